@@ -1,0 +1,1 @@
+"""Boards, positions, moves, records, their notation, and the results of solving them."""

@@ -1,0 +1,198 @@
+"""A board: the hole patterns of its sliders."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from . import board_file, observations
+from .errors import BoardError, IllegalMoveError, quoted
+from .limits import check_seed, whole_number
+from .move import LONGEST_SIDE, PLACEMENTS, SLIDES, Move, as_move
+from .text import FilePath, clean, counted, printable, write_text
+
+DEFAULT_MARBLES = 4
+LONGEST_NAME = 200
+
+
+@dataclass(frozen=True)
+class Board:
+    """Each pattern is a strip of `x` (solid) and `o` (hole). Boards are equal when their patterns are."""
+
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    name: str = field(default="custom", compare=False, kw_only=True)
+    marbles: int = field(default=DEFAULT_MARBLES, compare=False, kw_only=True)
+    """How many each player gets, unless a game says otherwise."""
+
+    def __post_init__(self) -> None:
+        rows, columns = _patterns("row", self.rows), _patterns("column", self.columns)
+        _check_lengths("row", rows, "column", len(columns))
+        _check_lengths("column", columns, "row", len(rows))
+        if not isinstance(self.name, str) or len(self.name) > LONGEST_NAME:
+            raise BoardError(f"name must be text of at most {LONGEST_NAME} characters, not {quoted(self.name)}")
+        object.__setattr__(self, "rows", rows)
+        object.__setattr__(self, "columns", columns)
+        object.__setattr__(self, "marbles", whole_number("marbles", self.marbles, 1, 64, BoardError))
+
+    @classmethod
+    def named(cls, name: str) -> "Board":
+        """A built-in board: `travel`, `classic` or `mini`."""
+        board = BUILT_IN.get(name.strip().lower()) if isinstance(name, str) else None
+        if board is None:
+            raise BoardError(f"unknown board {quoted(name)}: the known ones are {', '.join(BUILT_IN)}")
+        return board
+
+    @classmethod
+    def load(cls, path: FilePath) -> "Board":
+        """Read a board file."""
+        return board_file.read(path, cls)
+
+    @classmethod
+    def random(cls, *, rows: int = 5, columns: int = 5, seed: int | None = None) -> "Board":
+        """A board on which every slider has both a hole and a solid slot."""
+        rows, columns = (whole_number("a side", side, 1, LONGEST_SIDE, BoardError) for side in (rows, columns))
+        generator = random.Random(check_seed(seed))
+
+        def pattern(cells: int) -> str:
+            holes = generator.randrange(1, 2 ** (cells + 2) - 1)
+            return "".join("xo"[holes >> slot & 1] for slot in range(cells + 2))
+
+        across, down = tuple(pattern(columns) for _ in range(rows)), tuple(pattern(rows) for _ in range(columns))
+        return cls(across, down, name="random", marbles=max(1, min(DEFAULT_MARBLES, rows * columns // 4)))
+
+    @classmethod
+    def from_observations(
+        cls,
+        looks: Mapping[tuple[int, int], str | Sequence[str]],
+        *,
+        name: str = "my set",
+        marbles: int = DEFAULT_MARBLES,
+    ) -> "Board":
+        """The board that behaves as a real set did in nine looks.
+
+        `looks[row_notch, column_notch]` is the grid seen with every row and every column at those
+        notches, top row first, with `o` for a hole and `x` or `.` otherwise: "xox/oxx/xxx".
+        """
+        return cls(*observations.deduce(looks), name=name, marbles=marbles)
+
+    def save(self, path: FilePath) -> None:
+        """Write a board file."""
+        write_text(path, self.to_toml())
+
+    def to_toml(self) -> str:
+        return board_file.write(self.name, self.marbles, self.rows, self.columns)
+
+    @property
+    def height(self) -> int:
+        return len(self.rows)
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    @property
+    def actions(self) -> int:
+        """How many action numbers there are."""
+        return len(self._moves)
+
+    def action(self, move: Move | str) -> int:
+        """A move's dense number: the slides (r1-, r1+, ...), then the cells by rows."""
+        move = as_move(move)
+        if move not in self._actions:
+            raise IllegalMoveError(f"{move} is off the {self.height}×{self.width} board")
+        return self._actions[move]
+
+    def move(self, action: int) -> Move:
+        return self._moves[whole_number("an action", action, 0, self.actions - 1, IllegalMoveError)]
+
+    @cached_property
+    def _moves(self) -> tuple[Move, ...]:
+        slides = SLIDES[: 2 * self.height] + SLIDES[2 * LONGEST_SIDE :][: 2 * self.width]
+        cells = (LONGEST_SIDE * row + column for row in range(self.height) for column in range(self.width))
+        return slides + tuple(PLACEMENTS[cell] for cell in cells)
+
+    @cached_property
+    def _actions(self) -> dict[Move, int]:
+        return {move: action for action, move in enumerate(self._moves)}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"rows": self.rows, "columns": self.columns, "name": self.name, "marbles": self.marbles}
+
+    def __str__(self) -> str:
+        """As a position names it: by its built-in name, or else by its patterns."""
+        return next((name for name, board in BUILT_IN.items() if board == self), patterns_of(self))
+
+
+def _patterns(line: str, patterns: Any) -> tuple[str, ...]:
+    if not isinstance(patterns, list | tuple) or not all(isinstance(pattern, str) for pattern in patterns):
+        raise BoardError(f'{line}s must be a list of patterns, such as ["xoxox", "xooxx", "oxoox"]')
+    if not 1 <= len(patterns) <= LONGEST_SIDE:
+        raise BoardError(f"a board has 1 to {LONGEST_SIDE} {line}s, not {len(patterns)}")
+    cleaned = tuple("".join(clean(pattern, "a pattern").split()) for pattern in patterns)
+    for number, pattern in enumerate(cleaned, 1):
+        if stray := pattern.strip("xo"):
+            raise BoardError(f"{line} {number}'s pattern holds {quoted(stray[0])}: use x (solid) and o (hole)")
+    return cleaned
+
+
+def _check_lengths(line: str, patterns: tuple[str, ...], crossing: str, cells: int) -> None:
+    for number, pattern in enumerate(patterns, 1):
+        if len(pattern) != cells + 2:
+            raise BoardError(
+                f"{line} {number}'s pattern {quoted(pattern)} has {counted(len(pattern), 'slot')}, "
+                f"but with {counted(cells, crossing)} it needs {cells + 2}"
+            )
+
+
+def _built_in(name: str, marbles: int, rows: str, columns: str) -> Board:
+    return Board(tuple(rows.split()), tuple(columns.split()), name=name, marbles=marbles)
+
+
+BUILT_IN = {
+    board.name: board
+    for board in (
+        _built_in("travel", 4, "xoxoxox xooxoox xxooxox xoxooxx xoooxox", "xooxoxx xoxoxox xxoxoox xoxooox xooxoox"),
+        _built_in(
+            "classic",
+            5,
+            "xoxoxoxox xooxooxox xoooxooox xoxoxoxox xooooooox xxoooxoxx xooxoxoxx",
+            "xooooxoxx xoooxxoox xoxooxoxx xooxxooox xxoooxoxx xxoooooxx xooxooxox",
+        ),
+        _built_in("mini", 2, "xoxox xooxx oxoox", "xxoox xoxoo xooxo"),
+    )
+}
+
+
+def patterns_of(board: Board) -> str:
+    return f"{','.join(board.rows)}/{','.join(board.columns)}"
+
+
+def label_of(board: Board) -> str:
+    """The board's name, safe for a terminal."""
+    return printable(board.name)
+
+
+def as_board(board: Board | str) -> Board:
+    """A board as it is, by its built-in name, or by its patterns. Never from a file."""
+    if isinstance(board, Board):
+        return board
+    if not isinstance(board, str) or board.count("/") != 1 or board.strip()[:1] not in ("x", "o", "X", "O"):
+        return Board.named(board)
+    rows, columns = (tuple(layer.split(",")) for layer in board.split("/"))
+    custom = Board(rows, columns)
+    return BUILT_IN.get(str(custom), custom)
+
+
+def find_board(name_or_path: str) -> Board:
+    """What `--board` means: a built-in name, patterns, or else a file."""
+    text = name_or_path.strip().lower()
+    is_patterns = "/" in text and not text.strip("xo,/")
+    is_word = text.replace("-", "").isalnum() and len(text) < LONGEST_NAME and not Path(name_or_path).exists()
+    return as_board(text) if text in BUILT_IN or is_patterns or is_word else Board.load(name_or_path)
+
+
+def board_of_size(height: int, width: int) -> Board | None:
+    return next((board for board in BUILT_IN.values() if (board.height, board.width) == (height, width)), None)

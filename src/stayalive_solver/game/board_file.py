@@ -1,0 +1,50 @@
+"""The TOML form of a board."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from .errors import BoardError, quoted
+from .text import LONGEST_BOARD_FILE, FilePath, file_name, plain, read_text
+
+_Board = TypeVar("_Board")
+_KEYS = ("name", "marbles", "rows", "columns")
+
+
+def read(path: FilePath, make: Callable[..., _Board]) -> _Board:
+    text = read_text(path, LONGEST_BOARD_FILE, BoardError)
+    try:
+        return make(**{"name": Path(path).stem[:100]} | _fields(text))
+    except BoardError as error:
+        raise BoardError(f"{file_name(path, BoardError)}: {error}") from None
+
+
+def _fields(text: str) -> dict[str, Any]:
+    import tomllib  # most runs read no board file
+
+    try:
+        try:
+            table = tomllib.loads(text)
+        except tomllib.TOMLDecodeError:
+            # Only now, since a name may hold curly quotes of its own.
+            table = tomllib.loads(plain(text))
+    except RecursionError:
+        raise BoardError("not valid TOML: nested too deeply") from None
+    except ValueError as error:
+        raise BoardError(f"not valid TOML: {error}") from None
+    fields = {key.lower(): value for key, value in table.items()}
+    if len(fields) < len(table):
+        raise BoardError("a key is given twice, in different letter case")
+    for key in fields:
+        if key not in _KEYS:
+            raise BoardError(f"unknown key {quoted(key)}: a board file has {', '.join(_KEYS)}")
+    for key in ("rows", "columns"):
+        if key not in fields:
+            raise BoardError(f'{key} is missing: add a line such as {key} = ["xoxox", "xooxx", "oxoox"]')
+    return fields
+
+
+def write(name: str, marbles: int, rows: Sequence[str], columns: Sequence[str]) -> str:
+    escaped = "".join(c if c.isprintable() and c not in '"\\' else f"\\U{ord(c):08x}" for c in name)
+    return f'name = "{escaped}"\nmarbles = {marbles}\nrows = {json.dumps(rows)}\ncolumns = {json.dumps(columns)}\n'

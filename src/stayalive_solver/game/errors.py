@@ -1,0 +1,42 @@
+"""Every error that input can cause."""
+
+
+class StayAliveError(ValueError):
+    """The base of this package's errors. The message is one line that names the cause."""
+
+
+class NotationError(StayAliveError):
+    """Text or a file that cannot be read."""
+
+
+class ImpossiblePositionError(StayAliveError):
+    """A position that reads well but breaks the rules."""
+
+
+class IllegalMoveError(StayAliveError):
+    """A move that the rules forbid here."""
+
+
+class BoardError(StayAliveError):
+    """An unknown or ill-formed board."""
+
+
+class StoreError(StayAliveError):
+    """A proof store that cannot be read or written."""
+
+
+class LimitError(StayAliveError):
+    """A limit or a stop event ended a call that has no partial answer to give."""
+
+
+def quoted(value: object, longest: int = 40) -> str:
+    """A piece of input, cut short and made safe for a one-line message."""
+    if isinstance(value, int) and abs(value) >= 10**longest:
+        return "a huge number"
+    text = value if isinstance(value, str) else repr(value)
+    text = text if len(text) <= longest else text[: longest - 3] + "..."
+    return repr(text) if isinstance(value, str) else " ".join(text.split())
+
+
+def missing_extra(extra: str, purpose: str) -> str:
+    return f"{purpose} needs the extra '{extra}': in the project's folder, run pip install \".[{extra}]\""

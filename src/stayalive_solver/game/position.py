@@ -1,0 +1,284 @@
+"""A moment in a game."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernel import rules as kernel
+from ..kernel.bits import set_bits
+from ..kernel.jit import Record
+from ..kernel.layout import SIDE
+from . import notation, packing, planes, setup
+from .board import BUILT_IN, Board, as_board
+from .errors import IllegalMoveError, ImpossiblePositionError, NotationError, StayAliveError, quoted
+from .limits import check_seed, whole_number
+from .move import MOVE_BITS, PLACEMENTS, SLIDER_NAMES, SLIDES, Move, as_move, slider_in_words
+from .notation import Cell, Notches
+
+
+class Position:
+    """Immutable, hashable and always possible. Make one with `parse`, `new` or `build`.
+
+    Players, rows, columns and notches count from 1.
+    """
+
+    __slots__ = ("_board", "_known_facts", "_layout", "_players", "_rules", "_state")
+    _board: Board
+    _rules: str
+    _players: int
+    _layout: Record
+    _state: kernel.State
+    _known_facts: kernel.Facts | None
+
+    def __init__(self, *_: object, **__: object) -> None:
+        raise TypeError("make a Position with Position.parse, Position.new or Position.build")
+
+    @classmethod
+    def _of(cls, board: Board, rules: str, players: int, state: Sequence[int], layout: Record = None) -> "Position":
+        position = object.__new__(cls)
+        position._board, position._rules, position._players = board, rules, players
+        position._layout = packing.layout_of(board, rules, players) if layout is None else layout
+        position._state, position._known_facts = kernel.State(*state), None
+        return position
+
+    @classmethod
+    def parse(cls, text: str, *, board: Board | str | None = None, rules: str | None = None) -> "Position":
+        """Read a position, a record or the course format, and play any moves in it."""
+        position, moves = read_start(text, board, rules)
+        for _, reached in replay(position, moves):
+            position = reached
+        return position
+
+    @classmethod
+    def new(
+        cls,
+        board: Board | str | None = None,
+        *,
+        players: int = 2,
+        marbles: int | None = None,
+        notches: str | Sequence[Sequence[int]] | None = None,
+        seed: int | None = None,
+        rules: str = "standard",
+        placed: bool = False,
+    ) -> "Position":
+        """A start with `marbles` each in hand, or `placed` at random. Without `notches`, those are random."""
+        generator = random.Random(check_seed(seed))
+        chosen = None if board is None else as_board(board)
+        if notches is not None:
+            chosen, notches = packing.check_notches(notches, chosen)
+        chosen = chosen or BUILT_IN["travel"]
+        players = packing.check_players(chosen, players)
+        marbles = chosen.marbles if marbles is None else whole_number("marbles", marbles, error=ImpossiblePositionError)
+        notches = notches or setup.random_notches(chosen, players, marbles, generator)
+        position = cls.build(board=chosen, notches=notches, marbles={}, hand=[marbles] * players, rules=rules)
+        while placed and position.is_placing:
+            position = position.play(generator.choice(position.legal_moves()))
+        return position
+
+    @classmethod
+    def build(
+        cls,
+        *,
+        notches: str | Sequence[Sequence[int]],
+        marbles: Mapping[Cell, int],
+        board: Board | str | None = None,
+        turn: int = 1,
+        players: int | None = None,
+        last: Sequence[str | None] | None = None,
+        hand: Sequence[int] | None = None,
+        rules: str = "standard",
+    ) -> "Position":
+        """A position from plain values, in the forms that the properties of the same names give."""
+        board, notches = packing.check_notches(notches, None if board is None else as_board(board))
+        rules = notation.check_rules(rules)
+        return cls._of(board, rules, *packing.pack(board, rules, marbles, notches, turn, players, last, hand))
+
+    @property
+    def board(self) -> Board:
+        return self._board
+
+    @property
+    def rules(self) -> str:
+        return self._rules
+
+    @property
+    def players(self) -> int:
+        """The number of seats, in or out."""
+        return self._players
+
+    @property
+    def turn(self) -> int:
+        """The player to move, or in a finished game the one who moved last."""
+        return self._state.turn + 1
+
+    @property
+    def alive(self) -> tuple[int, ...]:
+        """The players who are in."""
+        return tuple(seat + 1 for seat in set_bits(self._state.alive))
+
+    @property
+    def marbles(self) -> dict[Cell, int]:
+        """The owner of each marble on the grid, by (row, column)."""
+        low, high = self._state.owner_low, self._state.owner_high
+        return {_cell(bit): 1 + (low >> bit & 1) + 2 * (high >> bit & 1) for bit in set_bits(self._state.occupied)}
+
+    @property
+    def notches(self) -> Notches:
+        """The rows' notches, then the columns'."""
+        at = [(self._state.setting >> 2 * slider & 3) + 1 for slider in range(2 * SIDE)]
+        return tuple(at[: self._board.height]), tuple(at[SIDE : SIDE + self._board.width])
+
+    @property
+    def hand(self) -> tuple[int, ...]:
+        """How many marbles each player has still to place."""
+        return tuple(self._state.hand.to_bytes(self._players, "little"))
+
+    @property
+    def last(self) -> tuple[str | None, ...]:
+        """The slider that each player moved last: None, "r3", or "r3*" if on two turns running."""
+        entries = self._state.last.to_bytes(self._players, "little")
+        return tuple(None if at == kernel.NO_ENTRY else SLIDER_NAMES[at >> 1] + "*" * (at & 1) for at in entries)
+
+    @property
+    def locked(self) -> tuple[str, ...]:
+        """The sliders that rules 6 and 7 keep from the player to move."""
+        return tuple(SLIDER_NAMES[bit >> 1] for bit in set_bits(self._facts.locked)[::2])
+
+    @property
+    def open_cells(self) -> frozenset[Cell]:
+        return frozenset(map(_cell, set_bits(self._facts.open_cells)))
+
+    @property
+    def is_placing(self) -> bool:
+        return self._state.hand != 0
+
+    @property
+    def is_over(self) -> bool:
+        return self._facts.winner != kernel.NOBODY
+
+    @property
+    def winner(self) -> int | None:
+        return self._facts.winner + 1 if self.is_over else None
+
+    @property
+    def _facts(self) -> kernel.Facts:
+        if self._known_facts is None:
+            self._known_facts = kernel.Facts(*kernel.examine(self._layout, self._state[:]))
+        return self._known_facts
+
+    def _move(self, bit: int) -> Move:
+        return (PLACEMENTS if self.is_placing else SLIDES)[bit]
+
+    def legal_moves(self) -> tuple[Move, ...]:
+        """In action order."""
+        moves = PLACEMENTS if self.is_placing else SLIDES
+        return tuple([moves[bit] for bit in set_bits(self._facts.legal)])
+
+    def play(self, move: Move | str) -> "Position":
+        """The position after a move. Raises IllegalMoveError, naming the rule, if it is not legal."""
+        move = as_move(move)
+        self._board.action(move)
+        fault, state = kernel.try_move(self._layout, self._state[:], MOVE_BITS[move], move.cell is not None)
+        if fault != kernel.LEGAL:
+            self._refuse(move, fault)
+        return self._of(self._board, self._rules, self._players, state, self._layout)
+
+    def drops(self, move: Move | str) -> dict[Cell, int]:
+        """The marbles that a legal move would drop, with their owners."""
+        left = self.play(move).marbles
+        return {cell: owner for cell, owner in self.marbles.items() if cell not in left}
+
+    def _refuse(self, move: Move, fault: int) -> NoReturn:
+        slider = slider_in_words(move.slider) if move.slider else ""
+        others = "the previous mover moved" if self._rules == "standard" else "under round-lock, an opponent last moved"
+        reasons = {
+            kernel.GAME_OVER: f"the game is over, and player {self.winner} has won",
+            kernel.MUST_PLACE: "no slider moves until every marble is placed (rule 3)",
+            kernel.NOTHING_IN_HAND: "every marble is already placed (rule 3)",
+            kernel.CELL_TAKEN: "that cell holds a marble (rule 3)",
+            kernel.CELL_OPEN: "that cell is open, and a marble needs a closed one (rule 3)",
+            kernel.AT_END: f"{slider} is at notch {3 if move.step == 1 else 1}, and goes no further (rule 4)",
+            kernel.JUST_MOVED: f"{others} {slider} (rule 6)",
+            kernel.THIRD_RUNNING: f"player {self.turn} may not move {slider} on a third turn running (rule 7)",
+        }
+        raise IllegalMoveError(f"{move} is illegal: {reasons[fault]}")
+
+    def to_array(self) -> NDArray[np.float32]:
+        """Planes of shape (8 + 5 × players, rows, columns), each between 0 and 1: see docs/library.md."""
+        return planes.to_planes(self._layout, self._state, self._facts, self._board.height, self._board.width)
+
+    def to_digits(self) -> str:
+        """The course format's 65 digits, which drop the last moves and the rules."""
+        if self._board != BUILT_IN["classic"] or self.is_placing:
+            raise NotationError("the course format holds only the classic board, with every marble placed")
+        return notation.write_course(self._players, self.turn, self.notches, self._grid())
+
+    def _grid(self) -> list[list[int]]:
+        marbles, board = self.marbles, self._board
+        return [[marbles.get((r + 1, c + 1), 0) for c in range(board.width)] for r in range(board.height)]
+
+    def _fields(self) -> str:
+        return notation.write_fields(self._grid(), self.notches, self.turn, self.last, self.hand)
+
+    def _identity(self) -> tuple[Board, str, int, tuple[int, ...]]:
+        return self._board, self._rules, self._players, self._state[:]
+
+    def __eq__(self, other: object) -> bool:
+        return self._identity() == other._identity() if isinstance(other, Position) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unpickle, (str(self), self._board)
+
+    def __deepcopy__(self, _: object) -> "Position":
+        return self
+
+    def __str__(self) -> str:
+        return notation.write_prefix(self._board, self._rules) + self._fields()
+
+    def __repr__(self) -> str:
+        return f"Position.parse({str(self)!r})"
+
+    def _repr_svg_(self) -> str:
+        from ..views.svg import render_svg
+
+        return render_svg(self)
+
+
+def unpickle(text: str, board: Board) -> Position:
+    """Pickles hold the notation, so that they outlive changes to the kernel."""
+    return Position.parse(text, board=board)
+
+
+def _cell(bit: int) -> Cell:
+    return bit // SIDE + 1, bit % SIDE + 1
+
+
+def read_start(text: str, board: Board | str | None, rules: str | None) -> tuple[Position, Iterator[Move]]:
+    fields = vars(notation.read(text, board, rules)).copy()
+    moves = fields.pop("moves")
+    return Position.build(**fields), notation.read_moves(moves)
+
+
+def replay(position: Position, moves: Iterator[Move | str]) -> Iterator[tuple[Move, Position]]:
+    """Each move with the position that it reaches. An error says which move it was."""
+    for number, move in enumerate(moves, 1):
+        try:
+            move = as_move(move)
+            position = position.play(move)
+        except StayAliveError as error:
+            raise notation.at_move(number, error) from None
+        yield move, position
+
+
+def as_position(position: Position | str) -> Position:
+    if isinstance(position, str):
+        return Position.parse(position)
+    if not isinstance(position, Position):
+        raise StayAliveError(f"expected a Position or its text, not {quoted(position)}")
+    return position

@@ -1,0 +1,93 @@
+"""Operations on 64-bit words.
+
+Every word is a signed `int64`, bitboards included, because Numba turns a mix of `uint64` and `int64`
+into a float (numba#9927). Whatever must ignore the sign, or may overflow, is a primitive here.
+"""
+
+from llvmlite import ir
+from numba import types
+
+from .jit import WORD, Array, Memory, inline, primitive
+
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
+
+
+def signed(word: int) -> int:
+    """A Python integer's low 64 bits, as compiled code holds them."""
+    return ((word + (1 << 63)) & ((1 << 64) - 1)) - (1 << 63)
+
+
+def set_bits(word: int) -> list[int]:
+    """The numbers of a word's set bits, lowest first."""
+    word &= (1 << 64) - 1
+    found = []
+    while word:
+        found.append((word & -word).bit_length() - 1)
+        word &= word - 1
+    return found
+
+
+@primitive(types.int64)
+def count(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
+    return builder.ctpop(word)
+
+
+@primitive(types.int64)
+def lowest(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
+    """The number of the lowest set bit, or 64."""
+    return builder.cttz(word, ir.IntType(1)(0))
+
+
+@primitive(types.int64)
+def without_lowest(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
+    return builder.and_(word, builder.sub(word, WORD(1)))
+
+
+@primitive(types.int64)
+def next_subset(builder: ir.IRBuilder, subset: ir.Value, whole: ir.Value) -> ir.Value:
+    """Count down through the subsets of `whole`, ending at 0."""
+    return builder.and_(builder.sub(subset, WORD(1)), whole)
+
+
+@primitive(types.int64)
+def shift_right(builder: ir.IRBuilder, word: ir.Value, places: ir.Value) -> ir.Value:
+    return builder.lshr(word, places)
+
+
+@primitive(types.int64)
+def wrapping_product(builder: ir.IRBuilder, left: ir.Value, right: ir.Value) -> ir.Value:
+    return builder.mul(left, right)
+
+
+@primitive(types.int64)
+def read_shared(builder: ir.IRBuilder, words: Memory, index: ir.Value) -> ir.Value:
+    """Read a word that another thread writes. A plain read could be hoisted out of its loop."""
+    return builder.load_atomic(words.pointer(index), "acquire", 8)
+
+
+@primitive(types.int64)
+def add_shared(builder: ir.IRBuilder, words: Memory, index: ir.Value, amount: ir.Value) -> ir.Value:
+    """Add to a word atomically, and return what it held."""
+    return builder.atomic_rmw("add", words.pointer(index), amount, "acq_rel")
+
+
+@inline
+def mix(seed: int, word: int) -> int:
+    """Fold a word into a hash. All bits of the result are usable."""
+    product = wrapping_product(seed ^ word ^ shift_right(word, 29), _GOLDEN_RATIO)
+    return product ^ shift_right(product, 32)
+
+
+@inline
+def random_below(generator: Array, bound: int) -> int:
+    """A random number under a small bound. `generator` is one word: a counter that gets hashed."""
+    generator[0] += 1
+    return (shift_right(mix(mix(0, generator[0]), 0), 33) * bound) >> 31
+
+
+@inline
+def random_bit(generator: Array, word: int) -> int:
+    """The number of one of a word's set bits, at random."""
+    for _ in range(random_below(generator, count(word))):
+        word = without_lowest(word)
+    return lowest(word)

@@ -1,0 +1,78 @@
+"""The decorators that all compiled code uses.
+
+Compiled code allocates nothing and counts no references: Python owns every array. It never recurses,
+because a cached recursive function can crash the next process (numba#6061).
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeAlias, TypeVar, cast
+
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic, register_jitable
+from numpy.typing import NDArray
+
+from .cache import Cache
+
+Array: TypeAlias = NDArray[Any]
+Record: TypeAlias = Any
+"""One element of a NumPy structured array. Compiled code gets it as a pointer."""
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+WORD = ir.IntType(64)
+
+
+def entry(function: _Function) -> _Function:
+    """Compile a function that Python calls: on first use, cached, and running without the GIL."""
+    dispatcher = njit(nogil=True, **_OPTIONS)(function)
+    dispatcher._cache = Cache(function)
+    return cast(_Function, dispatcher)
+
+
+def inline(function: _Function) -> _Function:
+    """Compile a helper into the compiled code that calls it."""
+    return cast(_Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+class Memory:
+    """A flat array, as a primitive sees it."""
+
+    def __init__(self, context: Any, builder: ir.IRBuilder, kind: Any, value: ir.Value) -> None:
+        self._context, self._builder = context, builder
+        self._array = context.make_array(kind)(context, builder, value)
+
+    def pointer(self, index: ir.Value, items: int = 1) -> ir.Value:
+        """The address of `items` elements from `index`, checked when Numba checks bounds."""
+        if self._context.enable_boundscheck:
+            for end in (index, self._builder.add(index, WORD(items - 1))):
+                cgutils.do_boundscheck(self._context, self._builder, end, self._array.nitems)
+        return self._builder.gep(self._array.data, [index])
+
+
+def primitive(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Define an operation by the LLVM code that `emit(builder, *arguments)` writes.
+
+    Callers leave `builder` out. Integers arrive as 64-bit values, and arrays as `Memory`.
+    """
+
+    def declare(emit: Callable[..., Any]) -> Callable[..., Any]:
+        def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
+            arguments = [
+                Memory(context, builder, kind, value) if isinstance(kind, types.Array) else value
+                for kind, value in zip(signature.args, values, strict=True)
+            ]
+            emitted = emit(builder, *arguments)
+            return context.get_dummy_value() if result is types.void else emitted
+
+        @wraps(emit)
+        def type_call(_: Any, *kinds: Any) -> Any:
+            widened = (types.int64 if isinstance(kind, types.Integer) else kind for kind in kinds)
+            return result(*widened), generate
+
+        return intrinsic(type_call)
+
+    return declare

@@ -1,0 +1,241 @@
+"""The rules of the game. Rule numbers are those of docs/rules.md.
+
+Seats count from 0. A move is a bit number: while placing, its cell's; afterwards, twice its slider,
+plus one to go to the higher notch. A set of moves is a word.
+"""
+
+from typing import NamedTuple
+
+from .bits import count, lowest
+from .jit import Array, Record, entry, inline
+from .layout import LOW_BITS, SIDE, SLIDERS
+
+NOBODY = -1
+NO_MOVE = -1
+NO_ENTRY = 2 * SLIDERS
+"""In `State.last`: the entry of a seat that has no last move."""
+
+LEGAL, GAME_OVER, MUST_PLACE, NOTHING_IN_HAND, CELL_TAKEN, CELL_OPEN = range(6)
+AT_END, JUST_MOVED, THIRD_RUNNING = range(6, 9)
+
+
+class State(NamedTuple):
+    occupied: int
+    owner_low: int  # the two bits of each marble's seat, a bitboard each
+    owner_high: int
+    setting: int
+    last: int  # a byte a seat: twice the slider moved last, plus one if moved the turn before too
+    hand: int  # a byte a seat
+    turn: int
+    alive: int  # a bit a seat
+
+
+STATE_WORDS = len(State._fields)
+
+
+@inline
+def save_state(rows: Array, index: int, state: State) -> None:
+    for word in range(STATE_WORDS):
+        rows[index, word] = state[word]
+
+
+@inline
+def load_state(rows: Array, index: int) -> State:
+    row = rows[index]
+    return State(row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7])
+
+
+@inline
+def marbles_of(state: State, seat: int) -> int:
+    return state.occupied & (state.owner_low ^ ((seat & 1) - 1)) & (state.owner_high ^ ((seat >> 1) - 1))
+
+
+@inline
+def last_of(state: State, seat: int) -> int:
+    return (state.last >> 8 * seat) & 0xFF
+
+
+@inline
+def notch_of(setting: int, slider: int) -> int:
+    return (setting >> 2 * slider) & 3
+
+
+@inline
+def in_rows(table: Array, setting: int) -> int:
+    """Look the row layer up in `holes_now` or `holes_next`."""
+    return table[0, setting & 0xFF] | table[1, (setting >> 8) & 0xFF]
+
+
+@inline
+def in_columns(table: Array, setting: int) -> int:
+    return table[2, (setting >> 16) & 0xFF] | table[3, (setting >> 24) & 0xFF]
+
+
+@inline
+def open_cells(layout: Record, setting: int) -> int:
+    return in_rows(layout.holes_now, setting) & in_columns(layout.holes_now, setting)
+
+
+@inline
+def slid(setting: int, move: int) -> int:
+    return setting + ((2 * (move & 1) - 1) << (move & ~1))
+
+
+@inline
+def is_over(state: State) -> bool:
+    return state.hand == 0 and count(state.alive) < 2
+
+
+@inline
+def winner_of(state: State) -> int:
+    """Rules 9 and 10. The turn stays with the last mover."""
+    if not is_over(state):
+        return NOBODY
+    return lowest(state.alive) if state.alive else state.turn
+
+
+@inline
+def _both_slides(last_entry: int) -> int:
+    return 3 << (last_entry & ~1)
+
+
+@inline
+def _locked_by_others(layout: Record, state: State) -> int:
+    """Rule 6, or its round-lock variant."""
+    locked, seat = 0, state.turn
+    for _ in range(layout.players - 1):
+        seat = seat - 1 if seat else layout.players - 1
+        if last_of(state, seat) != NO_ENTRY:
+            locked |= _both_slides(last_of(state, seat))
+            if not layout.round_lock:
+                break
+    return locked
+
+
+@inline
+def _locked_by_repeating(state: State) -> int:
+    """Rule 7."""
+    own = last_of(state, state.turn)
+    return _both_slides(own) if own & 1 and count(state.alive) == 2 else 0
+
+
+@inline
+def locked_slides(layout: Record, state: State) -> int:
+    return _locked_by_others(layout, state) | _locked_by_repeating(state)
+
+
+@inline
+def slides_in_range(layout: Record, setting: int) -> int:
+    """Rule 4: down from notches 1 and 2, up from notches 0 and 1."""
+    at_top = (setting >> 1) & LOW_BITS
+    return ((setting & LOW_BITS) | at_top | (at_top ^ LOW_BITS) << 1) & layout.slides
+
+
+@inline
+def legal_moves(layout: Record, state: State) -> int:
+    if state.hand:
+        return layout.cells & ~state.occupied & ~open_cells(layout, state.setting)
+    if is_over(state):
+        return 0
+    return slides_in_range(layout, state.setting) & ~locked_slides(layout, state)
+
+
+@inline
+def _seats_in(state: State) -> int:
+    """Rule 8."""
+    alive = 0
+    for seat in range(4):
+        alive |= ((marbles_of(state, seat) | (state.hand >> 8 * seat) & 0xFF) != 0) << seat
+    return alive
+
+
+@inline
+def _pass_turn(layout: Record, state: State) -> State:
+    """Go on to the next seat that is in, clearing the entries of those passed over."""
+    occupied, low, high, setting, last, hand, turn, alive = state
+    while not is_over(state):
+        turn = turn + 1 if turn + 1 < layout.players else 0
+        if (alive >> turn) & 1:
+            break
+        last = last & ~(0xFF << 8 * turn) | NO_ENTRY << 8 * turn
+    return State(occupied, low, high, setting, last, hand, turn, alive)
+
+
+@inline
+def _place(state: State, cell: int) -> State:
+    occupied, low, high, setting, last, hand, turn, alive = state
+    low, high = low | (turn & 1) << cell, high | (turn >> 1) << cell
+    return State(occupied | 1 << cell, low, high, setting, last, hand - (1 << 8 * turn), turn, alive)
+
+
+@inline
+def _slide(layout: Record, state: State, move: int) -> State:
+    occupied, low, high, setting, last, hand, turn, alive = state
+    setting = slid(setting, move)
+    before = last_of(state, turn)
+    last ^= (before ^ (move & ~1 | (before >> 1 == move >> 1))) << 8 * turn
+    left = occupied & ~open_cells(layout, setting)  # rule 5
+    if left != occupied:
+        alive = _seats_in(State(left, low, high, setting, last, hand, turn, alive))
+    return State(left, low & left, high & left, setting, last, hand, turn, alive)
+
+
+@inline
+def play(layout: Record, state: State, move: int) -> State:
+    """The state after a legal move."""
+    return _pass_turn(layout, _place(state, move) if state.hand else _slide(layout, state, move))
+
+
+@inline
+def _fault(layout: Record, state: State, move: int, is_placement: bool) -> int:
+    """Why a move on the board is illegal, or LEGAL."""
+    if is_over(state):
+        return GAME_OVER
+    if is_placement != (state.hand != 0):
+        return NOTHING_IN_HAND if is_placement else MUST_PLACE
+    if (legal_moves(layout, state) >> move) & 1:
+        return LEGAL
+    if is_placement:
+        return CELL_TAKEN if (state.occupied >> move) & 1 else CELL_OPEN
+    if not (slides_in_range(layout, state.setting) >> move) & 1:
+        return AT_END
+    return JUST_MOVED if (_locked_by_others(layout, state) >> move) & 1 else THIRD_RUNNING
+
+
+class Facts(NamedTuple):
+    """What the rules say of a state."""
+
+    legal: int
+    locked: int
+    open_cells: int
+    winner: int
+    alive: int
+
+
+# Plain tuples cross between Python and compiled code several times faster than named ones.
+Words = tuple[int, int, int, int, int, int, int, int]
+
+
+@entry
+def examine(layout: Record, words: Words) -> tuple[int, int, int, int, int]:
+    """The `Facts` of a state whose `alive` may not be filled in yet."""
+    state = State(*words)
+    state = State(*state[:7], _seats_in(state))
+    locked = 0 if is_over(state) else locked_slides(layout, state) & layout.slides
+    return legal_moves(layout, state), locked, open_cells(layout, state.setting), winner_of(state), state.alive
+
+
+@entry
+def try_move(layout: Record, words: Words, move: int, is_placement: bool) -> tuple[int, Words]:
+    """LEGAL and the next state, or the fault and the same state."""
+    state = State(*words)
+    fault = _fault(layout, state, move, is_placement)
+    if fault == LEGAL:
+        state = play(layout, state, move)
+    return fault, state[:]
+
+
+@inline
+def crossing_holes(layout: Record, setting: int, slider: int) -> int:
+    """The holes of the layer that crosses a slider."""
+    return in_columns(layout.holes_now, setting) if slider < SIDE else in_rows(layout.holes_now, setting)

@@ -1,0 +1,66 @@
+"""Which states and moves differ in name only.
+
+A slider's outer notches are one when they look alike to every marble, and all three are when all do:
+the slider is then *idle*. Marbles only ever leave, so what is merged stays merged. The middle notch
+never merges with one neighbour alone, as that would change its distance to the other.
+"""
+
+from .bits import count, lowest, mix, without_lowest
+from .jit import Record, inline
+from .layout import LOW_BITS
+from .rules import NO_ENTRY, State, last_of, legal_moves
+
+Key = tuple[int, int, int, int]
+KEY_WORDS = 4
+_PASSED = NO_ENTRY + 2
+
+
+@inline
+def bits_seen(layout: Record, marbles: int) -> int:
+    """The mask that takes a setting to the first of those that look the same to these marbles."""
+    seen = 0
+    while marbles:
+        seen |= layout.sees[lowest(marbles)]
+        marbles = without_lowest(marbles)
+    return seen
+
+
+@inline
+def idle_sliders(layout: Record, seen: int) -> int:
+    """The low bit of each idle slider."""
+    return layout.slides & LOW_BITS & ~seen
+
+
+@inline
+def can_always_pass(layout: Record, seen: int) -> bool:
+    """Whether idle sliders outnumber the possible locks, so that it never matters which one moved."""
+    return count(idle_sliders(layout, seen)) > layout.players
+
+
+@inline
+def distinct_moves(layout: Record, state: State, seen: int) -> int:
+    """One legal move of each kind."""
+    moves = legal_moves(layout, state)
+    if state.hand:
+        return moves
+    moves &= ~((moves & LOW_BITS) << 1 & ~seen)
+    if can_always_pass(layout, seen):
+        passes = moves & 3 * idle_sliders(layout, seen)
+        moves ^= without_lowest(passes)
+    return moves
+
+
+@inline
+def key_of(layout: Record, state: State, seen: int) -> Key:
+    """Equal for two states of one game only if they play alike. Hands follow from the marbles."""
+    passes = idle_sliders(layout, seen) if can_always_pass(layout, seen) else 0
+    history = state.turn
+    for seat in range(layout.players):
+        last = last_of(state, seat)
+        history = history << 6 | (_PASSED if (passes >> (last & ~1)) & 1 else last)
+    return state.occupied, state.owner_low, state.owner_high, history << 32 | state.setting & seen
+
+
+@inline
+def hash_of(key: Key) -> int:
+    return mix(mix(mix(mix(0, key[0]), key[1]), key[2]), key[3])

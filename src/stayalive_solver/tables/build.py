@@ -1,0 +1,279 @@
+"""Fills tables: list the standing settings, link each slide to its child, and iterate to a fixed point.
+
+Values start as draws, and a node is worked out again whenever an entry that it reads has changed.
+What is still a draw when nothing changes is a proved draw.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernel import lanes
+from ..kernel.bits import (
+    add_shared,
+    count,
+    lowest,
+    next_subset,
+    read_shared,
+    shift_right,
+    wrapping_product,
+)
+from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.layout import SIDE, SLIDERS
+from ..kernel.rules import crossing_holes, in_rows, notch_of
+from ..kernel.symmetry import can_always_pass, idle_sliders
+from ..kernel.watch import report_work, should_stop
+from . import entries
+from .directory import MISSING, Tables, entry_at, find, rank_of
+from .entries import NODE_WORDS
+from .plan import column_settings, next_rows, notches_seen
+
+BUILT, STOPPED, PAST_HORIZON = range(3)
+NO_PASS_AT = 0
+"""The arena's first word is an entry that is worth nothing."""
+
+MOST_LINKS = 2 * SLIDERS + 1
+_POLL_MASK = 0xFFF
+_COLUMN_TO_BYTE = 0x0102_0408_1020_4080
+
+
+class Bench(NamedTuple):
+    """One thread's working space. Nodes are numbered mover by mover, in the order of their settings."""
+
+    nodes_at: int  # where in the arena the nodes are worked out, all 16 entries of each
+    settings: Array
+    merged: Array  # each setting's place among the merged ones
+    links: Array  # for each node and slide, the arena word that values it
+    stale: Array  # for each node, whether to work it out again; one more takes stray marks
+    queue: Array
+    sliders: Array  # the slider of each link
+    children: Array  # by the marbles that a slide drops from its line, the table that it leads to
+
+
+class _Shape(NamedTuple):
+    """A node's links: one for a pass, one for each of `single` sliders, two for each of the others."""
+
+    single: int
+    links: int
+
+
+@inline
+def _list_settings(layout: Record, arena: Array, header: Record, bench: Bench) -> None:
+    marbles, listed, rows = header.first | header.second, 0, 0
+    while True:
+        exposed = marbles & in_rows(layout.holes_now, rows)
+        if column_settings(layout, exposed, header.seen):
+            size = 1
+            bench.settings[listed], bench.merged[listed] = rows, lanes.weigh_notches(header.strides, rows)
+            for column in range(SLIDERS - 1, SIDE - 1, -1):
+                if notch_of(header.seen, column):
+                    size = _multiply_out(layout, header, bench, exposed, column, listed, size)
+            listed += size
+        rows = next_rows(header.seen, rows)
+        if not rows:
+            break
+    _write_index(arena, header, bench)
+
+
+@inline
+def _multiply_out(
+    layout: Record, header: Record, bench: Bench, exposed: int, column: int, start: int, size: int
+) -> int:
+    """Copy a run of settings once for each safe notch of a column. Returns the new length."""
+    end, before = start, 0
+    for notch in range(notches_seen(header.seen, column)):
+        if not exposed & layout.holes[column, notch]:
+            source, step = max(start, end - size), notch - before
+            for offset in range(size):
+                bench.settings[end + offset] = bench.settings[source + offset] + (step << 2 * column)
+                bench.merged[end + offset] = bench.merged[source + offset] + step * header.strides[column]
+            end, before = end + size, notch
+    return end - start
+
+
+@inline
+def _write_index(arena: Array, header: Record, bench: Bench) -> None:
+    """Only words with a standing setting are ever read, so the others are left untouched."""
+    word, previous = 0, -1
+    for rank in range(header.settings):
+        merged = bench.merged[rank]
+        word = (word if merged >> 5 == previous else rank << 32) | 1 << (merged & 31)
+        previous = merged >> 5
+        arena[header.index_at + previous] = word
+
+
+@inline
+def _order_links(layout: Record, header: Record, bench: Bench) -> _Shape:
+    has_pass = can_always_pass(layout, header.seen)
+    bench.sliders[0] = lowest(idle_sliders(layout, header.seen)) >> 1 if has_pass else SLIDERS
+    links = 1
+    for slider in range(SLIDERS):
+        if notch_of(header.seen if has_pass else layout.slides, slider) and notches_seen(header.seen, slider) < 3:
+            bench.sliders[links] = slider
+            links += 1
+    single = links - 1
+    for slider in range(SLIDERS):
+        if notches_seen(header.seen, slider) == 3:
+            bench.sliders[links] = bench.sliders[links + 1] = slider
+            links += 2
+    return _Shape(single, links)
+
+
+@inline
+def _line_byte(marbles: int, slider: int) -> int:
+    """Marbles of one line, packed into a byte."""
+    gather = 1 << (56 - SIDE * slider) if slider < SIDE else _COLUMN_TO_BYTE >> (slider - SIDE)
+    return shift_right(wrapping_product(marbles, gather), 56)
+
+
+@inline
+def _await_children(layout: Record, tables: Tables, header: Record, bench: Bench, slider: int, signals: Array) -> bool:
+    """Look up the tables that a slider leads to. Another thread may still be filling one."""
+    in_line = dropped = (header.first | header.second) & layout.line[slider] & layout.mortal
+    while dropped:
+        child = find(tables, header.first & ~dropped, header.second & ~dropped)
+        bench.children[_line_byte(dropped, slider)] = child
+        while child != MISSING and not read_shared(tables.headers[child].ready, 0):
+            if should_stop(signals):
+                return False
+        dropped = next_subset(dropped, in_line)
+    return True
+
+
+@inline
+def _link_slide(layout: Record, tables: Tables, header: Record, bench: Bench, shape: _Shape, link: int) -> None:
+    """Fill in one link of every node. An outer notch has one slide, which serves for both links."""
+    arena, size, slider = tables.arena, header.settings, np.int64(bench.sliders[link])
+    marbles, seen, stride = header.first | header.second, notch_of(header.seen, slider), header.strides[slider]
+    from_middle = 2 if link > shape.single and (link - shape.single) & 1 else 0
+    for rank in range(size):
+        setting = np.int64(bench.settings[rank])
+        notch = notch_of(setting, slider)
+        target = (from_middle if notch == 1 else 1) & seen
+        dropped = marbles & layout.holes[slider, target] & crossing_holes(layout, setting, slider)
+        if dropped:
+            child = tables.headers[bench.children[_line_byte(dropped, slider)]]
+            at, other = entry_at(arena, child, setting + ((target - notch) << 2 * slider), slider), 1
+        else:
+            neighbour = rank_of(arena, header, bench.merged[rank] + (target - notch) * stride)
+            at, other = bench.nodes_at + NODE_WORDS * neighbour + slider, NODE_WORDS * size
+        bench.links[np.uint64(rank * shape.links + link)] = at + other
+        bench.links[np.uint64((size + rank) * shape.links + link)] = at
+
+
+@inline
+def _reset_nodes(arena: Array, header: Record, bench: Bench, shape: _Shape) -> None:
+    """Make every node a stale draw, and link its pass."""
+    size, idle, drawn = header.settings, bench.sliders[0], lanes.every_word(entries.DRAWN_ENTRY)
+    for node in range(2 * size):
+        at = bench.nodes_at + NODE_WORDS * node
+        lanes.store(arena, at, drawn)
+        lanes.store(arena, at + lanes.WORDS, drawn)
+        twin = at + NODE_WORDS * (size if node < size else -size)
+        bench.links[node * shape.links] = twin + idle if idle < SLIDERS else NO_PASS_AT
+        bench.stale[node] = 1
+
+
+@inline
+def _linked(arena: Array, bench: Bench, link: int) -> lanes.Lanes:
+    return entries.slide_values(arena[bench.links[np.uint64(link)]])
+
+
+@inline
+def _update(arena: Array, bench: Bench, shape: _Shape, node: int, ply: int) -> int:
+    """Work a node out from its children. Returns a bit for each slider whose entry changed."""
+    links = node * shape.links
+    # Two idle sliders are always free, so a pass is both the best and the second best so far.
+    best = second = which = _linked(arena, bench, links)
+    for link in range(1, shape.single + 1):
+        values = _linked(arena, bench, links + link)
+        best, second, which = entries.consider(best, second, which, values, bench.sliders[np.uint64(link)])
+    for link in range(shape.single + 1, shape.links, 2):
+        values = lanes.higher(_linked(arena, bench, links + link), _linked(arena, bench, links + link + 1))
+        best, second, which = entries.consider(best, second, which, values, bench.sliders[np.uint64(link)])
+    return entries.write_node(arena, bench.nodes_at + NODE_WORDS * node, best, second, which, ply)
+
+
+@inline
+def _wake_neighbours(bench: Bench, shape: _Shape, node: int, changed: int, nodes: int) -> None:
+    """A slide that drops nothing can be undone, so a node's links also lead to those that read it."""
+    for link in range(shape.links):
+        at = np.uint64(bench.links[np.uint64(node * shape.links + link)] - bench.nodes_at)
+        neighbour = min(at // np.uint64(NODE_WORDS), np.uint64(nodes))
+        bench.stale[neighbour] |= (changed >> bench.sliders[link]) & 1
+
+
+@inline
+def _iterate(arena: Array, bench: Bench, shape: _Shape, size: int, mover: int, ply: int, signals: Array) -> bool:
+    """The movers take turns, so the nodes of one sweep never wait for each other."""
+    while True:
+        waiting = 0
+        for node in range(mover * size, (mover + 1) * size):
+            bench.queue[np.uint64(waiting)] = node
+            waiting += bench.stale[np.uint64(node)]
+            bench.stale[np.uint64(node)] = 0
+        if not waiting:
+            return True
+        woken = 0
+        for place in range(waiting):
+            if not place & _POLL_MASK and should_stop(signals):
+                return False
+            node = bench.queue[place]
+            changed = _update(arena, bench, shape, node, ply)
+            bench.queue[np.uint64(woken)] = node | changed << 32
+            woken += changed != 0
+        for place in range(woken):
+            _wake_neighbours(bench, shape, bench.queue[place] & 0xFFFF_FFFF, bench.queue[place] >> 32, 2 * size)
+        mover ^= 1
+
+
+@inline
+def _publish(arena: Array, header: Record, bench: Bench, shape: _Shape) -> bool:
+    """Copy the entries to the table's own place. False if a distance is too long for its byte."""
+    size = header.settings
+    for link in range(shape.links):
+        slider = bench.sliders[link]
+        if slider < SLIDERS and (link == 0 or slider != bench.sliders[link - 1]):
+            source, target = bench.nodes_at + slider, header.entries_at + 2 * size * header.slots[slider]
+            for rank in range(size):
+                arena[np.uint64(target + 2 * rank)] = arena[np.uint64(source + NODE_WORDS * rank)]
+                arena[np.uint64(target + 2 * rank + 1)] = arena[np.uint64(source + NODE_WORDS * (size + rank))]
+    for node in range(2 * size):
+        if entries.is_at_horizon(arena, bench.nodes_at + NODE_WORDS * node):
+            return False
+    return True
+
+
+@inline
+def _build(layout: Record, tables: Tables, header: Record, bench: Bench, ply: int, signals: Array) -> int:
+    _list_settings(layout, tables.arena, header, bench)
+    shape = _order_links(layout, header, bench)
+    for link in range(1, shape.links):
+        slider = np.int64(bench.sliders[link])
+        if slider != bench.sliders[link - 1] and not _await_children(layout, tables, header, bench, slider, signals):
+            return STOPPED
+        if should_stop(signals):
+            return STOPPED
+        _link_slide(layout, tables, header, bench, shape, link)
+    _reset_nodes(tables.arena, header, bench, shape)
+    ahead = int(count(header.second) > count(header.first))
+    if not _iterate(tables.arena, bench, shape, header.settings, ahead, ply, signals):
+        return STOPPED
+    return BUILT if _publish(tables.arena, header, bench, shape) else PAST_HORIZON
+
+
+@entry
+def build_tables(
+    layout: Record, tables: Tables, order: Array, claimed: Array, bench: Bench, ply: int, signals: Array
+) -> int:
+    """Build tables in `order`, smallest first. Threads share them out by counting in `claimed`."""
+    while True:
+        place = add_shared(claimed, 0, 1)
+        if place >= len(order):
+            return BUILT
+        header = tables.headers[order[place]]
+        status = _build(layout, tables, header, bench, ply, signals)
+        if status != BUILT:
+            return status
+        add_shared(header.ready, 0, 1)
+        report_work(signals, 2 * header.settings)
