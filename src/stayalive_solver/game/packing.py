@@ -89,7 +89,7 @@ def pack(
         turn=turn - 1,
         alive=0,
     )
-    facts = kernel.Facts(*kernel.examine(layout_of(board, rules, players), tuple(state)))  # type: ignore[arg-type]
+    facts = kernel.facts_of(layout_of(board, rules, players), state)
     for bit in set_bits(state.occupied & facts.open_cells):
         raise ImpossiblePositionError(f"the marble on {PLACEMENTS[bit]} is on an open cell, and would have fallen")
     if state.hand:

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ..kernel.jit import Record
 from ..kernel.layout import SIDE
-from ..kernel.rules import NO_ENTRY, Facts, State
+from ..kernel.rules import NO_ENTRY, Facts, State, last_of, marbles_of
 
 SHARED_PLANES = 8
 PLANES_A_PLAYER = 5
@@ -18,10 +18,9 @@ def to_planes(layout: Record, state: State, facts: Facts, height: int, width: in
     boards = [facts.open_cells, row_holes, column_holes, everywhere, everywhere]
     boards += [sum(locked[:SIDE]), sum(locked[SIDE:]), everywhere * (state.hand != 0)]
     for seat in range(layout["players"]):
-        mine = state.occupied & (state.owner_low ^ ((seat & 1) - 1)) & (state.owner_high ^ ((seat >> 1) - 1))
-        last = state.last >> 8 * seat & 0xFF
+        last = last_of(state, seat)
         moved = 0 if last == NO_ENTRY else lines[last >> 1]
-        boards += [mine, everywhere * (state.turn == seat), everywhere, moved, moved * (last & 1)]
+        boards += [marbles_of(state, seat), everywhere * (state.turn == seat), everywhere, moved, moved * (last & 1)]
 
     bits = np.unpackbits(np.array(boards, "<i8").view(np.uint8), bitorder="little")
     planes = bits.reshape(-1, SIDE, SIDE)[:, :height, :width].astype(np.float32)

@@ -166,7 +166,7 @@ class Position:
     @property
     def _facts(self) -> kernel.Facts:
         if self._known_facts is None:
-            self._known_facts = kernel.Facts(*kernel.examine(self._layout, self._state[:]))
+            self._known_facts = kernel.facts_of(self._layout, self._state)
         return self._known_facts
 
     def _move(self, bit: int) -> Move:

@@ -34,7 +34,7 @@ def entry(function: _Function) -> _Function:
 
 
 def inline(function: _Function) -> _Function:
-    """Compile a helper into the compiled code that calls it."""
+    """Compile a helper into the compiled code that calls it. To Python it stays a plain function."""
     return cast(_Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 

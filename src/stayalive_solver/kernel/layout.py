@@ -34,6 +34,7 @@ _LAYOUT = np.dtype(
         ("sees", np.int64, SIDE * SIDE),  # the bits of a setting that matter to a marble on each cell
         ("cells", np.int64),
         ("mortal", np.int64),  # the cells that some setting opens
+        ("exposed", np.int64),  # the cells where one slider shows a hole at every notch
         ("slides", np.int64),  # two bits for each slider that the board has
         ("players", np.int64),
         ("round_lock", np.int64),
@@ -64,6 +65,7 @@ def make_layout(rows: Sequence[str], columns: Sequence[str], players: int, round
                 cell = SIDE * row + column
                 layout["mortal"] |= signed(1 << cell)
                 layout["sees"][cell] = _bits_seen(over) << 2 * row | _bits_seen(under) << 2 * (SIDE + column)
+                layout["exposed"] |= signed(("ooo" in (over, under)) << cell)
     return layout
 
 

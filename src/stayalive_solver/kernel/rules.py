@@ -202,6 +202,25 @@ def _fault(layout: Record, state: State, move: int, is_placement: bool) -> int:
     return JUST_MOVED if (_locked_by_others(layout, state) >> move) & 1 else THIRD_RUNNING
 
 
+@inline
+def crossing_holes(layout: Record, setting: int, slider: int) -> int:
+    """The holes of the layer that crosses a slider."""
+    return in_columns(layout.holes_now, setting) if slider < SIDE else in_rows(layout.holes_now, setting)
+
+
+@inline
+def keeping(state: State, marbles: int) -> State:
+    """The state with only these marbles. Each seat that is in must keep one."""
+    return State(marbles, state.owner_low & marbles, state.owner_high & marbles, *state[3:])
+
+
+@inline
+def forgetting(state: State, seat: int) -> State:
+    """The state as if a seat had not moved yet."""
+    last = state.last & ~(0xFF << 8 * seat) | NO_ENTRY << 8 * seat
+    return State(*state[:4], last, *state[5:])
+
+
 class Facts(NamedTuple):
     """What the rules say of a state."""
 
@@ -235,7 +254,10 @@ def try_move(layout: Record, words: Words, move: int, is_placement: bool) -> tup
     return fault, state[:]
 
 
-@inline
-def crossing_holes(layout: Record, setting: int, slider: int) -> int:
-    """The holes of the layer that crosses a slider."""
-    return in_columns(layout.holes_now, setting) if slider < SIDE else in_rows(layout.holes_now, setting)
+def facts_of(layout: Record, state: State) -> Facts:
+    return Facts(*examine(layout, state[:]))
+
+
+def after(layout: Record, state: State, move: int) -> State:
+    """`play`, for Python."""
+    return State(*try_move(layout, state[:], move, state.hand != 0)[1])

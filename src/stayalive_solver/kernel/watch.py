@@ -88,6 +88,7 @@ class Watch:
         self._stop, self._progress = stop, progress
         self._started = _working_time()
         self._stage: tuple[str, int | None] = ("starting", None)
+        self._counted: int | None = None
         self._reported = -math.inf
 
     @property
@@ -116,18 +117,26 @@ class Watch:
         self.signals[_STOP] = 1
 
     def begin(self, stage: str, total: int | None = None) -> None:
-        self._stage = (stage, total)
+        """Start a stage whose work compiled code counts, with `report_work`."""
+        self._stage, self._counted = (stage, total), None
         self.signals[_DONE] = 0
 
-    def advance(self, amount: int = 1) -> None:
-        self.signals[_DONE] += amount
+    def expect(self, amount: int) -> None:
+        """Say how much more work compiled code is about to count."""
+        if self._counted is None:
+            self._stage = (self._stage[0], int(self.signals[_DONE]) + amount)
+
+    def count(self, stage: str, done: int, total: int | None = None) -> None:
+        """Count a stage from Python, in place of what compiled code counts."""
+        self._stage, self._counted = (stage, total), done
 
     def report(self) -> None:
         """Tell the caller how far the work is, unless that was done a moment ago."""
         now = time.perf_counter()
         if self._progress and now - self._reported >= _REPORT_SECONDS:
             self._reported = now
-            self._progress(Progress(self._stage[0], int(self.signals[_DONE]), self._stage[1], self.elapsed))
+            done = int(self.signals[_DONE]) if self._counted is None else self._counted
+            self._progress(Progress(self._stage[0], done, self._stage[1], self.elapsed))
 
     def run(self, work: Callable[[], _Result], share: float = 1.0) -> _Result:
         """Run `work`, and halt it once it has used `share` of the time that is left."""

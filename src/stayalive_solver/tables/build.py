@@ -46,6 +46,7 @@ class Bench(NamedTuple):
     links: Array  # for each node and slide, the arena word that values it
     stale: Array  # for each node, whether to work it out again; one more takes stray marks
     queue: Array
+    dropped: Array
     sliders: Array  # the slider of each link
     children: Array  # by the marbles that a slide drops from its line, the table that it leads to
 
@@ -146,19 +147,30 @@ def _link_slide(layout: Record, tables: Tables, header: Record, bench: Bench, sh
     arena, size, slider = tables.arena, header.settings, np.int64(bench.sliders[link])
     marbles, seen, stride = header.first | header.second, notch_of(header.seen, slider), header.strides[slider]
     from_middle = 2 if link > shape.single and (link - shape.single) & 1 else 0
-    for rank in range(size):
+    index_at, dropping = header.index_at, 0
+    # Link every slide as if it dropped nothing, and correct the rest afterwards: a branch here would
+    # be mispredicted too often.
+    for rank in range(np.uint64(size)):
         setting = np.int64(bench.settings[rank])
         notch = notch_of(setting, slider)
-        target = (from_middle if notch == 1 else 1) & seen
+        target = (1 + (notch & 1) * (from_middle - 1)) & seen
         dropped = marbles & layout.holes[slider, target] & crossing_holes(layout, setting, slider)
-        if dropped:
-            child = tables.headers[bench.children[_line_byte(dropped, slider)]]
-            at, other = entry_at(arena, child, setting + ((target - notch) << 2 * slider), slider), 1
-        else:
-            neighbour = rank_of(arena, header, bench.merged[rank] + (target - notch) * stride)
-            at, other = bench.nodes_at + NODE_WORDS * neighbour + slider, NODE_WORDS * size
-        bench.links[np.uint64(rank * shape.links + link)] = at + other
-        bench.links[np.uint64((size + rank) * shape.links + link)] = at
+        neighbour = rank_of(arena, index_at, bench.merged[rank] + (target - notch) * stride)
+        _set_link(bench, shape, size, np.int64(rank), link, bench.nodes_at + NODE_WORDS * neighbour + slider, NODE_WORDS * size)
+        after = setting + ((target - notch) << 2 * slider)
+        bench.queue[np.uint64(dropping)] = after
+        bench.dropped[np.uint64(dropping)] = np.int64(rank) << 8 | _line_byte(dropped, slider)
+        dropping += dropped != 0
+    for place in range(np.uint64(dropping)):
+        child = tables.headers[np.uint32(bench.children[bench.dropped[place] & 0xFF])]
+        _set_link(bench, shape, size, bench.dropped[place] >> 8, link, entry_at(arena, child, bench.queue[place], slider), 1)
+
+
+@inline
+def _set_link(bench: Bench, shape: _Shape, size: int, rank: int, link: int, at: int, to_mover_1: int) -> None:
+    """`at` is mover 0's entry in the child. Each mover reads the other's."""
+    bench.links[np.uint64(rank * shape.links + link)] = at + to_mover_1
+    bench.links[np.uint64((size + rank) * shape.links + link)] = at
 
 
 @inline
@@ -180,7 +192,7 @@ def _linked(arena: Array, bench: Bench, link: int) -> lanes.Lanes:
 
 
 @inline
-def _update(arena: Array, bench: Bench, shape: _Shape, node: int, ply: int) -> int:
+def _update(arena: Array, bench: Bench, shape: _Shape, node: int) -> int:
     """Work a node out from its children. Returns a bit for each slider whose entry changed."""
     links = node * shape.links
     # Two idle sliders are always free, so a pass is both the best and the second best so far.
@@ -191,7 +203,7 @@ def _update(arena: Array, bench: Bench, shape: _Shape, node: int, ply: int) -> i
     for link in range(shape.single + 1, shape.links, 2):
         values = lanes.higher(_linked(arena, bench, links + link), _linked(arena, bench, links + link + 1))
         best, second, which = entries.consider(best, second, which, values, bench.sliders[np.uint64(link)])
-    return entries.write_node(arena, bench.nodes_at + NODE_WORDS * node, best, second, which, ply)
+    return entries.write_node(arena, bench.nodes_at + NODE_WORDS * node, best, second, which)
 
 
 @inline
@@ -204,7 +216,7 @@ def _wake_neighbours(bench: Bench, shape: _Shape, node: int, changed: int, nodes
 
 
 @inline
-def _iterate(arena: Array, bench: Bench, shape: _Shape, size: int, mover: int, ply: int, signals: Array) -> bool:
+def _iterate(arena: Array, bench: Bench, shape: _Shape, size: int, mover: int, signals: Array) -> bool:
     """The movers take turns, so the nodes of one sweep never wait for each other."""
     while True:
         waiting = 0
@@ -219,7 +231,7 @@ def _iterate(arena: Array, bench: Bench, shape: _Shape, size: int, mover: int, p
             if not place & _POLL_MASK and should_stop(signals):
                 return False
             node = bench.queue[place]
-            changed = _update(arena, bench, shape, node, ply)
+            changed = _update(arena, bench, shape, node)
             bench.queue[np.uint64(woken)] = node | changed << 32
             woken += changed != 0
         for place in range(woken):
@@ -245,7 +257,7 @@ def _publish(arena: Array, header: Record, bench: Bench, shape: _Shape) -> bool:
 
 
 @inline
-def _build(layout: Record, tables: Tables, header: Record, bench: Bench, ply: int, signals: Array) -> int:
+def _build(layout: Record, tables: Tables, header: Record, bench: Bench, signals: Array) -> int:
     _list_settings(layout, tables.arena, header, bench)
     shape = _order_links(layout, header, bench)
     for link in range(1, shape.links):
@@ -257,23 +269,27 @@ def _build(layout: Record, tables: Tables, header: Record, bench: Bench, ply: in
         _link_slide(layout, tables, header, bench, shape, link)
     _reset_nodes(tables.arena, header, bench, shape)
     ahead = int(count(header.second) > count(header.first))
-    if not _iterate(tables.arena, bench, shape, header.settings, ahead, ply, signals):
+    if not _iterate(tables.arena, bench, shape, header.settings, ahead, signals):
         return STOPPED
     return BUILT if _publish(tables.arena, header, bench, shape) else PAST_HORIZON
 
 
 @entry
 def build_tables(
-    layout: Record, tables: Tables, order: Array, claimed: Array, bench: Bench, ply: int, signals: Array
+    layout: Record, tables: Tables, plan: Record, claimed: Array, bench: Bench, signals: Array
 ) -> int:
-    """Build tables in `order`, smallest first. Threads share them out by counting in `claimed`."""
+    """Build the tables that are listed, fewest marbles first.
+
+    Threads share them out by counting in `claimed`, which passes over the list once for each size.
+    """
     while True:
-        place = add_shared(claimed, 0, 1)
-        if place >= len(order):
+        marbles, place = divmod(add_shared(claimed, 0, 1), plan.tables - plan.built)
+        if marbles > tables.headers[plan.built].marbles:
             return BUILT
-        header = tables.headers[order[place]]
-        status = _build(layout, tables, header, bench, ply, signals)
-        if status != BUILT:
-            return status
-        add_shared(header.ready, 0, 1)
-        report_work(signals, 2 * header.settings)
+        header = tables.headers[plan.built + place]
+        if header.marbles == marbles:
+            status = _build(layout, tables, header, bench, signals)
+            if status != BUILT:
+                return status
+            add_shared(header.ready, 0, 1)
+            report_work(signals, 2 * header.settings)

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernel.bits import count, lowest, mix, without_lowest
-from ..kernel.jit import Array, Record, inline
+from ..kernel.jit import Array, Record, entry, inline
 from ..kernel.lanes import weigh_notches
 from ..kernel.layout import SLIDERS
-from ..kernel.rules import NO_ENTRY, State, last_of, marbles_of
+from ..kernel.rules import NO_ENTRY, State, Words, last_of, marbles_of
 from .entries import NO_VALUE, read_entry
 
 TABLE = np.dtype(
@@ -69,16 +69,16 @@ def find(tables: Tables, first: int, second: int) -> int:
 
 
 @inline
-def rank_of(arena: Array, header: Record, merged: int) -> int:
+def rank_of(arena: Array, index_at: int, merged: int) -> int:
     """Which standing setting a merged one is."""
-    word = arena[np.uint64(header.index_at + (merged >> 5))]
+    word = arena[np.uint64(index_at + (merged >> 5))]
     return (word >> 32) + count(word & ((1 << (merged & 31)) - 1))
 
 
 @inline
 def entry_at(arena: Array, header: Record, setting: int, slider: int) -> int:
     """Where mover 0's entry for a slider lies. Mover 1's is next."""
-    rank = rank_of(arena, header, weigh_notches(header.strides, setting & header.seen))
+    rank = rank_of(arena, header.index_at, weigh_notches(header.strides, setting & header.seen))
     return header.entries_at + 2 * (header.slots[slider] * header.settings + rank)
 
 
@@ -108,3 +108,10 @@ def probe(tables: Tables, state: State) -> int:
     theirs = last_of(state, first + second - state.turn)
     at = entry_at(tables.arena, tables.headers[table], state.setting, theirs >> 1) + (state.turn == second)
     return read_entry(tables.arena[at], theirs & 1, last_of(state, state.turn))
+
+
+@entry
+def look_up(layout: Record, tables: Tables, words: Words) -> int:
+    """`probe`, for Python, and for any unfinished state."""
+    state = State(*words)
+    return probe(tables, state) if fits_tables(layout, state) else NO_VALUE

@@ -28,6 +28,7 @@ NO_VALUE = 0
 NODE_WORDS = SLIDERS
 _REPEAT, _BEST, _WHICH, _SECOND = range(4)
 _NO_SLIDER = 0xFF
+_MARGIN = 4  # for the plies that are played out above the tables
 
 # While a node is worked out, each lane is a pair of bytes. The high one is a slide's value, and the low
 # one its value as a repeat. So byte `at` belongs to slider `at // 4`, moved twice if `at & 2`.
@@ -84,21 +85,21 @@ def consider(best: Lanes, second: Lanes, which: Lanes, values: Lanes, slider: in
 
 
 @inline
-def _for_previous_mover(values: Lanes, ply: int) -> Lanes:
-    """Swap wins and losses, and put them `ply` further off."""
+def _for_previous_mover(values: Lanes) -> Lanes:
+    """Swap wins and losses, and put them one ply further off."""
     draw = every_byte(DRAW)
-    turned = if_above(values, draw, every_byte(ply), if_equal(values, draw, every_byte(0), every_byte(-ply)))
+    turned = if_above(values, draw, every_byte(1), if_equal(values, draw, every_byte(0), every_byte(-1)))
     return lanes.minus(turned, values)
 
 
 @inline
-def write_node(words: Array, at: int, best: Lanes, second: Lanes, which: Lanes, ply: int) -> int:
+def write_node(words: Array, at: int, best: Lanes, second: Lanes, which: Lanes) -> int:
     """Store a node's entries. Returns a bit for each slider whose entry changed."""
     second = _high_bytes(second, second)
     # Without this, a change of mind between equal sliders would wake the neighbours.
     which = if_equal(_high_bytes(best, best), second, every_byte(_NO_SLIDER), which)
-    front = _for_previous_mover(lanes.higher(best, second), ply)
-    back = _low_and_high(which, _for_previous_mover(second, ply))
+    front = _for_previous_mover(lanes.higher(best, second))
+    back = _low_and_high(which, _for_previous_mover(second))
     rows, columns = _row_entries(front, back), _column_entries(front, back)
     changed = lanes.words_that_differ(rows, lanes.load(words, at))
     changed |= lanes.words_that_differ(columns, lanes.load(words, at + lanes.WORDS)) << lanes.WORDS
@@ -109,10 +110,13 @@ def write_node(words: Array, at: int, best: Lanes, second: Lanes, which: Lanes, 
 
 @inline
 def is_at_horizon(words: Array, at: int) -> bool:
-    """Whether a node holds a win or loss so far off that one ply more would read as a draw."""
+    """Whether a node holds a win or loss so far off that a few plies more would read as a draw.
+
+    Distances grow a ply at a time, so none can get past this one unseen.
+    """
     found = nothing = every_byte(0)
     for half in (0, lanes.WORDS):
         values = lanes.load(words, at + half)
-        found = if_equal(values, every_byte(DRAW + 1), values, found)
-        found = if_equal(values, every_byte(DRAW - 1), values, found)
+        found = if_equal(values, every_byte(DRAW + _MARGIN), values, found)
+        found = if_equal(values, every_byte(DRAW - _MARGIN), values, found)
     return lanes.words_that_differ(found, nothing) != 0

@@ -15,6 +15,10 @@ PLAN = np.dtype(
         ("tables", np.int64),  # how many are listed
         ("expanded", np.int64),  # how many have had their children listed
         ("words", np.int64),  # the size of the arena that holds them
+        ("built", np.int64),  # how many are built, and the words that those take
+        ("built_words", np.int64),
+        ("largest", np.int64),  # the most settings in one that is not built
+        ("new_settings", np.int64),  # the settings in all of those
         ("word_limit", np.int64),
     ]
 )
@@ -95,6 +99,8 @@ def _list(layout: Record, tables: Tables, plan: Record, first: int, second: int)
         header.first, header.second = first, second
         plan.words = _describe(layout, header, plan.words)
         plan.tables += 1
+        plan.largest = max(plan.largest, header.settings)
+        plan.new_settings += header.settings
 
 
 @inline
@@ -145,3 +151,10 @@ def fill_buckets(tables: Tables, listed: int) -> None:
     for table in range(ENDINGS, listed):
         header = tables.headers[table]
         tables.buckets[bucket_of(tables, header.first, header.second)] = table
+
+
+@entry
+def standing_settings(layout: Record, marbles: int) -> tuple[int, int]:
+    """In how many merged settings these marbles all stand, and the bits of a setting that they see."""
+    seen = bits_seen(layout, marbles)
+    return _count_settings(layout, marbles, seen), seen

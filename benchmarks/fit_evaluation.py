@@ -1,0 +1,65 @@
+"""Fits the weights in `search/evaluation.py` to exact values, and prints them.
+
+    python -m benchmarks.fit_evaluation
+"""
+
+import random
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from stayalive_solver.game.board import Board
+from stayalive_solver.game.position import Position
+from stayalive_solver.kernel.rules import State, marbles_of
+from stayalive_solver.kernel.watch import Watch
+from stayalive_solver.search.evaluation import LOGIT, dangers, features
+from stayalive_solver.tables.directory import probe
+from stayalive_solver.tables.entries import DRAW
+from stayalive_solver.tables.tablebase import Tablebase
+
+SEEDS = range(-600, 0)  # the benchmarks use positive ones
+WALKS, LONGEST_WALK = 12, 14
+
+
+@njit
+def describe(layout: Any, tables: Any, words: Any) -> Any:
+    state = State(*words)
+    danger, mine = dangers(layout, state), marbles_of(state, state.turn)
+    return features(layout, danger, mine), features(layout, danger, state.occupied ^ mine), probe(tables, state)
+
+
+def examples(seed: int) -> list[list[float]]:
+    """Features and the mover's result, along random walks from one placement."""
+    generator = random.Random(seed)
+    board = ("classic", "travel", "classic", Board.random(rows=6, columns=6, seed=seed))[seed % 4]
+    start = Position.new(board, marbles=4, seed=seed, placed=True)
+    tablebase, rows = Tablebase(start._layout), []
+    tablebase.ensure(start._state.occupied ^ start._state.owner_low, start._state.owner_low, Watch(), 2**31)
+    for _ in range(WALKS):
+        position = start
+        for _ in range(LONGEST_WALK):
+            position = position.play(generator.choice(position.legal_moves()))
+            if position.is_over:
+                break
+            mine, theirs, value = describe(start._layout, tablebase.tables, position._state[:])
+            rows.append([*mine, *(-feature for feature in theirs), 1, (1 - np.sign(value - DRAW)) / 2])
+    return rows
+
+
+def main() -> None:
+    data = np.array([row for seed in SEEDS for row in examples(seed)])
+    inputs, results = data[:, :-1], data[:, -1]
+    weights, ridge = np.zeros(inputs.shape[1]), np.eye(inputs.shape[1])
+    for _ in range(20):  # Newton's method
+        guesses = 1 / (1 + np.exp(-inputs @ weights))
+        curvature = (inputs.T * guesses * (1 - guesses)) @ inputs + ridge
+        weights += np.linalg.solve(curvature, inputs.T @ (results - guesses) - weights)
+    *sides, tempo = (round(weight * LOGIT) for weight in weights)
+    print(f"ON_MOVE = {tuple(sides[: len(sides) // 2])}\nWAITING = {tuple(sides[len(sides) // 2 :])}\nTEMPO = {tempo}")
+    decided = results != 0.5
+    print(f"# right on {np.mean((guesses > 0.5)[decided] == results[decided]):.1%} of {decided.sum():,} positions")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,92 @@
+"""What solving and searching return."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from .move import Move
+from .position import Position
+from .text import counted
+
+
+class Outcome(StrEnum):
+    """For the player to move, or for the one who makes a move."""
+
+    WIN = "win"
+    LOSS = "loss"
+    DRAW = "draw"
+    OPEN = "open"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class MoveValue:
+    """A move's exact value for its maker. `plies` includes the move."""
+
+    move: Move
+    outcome: Outcome
+    winner: int | None = None
+    plies: int | None = None
+
+    def describe(self) -> str:
+        """Such as "wins in 13"."""
+        verb = {Outcome.WIN: "wins", Outcome.LOSS: "loses", Outcome.DRAW: "draws"}.get(self.outcome, "stays open")
+        return verb if self.plies is None else f"{verb} in {self.plies}"
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A position's exact value, unless `outcome` is UNKNOWN: then `reason` names the limit."""
+
+    position: Position
+    outcome: Outcome
+    winner: int | None = None
+    plies: int | None = None
+    best: Move | None = None
+    moves: tuple[MoveValue, ...] = ()
+    line: tuple[Move, ...] = ()
+    reason: str | None = None
+    seconds: float = field(default=0.0, compare=False)
+
+    def describe(self) -> str:
+        """Such as "player 1 wins in 13 plies"."""
+        if self.position.is_over:
+            return f"player {self.winner} has won"
+        if self.winner:
+            return f"player {self.winner} wins" + (f" in {counted(self.plies, 'ply', 'plies')}" if self.plies else "")
+        return {
+            Outcome.DRAW: "a draw: neither player can force a win",
+            Outcome.OPEN: "open: nobody can force a win, so it depends on who helps whom",
+        }.get(self.outcome, f"unknown: {self.reason}")
+
+    def _repr_svg_(self) -> str:
+        from ..views.svg import render_svg
+
+        return render_svg(self.position, values=self.moves, caption=self.describe())
+
+
+@dataclass(frozen=True)
+class MoveEstimate:
+    """What MCTS makes of a move: its simulations, and their mean result from -1 to 1."""
+
+    move: Move
+    visits: int
+    score: float
+
+
+@dataclass(frozen=True)
+class BestMove:
+    """An engine's choice. `outcome` is UNKNOWN unless `proved`, and `score` runs from -1 to 1 for the mover."""
+
+    position: Position
+    move: Move
+    proved: bool
+    outcome: Outcome
+    score: float
+    depth: int
+    nodes: int
+    line: tuple[Move, ...]
+    engine: str
+    method: str
+    """What found the move: `exact`, `book`, `alphabeta`, `mcts` or `random`."""
+    moves: tuple[MoveEstimate, ...] = ()
+    seconds: float = field(default=0.0, compare=False)

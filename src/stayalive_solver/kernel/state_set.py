@@ -1,0 +1,40 @@
+"""A hash set of states, in which those that play alike are one. States are numbered from 1."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .jit import Array, Record, entry, inline
+from .rules import STATE_WORDS, State, Words, load_state
+from .symmetry import bits_seen, hash_of, key_of
+
+ABSENT = 0
+BYTES_A_STATE = 8 * STATE_WORDS + 4 * 4
+
+
+class StateSet(NamedTuple):
+    states: Array  # the first of each kind to arrive
+    slots: Array
+
+
+def make_state_set(capacity: int) -> StateSet:
+    return StateSet(np.empty((capacity, STATE_WORDS), np.int64), np.zeros(2 << (capacity - 1).bit_length(), np.int32))
+
+
+@inline
+def slot_of(layout: Record, known: StateSet, state: State) -> int:
+    """The slot that holds the state's number, or the empty one that would."""
+    seen, last = bits_seen(layout, state.occupied), len(known.slots) - 1
+    key = key_of(layout, state, seen)
+    slot = hash_of(key) & last
+    while known.slots[slot] != ABSENT:
+        other = load_state(known.states, known.slots[slot])
+        if other.occupied == state.occupied and other.hand == state.hand and key_of(layout, other, seen) == key:
+            break
+        slot = (slot + 1) & last
+    return slot
+
+
+@entry
+def number_of(layout: Record, known: StateSet, words: Words) -> int:
+    return known.slots[slot_of(layout, known, State(*words))]

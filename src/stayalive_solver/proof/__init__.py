@@ -1,0 +1,1 @@
+"""Proofs of two-player positions with marbles in hand, their store and their check."""

@@ -1,0 +1,1 @@
+"""Alpha-beta, MCTS and proof search, on the bitboards. Private."""

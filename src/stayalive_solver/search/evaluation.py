@@ -1,0 +1,104 @@
+"""A guess at who is ahead, from how many slides each marble is from falling."""
+
+from typing import NamedTuple
+
+from ..kernel.bits import count
+from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.layout import SIDE
+from ..kernel.rules import NO_ENTRY, State, Words, in_columns, in_rows, last_of, marbles_of
+
+LOGIT = 100
+"""The score that multiplies the odds of winning by e."""
+
+
+class Dangers(NamedTuple):
+    """Cells, by what it takes to open them."""
+
+    now: int  # one slide that the mover may make
+    one: int  # one slide
+    straight: int  # two slides of one slider
+    crossed: int  # one slide of each slider
+    cornered: int  # one slide, and no slide of the other slider prevents it
+
+
+# In the order of `features`. From `python -m benchmarks.fit_evaluation`, a logistic fit to exact values.
+ON_MOVE = (135, -36, -1, -46, -28, -10, -18, 153, 115, 110)
+WAITING = (165, -75, -12, -62, -22, -5, -11, 172, 129, 139)
+TEMPO = 128
+
+
+@inline
+def dangers(layout: Record, state: State) -> Dangers:
+    row_now, column_now = in_rows(layout.holes_now, state.setting), in_columns(layout.holes_now, state.setting)
+    row_next, column_next = in_rows(layout.holes_next, state.setting), in_columns(layout.holes_next, state.setting)
+    by_row, by_column = row_next & column_now, column_next & row_now
+    one = by_row | by_column
+    locked = last_of(state, state.turn - 1 if state.turn else layout.players - 1)
+    line = layout.line[locked >> 1] if locked != NO_ENTRY else 0
+    now = one & ~(line & (by_row if locked >> 1 < SIDE else by_column))
+    straight = (row_now | column_now) & layout.mortal & ~one
+    crossed = row_next & column_next & ~row_now & ~column_now
+    return Dangers(now, one, straight, crossed, one & row_next & column_next)
+
+
+@inline
+def features(layout: Record, danger: Dangers, marbles: int) -> tuple[int, ...]:
+    return (
+        count(marbles),
+        count(marbles & danger.one),
+        count(marbles & danger.straight),
+        count(marbles & danger.crossed),
+        count(marbles & danger.cornered),
+        count(marbles & layout.exposed),
+        int(marbles & danger.now != 0),
+        int(marbles & ~danger.one != 0),
+        int(count(marbles) > 1),
+        int(marbles & ~layout.mortal != 0),
+    )
+
+
+@inline
+def strength(layout: Record, danger: Dangers, marbles: int, on_move: bool) -> int:
+    counts, total = features(layout, danger, marbles), 0
+    for feature in range(len(ON_MOVE)):
+        total += counts[feature] * (ON_MOVE[feature] if on_move else WAITING[feature])
+    return total
+
+
+@inline
+def duel_score(layout: Record, state: State, mine: int) -> int:
+    """With two in, for the player to move, who owns the marbles `mine`."""
+    danger = dangers(layout, state)
+    return TEMPO + strength(layout, danger, mine, True) - strength(layout, danger, state.occupied ^ mine, False)
+
+
+@inline
+def team_score(layout: Record, state: State, hero: int) -> int:
+    """For one seat against the average of the others."""
+    danger, others = dangers(layout, state), 0
+    for seat in range(layout.players):
+        if seat != hero:
+            others += seat_strength(layout, danger, state, seat)
+    return seat_strength(layout, danger, state, hero) - others // max(1, count(state.alive) - 1)
+
+
+@inline
+def seat_strength(layout: Record, danger: Dangers, state: State, seat: int) -> int:
+    on_move = seat == state.turn
+    return strength(layout, danger, marbles_of(state, seat), on_move) + TEMPO * on_move
+
+
+@inline
+def score_for(layout: Record, state: State, hero: int) -> int:
+    if count(state.alive) > 2:
+        return team_score(layout, state, hero)
+    score = duel_score(layout, state, marbles_of(state, state.turn))
+    return score if hero == state.turn else -score
+
+
+@entry
+def score_cells(layout: Record, words: Words, scores: Array) -> None:
+    """How strong a lone marble would be on each cell."""
+    danger = dangers(layout, State(*words))
+    for cell in range(len(scores)):
+        scores[cell] = strength(layout, danger, 1 << cell, True) + strength(layout, danger, 1 << cell, False)
