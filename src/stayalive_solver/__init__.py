@@ -1,0 +1,119 @@
+"""Exact solver and engines for the marble game Stay Alive.
+
+The names in `__all__` and the two modules in `adapters` are public. Every other module is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from .game.board import Board
+    from .game.counting import perft
+    from .game.errors import (
+        BoardError,
+        IllegalMoveError,
+        ImpossiblePositionError,
+        LimitError,
+        NotationError,
+        StayAliveError,
+        StoreError,
+    )
+    from .game.move import Move
+    from .game.observations import ContradictionError
+    from .game.position import Position
+    from .game.record import Game
+    from .game.results import BestMove, MoveEstimate, MoveValue, Outcome, Solution
+    from .kernel.watch import Progress
+    from .solver.api import Solver, best_move, solve
+    from .study.analysis import Analysis, analyse
+    from .study.censuses import Census, CensusRow, census
+    from .study.matches import Match, Score, match
+    from .study.reviews import Review, ReviewedMove, Value, review
+    from .study.shared_proofs import solve_shared
+    from .study.sittings import Sitting
+    from .study.verification import RootReport, Verification, verify
+    from .views.svg import render_svg
+    from .views.terminal import render_text
+
+# Loaded on first use, so that `stayalive --help` does not wait for Numba.
+_MODULES = {
+    "game.board": "Board",
+    "game.counting": "perft",
+    "game.errors": "BoardError IllegalMoveError ImpossiblePositionError LimitError NotationError "
+    "StayAliveError StoreError",
+    "game.move": "Move",
+    "game.observations": "ContradictionError",
+    "game.position": "Position",
+    "game.record": "Game",
+    "game.results": "BestMove MoveEstimate MoveValue Outcome Solution",
+    "kernel.watch": "Progress",
+    "solver.api": "Solver best_move solve",
+    "study.analysis": "Analysis analyse",
+    "study.censuses": "Census CensusRow census",
+    "study.matches": "Match Score match",
+    "study.reviews": "Review ReviewedMove Value review",
+    "study.shared_proofs": "solve_shared",
+    "study.sittings": "Sitting",
+    "study.verification": "RootReport Verification verify",
+    "views.svg": "render_svg",
+    "views.terminal": "render_text",
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names.split()}
+
+__all__ = [
+    "Analysis",
+    "BestMove",
+    "Board",
+    "BoardError",
+    "Census",
+    "CensusRow",
+    "ContradictionError",
+    "Game",
+    "IllegalMoveError",
+    "ImpossiblePositionError",
+    "LimitError",
+    "Match",
+    "Move",
+    "MoveEstimate",
+    "MoveValue",
+    "NotationError",
+    "Outcome",
+    "Position",
+    "Progress",
+    "Review",
+    "ReviewedMove",
+    "RootReport",
+    "Score",
+    "Sitting",
+    "Solution",
+    "Solver",
+    "StayAliveError",
+    "StoreError",
+    "Value",
+    "Verification",
+    "analyse",
+    "best_move",
+    "census",
+    "match",
+    "perft",
+    "render_svg",
+    "render_text",
+    "review",
+    "solve",
+    "solve_shared",
+    "verify",
+]
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)
+        return value
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

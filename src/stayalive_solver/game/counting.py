@@ -1,13 +1,12 @@
 """Counts move sequences, to check a move generator against this one."""
 
 import threading
-from collections.abc import Callable
 
 import numpy as np
 
 from ..kernel.perft import count_sequences
 from ..kernel.rules import STATE_WORDS
-from ..kernel.watch import Progress, Watch
+from ..kernel.watch import Reporter, Watch
 from .limits import out_of_time, whole_number
 from .position import Position, as_position
 
@@ -18,7 +17,7 @@ def perft(
     position: Position | str,
     depth: int,
     *,
-    progress: Callable[[Progress], object] | None = None,
+    progress: Reporter | None = None,
     stop: threading.Event | None = None,
 ) -> int:
     """The number of move sequences of exactly this length. Raises LimitError if stopped."""

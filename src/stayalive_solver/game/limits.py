@@ -5,6 +5,7 @@ import numbers
 import operator
 import os
 import re
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ SOLVE_SECONDS = 60.0
 MOVE_SECONDS = 1.0
 PLY_CAP = 300
 MOST_THREADS = 1024
+ENGINE_NAMES = ("auto", "alphabeta", "mcts", "random")
 
 _LARGEST_DEFAULT_MEMORY = 3 * 2**30
 _UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
@@ -41,6 +43,22 @@ def check_seconds(seconds: Any, default: float) -> float:
     if isinstance(seconds, bool) or not isinstance(seconds, numbers.Real) or not seconds > 0:  # type: ignore[operator]
         raise StayAliveError(f"seconds must be a number above zero, not {quoted(seconds)}")
     return float(seconds) if seconds < 1e300 else math.inf
+
+
+def check_budget(seconds: Any, nodes: Any, default: float) -> tuple[float | None, int | None]:
+    """A move's budget: one of the two, and None for the other."""
+    if nodes is None:
+        return check_seconds(seconds, default), None
+    if seconds is not None:
+        raise StayAliveError("the budget is seconds or nodes, not both")
+    return None, whole_number("nodes", nodes)
+
+
+def check_engine(engine: Any) -> str:
+    name = engine.strip().lower() if isinstance(engine, str) else None
+    if name is None or name not in ENGINE_NAMES:
+        raise StayAliveError(f"unknown engine {quoted(engine)}: the known ones are {', '.join(ENGINE_NAMES)}")
+    return name
 
 
 def check_seed(seed: Any) -> int | None:
@@ -78,6 +96,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@cache
 def machine_memory() -> int:
     """The least of the physical memory and any container's limit. Where neither is known, 4 GiB."""
     limits = []

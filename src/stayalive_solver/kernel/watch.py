@@ -44,6 +44,9 @@ class Progress:
     seconds: float
 
 
+Reporter = Callable[[Progress], object]
+
+
 class _CompileClock(event.Listener):
     """Times Numba's compiling and cache loading, which count against nobody's budget."""
 
@@ -81,7 +84,7 @@ class Watch:
         self,
         seconds: float = math.inf,
         stop: threading.Event | None = None,
-        progress: Callable[[Progress], object] | None = None,
+        progress: Reporter | None = None,
     ) -> None:
         self.seconds = seconds
         self.signals = np.zeros(2, np.int64)

@@ -58,14 +58,16 @@ class Placements:
         # By marbles in hand and cell: how often a placement there has refuted the move before it.
         self._refutations: Counter[tuple[int, int]] = Counter()
 
-    @staticmethod
-    def game_of(position: Position) -> tuple[int, int, int]:
-        """Equal for the positions of one board whose answers can be shared."""
-        owners = Counter(position.marbles.values())
-        return position._state.setting, owners[1] + position.hand[0], owners[2] + position.hand[1]
+    @property
+    def bytes(self) -> int:
+        return len(self._answers) * BYTES_AN_ANSWER
+
+    def covers(self, position: Position) -> bool:
+        """Whether a position of the same board belongs to this game."""
+        return _game_of(position) == _game_of(self._start)
 
     def attach(self, watch: Watch, store: Store | None, memory: int) -> None:
-        if store is not self._store:
+        if store and store.writable:
             self._answers.clear()  # a store must get every answer that a proof rests on
             self._unsaved.clear()
         self._watch, self._store, self._memory = watch, store, memory
@@ -130,7 +132,7 @@ class Placements:
         """Note that `cell` gets the mover its way, or with NO_MOVE that nothing does."""
         answer = (cell != NO_MOVE) == (seat == state.turn), cell
         with self._saving:
-            if self._answers.setdefault(_question(state, seat), answer) is answer and self._store:
+            if self._answers.setdefault(_question(state, seat), answer) is answer and self._store and self._store.writable:
                 self._unsaved.append((state, seat))
         if time.monotonic() - self._saved_at > _SAVE_SECONDS:
             self._save()
@@ -155,7 +157,7 @@ class Placements:
             raise _Settled
         if self._watch.halted:
             raise out_of_time(self._watch)
-        if len(self._answers) * BYTES_AN_ANSWER > self._memory // ANSWERS_SHARE:
+        if self.bytes > self._memory // ANSWERS_SHARE:
             raise out_of_memory(self._memory)
         self._watch.count("placements", self.leaves)
 
@@ -226,6 +228,11 @@ class Placements:
                 self._refutations[1, cell] += 1
                 return cell
         return NO_MOVE
+
+
+def _game_of(position: Position) -> tuple[int, int, int]:
+    owners = Counter(position.marbles.values())
+    return position._state.setting, owners[1] + position.hand[0], owners[2] + position.hand[1]
 
 
 def _question(state: State, seat: int) -> _Question:

@@ -50,16 +50,17 @@ class Store:
     A claim is only ever written with or after those that it rests on, so a kill leaves a sound store.
     """
 
-    def __init__(self, path: FilePath, *, create: bool = True) -> None:
+    def __init__(self, path: FilePath, *, writable: bool = True) -> None:
+        self.writable = writable
         self._name = file_name(path, StoreError)
         self._lock = threading.RLock()
         with self._errors():
             if Path(path).is_dir():
                 raise StoreError(f"the store {self._name} is a folder, not a file")
-            if not (Path(path).parent if create else Path(path)).exists():
-                raise StoreError(f"cannot open the store {self._name}: no such {'folder' if create else 'file'}")
+            if not (Path(path).parent if writable else Path(path)).exists():
+                raise StoreError(f"cannot open the store {self._name}: no such {'folder' if writable else 'file'}")
             self._connection = sqlite3.connect(
-                f"{Path(path).resolve().as_uri()}?mode={'rwc' if create else 'rw'}",
+                f"{Path(path).resolve().as_uri()}?mode={'rwc' if writable else 'rw'}",
                 timeout=_BUSY_SECONDS,
                 isolation_level=None,
                 check_same_thread=False,

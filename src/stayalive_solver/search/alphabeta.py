@@ -113,8 +113,9 @@ def _enter(layout: Record, tables: Tables, space: Workspace, task: Record, state
     frame.sign = sign
     if frame.depth <= 0 or is_over(state) or not (state.alive >> task.hero) & 1:
         return sign * _static_score(layout, state, task.hero, ply)
-    if ply and (score := _exact_score(layout, tables, task, state, ply)) != UNSETTLED:
-        return score
+    exact = _exact_score(layout, tables, task, state, ply) if ply else UNSETTLED
+    if exact != UNSETTLED:
+        return exact
     seen = bits_seen(layout, state.occupied)
     moves = distinct_moves(layout, state, seen)
     if ply and frame.depth == 1:

@@ -8,6 +8,7 @@ import numpy as np
 from ..kernel.bits import signed
 from ..kernel.rules import NO_MOVE, NOBODY, STATE_WORDS, State, after, facts_of
 from ..kernel.watch import Watch
+from ..tables.duels import opponent
 from ..tables.tablebase import Tablebase
 from . import alphabeta
 from .alphabeta import DEEPEST, UNSETTLED
@@ -35,7 +36,7 @@ class Deepening:
     """Searches states of one game, sharing a transposition table. Call inside `Watch.run`."""
 
     def __init__(self, tablebase: Tablebase, watch: Watch, expected_nodes: float, memory: int, seed: int = 0) -> None:
-        self._tablebase, self._watch = tablebase, watch
+        self._tablebase, self._watch, self._has_tables = tablebase, watch, tablebase.nodes > 0
         entries = min(_LARGEST_TABLE, max(1024, expected_nodes / _NODES_AN_ENTRY), max(1, memory / 16 / ENTRY_WORDS))
         self._space = alphabeta.Workspace(
             transpositions=np.zeros((1 << int(entries).bit_length() - 1, ENTRY_WORDS), np.int64),
@@ -65,7 +66,7 @@ class Deepening:
 
     def _aim(self, hero: int, selective: bool) -> None:
         self._task["hero"], self._task["selective"], self._task["move"] = hero, selective, NO_MOVE
-        self._task["table_marbles"] = _PROBED_MARBLES if selective and self._tablebase.nodes else 0
+        self._task["table_marbles"] = _PROBED_MARBLES if self._has_tables else 0
 
     def wins_within(self, state: State, hero: int, plies: int) -> tuple[bool | None, int]:
         """Whether the hero can force a win that soon (None if cut short), and the move that shows it."""
@@ -94,18 +95,24 @@ class Deepening:
         if score > PROVED:
             return self.hurried(state, Choice(line, 1.0, reached, 0, state.turn, WIN - score))
         if score < -PROVED and duel:
-            return Choice(line, -1.0, reached, self.nodes, (state.alive ^ 1 << state.turn).bit_length() - 1, WIN + score)
+            return Choice(line, -1.0, reached, self.nodes, opponent(state), WIN + score)
         return Choice(line, max(-0.99, min(0.99, math.tanh(score / LOGIT / 2))), reached, self.nodes)
 
     def hurried(self, state: State, win: Choice) -> Choice:
-        """Swap a win for the shortest one, since a win that is always a few moves off never comes."""
-        for plies in range(1, min(win.plies, DEEPEST)):
-            wins, move = self.wins_within(state, state.turn, plies)
+        """Swap a win for the shortest one, since a win that is always a few moves off never comes.
+
+        If the budget ends first, the win is announced only when its move places or drops a marble.
+        """
+        wins: bool | None = False
+        for plies in range(1, win.plies):
+            wins, move = self.wins_within(state, state.turn, plies) if plies < DEEPEST else (None, NO_MOVE)
             if wins:
                 win = win._replace(line=self._line(state, move, plies), plies=plies)
             if wins is not False:
                 break
-        return win._replace(nodes=win.nodes + self.nodes)
+        if wins is None and after(self._tablebase.layout, state, win.line[0]).occupied == state.occupied:
+            win = win._replace(winner=NOBODY, plies=0, score=0.99)
+        return win._replace(nodes=self.nodes)
 
     def _line(self, state: State, move: int, longest: int) -> list[int]:
         layout, line = self._tablebase.layout, [move]

@@ -1,17 +1,19 @@
 """Decides who wins two-player sliding states, by proof search where it can and by tables where not."""
 
 import itertools
+import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from ..game.errors import LimitError
 from ..game.limits import out_of_time
 from ..kernel.bits import set_bits
 from ..kernel.jit import Record
 from ..kernel.rules import NO_MOVE, NOBODY, STATE_WORDS, State, facts_of
 from ..kernel.watch import Watch
-from ..tables.duels import move_values, sides
+from ..tables.duels import move_values, opponent, sides
 from ..tables.entries import DRAW
 from ..tables.tablebase import Tablebase
 from . import duel
@@ -45,7 +47,8 @@ class Outcomes:
 
     def __init__(self, tablebase: Tablebase) -> None:
         self.tablebase = tablebase
-        self.nodes = 0
+        self.most_work = math.inf
+        self._nodes = 0
         self._memo = np.zeros((1, duel.MEMO_WORDS), np.int64)
         self._stack = duel.Stack(np.empty((duel.DEEPEST, STATE_WORDS), np.int64), np.empty(duel.DEEPEST, duel.FRAME))
         self._task = np.zeros(1, duel.TASK)[0]
@@ -56,6 +59,17 @@ class Outcomes:
     def bytes(self) -> int:
         """Apart from the tables."""
         return self._memo.nbytes + self._stack.states.nbytes + self._stack.frames.nbytes
+
+    @property
+    def work(self) -> int:
+        """The nodes searched and the table nodes built, which `most_work` limits."""
+        return self._nodes + self.tablebase.nodes
+
+    def _allowance(self) -> float:
+        left = self.most_work - self.work if math.isfinite(self.most_work) else math.inf
+        if left <= 0:
+            raise LimitError("the node limit came first")
+        return left
 
     def prepare(self, marbles: int, watch: Watch, memory: int, *, threads: int = 1, many: bool = False) -> None:
         """Get ready for one state of this many marbles, or for `many`."""
@@ -72,7 +86,7 @@ class Outcomes:
         self.tablebase.reserve(self._words, _BENCH_SETTINGS, self._memory - self.bytes)
 
     def _ensure(self, first: int, second: int) -> None:
-        self.tablebase.ensure(first, second, self._watch, self._memory, self._threads, spent=self.bytes)
+        self.tablebase.ensure(first, second, self._watch, self._memory, self._threads, spent=self.bytes, most_nodes=self._allowance())
         self._reserve()
 
     def _search(self, attacker: int, marbles: int, effort: Effort, call: Callable[[Record], int]) -> bool:
@@ -80,13 +94,13 @@ class Outcomes:
         task["attacker"], task["attempt"] = attacker, next(self._attempts)
         task["table_marbles"] = min(_MOST_TABLE_MARBLES, marbles // 2) + effort.extra_marbles
         task["width"], task["patience"], task["floor"] = effort.width, effort.patience, effort.floor
-        nodes = int(min(2**40, effort.nodes * _GROWTH**marbles))
+        nodes = int(min(2**40, effort.nodes * _GROWTH**marbles, self._allowance()))
         cleared = self.tablebase.times_cleared
         # Tables that keep pushing each other out of memory would never let the search finish.
         while self.tablebase.times_cleared < cleared + 2:
             task["nodes_left"] = nodes
             result = call(task)
-            self.nodes += nodes - int(task["nodes_left"])
+            self._nodes += nodes - int(task["nodes_left"])
             if self._watch.halted:
                 self.tablebase.drop_unfinished()
                 raise out_of_time(self._watch)
@@ -106,7 +120,7 @@ class Outcomes:
 
     def prove(self, state: State, *, must_drop: bool = True, tried: int = NOBODY) -> Proof | None:
         """Search for either player's win. `tried` is a seat whose quick search is known to fail."""
-        other = set_bits(state.alive ^ 1 << state.turn)[0]
+        other = opponent(state)
         for effort, seat in itertools.product((QUICK, THOROUGH), (state.turn, other)):
             if (effort, seat) != (QUICK, tried) and self._wins(state, seat, effort, must_drop):
                 return Proof(seat, int(self._task["move"]) if seat == state.turn else NO_MOVE)
@@ -120,7 +134,7 @@ class Outcomes:
             return proof.winner
         self._ensure(*sides(state))
         value = max(move_values(self.tablebase, state).values())
-        return NOBODY if value == DRAW else state.turn if value > DRAW else set_bits(state.alive ^ 1 << state.turn)[0]
+        return NOBODY if value == DRAW else state.turn if value > DRAW else opponent(state)
 
     def quick_wins(self, state: State, attacker: int, cells: Sequence[int]) -> int:
         """For how many of `cells`, in order, a quick search shows that the last marble there loses to `attacker`."""

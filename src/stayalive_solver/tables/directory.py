@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernel.bits import count, lowest, mix, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.jit import Array, Record, inline
 from ..kernel.lanes import weigh_notches
 from ..kernel.layout import SLIDERS
-from ..kernel.rules import NO_ENTRY, State, Words, last_of, marbles_of
+from ..kernel.rules import NO_ENTRY, State, last_of, marbles_of
 from .entries import NO_VALUE, read_entry
 
 TABLE = np.dtype(
@@ -108,10 +108,3 @@ def probe(tables: Tables, state: State) -> int:
     theirs = last_of(state, first + second - state.turn)
     at = entry_at(tables.arena, tables.headers[table], state.setting, theirs >> 1) + (state.turn == second)
     return read_entry(tables.arena[at], theirs & 1, last_of(state, state.turn))
-
-
-@entry
-def look_up(layout: Record, tables: Tables, words: Words) -> int:
-    """`probe`, for Python, and for any unfinished state."""
-    state = State(*words)
-    return probe(tables, state) if fits_tables(layout, state) else NO_VALUE

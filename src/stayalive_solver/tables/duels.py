@@ -1,8 +1,12 @@
 """Reads the exact values of two-player sliding states out of the tables."""
 
-from ..kernel.bits import set_bits
-from ..kernel.rules import NOBODY, State, after, facts_of, marbles_of
-from .directory import look_up
+import numpy as np
+
+from ..kernel.bits import lowest, set_bits, without_lowest
+from ..kernel.jit import Array, Record, entry
+from ..kernel.layout import SLIDERS
+from ..kernel.rules import State, Words, after, is_over, legal_moves, marbles_of, play, winner_of
+from .directory import Tables, fits_tables, probe
 from .entries import DRAW, NO_VALUE, WIN_NOW
 from .tablebase import Tablebase
 
@@ -15,27 +19,39 @@ def sides(state: State) -> tuple[int, int]:
     return first, state.occupied ^ first
 
 
+def opponent(state: State) -> int:
+    """Of two seats that are in, the one not to move."""
+    return (state.alive ^ 1 << state.turn).bit_length() - 1
+
+
+@entry
+def _look_up_moves(layout: Record, tables: Tables, words: Words, values: Array) -> int:
+    """Write each legal move's value or NO_VALUE, and return those moves."""
+    state = State(*words)
+    legal = moves = legal_moves(layout, state)
+    while moves:
+        move, moves = lowest(moves), without_lowest(moves)
+        child = play(layout, state, move)
+        if is_over(child):
+            values[move] = WIN_NOW if winner_of(child) == state.turn else _LOSS_NOW
+        else:
+            values[move] = probe(tables, child) if fits_tables(layout, child) else NO_VALUE
+    return legal
+
+
 def move_values(tablebase: Tablebase, state: State) -> dict[int, int]:
     """Each legal move's value byte, once the state's tables are built.
 
     A fallen player's lock has no lane in the tables, so it is played out: that takes two plies at most.
     """
-    layout, values = tablebase.layout, {}
-    for move in set_bits(facts_of(layout, state).legal):
-        child = after(layout, state, move)
-        value = look_up(layout, tablebase.tables, child[:])
-        if value == NO_VALUE:
-            winner = facts_of(layout, child).winner
-            if winner == NOBODY:
-                value = _for_previous_mover(max(move_values(tablebase, child).values()))
-            else:
-                value = WIN_NOW if winner == state.turn else _LOSS_NOW
-        values[move] = value
-    return values
+    found = np.empty(2 * SLIDERS, np.uint8)
+    legal, listed = _look_up_moves(tablebase.layout, tablebase.tables, state[:], found), found.tolist()
+    return {move: listed[move] or _played_out(tablebase, state, move) for move in set_bits(legal)}
 
 
-def _for_previous_mover(value: int) -> int:
-    return 256 - value + (value > DRAW) - (value < DRAW)
+def _played_out(tablebase: Tablebase, state: State, move: int) -> int:
+    reply = max(move_values(tablebase, after(tablebase.layout, state, move)).values())
+    return 256 - reply + (reply > DRAW) - (reply < DRAW)
 
 
 def signed_plies(value: int) -> int:

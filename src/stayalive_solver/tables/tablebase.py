@@ -57,6 +57,11 @@ class Tablebase:
     def workshop(self) -> Workshop:
         return Workshop(self.tables, self._plan, self._bench, np.zeros(1, np.int64))
 
+    def holds(self, first: int, second: int) -> bool:
+        """Whether these marbles' table is built."""
+        built = self.tables.headers[ENDINGS : self._plan["built"]]
+        return bool(np.any((built["first"] == first) & (built["second"] == second)))
+
     def ensure(
         self,
         first: int,
