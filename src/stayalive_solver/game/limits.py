@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 SOLVE_SECONDS = 60.0
 MOVE_SECONDS = 1.0
+MATCH_SECONDS = 0.05
 PLY_CAP = 300
 MOST_THREADS = 1024
 ENGINE_NAMES = ("auto", "alphabeta", "mcts", "random")
@@ -54,10 +55,10 @@ def check_budget(seconds: Any, nodes: Any, default: float) -> tuple[float | None
     return None, whole_number("nodes", nodes)
 
 
-def check_engine(engine: Any) -> str:
-    name = engine.strip().lower() if isinstance(engine, str) else None
-    if name is None or name not in ENGINE_NAMES:
-        raise StayAliveError(f"unknown engine {quoted(engine)}: the known ones are {', '.join(ENGINE_NAMES)}")
+def check_engine(engine: Any, also: str | None = None) -> str:
+    name, known = engine.strip().lower() if isinstance(engine, str) else "", (*filter(None, [also]), *ENGINE_NAMES)
+    if name not in known:
+        raise StayAliveError(f"unknown engine {quoted(engine)}: the known ones are {', '.join(known)}")
     return name
 
 

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from .errors import NotationError, StayAliveError, quoted
@@ -131,6 +132,27 @@ def write_text(path: FilePath, text: str) -> None:
             draft.unlink(missing_ok=True)
     except (OSError, ValueError) as failure:
         raise StayAliveError(f"cannot write {name}: {cause_of(failure)}") from None
+
+
+def check_writable(path: FilePath) -> None:
+    """Refuse a path now, rather than after the long work whose result it is for."""
+    name, target = file_name(path, StayAliveError), Path(path)
+    try:
+        if target.is_dir():
+            raise StayAliveError(f"cannot write {name}: it is a folder")
+        if target.is_file() or not target.exists():
+            TemporaryFile(dir=target.resolve().parent).close()
+    except OSError as failure:
+        raise StayAliveError(f"cannot write {name}: {cause_of(failure)}") from None
+
+
+def make_folder(path: FilePath) -> Path:
+    name = file_name(path, StayAliveError)
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except (OSError, ValueError) as failure:
+        raise StayAliveError(f"cannot make the folder {name}: {cause_of(failure)}") from None
+    return Path(path)
 
 
 def printable(text: str) -> str:

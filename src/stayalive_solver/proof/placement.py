@@ -8,8 +8,9 @@ leaves those that another is busy with until last.
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -43,7 +44,7 @@ class Placements:
     """The answers found so far in one game: one board, setting and number of marbles."""
 
     def __init__(self, start: Position) -> None:
-        self._start = start
+        self._start, self._game = start, _game_of(start)
         self._answers: dict[_Question, _Answer] = {}
         self._unsaved: list[tuple[State, int]] = []
         self._busy: set[_Question] = set()
@@ -64,7 +65,7 @@ class Placements:
 
     def covers(self, position: Position) -> bool:
         """Whether a position of the same board belongs to this game."""
-        return _game_of(position) == _game_of(self._start)
+        return position.players == 2 and _game_of(position) == self._game
 
     def attach(self, watch: Watch, store: Store | None, memory: int) -> None:
         if store and store.writable:
@@ -97,23 +98,27 @@ class Placements:
     def ranked_moves(self, position: Position) -> list[Move]:
         return [PLACEMENTS[cell] for cell in self._ranked(position._state, learned=False)]
 
-    def proof(self, position: Position, player: int) -> list[Claim]:
-        """The known claims below a position, each after those that it rests on."""
-        claims: dict[_Question, Claim] = {}
-        self._collect(position._state, player - 1, claims)
-        return list(claims.values())
+    def learn(self, claims: Iterable[Claim]) -> None:
+        """Take over what was proved elsewhere. Claims of other games are passed over."""
+        for position, player, wins, move in claims:
+            if self.covers(position):
+                answer = wins, MOVE_BITS[move] if move else NO_MOVE
+                self._answers.setdefault(_question(position._state, player - 1), answer)
 
-    def _collect(self, state: State, seat: int, claims: dict[_Question, Claim]) -> None:
-        answer = self._answers.get(_question(state, seat))
-        if _question(state, seat) in claims:
-            return
-        if _in_hand(state) > 1:
-            for cell in [answer[1]] if answer and answer[1] != NO_MOVE else self._ranked(state, learned=False):
-                child = after(self._start._layout, state, cell)
-                if _question(child, seat) in self._answers:
-                    self._collect(child, seat, claims)
-        if answer:
-            claims[_question(state, seat)] = self._claim(state, seat, answer)
+    def claims(self, *, skip: int = 0, below: Position | None = None) -> list[Claim]:
+        """What is known, in the order in which it was found, of the positions that can follow `below`."""
+        marbles, seconds = (below._state.occupied, below._state.owner_low) if below else (0, 0)
+        return [
+            self._claim(self._state_of(occupied, owner_low), seat, answer)
+            for (occupied, owner_low, seat), answer in islice(self._answers.items(), skip, None)
+            if occupied & marbles == marbles and owner_low & marbles == seconds
+        ]
+
+    def _state_of(self, occupied: int, owner_low: int) -> State:
+        setting, first, second = self._game
+        first, second = first - len(set_bits(occupied ^ owner_low)), second - len(set_bits(owner_low))
+        hand, turn = second << 8 | first, int(second > first)
+        return State(occupied, owner_low, 0, setting, self._start._state.last, hand, turn, alive=3)
 
     def _position(self, state: State) -> Position:
         start = self._start

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ..game.board import as_board, patterns_of
 from ..game.errors import StayAliveError, StoreError
 from ..game.move import Move
+from ..game.notation import write_setting
 from ..game.position import Position
 from ..game.results import Outcome
 from ..game.text import FilePath, cause_of, file_name
@@ -163,6 +164,18 @@ class Store:
         for row in self._rows(f"SELECT outcome, checksum FROM roots WHERE {_OF_GAME} AND position = ?", *key):
             return _root(position, *self._checked(key, row)).outcome
         return None
+
+    def lists(self, position: Position) -> bool:
+        """Whether a position is a root, finished or not."""
+        return bool(self._rows(f"SELECT 1 FROM roots WHERE {_OF_GAME} AND position = ?", *_key(position)))
+
+    def claims_of_setting(self, position: Position) -> Iterator[Claim]:
+        """The claims with this position's board, rules and notches. It reads the board's whole table."""
+        board, rules, _ = _key(position)
+        query = f"SELECT position, player, wins, move, checksum FROM claims WHERE {_OF_GAME} AND position LIKE ?"
+        for fields, *values in self._rows(query, board, rules, f"% {write_setting(position.notches)} %"):
+            checked = self._checked((board, rules, fields), tuple(values))
+            yield _claim(Position.parse(fields, board=position.board, rules=rules), *checked)
 
     def roots(self) -> Iterator[Root | Damaged]:
         return self._everything("roots", "outcome", _root)

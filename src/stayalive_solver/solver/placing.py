@@ -43,6 +43,20 @@ def solve_placing(position: Position, call: Call, *, all_moves: bool) -> Solutio
     return solution_of(position, solution.winner, solution.line, values.values())
 
 
+def recalled(position: Position, placements: Placements, *, all_moves: bool) -> Solution | None:
+    """The solution of a position with two or more marbles in hand, if it needs no more work."""
+    solution = from_claims(position, placements, placements.known)
+    if solution is None or not all_moves:
+        return solution
+    values = []
+    for move in position.legal_moves():
+        reply = from_claims(position.play(move), placements, placements.known)
+        if reply is None:
+            return None
+        values.append(MoveValue(move, outcome_for(position.turn, reply.winner), reply.winner))
+    return solution_of(position, solution.winner, solution.line, values)
+
+
 def _winner_after(position: Position, move: Move, placements: Placements, call: Call) -> int | None:
     child, provers = position.play(move), call.knowledge.provers
     if not child.is_placing:

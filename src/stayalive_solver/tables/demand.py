@@ -31,5 +31,6 @@ def provide(layout: Record, workshop: Workshop, first: int, second: int, signals
     claimed[0] = 0
     if build_tables(layout, tables, plan, claimed, Bench(nodes_at, *bench[1:]), signals) != BUILT:
         return False
+    plan.built_settings += plan.new_settings
     plan.built, plan.built_words, plan.largest, plan.new_settings = plan.tables, plan.words, 0, 0
     return True

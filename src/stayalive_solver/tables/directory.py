@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernel.bits import count, lowest, mix, without_lowest
-from ..kernel.jit import Array, Record, inline
+from ..kernel.jit import Array, Record, entry, inline
 from ..kernel.lanes import weigh_notches
 from ..kernel.layout import SLIDERS
 from ..kernel.rules import NO_ENTRY, State, last_of, marbles_of
@@ -66,6 +66,11 @@ def find(tables: Tables, first: int, second: int) -> int:
     if not first:
         return FIRST_GONE
     return tables.buckets[bucket_of(tables, first, second)]
+
+
+@entry
+def is_listed(tables: Tables, first: int, second: int) -> bool:
+    return find(tables, first, second) != MISSING
 
 
 @inline

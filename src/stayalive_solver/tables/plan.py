@@ -17,6 +17,7 @@ PLAN = np.dtype(
         ("words", np.int64),  # the size of the arena that holds them
         ("built", np.int64),  # how many are built, and the words that those take
         ("built_words", np.int64),
+        ("built_settings", np.int64),
         ("largest", np.int64),  # the most settings in one that is not built
         ("new_settings", np.int64),  # the settings in all of those
         ("word_limit", np.int64),

@@ -13,7 +13,7 @@ from ..kernel.layout import SIDE
 from ..kernel.watch import Watch
 from . import build, plan
 from .demand import Workshop
-from .directory import BOTH_GONE, ENDINGS, FIRST_GONE, MISSING, SECOND_GONE, TABLE, Tables
+from .directory import BOTH_GONE, ENDINGS, FIRST_GONE, MISSING, SECOND_GONE, TABLE, Tables, is_listed
 from .entries import NO_VALUE, NODE_WORDS, WIN_NOW, uniform_entry
 
 _FIRST_HEADERS = 2 * plan.MOST_CHILDREN
@@ -51,7 +51,7 @@ class Tablebase:
 
     @property
     def nodes(self) -> int:
-        return 2 * int(self.tables.headers["settings"][ENDINGS : self._plan["built"]].sum())
+        return 2 * int(self._plan["built_settings"])
 
     @property
     def workshop(self) -> Workshop:
@@ -59,8 +59,7 @@ class Tablebase:
 
     def holds(self, first: int, second: int) -> bool:
         """Whether these marbles' table is built."""
-        built = self.tables.headers[ENDINGS : self._plan["built"]]
-        return bool(np.any((built["first"] == first) & (built["second"] == second)))
+        return self.nodes > 0 and is_listed(self.tables, first, second)
 
     def ensure(
         self,
@@ -105,6 +104,8 @@ class Tablebase:
         self._plan["word_limit"] = len(self.tables.arena)
 
     def _settle(self, tables: int, words: int) -> None:
+        """Count the tables up to this one as built, and forget the rest."""
+        self._plan["built_settings"] += self.tables.headers["settings"][max(ENDINGS, self._plan["built"]) : tables].sum()
         for field in ("tables", "expanded", "built"):
             self._plan[field] = tables
         self._plan["words"] = self._plan["built_words"] = words

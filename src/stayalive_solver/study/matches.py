@@ -1,0 +1,172 @@
+"""Engines against each other."""
+
+import random
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from ..game import limits
+from ..game.board import Board
+from ..game.errors import StayAliveError, quoted
+from ..game.move import Move, as_move
+from ..game.position import Position
+from ..game.record import Game
+from ..game.text import FilePath, make_folder, printable, write_text
+from ..kernel.watch import Reporter, Watch
+from ..solver.api import Solver
+from .intervals import wilson
+from .workers import hire
+
+Player = str | Callable[[Position], Move | str]
+
+
+@dataclass(frozen=True)
+class Score:
+    """A win is a point. A game that reaches the ply cap is shared by those still in."""
+
+    engine: str
+    games: int
+    wins: int
+    shared: int
+    points: float
+
+    @property
+    def share(self) -> float:
+        return self.points / max(1, self.games)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The share's 95% interval."""
+        return wilson(self.points, self.games)
+
+
+@dataclass(frozen=True)
+class Match:
+    """`scores` follow the engines' order. `seatings` give each game's engines, by their place in it."""
+
+    board: Board
+    rules: str
+    scores: tuple[Score, ...]
+    games: tuple[Game, ...]
+    seatings: tuple[tuple[int, ...], ...]
+    seconds: float = field(default=0.0, compare=False)
+
+
+class _Fixture(NamedTuple):
+    number: int
+    start: Position
+    seating: tuple[int, ...]
+    seed: int
+
+
+class _Referee:
+    def __init__(self, players: Sequence[Player], budget: tuple[float | None, int | None], ply_cap: int) -> None:
+        self._players = [player if callable(player) else limits.check_engine(player) for player in players]
+        self._budget, self._ply_cap = budget, ply_cap
+        self._calling = threading.Lock()  # a caller's own function need not be thread-safe
+        names = [printable(str(getattr(player, "__name__", player))) for player in self._players]
+        self.names = [f"{name} ({at})" if names.count(name) > 1 else name for at, name in enumerate(names, 1)]
+
+    def play(self, fixture: _Fixture, memory: int | None, stop: threading.Event | None) -> Game:
+        position, moves, generator = fixture.start, list[Move](), random.Random(fixture.seed)
+        # A Solver for each seat, so that no engine gains from another's tables.
+        solvers = [Solver(memory=memory and max(1, memory // position.players), threads=1) for _ in fixture.seating]
+        seconds, nodes = self._budget
+        while not position.is_over and len(moves) < self._ply_cap and not (stop and stop.is_set()):
+            entrant = fixture.seating[position.turn - 1]
+            player = self._players[entrant]
+            if isinstance(player, str):
+                seed, solver = generator.getrandbits(31), solvers[position.turn - 1]
+                move = solver.best_move(position, engine=player, seconds=seconds, nodes=nodes, seed=seed, stop=stop).move
+            else:
+                move = self._ask(player, self.names[entrant], position)
+            position = position.play(move)
+            moves.append(move)
+        return Game(fixture.start, moves)
+
+    def _ask(self, player: Callable[[Position], Move | str], name: str, position: Position) -> Move:
+        with self._calling:
+            answer = player(position)
+        try:
+            position.play(answer)
+        except StayAliveError as error:
+            raise type(error)(f"the engine {quoted(name)}, at '{position}': {error}") from None
+        return as_move(answer)
+
+
+def _fixtures(first: Position, marbles: int | None, placed: bool, starts: int, seed: int) -> Iterator[_Fixture]:
+    generator, seats = random.Random(seed), first.players
+    for number in range(starts):
+        start_seed = generator.getrandbits(31)
+        start = Position.new(first.board, players=seats, marbles=marbles, seed=start_seed, rules=first.rules, placed=placed)
+        for shift in range(seats):
+            seating = tuple((seat - shift) % seats for seat in range(seats))
+            yield _Fixture(number * seats + shift + 1, start, seating, generator.getrandbits(31))
+
+
+def _score(entrant: int, name: str, played: Sequence[tuple[_Fixture, Game]]) -> Score:
+    sharers: Counter[int] = Counter()
+    for fixture, game in played:
+        scoring = (game.end.winner,) if game.end.is_over else game.end.alive
+        sharers[len(scoring)] += fixture.seating.index(entrant) + 1 in scoring
+    points = sum(games / among for among, games in sorted(sharers.items()))
+    return Score(name, len(played), sharers[1], sharers.total() - sharers[1], points)
+
+
+def match(
+    engines: Sequence[Player],
+    *,
+    board: Board | str | None = None,
+    marbles: int | None = None,
+    rules: str = "standard",
+    games: int = 20,
+    seed: int = 0,
+    seconds: float | None = None,
+    nodes: int | None = None,
+    placed: bool = False,
+    ply_cap: int = limits.PLY_CAP,
+    workers: int | None = None,
+    memory: float | None = None,
+    records: FilePath | None = None,
+    progress: Reporter | None = None,
+    stop: threading.Event | None = None,
+) -> Match:
+    """Play an engine a seat. `games` is rounded up so that each start is played from every seat.
+
+    An engine is a name, or a function from a position to a move. `records` is a folder to save games in.
+    """
+    if isinstance(engines, str) or not isinstance(engines, Sequence) or not 2 <= len(engines) <= 4:
+        raise StayAliveError(f"a match needs a list of 2 to 4 engines, one for each seat, not {quoted(engines)}")
+    budget = limits.check_budget(seconds, nodes, limits.MATCH_SECONDS)
+    referee = _Referee(engines, budget, limits.whole_number("the ply cap", ply_cap))
+    first = Position.new(board, players=len(engines), marbles=marbles, rules=rules, seed=seed)
+    starts = -(-limits.whole_number("games", games) // len(engines))
+    watch, played = Watch(stop=stop, progress=progress), []
+    watch.count("games", 0, starts * len(engines))
+    with hire(workers, memory) as hired:
+        folder = None if records is None else make_folder(records)
+        fixtures = _fixtures(first, marbles, placed, starts, seed)
+        with closing(hired.results(lambda it, recall: referee.play(it, hired.memory, recall), fixtures, watch)) as ended:
+            for fixture, game in ended:
+                played.append((fixture, game))
+                watch.count("games", len(played), starts * len(engines))
+                if folder:
+                    _save(folder, fixture, game, referee.names)
+    played.sort(key=lambda item: item[0].number)
+    scores = tuple(_score(entrant, name, played) for entrant, name in enumerate(referee.names))
+    seatings = tuple(fixture.seating for fixture, _ in played)
+    return Match(first.board, first.rules, scores, tuple(game for _, game in played), seatings, watch.elapsed)
+
+
+def _save(folder: Path, fixture: _Fixture, game: Game, names: Sequence[str]) -> None:
+    """Records of an earlier match in the same folder are kept."""
+    heading = "".join(f"# player {seat}: {names[entrant]}\n" for seat, entrant in enumerate(fixture.seating, 1))
+    path, copy = folder / f"game-{fixture.number:04}.txt", 1
+    while path.exists():
+        copy += 1
+        path = folder / f"game-{fixture.number:04}-{copy}.txt"
+    write_text(path, heading + str(game))

@@ -1,0 +1,73 @@
+"""A game in progress between any mix of people and engines."""
+
+import random
+from collections.abc import Sequence
+
+from ..game import limits
+from ..game.errors import IllegalMoveError, StayAliveError, quoted
+from ..game.move import Move
+from ..game.position import Position
+from ..game.record import Game
+from ..game.results import BestMove
+from ..game.text import FilePath
+from ..solver.api import Solver
+
+HUMAN = "human"
+
+
+class Sitting:
+    """Each of `seats` is "human" or an engine's name. `game` holds the moves so far."""
+
+    def __init__(
+        self,
+        game: Game | Position | str,
+        seats: Sequence[str],
+        *,
+        seconds: float | None = None,
+        nodes: int | None = None,
+        seed: int | None = None,
+        ply_cap: int = limits.PLY_CAP,
+        store: FilePath | None = None,
+    ) -> None:
+        self.game = Game.parse(game) if isinstance(game, str) else game if isinstance(game, Game) else Game(game)
+        players = self.game.start.players
+        if isinstance(seats, str) or len(seats) != players:
+            raise StayAliveError(f"the game has {players} players, so it needs {players} seats, not {quoted(seats)}")
+        self.seats = tuple(limits.check_engine(seat, also=HUMAN) for seat in seats)
+        self._seconds, self._nodes = limits.check_budget(seconds, nodes, limits.MOVE_SECONDS)
+        self.ply_cap = limits.whole_number("the ply cap", ply_cap)
+        self._generator, self._solver = random.Random(limits.check_seed(seed)), Solver(book=store)
+        self._resumed_at = len(self.game.moves)
+
+    @property
+    def position(self) -> Position:
+        return self.game.end
+
+    @property
+    def waits_for_person(self) -> bool:
+        return not self.position.is_over and self.seats[self.position.turn - 1] == HUMAN
+
+    @property
+    def is_capped(self) -> bool:
+        """Whether only engines are still in, and this sitting has reached the ply cap."""
+        position = self.position
+        has_person = any(self.seats[player - 1] == HUMAN for player in position.alive)
+        return not (position.is_over or has_person) and len(self.game.moves) - self._resumed_at >= self.ply_cap
+
+    def play(self, move: Move | str) -> None:
+        self.game = self.game.play(move)
+
+    def suggest(self) -> BestMove:
+        """The move of the seat's engine, or for a person a hint. It is not played."""
+        seat = self.seats[self.position.turn - 1]
+        engine, seed = "auto" if seat == HUMAN else seat, self._generator.getrandbits(31)
+        return self._solver.best_move(self.position, engine=engine, seconds=self._seconds, nodes=self._nodes, seed=seed)
+
+    def undo(self) -> None:
+        """Take back the last move that a person made, and the engines' moves since."""
+        game = self.game
+        for ply in reversed(range(len(game.moves))):
+            if self.seats[game.positions[ply].turn - 1] == HUMAN:
+                self.game = Game(game.start, game.moves[:ply])
+                return
+        raise IllegalMoveError("there is no move of yours to take back")
