@@ -134,10 +134,12 @@ def write_text(path: FilePath, text: str) -> None:
         raise StayAliveError(f"cannot write {name}: {cause_of(failure)}") from None
 
 
-def check_writable(path: FilePath) -> None:
+def check_writable(path: FilePath, not_over: FilePath | None = None) -> None:
     """Refuse a path now, rather than after the long work whose result it is for."""
     name, target = file_name(path, StayAliveError), Path(path)
     try:
+        if not_over is not None and target.resolve() == Path(not_over).resolve():
+            raise StayAliveError(f"cannot write {name}: it is the store")
         if target.is_dir():
             raise StayAliveError(f"cannot write {name}: it is a folder")
         if target.is_file() or not target.exists():

@@ -25,11 +25,23 @@ class Analysis:
     estimates: tuple[MoveEstimate, ...]
     score: float
 
+    @property
+    def values(self) -> tuple[MoveValue | MoveEstimate, ...]:
+        """Every move that has a value, best first: estimates rank above proved losses."""
+        proved = self.solution.moves
+        keeping = sum(value.outcome != Outcome.LOSS for value in proved)
+        return proved[:keeping] + self.estimates + proved[keeping:]
+
+    def describe(self) -> str:
+        """The proved result in words, or else the estimate."""
+        if self.solution.outcome != Outcome.UNKNOWN:
+            return self.solution.describe()
+        return f"not proved: about {self.score:+.2f} for player {self.solution.position.turn}"
+
     def _repr_svg_(self) -> str:
         from ..views.svg import render_svg
 
-        solution = self.solution
-        return render_svg(solution.position, values=solution.moves + self.estimates, caption=solution.describe())
+        return render_svg(self.solution.position, values=self.values, caption=self.describe())
 
 
 def analyse(

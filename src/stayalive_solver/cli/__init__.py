@@ -1,0 +1,72 @@
+"""The `stayalive` command. Each command imports the library only when it runs, so `--help` is instant."""
+
+import contextlib
+import logging
+import os
+import sys
+
+import click
+
+from .. import __version__
+from ..game.errors import StayAliveError
+from ..game.text import cause_of, printable
+from . import best, census, match, new, play, review, serve, show, solve, verify
+from .output import BAD_INPUT, CLOSED_PIPE, INTERRUPTED, complain
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="stayalive")
+def stayalive() -> None:
+    """Solve and play the marble game Stay Alive.
+
+    \b
+    A position is one quoted argument:
+      stayalive solve ".11/..2/2.. 132/211 1"
+    To set one up by clicking instead:
+      stayalive serve
+
+    Exit status: 0 done, 1 a verification failed, 2 bad input, 3 a limit came first, 130 interrupted.
+    """
+
+
+for _module in (solve, best, new, show, play, review, match, census, verify, serve):
+    stayalive.add_command(_module.command)
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        with stayalive.make_context("stayalive", arguments or ["--help"]) as context:
+            return stayalive.invoke(context) or 0
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.ClickException as error:
+        complain(printable(" ".join(error.format_message().split())))
+    except StayAliveError as error:
+        complain(str(error))
+    return BAD_INPUT
+
+
+def _leave_at_once(status: int) -> None:
+    """An orderly exit would wait for the compiler, or write to the closed pipe again."""
+    for stream in (sys.stdout, sys.stderr):
+        with contextlib.suppress(OSError, ValueError):
+            stream.flush()
+    os._exit(status)
+
+
+def main() -> None:
+    logger = logging.getLogger("stayalive_solver")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(logging.StreamHandler())
+    logger.propagate = False
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="replace")  # a board's name may not fit the terminal's encoding
+    try:
+        sys.exit(_run(sys.argv[1:]))
+    except KeyboardInterrupt:
+        _leave_at_once(INTERRUPTED)
+    except BrokenPipeError:
+        _leave_at_once(CLOSED_PIPE)
+    except OSError as error:
+        complain(f"cannot go on: {cause_of(error)}")
+        _leave_at_once(BAD_INPUT)

@@ -1,0 +1,34 @@
+"""stayalive best"""
+
+from typing import Any
+
+import click
+
+from ..game.board import Board
+from ..game.limits import ENGINE_NAMES, MOVE_SECONDS
+from . import options
+from .output import progress_bar, say, say_board, say_json
+
+
+@click.command("best", cls=options.TakesPosition)
+@options.position
+@options.board_and_rules
+@click.option("--engine", default="auto", show_default=True, metavar="NAME", help=", ".join(ENGINE_NAMES) + ".")
+@options.seconds(f"The time to think: {MOVE_SECONDS:g} by default.")
+@options.nodes
+@options.seed("Seeds the engine's choices.")
+@options.book
+@options.as_json
+def command(words: tuple[str, ...], board: Board | None, rules: str | None, as_json: bool, **settings: Any) -> None:
+    """A strong move in any position, within a budget."""
+    position = options.read_position(words, board, rules)
+    from ..solver.api import best_move
+    from ..views import documents, reports
+
+    with progress_bar() as progress:
+        found = best_move(position, progress=progress, **settings)
+    if as_json:
+        say_json(documents.best_move_document(found))
+    else:
+        say_board(position)
+        say("\n" + reports.best_move_text(found))

@@ -1,0 +1,41 @@
+"""stayalive census"""
+
+from typing import Any
+
+import click
+
+from ..game.limits import SOLVE_SECONDS
+from ..game.text import check_writable
+from . import options
+from .output import DONE, LIMIT_REACHED, progress_bar, say, say_json
+
+
+@click.command("census")
+@options.board_and_rules
+@options.marbles
+@click.option("--sample", type=int, metavar="N", help="Solve this many starts, drawn at random, in place of all.")
+@options.seed("Seeds the sample.", default=0)
+@options.all_moves
+@click.option("--out", metavar="FILE", help="Write a row for each start: CSV if it ends in .csv, else JSON Lines.")
+@options.seconds(f"The time limit for each start: {SOLVE_SECONDS:g} by default, or inf.")
+@options.memory
+@options.workers
+@options.store
+@options.cluster
+@options.as_json
+def command(rules: str | None, out: str | None, as_json: bool, **settings: Any) -> int:
+    """Solve every two-player start of a board, or a sample."""
+    if out is not None:
+        check_writable(out, not_over=settings["store"])
+    from ..study.censuses import census
+    from ..views import documents, reports
+
+    with progress_bar() as progress:
+        result = census(rules=rules or "standard", progress=progress, **settings)
+    if out is not None:
+        result.save(out)
+    if as_json:
+        say_json(documents.census_document(result))
+    else:
+        say(reports.census_text(result))
+    return LIMIT_REACHED if result.counts["unknown"] else DONE

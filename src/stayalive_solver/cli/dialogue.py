@@ -1,0 +1,96 @@
+"""The conversation of `stayalive play`."""
+
+import sys
+from collections.abc import Iterator
+
+import click
+
+from ..game.errors import StayAliveError
+from ..game.move import Move
+from ..game.text import LONGEST_LINE, clean, counted, plain, printable
+from ..study.sittings import Sitting
+from ..views.reports import advice, verdict_of
+from .output import say, say_board
+
+HELP = """\
+Place with a cell: r3c2 is row 3, column 2.
+Slide with a slider and a direction: r3+ is left, r3- right, c2+ up, c2- down.
+Or type: hint, undo, moves, save FILE, help, quit."""
+
+
+def converse(sitting: Sitting, save: str | None) -> None:
+    """However it ends, the record is printed."""
+    lines = _typed_lines()
+    try:
+        while not (sitting.position.is_over or sitting.is_capped):
+            if not sitting.waits_for_person:
+                _make(sitting, sitting.suggest().move)
+            elif not _take_turn(sitting, lines):
+                return
+            if save is not None:
+                sitting.game.save(save)
+        say()
+        say_board(sitting.position)
+        if sitting.is_capped:
+            say(f"stopped at the cap of {counted(sitting.ply_cap, 'ply', 'plies')}, with no winner")
+    finally:
+        say(f"\n# The record{'' if sitting.position.is_over else ' so far: save it, and go on with --resume FILE'}")
+        say(str(sitting.game).rstrip())
+
+
+def _typed_lines() -> Iterator[str]:
+    if sys.stdin is None:
+        return
+    if hasattr(sys.stdin, "reconfigure"):
+        sys.stdin.reconfigure(errors="replace")
+    while line := sys.stdin.readline(LONGEST_LINE):
+        if not sys.stdin.isatty():
+            say(printable(line.strip()[:200]))
+        yield line
+
+
+def _make(sitting: Sitting, move: Move) -> None:
+    before = sitting.position
+    sitting.play(move)
+    dropped = [f"{Move(cell=cell)} (player {owner})" for cell, owner in before.drops(move).items()]
+    say(f"player {before.turn} plays {advice(move)}" + (f", and drops {', '.join(dropped)}" if dropped else ""))
+    for player in sorted(set(before.alive) - set(sitting.position.alive)):
+        say(f"player {player} is out")
+
+
+def _take_turn(sitting: Sitting, lines: Iterator[str]) -> bool:
+    """Ask until the game changes. False if the person leaves."""
+    say()
+    say_board(sitting.position)
+    game = sitting.game
+    while sitting.game is game:
+        click.echo(f"player {sitting.position.turn}, your move (or help)> ", nl=False)
+        line = next(lines, "quit")
+        try:
+            if clean(line, "a move") in ("quit", "q", "exit"):
+                return False
+            _obey(sitting, line)
+        except StayAliveError as error:
+            say(str(error))
+    return True
+
+
+def _obey(sitting: Sitting, line: str) -> None:
+    word = clean(line, "a move")
+    if word in ("help", "?"):
+        say(HELP)
+    elif word == "moves":
+        say(" ".join(map(str, sitting.position.legal_moves())))
+    elif word == "undo":
+        sitting.undo()
+    elif word == "hint":
+        found = sitting.suggest()
+        say(f"try {advice(found.move)}; {verdict_of(found)}")
+    elif word.split()[:1] == ["save"]:
+        path = plain(line).strip()[len("save") :].strip().strip("\"'")
+        if not path:
+            raise StayAliveError("name the file: save game.txt")
+        sitting.game.save(path)
+        say(f"saved; go on later with: stayalive play --resume {printable(path)}")
+    elif word:
+        _make(sitting, Move.parse(word))

@@ -1,0 +1,39 @@
+"""stayalive match"""
+
+from typing import Any
+
+import click
+
+from ..game.limits import MATCH_SECONDS
+from . import options
+from .output import progress_bar, say, say_json
+
+
+@click.command("match")
+@click.argument("engines", nargs=-1, metavar="ENGINE ENGINE [ENGINE [ENGINE]]")
+@options.board_and_rules
+@options.marbles
+@options.placed
+@click.option("--games", type=int, default=20, show_default=True, metavar="N", help="Rounded up to fill every seat.")
+@options.seconds(f"The time for each move: {MATCH_SECONDS:g} by default.")
+@options.nodes
+@options.seed("Seeds the starts and the engines.", default=0)
+@options.ply_cap
+@options.workers
+@options.memory
+@click.option("--records", metavar="FOLDER", help="Save each game here as a record.")
+@options.as_json
+def command(engines: tuple[str, ...], rules: str | None, as_json: bool, **settings: Any) -> None:
+    """Play engines against each other, one for each seat.
+
+    The engines are auto, alphabeta, mcts and random. Each start is played from every seat.
+    """
+    from ..study.matches import match
+    from ..views import documents, reports
+
+    with progress_bar() as progress:
+        result = match(list(engines), rules=rules or "standard", progress=progress, **settings)
+    if as_json:
+        say_json(documents.match_document(result))
+    else:
+        say(reports.match_text(result))

@@ -1,0 +1,28 @@
+"""stayalive new"""
+
+from typing import Any
+
+import click
+
+from . import options
+from .output import say, say_json
+
+
+@click.command("new")
+@options.board_and_rules
+@click.option("--players", type=int, default=2, show_default=True, metavar="N", help="2, 3 or 4.")
+@options.marbles
+@options.notches
+@options.seed("Seeds the sliders and the placing.")
+@options.placed
+@options.as_json
+def command(rules: str | None, as_json: bool, **settings: Any) -> None:
+    """Print a start, ready to pass to another command."""
+    from ..game.position import Position
+    from ..views.documents import position_document
+
+    position = Position.new(rules=rules or "standard", **settings)
+    if as_json:
+        say_json(position_document(position))
+    else:
+        say(str(position))

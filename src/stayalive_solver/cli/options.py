@@ -1,0 +1,87 @@
+"""The arguments and options that commands share."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..game import limits
+from ..game.board import Board, find_board
+from ..game.errors import NotationError
+from ..game.notation import EXAMPLE
+
+if TYPE_CHECKING:
+    from ..game.position import Position
+
+Decorator = Callable[[Any], Any]
+
+_QUOTE_IT = f'a position is one argument, so put it in quotes: "{EXAMPLE}"'
+
+
+class TakesPosition(click.Command):
+    """Recognises the `-,-` of a position that was not quoted."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if error.option_name.startswith("-,"):
+                raise NotationError(_QUOTE_IT) from None
+            raise
+
+
+def read_position(words: tuple[str, ...], board: Board | None, rules: str | None) -> "Position":
+    if len(words) > 1:
+        raise NotationError(_QUOTE_IT)
+    if not words:
+        raise NotationError(f'give a position, such as "{EXAMPLE}"; stayalive new prints one')
+    from ..game.position import Position
+
+    return Position.parse(words[0], board=board, rules=rules)
+
+
+def _converted(convert: Callable[[str], Any]) -> Callable[[Any, Any, str | None], Any]:
+    return lambda _context, _parameter, text: None if text is None else convert(text)
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def apply(function: Any) -> Any:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def seconds(purpose: str) -> Decorator:
+    return click.option("--seconds", type=float, metavar="S", help=purpose)
+
+
+def seed(purpose: str, default: int | None = None) -> Decorator:
+    return click.option("--seed", type=int, default=default, metavar="N", help=purpose)
+
+
+position = click.argument("words", nargs=-1, metavar="POSITION")
+board_and_rules = _together(
+    click.option(
+        "--board", metavar="NAME|FILE", callback=_converted(find_board), help="travel, classic, mini or a board file."
+    ),
+    click.option("--rules", metavar="NAME", help="standard (the default) or round-lock."),
+)
+marbles = click.option("--marbles", type=int, metavar="N", help="Marbles for each player; by default the board's.")
+notches = click.option("--notches", metavar="ROWS/COLUMNS", help="The sliders' setting, such as 131/212.")
+placed = click.option("--placed", is_flag=True, help="Place the marbles at random.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+memory = click.option(
+    "--memory", metavar="SIZE", callback=_converted(limits.parse_size), help="The memory limit, such as 512M or 2G."
+)
+threads = click.option("--threads", type=int, metavar="N", help="How many threads; by default one for each core.")
+workers = click.option("--workers", type=int, metavar="N", help="How many work at once; by default one for each core.")
+nodes = click.option("--nodes", type=int, metavar="N", help="A budget of nodes in place of time, for repeatable moves.")
+all_moves = click.option("--all-moves", is_flag=True, help="Solve every move, not only the best.")
+store = click.option("--store", metavar="FILE", help="Keep proofs in this SQLite file, and resume from it.")
+book = click.option("--store", metavar="FILE", help="Read this proof store as an opening book.")
+cluster = click.option("--cluster", metavar="ADDRESS", help="Share the work out on this Dask scheduler.")
+ply_cap = click.option(
+    "--ply-cap", type=int, default=limits.PLY_CAP, show_default=True, metavar="N", help="Cut engines' games off here."
+)

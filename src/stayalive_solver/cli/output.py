@@ -1,0 +1,67 @@
+"""Results go to standard output. Progress and errors go to standard error."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from ..game.position import Position
+    from ..kernel.watch import Progress, Reporter
+
+DONE, VERIFICATION_FAILED, BAD_INPUT, LIMIT_REACHED = range(4)
+INTERRUPTED, CLOSED_PIPE = 130, 141
+
+_QUIET_SECONDS = 0.4
+
+
+def say(text: str = "") -> None:
+    click.echo(text)
+
+
+def say_json(document: dict[str, Any]) -> None:
+    click.echo(json.dumps(document))
+
+
+def say_board(position: "Position") -> None:
+    from ..views.terminal import render_text
+
+    click.echo(render_text(position, colour=not os.environ.get("NO_COLOR")))
+
+
+def complain(message: str) -> None:
+    click.echo(f"error: {message}", err=True)
+
+
+@contextmanager
+def progress_bar() -> Iterator["Reporter | None"]:
+    """On a terminal, a bar that appears once the work has taken a moment."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield None
+        return
+    with ExitStack() as stack:
+        bars: list[Any] = []
+
+        def show(progress: "Progress") -> None:
+            if progress.seconds < _QUIET_SECONDS:
+                return
+            if not bars:
+                bars.append(stack.enter_context(_new_bar()))
+            done = f"{progress.done:,}" + (f" of {progress.total:,}" if progress.total else "")
+            bars[0].tasks[0].total = progress.total
+            bars[0].update(0, completed=progress.done, description=f"{done} {progress.stage}, {progress.seconds:.0f} s")
+
+        yield show
+
+
+def _new_bar() -> Any:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
+    bar = Progress(BarColumn(), TextColumn("{task.description}"), console=Console(stderr=True), transient=True)
+    bar.add_task("", total=None)
+    return bar

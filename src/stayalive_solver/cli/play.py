@@ -1,0 +1,65 @@
+"""stayalive play"""
+
+from typing import Any
+
+import click
+
+from ..game.board import Board
+from ..game.errors import StayAliveError
+from ..game.limits import MOVE_SECONDS
+from ..game.text import check_writable
+from . import options
+
+
+@click.command("play", cls=options.TakesPosition)
+@click.argument("words", nargs=-1, metavar="[POSITION]")
+@click.option("--seats", metavar="A,B,...", help="human or an engine, for each player; by default you against auto.")
+@click.option("--resume", metavar="FILE", help="Go on from this game record.")
+@click.option("--save", metavar="FILE", help="Keep the record in this file after every move.")
+@options.board_and_rules
+@click.option("--players", type=int, metavar="N", help="2, 3 or 4; by default one for each seat.")
+@options.marbles
+@options.notches
+@options.placed
+@options.seconds(f"The engines' time for each move: {MOVE_SECONDS:g} by default.")
+@options.nodes
+@options.seed("Seeds the start and the engines.")
+@options.ply_cap
+@options.book
+def command(
+    words: tuple[str, ...],
+    seats: str | None,
+    resume: str | None,
+    save: str | None,
+    board: Board | None,
+    rules: str | None,
+    players: int | None,
+    marbles: int | None,
+    notches: str | None,
+    placed: bool,
+    **settings: Any,
+) -> None:
+    """Play in the terminal: any mix of people and engines.
+
+    At the prompt, type a move, or: hint, undo, moves, save FILE, help, quit.
+    """
+    from ..game.position import Position
+    from ..game.record import Game
+    from ..study.sittings import HUMAN, Sitting
+    from .dialogue import converse
+
+    names = seats.replace(",", " ").split() if seats else None
+    sets_up = placed or any(value is not None for value in (players, marbles, notches))
+    if sum((bool(words), resume is not None, sets_up)) > 1:
+        raise StayAliveError("give one of: a position, --resume, or --players, --marbles, --notches and --placed")
+    if resume is not None:
+        game = Game.load(resume, board=board, rules=rules)
+    elif words:
+        game = Game(options.read_position(words, board, rules))
+    else:
+        players, seed = (len(names) if names else 2) if players is None else players, settings["seed"]
+        rules = rules or "standard"
+        game = Game(Position.new(board, players=players, marbles=marbles, notches=notches, seed=seed, rules=rules, placed=placed))
+    if save is not None:
+        check_writable(save, not_over=settings["store"])
+    converse(Sitting(game, names or [HUMAN, *["auto"] * (game.start.players - 1)], **settings), save)

@@ -1,0 +1,28 @@
+"""stayalive serve"""
+
+from typing import Any
+
+import click
+
+from ..game.errors import StayAliveError, missing_extra
+from . import options
+from .output import say
+
+
+@click.command("serve")
+@options.board_and_rules
+@click.option("--port", type=int, default=8000, show_default=True, metavar="N", help="0 picks a free one.")
+@click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Where to listen.")
+@click.option("--no-open", is_flag=True, help="Do not open a browser.")
+@options.memory
+@options.book
+def command(no_open: bool, **settings: Any) -> None:
+    """Open the analysis board in a browser."""
+    try:
+        from ..web.server import serve
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in ("starlette", "uvicorn"):
+            raise
+        raise StayAliveError(missing_extra("web", "the analysis board")) from None
+
+    serve(opens=not no_open, announce=lambda url: say(f"The analysis board is at {url} (Ctrl-C ends it)"), **settings)

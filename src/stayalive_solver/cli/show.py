@@ -1,0 +1,58 @@
+"""stayalive show"""
+
+import click
+
+from ..game.board import Board
+from ..game.errors import StayAliveError
+from ..game.text import check_writable, write_text
+from . import options
+from .output import progress_bar, say, say_board, say_json
+
+VALUES_SECONDS = 10.0
+
+
+@click.command("show", cls=options.TakesPosition)
+@options.position
+@options.board_and_rules
+@click.option("--svg", metavar="FILE", help="Write a picture to this file. - is standard output.")
+@click.option("--values", is_flag=True, help="In the picture, give each move's value.")
+@options.seconds(f"The time for --values: {VALUES_SECONDS:g} by default.")
+@click.option("--move", metavar="MOVE", help="In the picture, mark the marbles that this move would drop.")
+@click.option("--patterns", is_flag=True, help="In the picture, show the strips under the grid.")
+@options.as_json
+def command(
+    words: tuple[str, ...],
+    board: Board | None,
+    rules: str | None,
+    svg: str | None,
+    values: bool,
+    seconds: float | None,
+    move: str | None,
+    patterns: bool,
+    as_json: bool,
+) -> None:
+    """Draw a position, in the terminal or as SVG."""
+    if svg is None and (values or move or patterns):
+        raise StayAliveError("--values, --move and --patterns add to a picture, so they need --svg FILE")
+    position = options.read_position(words, board, rules)
+    from ..views.documents import position_document
+
+    if svg is not None:
+        from ..study.analysis import analyse
+        from ..views.svg import render_svg
+
+        picture = render_svg(position, move=move, patterns=patterns)
+        if svg != "-":
+            check_writable(svg)
+        if values:
+            with progress_bar() as progress:
+                analysis = analyse(position, seconds=VALUES_SECONDS if seconds is None else seconds, progress=progress)
+            picture = render_svg(position, values=analysis.values, move=move, patterns=patterns, caption=analysis.describe())
+        if svg == "-":
+            say(picture)
+            return
+        write_text(svg, picture + "\n")
+    if as_json:
+        say_json(position_document(position))
+    elif svg is None:
+        say_board(position)

@@ -1,0 +1,100 @@
+"""stayalive solve"""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+import click
+
+from ..game.board import Board
+from ..game.errors import StayAliveError
+from ..game.limits import SOLVE_SECONDS, check_seconds
+from ..game.notation import check_rules
+from ..game.text import open_input, read_lines
+from . import options
+from .output import BAD_INPUT, DONE, LIMIT_REACHED, complain, progress_bar, say, say_board, say_json
+
+if TYPE_CHECKING:
+    from ..game.results import Solution
+
+
+@click.command("solve", cls=options.TakesPosition)
+@options.position
+@click.option("--file", metavar="FILE", help="Solve a position a line. - is standard input.")
+@options.board_and_rules
+@options.seconds(f"The time limit for each position: {SOLVE_SECONDS:g} by default, or inf.")
+@options.memory
+@options.threads
+@options.all_moves
+@click.option("--no-plies", is_flag=True, help="Give only the outcome and a best move, which is faster.")
+@options.store
+@options.cluster
+@options.as_json
+def command(
+    words: tuple[str, ...],
+    file: str | None,
+    board: Board | None,
+    rules: str | None,
+    seconds: float | None,
+    memory: int | None,
+    threads: int | None,
+    all_moves: bool,
+    no_plies: bool,
+    store: str | None,
+    cluster: str | None,
+    as_json: bool,
+) -> int:
+    """The exact value of a position, and the best move."""
+    seconds, rules = check_seconds(seconds, SOLVE_SECONDS), rules and check_rules(rules)
+    if file is not None and words:
+        raise StayAliveError("give a position or --file, not both")
+    if cluster is not None and all_moves:
+        raise StayAliveError("--all-moves does not go with --cluster: use census --all-moves, or solve each move")
+    position = options.read_position(words, board, rules) if file is None else None
+    from ..solver.api import Solver
+    from ..views import documents, reports
+
+    if cluster is None:
+        solver = Solver(memory=memory, threads=threads, store=store)
+        solve = partial(solver.solve, seconds=seconds, all_moves=all_moves, plies=not no_plies)
+    else:
+        from ..study.shared_proofs import solve_shared
+
+        solve = partial(solve_shared, cluster=cluster, workers=threads, seconds=seconds, memory=memory, store=store)
+    if position is None:
+        return _solve_file(file or "", board, rules, solve, as_json)
+    with progress_bar() as progress:
+        solution = solve(position, progress=progress)
+    if as_json:
+        say_json(documents.solution_document(solution))
+    else:
+        say_board(position)
+        say("\n" + reports.solution_text(solution))
+    return LIMIT_REACHED if solution.reason else DONE
+
+
+def _solve_file(file: str, board: Board | None, rules: str | None, solve: Callable[..., "Solution"], as_json: bool) -> int:
+    from ..game.position import Position
+    from ..views import documents, reports
+
+    any_bad = any_unknown = False
+    with sys.stdin.buffer if file == "-" else open_input(file) as stream:
+        for number, line in read_lines(stream):
+            try:
+                position = Position.parse(line, board=board, rules=rules)
+            except StayAliveError as error:
+                any_bad = True
+                if as_json:
+                    say_json({"line": number, "error": str(error)})
+                else:
+                    complain(f"line {number}: {error}")
+                continue
+            with progress_bar() as progress:
+                solution = solve(position, progress=progress)
+            any_unknown |= solution.reason is not None
+            if as_json:
+                say_json(documents.solution_document(solution))
+            else:
+                say(reports.solution_line(solution))
+    return BAD_INPUT if any_bad else LIMIT_REACHED if any_unknown else DONE

@@ -1,0 +1,1 @@
+"""Pictures and reports: for the terminal, as SVG, and as JSON."""

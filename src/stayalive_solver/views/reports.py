@@ -1,0 +1,148 @@
+"""Results as text for people."""
+
+import shlex
+import textwrap
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from ..game.move import Move
+from ..game.results import BestMove, Outcome, Solution
+from ..game.text import counted, printable
+from .captions import heading
+
+if TYPE_CHECKING:
+    from ..study.censuses import Census
+    from ..study.matches import Match
+    from ..study.reviews import Review
+    from ..study.verification import Verification
+
+_WIDTH = 80
+_MOST_LISTED = 10
+
+
+def advice(move: Move) -> str:
+    return f"{move} ({move.describe()})"
+
+
+def _wrapped(label: str, moves: Iterable[Move]) -> str:
+    text, indent = " ".join(map(str, moves)), " " * len(label)
+    return textwrap.fill(text, _WIDTH, initial_indent=label, subsequent_indent=indent, break_on_hyphens=False)
+
+
+def _table(rows: Sequence[Sequence[object]], right: Sequence[int] = ()) -> list[str]:
+    """Columns padded to fit. Those in `right` are aligned to the right."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    pads = [str.rjust if at in right else str.ljust for at in range(len(widths))]
+    return ["  ".join(pad(*item) for pad, *item in zip(pads, row, widths, strict=True)).rstrip() for row in cells]
+
+
+def solution_text(solution: Solution) -> str:
+    lines = [solution.describe()]
+    if solution.best is None:
+        return lines[0]
+    unknown, position = solution.outcome == Outcome.UNKNOWN, solution.position
+    lines.append(f"{'suggested' if unknown else 'best'} move: {advice(solution.best)}")
+    if len(solution.line) > 1 and not unknown:
+        lines.append(_wrapped("best line: ", solution.line))
+    if solution.moves:
+        lines.append("")
+    for (words, winner), values in groupby(solution.moves, lambda value: (value.describe(), value.winner)):
+        to_whom = f" (player {winner} wins)" if len(position.alive) > 2 and winner not in (None, position.turn) else ""
+        lines.append(_wrapped(f"  {words + to_whom:<12} ", (value.move for value in values)))
+    if unknown:
+        lines += ["", *_ways_on(solution)]
+    elif unsolved := len(position.legal_moves()) - len(solution.moves):
+        lines.append(f"  {counted(unsolved, 'other move')} not solved: --all-moves solves every one")
+    return "\n".join(lines)
+
+
+def _ways_on(solution: Solution) -> list[str]:
+    position = solution.position
+    more = "raise --seconds or --memory"
+    if len(position.alive) == 2:
+        more += ", with --store FILE to keep the work" if position.is_placing else ", or ask for less with --no-plies"
+    return [f"To go on, {more}.", f"For a stronger move: stayalive best --seconds 10 {shlex.quote(str(position))}"]
+
+
+def solution_line(solution: Solution) -> str:
+    best = f"; {'try' if solution.outcome == Outcome.UNKNOWN else 'best'} {solution.best}" if solution.best else ""
+    position = solution.position
+    return f"{position}  ({heading(position.board, position.rules)}): {solution.describe()}{best}"
+
+
+def verdict_of(found: BestMove) -> str:
+    return f"proved: {found.outcome}" if found.proved else f"estimate: {found.score:+.2f}"
+
+
+def best_move_text(found: BestMove) -> str:
+    method = found.engine if found.method == found.engine else f"{found.engine} ({found.method})"
+    lines = [f"best move: {advice(found.move)}", f"for player {found.position.turn}, {verdict_of(found)}"]
+    if len(found.line) > 1:
+        lines.append(_wrapped("line: ", found.line))
+    lines.append(f"{method}: depth {found.depth}, {counted(found.nodes, 'node')}, {found.seconds:.2f} s")
+    if found.moves:
+        rows = [(estimate.move, f"{estimate.visits:,}", f"{estimate.score:+.2f}") for estimate in found.moves]
+        lines += ["", *_table([("move", "visits", "score"), *rows], right=(1, 2))]
+    return "\n".join(lines)
+
+
+def match_text(match: "Match") -> str:
+    rows: list[Sequence[object]] = [("engine", "wins", "shared", "points", "share", "95% interval")]
+    for score in match.scores:
+        interval = "{:.1%} to {:.1%}".format(*score.interval)
+        rows.append((score.engine, score.wins, score.shared, f"{score.points:.1f}", f"{score.share:.1%}", interval))
+    capped = sum(not game.end.is_over for game in match.games)
+    summary = f"{counted(len(match.games), 'game')} in {match.seconds:.1f} s; {capped} reached the ply cap"
+    fair = f"a fair share is {1 / len(match.scores):.1%}"
+    return "\n".join([heading(match.board, match.rules), f"{summary}; {fair}", "", *_table(rows, right=(1, 2, 3, 4))])
+
+
+def review_text(review: "Review") -> str:
+    rows: list[Sequence[object]] = [("", "player", "move", "before", "after", "")]
+    for item in review.moves:
+        move = f"{item.move}{'?' * item.is_mistake}"
+        rows.append((f"{item.number}.", item.player, move, item.before.describe(), item.after.describe(), item.describe()))
+    start = review.game.start
+    lines = [heading(start.board, start.rules), "", *_table(rows, right=(0,)), ""]
+    if not all(item.proved for item in review.moves):
+        lines.append("Values that start with 'about' are estimates, from -1 to 1 for the mover.")
+    ending = f"player {review.game.end.winner} won" if review.game.end.is_over else "the game is not over"
+    return "\n".join([*lines, f"{ending}; {review.describe()}"])
+
+
+def census_text(census: "Census") -> str:
+    counts, shares = census.counts, census.shares
+    rows: list[Sequence[object]] = [("first player", "starts", "share", "95% interval")]
+    for name, (share, low, high) in shares.items():
+        interval = "exact" if low == high else f"{low:.2%} to {high:.2%}"
+        rows.append((name, f"{counts[name]:,}", f"{share:.2%}", interval))
+    rows += [(name, f"{number:,}", "", "") for name, number in counts.items() if name not in shares]
+    summary = f"{counted(len(census.rows), 'start')} in {census.seconds:.1f} s"
+    summary += f", {census.resumed:,} of them from the store" if census.resumed else ""
+    title = f"{heading(census.board, census.rules)}, {counted(census.marbles, 'marble')} each"
+    lines = [title, summary, "", *_table(rows, right=(1, 2))]
+    if cells := [row for row in census.rows if row.winning is not None]:
+        winning = sum(len(row.winning or ()) for row in cells)
+        total = winning + sum(len(row.drawing or ()) + len(row.losing or ()) for row in cells)
+        lines += ["", f"{winning:,} of {total:,} first placements win ({winning / total:.1%})"]
+    if exceptions := [f"{row.notches} ({row.outcome})" for row in census.rows if row.outcome in ("draw", "loss")]:
+        more = ", ..." if len(exceptions) > _MOST_LISTED else ""
+        lines += ["", textwrap.fill(f"not won: {', '.join(exceptions[:_MOST_LISTED])}{more}", _WIDTH)]
+    return "\n".join(lines)
+
+
+def verification_text(result: "Verification") -> str:
+    lines = []
+    for root in result.roots:
+        lines.append(f"{root.status:<10} {root.outcome or '':<4} {root.position}")
+        lines += [f"           {root.detail}"] if root.detail else []
+    lines += [f"failed     {problem}" for problem in result.problems]
+    lines += [f"unfinished {result.reason}"] if result.reason else []
+    checked = sum(root.status == "checked" for root in result.roots)
+    lines.append(
+        f"{result.status}: {checked:,} of {counted(len(result.roots), 'root')} checked, through "
+        f"{counted(result.claims, 'claim')} and {counted(result.leaves, 'leaf', 'leaves')}, in {result.seconds:.1f} s"
+    )
+    return "\n".join(map(printable, lines))

@@ -1,0 +1,102 @@
+"""The small parts of a picture, each drawn round the origin.
+
+They use no ids and no style sheets, so pictures on one page cannot disturb each other. All text lies on a
+shape of its own, so it reads on light and dark pages. Colours are from Okabe and Ito's palette for
+colour-blind readers, and never carry a meaning alone.
+"""
+
+from html import escape
+
+from ..game.results import MoveEstimate, MoveValue, Outcome
+from ..game.text import printable
+
+INK, PAPER, HOLE = "#1c2230", "#ffffff", "#0d1017"
+MARBLE_RADIUS = 18
+
+_MARBLES = (("#0072b2", PAPER), ("#e69f00", INK), ("#00805e", PAPER), ("#e39ac4", INK))
+_OUTCOMES = {
+    Outcome.WIN: ("W", "#00694d", PAPER),
+    Outcome.LOSS: ("L", "#ffc9a8", "#6b2500"),
+    Outcome.DRAW: ("D", "#596273", PAPER),
+    Outcome.OPEN: ("open", "#596273", PAPER),
+}
+
+
+def element(name: str, *children: str, **attributes: object) -> str:
+    """An underscore in an attribute's name stands for a dash. None leaves the attribute out."""
+    pairs = (
+        f' {key.replace("_", "-")}="{value:g}"' if isinstance(value, float) else
+        f' {key.replace("_", "-")}="{escape(printable(str(value)))}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    return f"<{name}{''.join(pairs)}>{''.join(children)}</{name}>"
+
+
+def at(x: float, y: float, *children: str, **attributes: object) -> str:
+    return element("g", *children, transform=f"translate({x:g} {y:g})", **attributes)
+
+
+def title(words: str) -> str:
+    return element("title", escape(printable(words)))
+
+
+def text(words: str, size: float, fill: str, **attributes: object) -> str:
+    """Centred on the origin."""
+    return element("text", escape(printable(words)), y=0.35 * size, font_size=size, fill=fill, **attributes)
+
+
+def box(width: float, height: float, radius: float, **attributes: object) -> str:
+    return element("rect", x=-width / 2, y=-height / 2, width=width, height=height, rx=radius, **attributes)
+
+
+def marble(owner: int, radius: float = MARBLE_RADIUS) -> str:
+    colour, ink = _MARBLES[owner - 1]
+    gleam = f"M{-0.7 * radius:g} {-0.25 * radius:g}A{0.75 * radius:g} {0.75 * radius:g} 0 0 1 {-0.2 * radius:g} {-0.72 * radius:g}"
+    return (
+        element("circle", cy=0.14 * radius, r=radius, fill=HOLE, opacity=0.3)
+        + element("circle", r=radius, fill=colour, stroke=INK, stroke_opacity=0.55)
+        + element("path", d=gleam, fill="none", stroke=PAPER, opacity=0.7, stroke_width=radius / 7, stroke_linecap="round")
+        + text(str(owner), 1.1 * radius, ink, font_weight=700)
+    )
+
+
+def hole() -> str:
+    """The rim shows on the far side, as when looking down into one."""
+    return element("circle", r=20, fill="#4a5263") + element("path", d="M-19.2 5.6A20 20 0 1 1 19.2 5.6A21.5 21.5 0 0 1 -19.2 5.6", fill=HOLE)
+
+
+def dimple() -> str:
+    return element("circle", r=20, fill="#e9e1cd", stroke="#cdc2a6", stroke_width=1.5)
+
+
+def falling_mark() -> str:
+    ring = element("circle", r=23, fill="none", stroke="#b23c00", stroke_width=3, stroke_dasharray="6 4")
+    arrow = element("path", d="M0 -5V5M-4 1L0 5L4 1", fill="none", stroke=PAPER, stroke_width=2)
+    return ring + at(17, -17, element("circle", r=9, fill="#b23c00"), arrow)
+
+
+def padlock() -> str:
+    shackle = element("path", d="M-4 -1V-4a4 4 0 0 1 8 0V-1", fill="none", stroke=PAPER, stroke_width=2)
+    return shackle + at(0, 3, box(13, 10, 2, fill=PAPER))
+
+
+def bead(is_hole: bool, colour: str) -> str:
+    """One slot of a hidden strip."""
+    if is_hole:
+        return element("circle", r=4.5, fill=HOLE, stroke=colour, stroke_width=1.5)
+    return box(8, 8, 1, fill=PAPER, stroke=colour, stroke_width=1.5)
+
+
+def badge(value: MoveValue | MoveEstimate) -> str:
+    """A proved value is solid, such as W13. An estimate is dashed and slanted, such as ~.25."""
+    if isinstance(value, MoveEstimate):
+        words = "~" + f"{max(-0.99, min(0.99, value.score)):+.2f}".replace("0.", ".")
+        outline = box(40, 17, 4, fill=PAPER, stroke="#596273", stroke_dasharray="3 2")
+        return outline + text(words, 11, INK, font_style="italic")
+    letter, fill, ink = _OUTCOMES[value.outcome]
+    return box(38, 18, 9, fill=fill) + text(f"{letter}{value.plies or ''}", 12.5, ink, font_weight=700)
+
+
+def words_for(value: MoveValue | MoveEstimate) -> str:
+    return value.describe() if isinstance(value, MoveValue) else f"estimated at {value.score:+.2f}"
