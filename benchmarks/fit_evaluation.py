@@ -1,6 +1,6 @@
 """Fits the weights in `search/evaluation.py` to exact values, and prints them.
 
-    python -m benchmarks.fit_evaluation
+python -m benchmarks.fit_evaluation
 """
 
 import random
@@ -26,7 +26,11 @@ WALKS, LONGEST_WALK = 12, 14
 def describe(layout: Any, tables: Any, words: Any) -> Any:
     state = State(*words)
     danger, mine = dangers(layout, state), marbles_of(state, state.turn)
-    return features(layout, danger, mine), features(layout, danger, state.occupied ^ mine), probe(tables, state)
+    return (
+        features(layout, danger, mine),
+        features(layout, danger, state.occupied ^ mine),
+        probe(tables, state),
+    )
 
 
 def examples(seed: int) -> list[list[float]]:
@@ -56,9 +60,13 @@ def main() -> None:
         curvature = (inputs.T * guesses * (1 - guesses)) @ inputs + ridge
         weights += np.linalg.solve(curvature, inputs.T @ (results - guesses) - weights)
     *sides, tempo = (round(weight * LOGIT) for weight in weights)
-    print(f"ON_MOVE = {tuple(sides[: len(sides) // 2])}\nWAITING = {tuple(sides[len(sides) // 2 :])}\nTEMPO = {tempo}")
+    print(
+        f"ON_MOVE = {tuple(sides[: len(sides) // 2])}\nWAITING = {tuple(sides[len(sides) // 2 :])}\nTEMPO = {tempo}"
+    )
     decided = results != 0.5
-    print(f"# right on {np.mean((guesses > 0.5)[decided] == results[decided]):.1%} of {decided.sum():,} positions")
+    print(
+        f"# right on {np.mean((guesses > 0.5)[decided] == results[decided]):.1%} of {decided.sum():,} positions"
+    )
 
 
 if __name__ == "__main__":

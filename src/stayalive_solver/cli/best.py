@@ -13,13 +13,17 @@ from .output import progress_bar, say, say_board, say_json
 @click.command("best", cls=options.TakesPosition)
 @options.position
 @options.board_and_rules
-@click.option("--engine", default="auto", show_default=True, metavar="NAME", help=", ".join(ENGINE_NAMES) + ".")
+@click.option(
+    "--engine", default="auto", show_default=True, metavar="NAME", help=", ".join(ENGINE_NAMES) + "."
+)
 @options.seconds(f"The time to think: {MOVE_SECONDS:g} by default.")
 @options.nodes
 @options.seed("Seeds the engine's choices.")
 @options.book
 @options.as_json
-def command(words: tuple[str, ...], board: Board | None, rules: str | None, as_json: bool, **settings: Any) -> None:
+def command(
+    words: tuple[str, ...], board: Board | None, rules: str | None, as_json: bool, **settings: Any
+) -> None:
     """A strong move in any position, within a budget."""
     position = options.read_position(words, board, rules)
     from ..solver.api import best_move

@@ -13,10 +13,14 @@ from .output import DONE, LIMIT_REACHED, progress_bar, say, say_json
 @click.command("census")
 @options.board_and_rules
 @options.marbles
-@click.option("--sample", type=int, metavar="N", help="Solve this many starts, drawn at random, in place of all.")
+@click.option(
+    "--sample", type=int, metavar="N", help="Solve this many starts, drawn at random, in place of all."
+)
 @options.seed("Seeds the sample.", default=0)
 @options.all_moves
-@click.option("--out", metavar="FILE", help="Write a row for each start: CSV if it ends in .csv, else JSON Lines.")
+@click.option(
+    "--out", metavar="FILE", help="Write a row for each start: CSV if it ends in .csv, else JSON Lines."
+)
 @options.seconds(f"The time limit for each start: {SOLVE_SECONDS:g} by default, or inf.")
 @options.memory
 @options.workers

@@ -34,7 +34,9 @@ def converse(sitting: Sitting, save: str | None) -> None:
         if sitting.is_capped:
             say(f"stopped at the cap of {counted(sitting.ply_cap, 'ply', 'plies')}, with no winner")
     finally:
-        say(f"\n# The record{'' if sitting.position.is_over else ' so far: save it, and go on with --resume FILE'}")
+        say(
+            f"\n# The record{'' if sitting.position.is_over else ' so far: save it, and go on with --resume FILE'}"
+        )
         say(str(sitting.game).rstrip())
 
 
@@ -53,7 +55,10 @@ def _make(sitting: Sitting, move: Move) -> None:
     before = sitting.position
     sitting.play(move)
     dropped = [f"{Move(cell=cell)} (player {owner})" for cell, owner in before.drops(move).items()]
-    say(f"player {before.turn} plays {advice(move)}" + (f", and drops {', '.join(dropped)}" if dropped else ""))
+    say(
+        f"player {before.turn} plays {advice(move)}"
+        + (f", and drops {', '.join(dropped)}" if dropped else "")
+    )
     for player in sorted(set(before.alive) - set(sitting.position.alive)):
         say(f"player {player} is out")
 

@@ -14,7 +14,9 @@ from .output import progress_bar, say, say_json
 @options.board_and_rules
 @options.marbles
 @options.placed
-@click.option("--games", type=int, default=20, show_default=True, metavar="N", help="Rounded up to fill every seat.")
+@click.option(
+    "--games", type=int, default=20, show_default=True, metavar="N", help="Rounded up to fill every seat."
+)
 @options.seconds(f"The time for each move: {MATCH_SECONDS:g} by default.")
 @options.nodes
 @options.seed("Seeds the starts and the engines.", default=0)

@@ -64,24 +64,43 @@ def seed(purpose: str, default: int | None = None) -> Decorator:
 position = click.argument("words", nargs=-1, metavar="POSITION")
 board_and_rules = _together(
     click.option(
-        "--board", metavar="NAME|FILE", callback=_converted(find_board), help="travel, classic, mini or a board file."
+        "--board",
+        metavar="NAME|FILE",
+        callback=_converted(find_board),
+        help="travel, classic, mini or a board file.",
     ),
     click.option("--rules", metavar="NAME", help="standard (the default) or round-lock."),
 )
-marbles = click.option("--marbles", type=int, metavar="N", help="Marbles for each player; by default the board's.")
+marbles = click.option(
+    "--marbles", type=int, metavar="N", help="Marbles for each player; by default the board's."
+)
 notches = click.option("--notches", metavar="ROWS/COLUMNS", help="The sliders' setting, such as 131/212.")
 placed = click.option("--placed", is_flag=True, help="Place the marbles at random.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 memory = click.option(
-    "--memory", metavar="SIZE", callback=_converted(limits.parse_size), help="The memory limit, such as 512M or 2G."
+    "--memory",
+    metavar="SIZE",
+    callback=_converted(limits.parse_size),
+    help="The memory limit, such as 512M or 2G.",
 )
-threads = click.option("--threads", type=int, metavar="N", help="How many threads; by default one for each core.")
-workers = click.option("--workers", type=int, metavar="N", help="How many work at once; by default one for each core.")
-nodes = click.option("--nodes", type=int, metavar="N", help="A budget of nodes in place of time, for repeatable moves.")
+threads = click.option(
+    "--threads", type=int, metavar="N", help="How many threads; by default one for each core."
+)
+workers = click.option(
+    "--workers", type=int, metavar="N", help="How many work at once; by default one for each core."
+)
+nodes = click.option(
+    "--nodes", type=int, metavar="N", help="A budget of nodes in place of time, for repeatable moves."
+)
 all_moves = click.option("--all-moves", is_flag=True, help="Solve every move, not only the best.")
 store = click.option("--store", metavar="FILE", help="Keep proofs in this SQLite file, and resume from it.")
 book = click.option("--store", metavar="FILE", help="Read this proof store as an opening book.")
 cluster = click.option("--cluster", metavar="ADDRESS", help="Share the work out on this Dask scheduler.")
 ply_cap = click.option(
-    "--ply-cap", type=int, default=limits.PLY_CAP, show_default=True, metavar="N", help="Cut engines' games off here."
+    "--ply-cap",
+    type=int,
+    default=limits.PLY_CAP,
+    show_default=True,
+    metavar="N",
+    help="Cut engines' games off here.",
 )

@@ -53,7 +53,9 @@ def progress_bar() -> Iterator["Reporter | None"]:
                 bars.append(stack.enter_context(_new_bar()))
             done = f"{progress.done:,}" + (f" of {progress.total:,}" if progress.total else "")
             bars[0].tasks[0].total = progress.total
-            bars[0].update(0, completed=progress.done, description=f"{done} {progress.stage}, {progress.seconds:.0f} s")
+            bars[0].update(
+                0, completed=progress.done, description=f"{done} {progress.stage}, {progress.seconds:.0f} s"
+            )
 
         yield show
 
@@ -62,6 +64,8 @@ def _new_bar() -> Any:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
 
-    bar = Progress(BarColumn(), TextColumn("{task.description}"), console=Console(stderr=True), transient=True)
+    bar = Progress(
+        BarColumn(), TextColumn("{task.description}"), console=Console(stderr=True), transient=True
+    )
     bar.add_task("", total=None)
     return bar

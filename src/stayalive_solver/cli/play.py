@@ -13,7 +13,9 @@ from . import options
 
 @click.command("play", cls=options.TakesPosition)
 @click.argument("words", nargs=-1, metavar="[POSITION]")
-@click.option("--seats", metavar="A,B,...", help="human or an engine, for each player; by default you against auto.")
+@click.option(
+    "--seats", metavar="A,B,...", help="human or an engine, for each player; by default you against auto."
+)
 @click.option("--resume", metavar="FILE", help="Go on from this game record.")
 @click.option("--save", metavar="FILE", help="Keep the record in this file after every move.")
 @options.board_and_rules
@@ -51,7 +53,9 @@ def command(
     names = seats.replace(",", " ").split() if seats else None
     sets_up = placed or any(value is not None for value in (players, marbles, notches))
     if sum((bool(words), resume is not None, sets_up)) > 1:
-        raise StayAliveError("give one of: a position, --resume, or --players, --marbles, --notches and --placed")
+        raise StayAliveError(
+            "give one of: a position, --resume, or --players, --marbles, --notches and --placed"
+        )
     if resume is not None:
         game = Game.load(resume, board=board, rules=rules)
     elif words:
@@ -59,7 +63,17 @@ def command(
     else:
         players, seed = (len(names) if names else 2) if players is None else players, settings["seed"]
         rules = rules or "standard"
-        game = Game(Position.new(board, players=players, marbles=marbles, notches=notches, seed=seed, rules=rules, placed=placed))
+        game = Game(
+            Position.new(
+                board,
+                players=players,
+                marbles=marbles,
+                notches=notches,
+                seed=seed,
+                rules=rules,
+                placed=placed,
+            )
+        )
     if save is not None:
         check_writable(save, not_over=settings["store"])
     converse(Sitting(game, names or [HUMAN, *["auto"] * (game.start.players - 1)], **settings), save)

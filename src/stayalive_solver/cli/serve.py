@@ -25,4 +25,8 @@ def command(no_open: bool, **settings: Any) -> None:
             raise
         raise StayAliveError(missing_extra("web", "the analysis board")) from None
 
-    serve(opens=not no_open, announce=lambda url: say(f"The analysis board is at {url} (Ctrl-C ends it)"), **settings)
+    serve(
+        opens=not no_open,
+        announce=lambda url: say(f"The analysis board is at {url} (Ctrl-C ends it)"),
+        **settings,
+    )

@@ -46,8 +46,12 @@ def command(
             check_writable(svg)
         if values:
             with progress_bar() as progress:
-                analysis = analyse(position, seconds=VALUES_SECONDS if seconds is None else seconds, progress=progress)
-            picture = render_svg(position, values=analysis.values, move=move, patterns=patterns, caption=analysis.describe())
+                analysis = analyse(
+                    position, seconds=VALUES_SECONDS if seconds is None else seconds, progress=progress
+                )
+            picture = render_svg(
+                position, values=analysis.values, move=move, patterns=patterns, caption=analysis.describe()
+            )
         if svg == "-":
             say(picture)
             return

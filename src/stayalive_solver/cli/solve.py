@@ -50,7 +50,9 @@ def command(
     if file is not None and words:
         raise StayAliveError("give a position or --file, not both")
     if cluster is not None and all_moves:
-        raise StayAliveError("--all-moves does not go with --cluster: use census --all-moves, or solve each move")
+        raise StayAliveError(
+            "--all-moves does not go with --cluster: use census --all-moves, or solve each move"
+        )
     position = options.read_position(words, board, rules) if file is None else None
     from ..solver.api import Solver
     from ..views import documents, reports
@@ -61,7 +63,9 @@ def command(
     else:
         from ..study.shared_proofs import solve_shared
 
-        solve = partial(solve_shared, cluster=cluster, workers=threads, seconds=seconds, memory=memory, store=store)
+        solve = partial(
+            solve_shared, cluster=cluster, workers=threads, seconds=seconds, memory=memory, store=store
+        )
     if position is None:
         return _solve_file(file or "", board, rules, solve, as_json)
     with progress_bar() as progress:
@@ -74,7 +78,9 @@ def command(
     return LIMIT_REACHED if solution.reason else DONE
 
 
-def _solve_file(file: str, board: Board | None, rules: str | None, solve: Callable[..., "Solution"], as_json: bool) -> int:
+def _solve_file(
+    file: str, board: Board | None, rules: str | None, solve: Callable[..., "Solution"], as_json: bool
+) -> int:
     from ..game.position import Position
     from ..views import documents, reports
 

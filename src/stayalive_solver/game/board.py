@@ -32,7 +32,9 @@ class Board:
         _check_lengths("row", rows, "column", len(columns))
         _check_lengths("column", columns, "row", len(rows))
         if not isinstance(self.name, str) or len(self.name) > LONGEST_NAME:
-            raise BoardError(f"name must be text of at most {LONGEST_NAME} characters, not {quoted(self.name)}")
+            raise BoardError(
+                f"name must be text of at most {LONGEST_NAME} characters, not {quoted(self.name)}"
+            )
         object.__setattr__(self, "rows", rows)
         object.__setattr__(self, "columns", columns)
         object.__setattr__(self, "marbles", whole_number("marbles", self.marbles, 1, 64, BoardError))
@@ -53,14 +55,19 @@ class Board:
     @classmethod
     def random(cls, *, rows: int = 5, columns: int = 5, seed: int | None = None) -> "Board":
         """A board on which every slider has both a hole and a solid slot."""
-        rows, columns = (whole_number("a side", side, 1, LONGEST_SIDE, BoardError) for side in (rows, columns))
+        rows, columns = (
+            whole_number("a side", side, 1, LONGEST_SIDE, BoardError) for side in (rows, columns)
+        )
         generator = random.Random(check_seed(seed))
 
         def pattern(cells: int) -> str:
             holes = generator.randrange(1, 2 ** (cells + 2) - 1)
             return "".join("xo"[holes >> slot & 1] for slot in range(cells + 2))
 
-        across, down = tuple(pattern(columns) for _ in range(rows)), tuple(pattern(rows) for _ in range(columns))
+        across, down = (
+            tuple(pattern(columns) for _ in range(rows)),
+            tuple(pattern(rows) for _ in range(columns)),
+        )
         return cls(across, down, name="random", marbles=max(1, min(DEFAULT_MARBLES, rows * columns // 4)))
 
     @classmethod
@@ -134,7 +141,9 @@ def _patterns(line: str, patterns: Any) -> tuple[str, ...]:
     cleaned = tuple("".join(clean(pattern, "a pattern").split()) for pattern in patterns)
     for number, pattern in enumerate(cleaned, 1):
         if stray := pattern.strip("xo"):
-            raise BoardError(f"{line} {number}'s pattern holds {quoted(stray[0])}: use x (solid) and o (hole)")
+            raise BoardError(
+                f"{line} {number}'s pattern holds {quoted(stray[0])}: use x (solid) and o (hole)"
+            )
     return cleaned
 
 
@@ -154,7 +163,9 @@ def _built_in(name: str, marbles: int, rows: str, columns: str) -> Board:
 BUILT_IN = {
     board.name: board
     for board in (
-        _built_in("travel", 4, "xoxoxox xooxoox xxooxox xoxooxx xoooxox", "xooxoxx xoxoxox xxoxoox xoxooox xooxoox"),
+        _built_in(
+            "travel", 4, "xoxoxox xooxoox xxooxox xoxooxx xoooxox", "xooxoxx xoxoxox xxoxoox xoxooox xooxoox"
+        ),
         _built_in(
             "classic",
             5,
@@ -195,4 +206,6 @@ def find_board(name_or_path: str) -> Board:
 
 
 def board_of_size(height: int, width: int) -> Board | None:
-    return next((board for board in BUILT_IN.values() if (board.height, board.width) == (height, width)), None)
+    return next(
+        (board for board in BUILT_IN.values() if (board.height, board.width) == (height, width)), None
+    )

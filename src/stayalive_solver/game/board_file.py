@@ -15,9 +15,13 @@ _KEYS = ("name", "marbles", "rows", "columns")
 def read(path: FilePath, make: Callable[..., _Board]) -> _Board:
     text = read_text(path, LONGEST_BOARD_FILE, BoardError)
     try:
-        return make(**{"name": Path(path).stem[:100]} | _fields(text))
+        return parse(text, Path(path).stem[:100], make)
     except BoardError as error:
         raise BoardError(f"{file_name(path, BoardError)}: {error}") from None
+
+
+def parse(text: str, default_name: str, make: Callable[..., _Board]) -> _Board:
+    return make(**{"name": default_name} | _fields(text))
 
 
 def _fields(text: str) -> dict[str, Any]:

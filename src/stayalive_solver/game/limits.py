@@ -56,7 +56,10 @@ def check_budget(seconds: Any, nodes: Any, default: float) -> tuple[float | None
 
 
 def check_engine(engine: Any, also: str | None = None) -> str:
-    name, known = engine.strip().lower() if isinstance(engine, str) else "", (*filter(None, [also]), *ENGINE_NAMES)
+    name, known = (
+        engine.strip().lower() if isinstance(engine, str) else "",
+        (*filter(None, [also]), *ENGINE_NAMES),
+    )
     if name not in known:
         raise StayAliveError(f"unknown engine {quoted(engine)}: the known ones are {', '.join(known)}")
     return name
@@ -118,7 +121,9 @@ def _read(path: Path) -> str:
 
 
 def out_of_time(watch: "Watch") -> LimitError:
-    return LimitError("stopped on request" if watch.stopped else f"the time limit of {watch.seconds:g} s came first")
+    return LimitError(
+        "stopped on request" if watch.stopped else f"the time limit of {watch.seconds:g} s came first"
+    )
 
 
 def out_of_memory(memory: int) -> LimitError:

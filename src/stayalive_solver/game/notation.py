@@ -17,7 +17,9 @@ Cell = tuple[int, int]
 Notches = tuple[tuple[int, ...], tuple[int, ...]]
 
 _MOVE_NUMBER = r"\d+\s?(?:\.+|[):])"
-_MOVE_WORD = re.compile(rf"{_MOVE_NUMBER}|(r[1-8]c[1-8](?!\d)|[rc][1-8] ?[+-]|[hv][1-8][oi]|[^\s,;.][^\s,;]*)")
+_MOVE_WORD = re.compile(
+    rf"{_MOVE_NUMBER}|(r[1-8]c[1-8](?!\d)|[rc][1-8] ?[+-]|[hv][1-8][oi]|[^\s,;.][^\s,;]*)"
+)
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,14 @@ def read(text: str, board: Board | str | None, rules: str | None) -> Fields:
         raise NotationError(_wrong_field_count(words))
     grid = _read_grid(words[0])
     board = board_for("grid", len(grid), len(grid[0]), board)
-    marbles = {(r, c): int(owner) for r, row in enumerate(grid, 1) for c, owner in enumerate(row, 1) if owner != "."}
+    marbles = {
+        (r, c): int(owner) for r, row in enumerate(grid, 1) for c, owner in enumerate(row, 1) if owner != "."
+    }
     notches, turn = read_notches(words[1]), _read_number("turn", words[2])
     last = _read_last(words[3]) if len(words) > 3 else None
-    hand = tuple(_read_number("hand", number) for number in words[4].split(",", 9)) if len(words) > 4 else None
+    hand = (
+        tuple(_read_number("hand", number) for number in words[4].split(",", 9)) if len(words) > 4 else None
+    )
     return Fields(board, rules, marbles, notches, turn, last=last, hand=hand, moves=moves)
 
 
@@ -80,7 +86,9 @@ def _agreed_board(given: Board | str | None, words: list[str]) -> tuple[Board | 
     board = None if given is None else as_board(given)
     stated, words = _after_keyword("board", words)
     if stated is not None and board is not None and as_board(stated) != board:
-        raise BoardError(f"the text says board {quoted(stated)}, which contradicts the board '{label_of(board)}'")
+        raise BoardError(
+            f"the text says board {quoted(stated)}, which contradicts the board '{label_of(board)}'"
+        )
     return board or (None if stated is None else as_board(stated)), words
 
 
@@ -97,10 +105,14 @@ def board_for(what: str, height: int, width: int, board: Board | None) -> Board:
     board = board or board_of_size(height, width)
     if board is None:
         sizes = ", ".join(f"{name} is {known.height}×{known.width}" for name, known in BUILT_IN.items())
-        raise BoardError(f"no built-in board has the {what}'s size, {height}×{width} ({sizes}): give the board")
+        raise BoardError(
+            f"no built-in board has the {what}'s size, {height}×{width} ({sizes}): give the board"
+        )
     if (board.height, board.width) != (height, width):
         size = f"{board.height}×{board.width}"
-        raise BoardError(f"the {what}'s size is {height}×{width}, but the board '{label_of(board)}' is {size}")
+        raise BoardError(
+            f"the {what}'s size is {height}×{width}, but the board '{label_of(board)}' is {size}"
+        )
     return board
 
 
@@ -108,7 +120,9 @@ def _read_grid(word: str) -> list[str]:
     rows = word.split("/")
     for number, row in enumerate(rows, 1):
         if stray := row.strip(".123456789"):
-            raise NotationError(f"grid row {number} holds {quoted(stray[0])}: use . for empty, or the owner's digit")
+            raise NotationError(
+                f"grid row {number} holds {quoted(stray[0])}: use . for empty, or the owner's digit"
+            )
         if len(row) != len(rows[0]):
             cells = counted(len(row), "cell")
             raise NotationError(f"the grid is ragged: row {number} has {cells}, but row 1 has {len(rows[0])}")
@@ -118,7 +132,9 @@ def _read_grid(word: str) -> list[str]:
 def read_notches(text: str) -> Notches:
     found = re.fullmatch(r"([0-9]{1,99}) ?/ ?([0-9]{1,99})", clean(text, "notches"))
     if not found:
-        raise NotationError(f"{quoted(text)} is not a setting: write the rows' notches, /, then the columns': 132/211")
+        raise NotationError(
+            f"{quoted(text)} is not a setting: write the rows' notches, /, then the columns': 132/211"
+        )
     return tuple(map(int, found[1])), tuple(map(int, found[2]))
 
 
@@ -130,14 +146,18 @@ def _read_number(field: str, word: str) -> int:
 
 def _read_last(word: str) -> tuple[str | None, ...]:
     if re.fullmatch(r"[0-9,]+", word):
-        raise NotationError(f"the last moves must come before the hand {quoted(word)}: write - for each player, as -,-")
+        raise NotationError(
+            f"the last moves must come before the hand {quoted(word)}: write - for each player, as -,-"
+        )
     return tuple(None if entry == "-" else entry for entry in word.split(",", 9))
 
 
 def _read_course(text: str, board: Board | None, rules: str) -> Fields:
     classic = BUILT_IN["classic"]
     if board not in (None, classic):
-        raise BoardError("the course format is always on the classic board, which contradicts the board given")
+        raise BoardError(
+            "the course format is always on the classic board, which contradicts the board given"
+        )
     digits = re.split(r"[^0-9]", text, maxsplit=1)[0]
     if len(digits) != COURSE_DIGITS:
         raise NotationError(f"the course format starts with {COURSE_DIGITS} digits, not {len(digits)}")
@@ -147,7 +167,9 @@ def _read_course(text: str, board: Board | None, rules: str) -> Fields:
             raise NotationError(f"digit {place} is {notch}, but the course format writes notches as 0 to 2")
     notches = tuple(notch + 1 for notch in numbers[:14])
     marbles = {(at // 7 + 1, at % 7 + 1): owner for at, owner in enumerate(numbers[14:]) if owner}
-    return Fields(classic, rules, marbles, (notches[:7], notches[7:]), turn, players, moves=text[COURSE_DIGITS:])
+    return Fields(
+        classic, rules, marbles, (notches[:7], notches[7:]), turn, players, moves=text[COURSE_DIGITS:]
+    )
 
 
 def read_moves(text: str) -> Iterator[Move]:
@@ -169,7 +191,11 @@ def write_setting(notches: Notches) -> str:
 
 
 def write_fields(
-    grid: Sequence[Sequence[int]], notches: Notches, turn: int, last: Sequence[str | None], hand: Sequence[int]
+    grid: Sequence[Sequence[int]],
+    notches: Notches,
+    turn: int,
+    last: Sequence[str | None],
+    hand: Sequence[int],
 ) -> str:
     rows = "/".join("".join(str(owner or ".") for owner in row) for row in grid)
     lists = ",".join(entry or "-" for entry in last), ",".join(map(str, hand))

@@ -10,7 +10,7 @@ from itertools import product
 from .errors import BoardError
 from .text import clean
 
-LOOKS = tuple(product((1, 2, 3), repeat=2))
+LOOKS = tuple(product((1, 2, 3), (1, 2, 3)))
 
 Look = tuple[int, int]
 Sighting = tuple[Look, tuple[int, int]]
@@ -28,6 +28,13 @@ class ContradictionError(BoardError):
         self.conflicts = tuple(conflicts)
 
 
+def instruction(look: Look) -> str:
+    """How to set the strips for a look."""
+    rows = ("all the way to the right", "to its middle notch", "all the way to the left")[look[0] - 1]
+    columns = ("all the way down", "to its middle notch", "all the way up")[look[1] - 1]
+    return f"Push every row's strip {rows}, and every column's strip {columns}."
+
+
 def deduce(looks: Mapping[Look, str | Sequence[str]]) -> tuple[tuple[str, ...], tuple[str, ...]]:
     if not isinstance(looks, Mapping) or set(looks) != set(LOOKS):
         raise BoardError("give all nine looks, keyed by (row notch, column notch) from (1, 1) to (3, 3)")
@@ -35,7 +42,9 @@ def deduce(looks: Mapping[Look, str | Sequence[str]]) -> tuple[tuple[str, ...], 
     height, width = len(grids[1, 1]), len(grids[1, 1][0])
     for look, grid in grids.items():
         if [len(row) for row in grid] != [width] * height:
-            raise BoardError(f"look {look} is not a {height}×{width} grid, as the first row of look (1, 1) implies")
+            raise BoardError(
+                f"look {look} is not a {height}×{width} grid, as the first row of look (1, 1) implies"
+            )
 
     across: dict[tuple[int, int], Sighting] = {}
     down: dict[tuple[int, int], Sighting] = {}
@@ -48,7 +57,9 @@ def deduce(looks: Mapping[Look, str | Sequence[str]]) -> tuple[tuple[str, ...], 
             down.setdefault(column_slot, sighting)
         else:
             closed.append((sighting, row_slot, column_slot))
-    conflicts = [(seen, across[over], down[under]) for seen, over, under in closed if over in across and under in down]
+    conflicts = [
+        (seen, across[over], down[under]) for seen, over, under in closed if over in across and under in down
+    ]
     if conflicts:
         shut, first, second = map(_in_words, conflicts[0])
         more = f" ({len(conflicts) - 1} more like it)" if len(conflicts) > 1 else ""
@@ -62,7 +73,9 @@ def _read_grid(look: Look, grid: str | Sequence[str]) -> list[str]:
         grid = "/".join(grid)
     rows = clean(grid, "a look").replace("/", " ").split() if isinstance(grid, str) else []
     if not rows or any(row.strip("xo.") for row in rows):
-        raise BoardError(f"look {look} must be rows of o (a hole) and x or . (no hole), such as 'xox/oxx/xxx'")
+        raise BoardError(
+            f"look {look} must be rows of o (a hole) and x or . (no hole), such as 'xox/oxx/xxx'"
+        )
     return rows
 
 

@@ -36,7 +36,9 @@ def check_players(board: Board, players: Any) -> int:
     players = _checked("the number of players", players, 2, MOST_PLAYERS)
     sliders = board.height + board.width
     if players >= sliders:
-        raise ImpossiblePositionError(f"{players} players need more than {players} sliders, but the board has {sliders}")
+        raise ImpossiblePositionError(
+            f"{players} players need more than {players} sliders, but the board has {sliders}"
+        )
     return players
 
 
@@ -45,14 +47,19 @@ def check_notches(notches: str | Sequence[Sequence[int]], board: Board | None) -
     if len(layers) != 2:
         raise NotationError("notches must be two lists: the rows', then the columns'")
     rows, columns = (
-        tuple(_checked(f"{line} {at}'s notch", notch, 1, 3) for at, notch in enumerate(_listed("notches", layer), 1))
+        tuple(
+            _checked(f"{line} {at}'s notch", notch, 1, 3)
+            for at, notch in enumerate(_listed("notches", layer), 1)
+        )
         for line, layer in zip(("row", "column"), layers, strict=True)
     )
     return board_for("setting", len(rows), len(columns), board), (rows, columns)
 
 
 def pack_setting(notches: Notches) -> int:
-    return sum(notch - 1 << 2 * (SIDE * layer + at) for layer in (0, 1) for at, notch in enumerate(notches[layer]))
+    return sum(
+        notch - 1 << 2 * (SIDE * layer + at) for layer in (0, 1) for at, notch in enumerate(notches[layer])
+    )
 
 
 def pack(
@@ -68,16 +75,24 @@ def pack(
     """The number of players and the state, or the reason why the position is impossible."""
     owners = _owners_by_bit(board, marbles)
     turn = _checked("the turn", turn, 1, MOST_PLAYERS)
-    lists = {name: _listed(name, values) for name, values in (("last", last), ("hand", hand)) if values is not None}
+    lists = {
+        name: _listed(name, values) for name, values in (("last", last), ("hand", hand)) if values is not None
+    }
     if not owners and hand is None and players is None:
-        raise NotationError("an empty grid needs the marbles in hand: after the turn, write '-,- 4,4' for 4 each")
+        raise NotationError(
+            "an empty grid needs the marbles in hand: after the turn, write '-,- 4,4' for 4 each"
+        )
     players = check_players(board, _count_players(players, lists, max(2, turn, *owners.values())))
     for bit, owner in owners.items():
         if owner > players:
-            raise ImpossiblePositionError(f"the marble on {PLACEMENTS[bit]} is player {owner}'s, but {players} are playing")
+            raise ImpossiblePositionError(
+                f"the marble on {PLACEMENTS[bit]} is player {owner}'s, but {players} are playing"
+            )
     if turn > players:
         raise ImpossiblePositionError(f"the turn is player {turn}'s, but {players} are playing")
-    held = [_checked(f"player {seat}'s hand", size, 0, 255) for seat, size in enumerate(lists.get("hand", ()), 1)]
+    held = [
+        _checked(f"player {seat}'s hand", size, 0, 255) for seat, size in enumerate(lists.get("hand", ()), 1)
+    ]
     entries = [_pack_entry(board, entry) for entry in lists.get("last", [None] * players)]
     state = kernel.State(
         occupied=signed(sum(1 << bit for bit in owners)),
@@ -91,7 +106,9 @@ def pack(
     )
     facts = kernel.facts_of(layout_of(board, rules, players), state)
     for bit in set_bits(state.occupied & facts.open_cells):
-        raise ImpossiblePositionError(f"the marble on {PLACEMENTS[bit]} is on an open cell, and would have fallen")
+        raise ImpossiblePositionError(
+            f"the marble on {PLACEMENTS[bit]} is on an open cell, and would have fallen"
+        )
     if state.hand:
         _check_placing(held, turn, entries, len(set_bits(facts.legal)))
     if facts.winner == kernel.NOBODY and not facts.alive >> state.turn & 1:
@@ -100,12 +117,21 @@ def pack(
 
 
 def _owners_by_bit(board: Board, marbles: Mapping[Cell, int]) -> dict[int, int]:
-    if not isinstance(marbles, Mapping) or not all(isinstance(cell, tuple) and len(cell) == 2 for cell in marbles):
-        raise NotationError("marbles must map each (row, column) to its owner, such as {(1, 2): 1, (3, 1): 2}")
+    if not isinstance(marbles, Mapping) or not all(
+        isinstance(cell, tuple) and len(cell) == 2 for cell in marbles
+    ):
+        raise NotationError(
+            "marbles must map each (row, column) to its owner, such as {(1, 2): 1, (3, 1): 2}"
+        )
     owners = {}
     for (row, column), owner in marbles.items():
-        row, column = _checked("a marble's row", row, 1, board.height), _checked("its column", column, 1, board.width)
-        owners[SIDE * (row - 1) + column - 1] = _checked(f"the owner of r{row}c{column}", owner, 1, MOST_PLAYERS)
+        row, column = (
+            _checked("a marble's row", row, 1, board.height),
+            _checked("its column", column, 1, board.width),
+        )
+        owners[SIDE * (row - 1) + column - 1] = _checked(
+            f"the owner of r{row}c{column}", owner, 1, MOST_PLAYERS
+        )
     return owners
 
 
@@ -115,7 +141,9 @@ def _count_players(players: int | None, lists: dict[str, tuple[Any, ...]], impli
         counts["the number of players is"] = _checked("the number of players", players, 2, MOST_PLAYERS)
     if len(set(counts.values())) > 1:
         stated = " and ".join(f"{what} {number}" for what, number in counts.items())
-        raise ImpossiblePositionError(f"the lists differ in length: {stated}, but each needs one entry a player")
+        raise ImpossiblePositionError(
+            f"the lists differ in length: {stated}, but each needs one entry a player"
+        )
     return next(iter(counts.values()), implied)
 
 
@@ -123,9 +151,13 @@ def _pack_entry(board: Board, entry: str | None) -> int:
     if entry is None:
         return kernel.NO_ENTRY
     if not isinstance(entry, str) or not re.fullmatch(r"[rc][1-8]\*?", entry):
-        raise NotationError(f"{quoted(entry)} is not a last move: write -, a slider such as r3, or r3* if moved twice")
+        raise NotationError(
+            f"{quoted(entry)} is not a last move: write -, a slider such as r3, or r3* if moved twice"
+        )
     if int(entry[1]) > (board.height if entry[0] == "r" else board.width):
-        raise ImpossiblePositionError(f"the last move {entry} names {slider_in_words(entry)}, which the board lacks")
+        raise ImpossiblePositionError(
+            f"the last move {entry} names {slider_in_words(entry)}, which the board lacks"
+        )
     return 2 * SLIDER_NAMES.index(entry[:2]) + entry.endswith("*")
 
 
@@ -136,7 +168,9 @@ def _check_placing(held: list[int], turn: int, entries: list[int], free_cells: i
             "the seats before the turn hold one marble fewer than the others"
         )
     if any(entry != kernel.NO_ENTRY for entry in entries):
-        raise ImpossiblePositionError("no slider moves while marbles are in hand, so every last move must be -")
+        raise ImpossiblePositionError(
+            "no slider moves while marbles are in hand, so every last move must be -"
+        )
     if sum(held) > free_cells:
         raise ImpossiblePositionError(
             f"the hand holds {counted(sum(held), 'marble')}, but only {counted(free_cells, 'closed cell')} are free"

@@ -20,7 +20,13 @@ def to_planes(layout: Record, state: State, facts: Facts, height: int, width: in
     for seat in range(layout["players"]):
         last = last_of(state, seat)
         moved = 0 if last == NO_ENTRY else lines[last >> 1]
-        boards += [marbles_of(state, seat), everywhere * (state.turn == seat), everywhere, moved, moved * (last & 1)]
+        boards += [
+            marbles_of(state, seat),
+            everywhere * (state.turn == seat),
+            everywhere,
+            moved,
+            moved * (last & 1),
+        ]
 
     bits = np.unpackbits(np.array(boards, "<i8").view(np.uint8), bitorder="little")
     planes = bits.reshape(-1, SIDE, SIDE)[:, :height, :width].astype(np.float32)
@@ -28,9 +34,13 @@ def to_planes(layout: Record, state: State, facts: Facts, height: int, width: in
     planes[3] *= notches[:height, None]
     planes[4] *= notches[SIDE : SIDE + width]
     for seat in range(layout["players"]):
-        planes[SHARED_PLANES + PLANES_A_PLAYER * seat + 2] *= (state.hand >> 8 * seat & 0xFF) / (height * width)
+        planes[SHARED_PLANES + PLANES_A_PLAYER * seat + 2] *= (state.hand >> 8 * seat & 0xFF) / (
+            height * width
+        )
     return planes
 
 
 def _holes(layout: Record, setting: int, first: int) -> int:
-    return sum(int(layout["holes"][slider, setting >> 2 * slider & 3]) for slider in range(first, first + SIDE))
+    return sum(
+        int(layout["holes"][slider, setting >> 2 * slider & 3]) for slider in range(first, first + SIDE)
+    )

@@ -37,7 +37,9 @@ class Position:
         raise TypeError("make a Position with Position.parse, Position.new or Position.build")
 
     @classmethod
-    def _of(cls, board: Board, rules: str, players: int, state: Sequence[int], layout: Record = None) -> "Position":
+    def _of(
+        cls, board: Board, rules: str, players: int, state: Sequence[int], layout: Record = None
+    ) -> "Position":
         position = object.__new__(cls)
         position._board, position._rules, position._players = board, rules, players
         position._layout = packing.layout_of(board, rules, players) if layout is None else layout
@@ -71,7 +73,11 @@ class Position:
             chosen, notches = packing.check_notches(notches, chosen)
         chosen = chosen or BUILT_IN["travel"]
         players = packing.check_players(chosen, players)
-        marbles = chosen.marbles if marbles is None else whole_number("marbles", marbles, error=ImpossiblePositionError)
+        marbles = (
+            chosen.marbles
+            if marbles is None
+            else whole_number("marbles", marbles, error=ImpossiblePositionError)
+        )
         notches = notches or setup.random_notches(chosen, players, marbles, generator)
         position = cls.build(board=chosen, notches=notches, marbles={}, hand=[marbles] * players, rules=rules)
         while placed and position.is_placing:
@@ -123,7 +129,9 @@ class Position:
     def marbles(self) -> dict[Cell, int]:
         """The owner of each marble on the grid, by (row, column)."""
         low, high = self._state.owner_low, self._state.owner_high
-        return {_cell(bit): 1 + (low >> bit & 1) + 2 * (high >> bit & 1) for bit in set_bits(self._state.occupied)}
+        return {
+            _cell(bit): 1 + (low >> bit & 1) + 2 * (high >> bit & 1) for bit in set_bits(self._state.occupied)
+        }
 
     @property
     def notches(self) -> Notches:
@@ -140,7 +148,9 @@ class Position:
     def last(self) -> tuple[str | None, ...]:
         """The slider that each player moved last: None, "r3", or "r3*" if on two turns running."""
         entries = self._state.last.to_bytes(self._players, "little")
-        return tuple(None if at == kernel.NO_ENTRY else SLIDER_NAMES[at >> 1] + "*" * (at & 1) for at in entries)
+        return tuple(
+            None if at == kernel.NO_ENTRY else SLIDER_NAMES[at >> 1] + "*" * (at & 1) for at in entries
+        )
 
     @property
     def locked(self) -> tuple[str, ...]:
@@ -193,7 +203,11 @@ class Position:
 
     def _refuse(self, move: Move, fault: int) -> NoReturn:
         slider = slider_in_words(move.slider) if move.slider else ""
-        others = "the previous mover moved" if self._rules == "standard" else "under round-lock, an opponent last moved"
+        others = (
+            "the previous mover moved"
+            if self._rules == "standard"
+            else "under round-lock, an opponent last moved"
+        )
         reasons = {
             kernel.GAME_OVER: f"the game is over, and player {self.winner} has won",
             kernel.MUST_PLACE: "no slider moves until every marble is placed (rule 3)",

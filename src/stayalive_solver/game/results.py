@@ -29,7 +29,9 @@ class MoveValue:
 
     def describe(self) -> str:
         """Such as "wins in 13"."""
-        verb = {Outcome.WIN: "wins", Outcome.LOSS: "loses", Outcome.DRAW: "draws"}.get(self.outcome, "stays open")
+        verb = {Outcome.WIN: "wins", Outcome.LOSS: "loses", Outcome.DRAW: "draws"}.get(
+            self.outcome, "stays open"
+        )
         return verb if self.plies is None else f"{verb} in {self.plies}"
 
 
@@ -52,7 +54,9 @@ class Solution:
         if self.position.is_over:
             return f"player {self.winner} has won"
         if self.winner:
-            return f"player {self.winner} wins" + (f" in {counted(self.plies, 'ply', 'plies')}" if self.plies else "")
+            return f"player {self.winner} wins" + (
+                f" in {counted(self.plies, 'ply', 'plies')}" if self.plies else ""
+            )
         return {
             Outcome.DRAW: "a draw: neither player can force a win",
             Outcome.OPEN: "open: nobody can force a win, so it depends on who helps whom",

@@ -1,8 +1,8 @@
 """Sets the sliders for a new game (rule 1)."""
 
 import random
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate
 
 import numpy as np
 
@@ -28,7 +28,7 @@ def random_notches(board: Board, players: int, marbles: int, generator: random.R
             f"no setting of the board '{label_of(board)}' holds {needed} marbles: "
             f"at most {most} fit, which is {most // players} each for {players} players"
         )
-    return _draw_among_the_few(board, closed, needed, generator)
+    return _draw_among_the_few(board, needed, generator)
 
 
 @lru_cache(maxsize=8)
@@ -42,23 +42,38 @@ def _closed_cells(board: Board) -> Array:
     return board.height - np.unpackbits(opened[..., None].view(np.uint8), axis=-1).sum(axis=-1, dtype=np.int8)
 
 
-def _draw_among_the_few(board: Board, closed: Array, needed: int, generator: random.Random) -> Notches:
-    """Count the ways to finish each partial setting, and choose in proportion."""
-    shortfalls = np.arange(needed + 1)
+@lru_cache(maxsize=2)
+def _ways_to_finish(board: Board, needed: int) -> list[Array]:
+    """By the column, the rows' setting and a number: how many settings from there on close that many cells."""
+    closed, shortfalls = _closed_cells(board), np.arange(needed + 1)
     ways = [np.tile((shortfalls == 0).astype(np.int32), (len(closed), 1))]
-    for column in range(board.width):
+    for column in reversed(range(board.width)):
         still_short = (np.maximum(shortfalls - closed[:, column, [notch]], 0) for notch in range(3))
         ways.append(np.sum([np.take_along_axis(ways[-1], short, axis=1) for short in still_short], axis=0))
+    return ways[::-1]
 
-    def choose(weights: Array) -> int:
-        return generator.choices(range(len(weights)), cum_weights=list(accumulate(map(int, weights))))[0]
 
-    rows, columns = choose(ways[-1][:, needed]), [0] * board.width
-    for column in reversed(range(board.width)):
-        left = np.maximum(needed - closed[rows, column].astype(int), 0)
-        columns[column] = choose(ways[column][rows, left])
-        needed = int(left[columns[column]])
-    return _notches(board, rows, columns)
+def notch_weights(board: Board, needed: int, notches: Sequence[int]) -> list[int]:
+    """Given the first sliders' notches, how many settings with enough closed cells go on with 1, 2 and 3."""
+    ways, row_notches, column_notches = (
+        _ways_to_finish(board, needed),
+        notches[: board.height],
+        notches[board.height :],
+    )
+    rows, column = sum((notch - 1) * 3**row for row, notch in enumerate(row_notches)), len(column_notches)
+    if len(notches) < board.height:
+        step = 3 ** len(notches)
+        return [int(ways[0][rows + notch * step :: 3 * step, needed].sum()) for notch in range(3)]
+    closed = _closed_cells(board)[rows].tolist()
+    needed -= sum(closed[at][notch - 1] for at, notch in enumerate(column_notches))
+    return [int(ways[column + 1][rows, max(0, needed - cells)]) for cells in closed[column]]
+
+
+def _draw_among_the_few(board: Board, needed: int, generator: random.Random) -> Notches:
+    notches: list[int] = []
+    for _ in range(board.height + board.width):
+        notches += generator.choices((1, 2, 3), notch_weights(board, needed, notches))
+    return tuple(notches[: board.height]), tuple(notches[board.height :])
 
 
 def _notches(board: Board, rows: int, columns: list[int]) -> Notches:

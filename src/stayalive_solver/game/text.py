@@ -39,7 +39,7 @@ _PLAIN_FORMS = str.maketrans(
 # Bytes that are not UTF-8 come from Windows' own code page.
 codecs.register_error(
     "stayalive-cp1252",
-    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[attr-defined]
+    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[union-attr]
 )
 
 

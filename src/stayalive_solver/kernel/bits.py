@@ -4,12 +4,19 @@ Every word is a signed `int64`, bitboards included, because Numba turns a mix of
 into a float (numba#9927). Whatever must ignore the sign, or may overflow, is a primitive here.
 """
 
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
 from llvmlite import ir
 from numba import types
 
 from .jit import WORD, Array, Memory, inline, primitive
 
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
+
+as_word: Callable[[Any], int] = np.int64
+"""In compiled code, makes a signed word of a narrow or an unsigned integer."""
 
 
 def signed(word: int) -> int:

@@ -84,9 +84,13 @@ def _extreme(comparison: str, kind: ir.VectorType) -> Callable[..., Lanes]:
 
 def _choice(comparison: str, kind: ir.VectorType) -> Callable[..., Lanes]:
     @primitive(_LANES)
-    def choose(builder: ir.IRBuilder, left: ir.Value, right: ir.Value, yes: ir.Value, no: ir.Value) -> ir.Value:
+    def choose(
+        builder: ir.IRBuilder, left: ir.Value, right: ir.Value, yes: ir.Value, no: ir.Value
+    ) -> ir.Value:
         left, right, yes, no = (builder.bitcast(lanes, kind) for lanes in (left, right, yes, no))
-        return builder.bitcast(builder.select(builder.icmp_unsigned(comparison, left, right), yes, no), _BYTES)
+        return builder.bitcast(
+            builder.select(builder.icmp_unsigned(comparison, left, right), yes, no), _BYTES
+        )
 
     return choose
 

@@ -56,7 +56,9 @@ def make_layout(rows: Sequence[str], columns: Sequence[str], players: int, round
     one_away = np.stack([holes[:, 1], holes[:, 0] | holes[:, 2], holes[:, 1], holes[:, 3]], axis=1)
     notches = np.arange(256) >> 2 * np.arange(4)[:, None] & 3
     for name, source in (("holes_now", holes), ("holes_next", one_away)):
-        layout[name] = np.bitwise_or.reduce(source.reshape(4, 4, 4)[:, np.arange(4)[:, None], notches], axis=1)
+        layout[name] = np.bitwise_or.reduce(
+            source.reshape(4, 4, 4)[:, np.arange(4)[:, None], notches], axis=1
+        )
 
     for row, across in enumerate(rows):
         for column, down in enumerate(columns):

@@ -241,7 +241,13 @@ def examine(layout: Record, words: Words) -> tuple[int, int, int, int, int]:
     state = State(*words)
     state = State(*state[:7], _seats_in(state))
     locked = 0 if is_over(state) else locked_slides(layout, state) & layout.slides
-    return legal_moves(layout, state), locked, open_cells(layout, state.setting), winner_of(state), state.alive
+    return (
+        legal_moves(layout, state),
+        locked,
+        open_cells(layout, state.setting),
+        winner_of(state),
+        state.alive,
+    )
 
 
 @entry

@@ -18,7 +18,9 @@ class StateSet(NamedTuple):
 
 
 def make_state_set(capacity: int) -> StateSet:
-    return StateSet(np.empty((capacity, STATE_WORDS), np.int64), np.zeros(2 << (capacity - 1).bit_length(), np.int32))
+    return StateSet(
+        np.empty((capacity, STATE_WORDS), np.int64), np.zeros(2 << (capacity - 1).bit_length(), np.int32)
+    )
 
 
 @inline
@@ -29,7 +31,11 @@ def slot_of(layout: Record, known: StateSet, state: State) -> int:
     slot = hash_of(key) & last
     while known.slots[slot] != ABSENT:
         other = load_state(known.states, known.slots[slot])
-        if other.occupied == state.occupied and other.hand == state.hand and key_of(layout, other, seen) == key:
+        if (
+            other.occupied == state.occupied
+            and other.hand == state.hand
+            and key_of(layout, other, seen) == key
+        ):
             break
         slot = (slot + 1) & last
     return slot

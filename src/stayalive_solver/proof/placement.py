@@ -125,19 +125,31 @@ class Placements:
         return Position._of(start.board, start.rules, 2, state, start._layout)
 
     def _claim(self, state: State, seat: int, answer: _Answer) -> Claim:
-        return Claim(self._position(state), seat + 1, answer[0], None if answer[1] == NO_MOVE else PLACEMENTS[answer[1]])
+        return Claim(
+            self._position(state),
+            seat + 1,
+            answer[0],
+            None if answer[1] == NO_MOVE else PLACEMENTS[answer[1]],
+        )
 
     def _recall(self, state: State, seat: int) -> _Answer | None:
         answer = self._answers.get(_question(state, seat))
         if answer is None and self._store and (claim := self._store.claim(self._position(state), seat + 1)):
-            answer = self._answers[_question(state, seat)] = claim.wins, MOVE_BITS[claim.move] if claim.move else NO_MOVE
+            answer = self._answers[_question(state, seat)] = (
+                claim.wins,
+                MOVE_BITS[claim.move] if claim.move else NO_MOVE,
+            )
         return answer
 
     def _record(self, state: State, seat: int, cell: int) -> bool:
         """Note that `cell` gets the mover its way, or with NO_MOVE that nothing does."""
         answer = (cell != NO_MOVE) == (seat == state.turn), cell
         with self._saving:
-            if self._answers.setdefault(_question(state, seat), answer) is answer and self._store and self._store.writable:
+            if (
+                self._answers.setdefault(_question(state, seat), answer) is answer
+                and self._store
+                and self._store.writable
+            ):
                 self._unsaved.append((state, seat))
         if time.monotonic() - self._saved_at > _SAVE_SECONDS:
             self._save()
@@ -196,7 +208,9 @@ class Placements:
             children.sort(key=lambda item: self._answers.get(_question(item[1], seat), (None,))[0] != suits)
         return children
 
-    def _in_turn(self, children: list[tuple[int, State]], seat: int, spread: bool) -> Iterator[tuple[int, State]]:
+    def _in_turn(
+        self, children: list[tuple[int, State]], seat: int, spread: bool
+    ) -> Iterator[tuple[int, State]]:
         postponed = []
         for item in children:
             question = _question(item[1], seat)

@@ -59,7 +59,9 @@ class Store:
             if Path(path).is_dir():
                 raise StoreError(f"the store {self._name} is a folder, not a file")
             if not (Path(path).parent if writable else Path(path)).exists():
-                raise StoreError(f"cannot open the store {self._name}: no such {'folder' if writable else 'file'}")
+                raise StoreError(
+                    f"cannot open the store {self._name}: no such {'folder' if writable else 'file'}"
+                )
             self._connection = sqlite3.connect(
                 f"{Path(path).resolve().as_uri()}?mode={'rwc' if writable else 'rw'}",
                 timeout=_BUSY_SECONDS,
@@ -127,7 +129,9 @@ class Store:
 
     def _game(self, game: tuple[str, str]) -> int:
         self._connection.execute("INSERT OR IGNORE INTO games (board, rules) VALUES (?, ?)", game)
-        return self._connection.execute("SELECT id FROM games WHERE board = ? AND rules = ?", game).fetchone()[0]
+        return self._connection.execute(
+            "SELECT id FROM games WHERE board = ? AND rules = ?", game
+        ).fetchone()[0]
 
     def add(self, claims: Iterable[Claim], roots: Iterable[Root] = ()) -> None:
         """Write all of these or none. An unfinished root never replaces a finished one."""
@@ -144,11 +148,16 @@ class Store:
             database.executemany("INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?, ?, ?)", rows)
             for position, outcome in roots:
                 verb = "REPLACE" if outcome else "IGNORE"
-                database.execute(f"INSERT OR {verb} INTO roots VALUES (?, ?, ?, ?)", row(position, outcome and str(outcome)))
+                database.execute(
+                    f"INSERT OR {verb} INTO roots VALUES (?, ?, ?, ?)",
+                    row(position, outcome and str(outcome)),
+                )
 
     def _checked(self, key: tuple[str, str, str], values: tuple[Any, ...]) -> tuple[Any, ...]:
         if _checksum(*key, *values[:-1]) != values[-1]:
-            raise StoreError(f"the store {self._name} is damaged: the row for '{key[2]}' does not match its checksum")
+            raise StoreError(
+                f"the store {self._name} is damaged: the row for '{key[2]}' does not match its checksum"
+            )
         return values[:-1]
 
     def claim(self, position: Position, player: int) -> Claim | None:
@@ -172,7 +181,9 @@ class Store:
     def claims_of_setting(self, position: Position) -> Iterator[Claim]:
         """The claims with this position's board, rules and notches. It reads the board's whole table."""
         board, rules, _ = _key(position)
-        query = f"SELECT position, player, wins, move, checksum FROM claims WHERE {_OF_GAME} AND position LIKE ?"
+        query = (
+            f"SELECT position, player, wins, move, checksum FROM claims WHERE {_OF_GAME} AND position LIKE ?"
+        )
         for fields, *values in self._rows(query, board, rules, f"% {write_setting(position.notches)} %"):
             checked = self._checked((board, rules, fields), tuple(values))
             yield _claim(Position.parse(fields, board=position.board, rules=rules), *checked)
@@ -211,7 +222,9 @@ def _key(position: Position) -> tuple[str, str, str]:
 
 
 def _checksum(*values: Any) -> int:
-    return zlib.crc32(" ".join("-" if value is None else str(value) for value in values).encode(errors="replace"))
+    return zlib.crc32(
+        " ".join("-" if value is None else str(value) for value in values).encode(errors="replace")
+    )
 
 
 def _claim(position: Position, player: int, wins: int, move: str | None) -> Claim:

@@ -38,7 +38,10 @@ FRAME = np.dtype(
     [
         ("moves", np.int32, 64),  # best first, each as 64 × its rank + the move
         ("key", np.int64, 4),
-        *((name, np.int64) for name in ("listed", "tried", "depth", "alpha", "beta", "floor", "best", "move")),
+        *(
+            (name, np.int64)
+            for name in ("listed", "tried", "depth", "alpha", "beta", "floor", "best", "move")
+        ),
         ("stage", np.int64),  # how the current move is being searched
         ("sign", np.int64),  # 1 if the hero is to move, else -1
     ]
@@ -90,7 +93,9 @@ def _last_ply(layout: Record, task: Record, state: State, moves: int, beta: int,
 
 
 @inline
-def _order(layout: Record, space: Workspace, task: Record, state: State, moves: int, first: int, ply: int) -> None:
+def _order(
+    layout: Record, space: Workspace, task: Record, state: State, moves: int, first: int, ply: int
+) -> None:
     """The remembered move first, then by how the move looks and how well it has done elsewhere."""
     frame = space.frames[ply]
     frame.listed = count(moves)
@@ -183,7 +188,9 @@ def _descend(layout: Record, space: Workspace, task: Record, ply: int) -> State:
     if frame.stage == _REDUCED:
         below.depth -= 2 if frame.tried >= 2 * _UNREDUCED_MOVES and frame.depth > 3 else 1
     beta = frame.beta if frame.stage == _FULL else frame.alpha + 1
-    below.alpha, below.beta = (frame.alpha, beta) if _sign(task, child) == frame.sign else (-beta, -frame.alpha)
+    below.alpha, below.beta = (
+        (frame.alpha, beta) if _sign(task, child) == frame.sign else (-beta, -frame.alpha)
+    )
     return child
 
 

@@ -35,9 +35,13 @@ class Choice(NamedTuple):
 class Deepening:
     """Searches states of one game, sharing a transposition table. Call inside `Watch.run`."""
 
-    def __init__(self, tablebase: Tablebase, watch: Watch, expected_nodes: float, memory: int, seed: int = 0) -> None:
+    def __init__(
+        self, tablebase: Tablebase, watch: Watch, expected_nodes: float, memory: int, seed: int = 0
+    ) -> None:
         self._tablebase, self._watch, self._has_tables = tablebase, watch, tablebase.nodes > 0
-        entries = min(_LARGEST_TABLE, max(1024, expected_nodes / _NODES_AN_ENTRY), max(1, memory / 16 / ENTRY_WORDS))
+        entries = min(
+            _LARGEST_TABLE, max(1024, expected_nodes / _NODES_AN_ENTRY), max(1, memory / 16 / ENTRY_WORDS)
+        )
         self._space = alphabeta.Workspace(
             transpositions=np.zeros((1 << int(entries).bit_length() - 1, ENTRY_WORDS), np.int64),
             states=np.empty((DEEPEST + 2, STATE_WORDS), np.int64),
@@ -62,7 +66,9 @@ class Deepening:
 
     def _search(self, state: State, depth: int, alpha: int, beta: int) -> int:
         base, signals = self._tablebase, self._watch.signals
-        return alphabeta.search(base.layout, base.tables, self._space, self._task, state[:], depth, alpha, beta, signals)
+        return alphabeta.search(
+            base.layout, base.tables, self._space, self._task, state[:], depth, alpha, beta, signals
+        )
 
     def _aim(self, hero: int, selective: bool) -> None:
         self._task["hero"], self._task["selective"], self._task["move"] = hero, selective, NO_MOVE
@@ -72,7 +78,9 @@ class Deepening:
         """Whether the hero can force a win that soon (None if cut short), and the move that shows it."""
         self._aim(hero, selective=False)
         least = WIN - plies
-        score = self._search(state, plies, *((least - 1, least) if hero == state.turn else (-least, 1 - least)))
+        score = self._search(
+            state, plies, *((least - 1, least) if hero == state.turn else (-least, 1 - least))
+        )
         wins = None if score == UNSETTLED else (score if hero == state.turn else -score) >= least
         return wins, int(self._task["move"])
 

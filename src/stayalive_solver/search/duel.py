@@ -157,7 +157,14 @@ def _remember(memo: Array, key: Key, mark: int) -> None:
 
 @inline
 def _enter(
-    layout: Record, workshop: Workshop, memo: Array, stack: Stack, task: Record, state: State, ply: int, signals: Array
+    layout: Record,
+    workshop: Workshop,
+    memo: Array,
+    stack: Stack,
+    task: Record,
+    state: State,
+    ply: int,
+    signals: Array,
 ) -> int:
     """Settle a state at once, or make it the frame at `ply` and return UNDECIDED."""
     frame = stack.frames[ply]

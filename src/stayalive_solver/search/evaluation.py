@@ -29,8 +29,14 @@ TEMPO = 128
 
 @inline
 def dangers(layout: Record, state: State) -> Dangers:
-    row_now, column_now = in_rows(layout.holes_now, state.setting), in_columns(layout.holes_now, state.setting)
-    row_next, column_next = in_rows(layout.holes_next, state.setting), in_columns(layout.holes_next, state.setting)
+    row_now, column_now = (
+        in_rows(layout.holes_now, state.setting),
+        in_columns(layout.holes_now, state.setting),
+    )
+    row_next, column_next = (
+        in_rows(layout.holes_next, state.setting),
+        in_columns(layout.holes_next, state.setting),
+    )
     by_row, by_column = row_next & column_now, column_next & row_now
     one = by_row | by_column
     locked = last_of(state, state.turn - 1 if state.turn else layout.players - 1)
@@ -69,7 +75,9 @@ def strength(layout: Record, danger: Dangers, marbles: int, on_move: bool) -> in
 def duel_score(layout: Record, state: State, mine: int) -> int:
     """With two in, for the player to move, who owns the marbles `mine`."""
     danger = dangers(layout, state)
-    return TEMPO + strength(layout, danger, mine, True) - strength(layout, danger, state.occupied ^ mine, False)
+    return (
+        TEMPO + strength(layout, danger, mine, True) - strength(layout, danger, state.occupied ^ mine, False)
+    )
 
 
 @inline

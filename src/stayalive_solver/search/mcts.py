@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel.bits import count, lowest, without_lowest
+from ..kernel.bits import as_word, count, lowest, without_lowest
 from ..kernel.jit import Array, Record, entry, inline
 from ..kernel.rules import NOBODY, State, Words, load_state, play, save_state, winner_of
-from ..kernel.symmetry import bits_seen, distinct_moves
 from ..kernel.state_set import ABSENT, StateSet, slot_of
+from ..kernel.symmetry import bits_seen, distinct_moves
 from ..kernel.watch import report_work, should_stop
 from .evaluation import LOGIT
 from .playouts import CERTAIN, appeal, play_out, write_chances, write_win
@@ -32,7 +32,10 @@ NODE = np.dtype(
 EDGE = np.dtype([("child", np.int32), ("visits", np.int32), ("guess", np.float32), ("move", np.int32)])
 TALLY = np.dtype(
     [
-        *((name, np.int64) for name in ("nodes", "edges", "simulations", "deepest", "playout_plies", "noise")),
+        *(
+            (name, np.int64)
+            for name in ("nodes", "edges", "simulations", "deepest", "playout_plies", "noise")
+        ),
         ("exploration", np.float64),
         ("softness", np.float64),
         ("generator", np.int64, 1),
@@ -134,7 +137,7 @@ def _descend(layout: Record, graph: Graph, tally: Record) -> int:
         edge = graph.edges[_select(graph, node, state.turn, tally.exploration)]
         edge.visits += 1
         if edge.child == ABSENT:
-            state = play(layout, state, np.int64(edge.move))
+            state = play(layout, state, as_word(edge.move))
             edge.child = _node_for(layout, graph, tally, state)
             if edge.child == ABSENT:
                 break
@@ -145,7 +148,9 @@ def _descend(layout: Record, graph: Graph, tally: Record) -> int:
 
 
 @entry
-def simulate(layout: Record, graph: Graph, tally: Record, root: Words, simulations: int, signals: Array) -> None:
+def simulate(
+    layout: Record, graph: Graph, tally: Record, root: Words, simulations: int, signals: Array
+) -> None:
     """Grow the graph from its root, which is node 1. Node 0 stands for every child not yet visited."""
     graph.nodes[ABSENT].winner, graph.nodes[ABSENT].visits, graph.nodes[ABSENT].plies = NOBODY, 0, 0
     top = graph.nodes[_node_for(layout, graph, tally, State(*root))]

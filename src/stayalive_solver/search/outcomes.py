@@ -50,7 +50,9 @@ class Outcomes:
         self.most_work = math.inf
         self._nodes = 0
         self._memo = np.zeros((1, duel.MEMO_WORDS), np.int64)
-        self._stack = duel.Stack(np.empty((duel.DEEPEST, STATE_WORDS), np.int64), np.empty(duel.DEEPEST, duel.FRAME))
+        self._stack = duel.Stack(
+            np.empty((duel.DEEPEST, STATE_WORDS), np.int64), np.empty(duel.DEEPEST, duel.FRAME)
+        )
         self._task = np.zeros(1, duel.TASK)[0]
         self._attempts = itertools.count(1)
         self._memory, self._words, self._watch, self._threads = 0, 0, Watch(), 1
@@ -71,7 +73,9 @@ class Outcomes:
             raise LimitError("the node limit came first")
         return left
 
-    def prepare(self, marbles: int, watch: Watch, memory: int, *, threads: int = 1, many: bool = False) -> None:
+    def prepare(
+        self, marbles: int, watch: Watch, memory: int, *, threads: int = 1, many: bool = False
+    ) -> None:
         """Get ready for one state of this many marbles, or for `many`."""
         wanted = min(2**22, _GROWTH**marbles * (256 if many else 4))
         affordable = max(1, memory // 8 // self._memo[0].nbytes)
@@ -86,7 +90,15 @@ class Outcomes:
         self.tablebase.reserve(self._words, _BENCH_SETTINGS, self._memory - self.bytes)
 
     def _ensure(self, first: int, second: int) -> None:
-        self.tablebase.ensure(first, second, self._watch, self._memory, self._threads, spent=self.bytes, most_nodes=self._allowance())
+        self.tablebase.ensure(
+            first,
+            second,
+            self._watch,
+            self._memory,
+            self._threads,
+            spent=self.bytes,
+            most_nodes=self._allowance(),
+        )
         self._reserve()
 
     def _search(self, attacker: int, marbles: int, effort: Effort, call: Callable[[Record], int]) -> bool:
@@ -114,7 +126,9 @@ class Outcomes:
 
         def call(task: Record) -> int:
             base, signals = self.tablebase, self._watch.signals
-            return duel.prove_win(base.layout, base.workshop, self._memo, self._stack, task, state[:], patience, signals)
+            return duel.prove_win(
+                base.layout, base.workshop, self._memo, self._stack, task, state[:], patience, signals
+            )
 
         return self._search(attacker, len(set_bits(state.occupied)), effort, call)
 
@@ -130,7 +144,9 @@ class Outcomes:
         """The seat that wins, or NOBODY for a draw. Exact."""
         if (winner := facts_of(self.tablebase.layout, state).winner) != NOBODY:
             return winner
-        if len(set_bits(state.occupied)) >= FEWEST_MARBLES and (proof := self.prove(state, must_drop=False, tried=tried)):
+        if len(set_bits(state.occupied)) >= FEWEST_MARBLES and (
+            proof := self.prove(state, must_drop=False, tried=tried)
+        ):
             return proof.winner
         self._ensure(*sides(state))
         value = max(move_values(self.tablebase, state).values())

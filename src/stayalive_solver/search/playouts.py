@@ -46,7 +46,9 @@ def write_chances(layout: Record, state: State, softness: float, returns: Array)
     danger, total = dangers(layout, state), 0.0
     for seat in range(len(returns)):
         is_in = (state.alive >> seat) & 1
-        returns[seat] = math.exp(seat_strength(layout, danger, state, seat) / (softness * LOGIT)) if is_in else 0.0
+        returns[seat] = (
+            math.exp(seat_strength(layout, danger, state, seat) / (softness * LOGIT)) if is_in else 0.0
+        )
         total += returns[seat]
     for seat in range(len(returns)):
         returns[seat] /= total

@@ -21,7 +21,9 @@ _BYTES_A_NODE = BYTES_A_STATE + mcts.NODE.itemsize + _EDGES_A_NODE * mcts.EDGE.i
 _FEWEST_NODES, _MOST_NODES = 128, 2**21
 
 
-def sample(layout: Record, state: State, watch: Watch, simulations: float, expected: float, memory: int, seed: int) -> Choice:
+def sample(
+    layout: Record, state: State, watch: Watch, simulations: float, expected: float, memory: int, seed: int
+) -> Choice:
     """Call inside `watch.run`. `expected` is about how many simulations there will be time for."""
     capacity = int(max(_FEWEST_NODES, min(_MOST_NODES, 2 * expected, memory // _BYTES_A_NODE)))
     nodes, edges = np.empty(capacity, mcts.NODE), np.empty(_EDGES_A_NODE * capacity, mcts.EDGE)
@@ -48,7 +50,10 @@ def _edges(layout: Record, graph: mcts.Graph, state: State) -> list[tuple[int, i
         if winner == NOBODY:
             rank = (0 if guess >= 0 else -2, visits, chance)
         else:
-            chance, rank = float(winner == state.turn), (1, -plies, 0) if winner == state.turn else (-1, plies, 0)
+            chance, rank = (
+                float(winner == state.turn),
+                (1, -plies, 0) if winner == state.turn else (-1, plies, 0),
+            )
         ranked.append((rank, (move, visits, 2 * float(chance) - 1, child)))
     return [edge for _, edge in sorted(ranked, key=lambda item: item[0], reverse=True)]
 
@@ -62,7 +67,9 @@ def _moves(layout: Record, graph: mcts.Graph, root: State) -> list[tuple[int, in
     """Every legal move. One that only mirrors another has that one's score, and no visits of its own."""
     edges = _edges(layout, graph, root)
     scores, searched = {child: score for *_, score, child in edges}, {move for move, *_ in edges}
-    mirrors = ((move, child) for move, child in _children(layout, graph, root).items() if move not in searched)
+    mirrors = (
+        (move, child) for move, child in _children(layout, graph, root).items() if move not in searched
+    )
     unvisited = scores.get(ABSENT, 0.0)
     return [edge[:3] for edge in edges] + [(move, 0, scores.get(child, unvisited)) for move, child in mirrors]
 

@@ -87,7 +87,9 @@ class Solver:
         seconds, nodes = limits.check_budget(seconds, nodes, limits.MOVE_SECONDS)
         seed = random.SystemRandom().getrandbits(31) if seed is None else limits.check_seed(seed)
         if position.is_over:
-            raise IllegalMoveError(f"there is no move to make: the game is over, and player {position.winner} has won")
+            raise IllegalMoveError(
+                f"there is no move to make: the game is over, and player {position.winner} has won"
+            )
         watch = Watch(seconds or math.inf, stop, progress)
         with self._call(position, watch, writes=False, repeatable=nodes is not None) as call:
             found = ENGINES[engine](position, call, Budget(nodes or math.inf, seed or 0))
@@ -97,7 +99,9 @@ class Solver:
         return _rebuild, (self._memory, self._threads, self._path, self._writes)
 
     @contextmanager
-    def _call(self, position: Position, watch: Watch, *, writes: bool, repeatable: bool = False) -> Iterator[Call]:
+    def _call(
+        self, position: Position, watch: Watch, *, writes: bool, repeatable: bool = False
+    ) -> Iterator[Call]:
         """After an exception the knowledge is dropped, since its thread may not have let go of it yet."""
         knowledge = None if repeatable else self._take_idle()
         if knowledge is None or not knowledge.suits(position):
@@ -115,7 +119,9 @@ class Solver:
 
 
 def _rebuild(memory: int, threads: int, path: FilePath | None, writes: bool) -> Solver:
-    return Solver(memory=memory, threads=threads, store=path if writes else None, book=None if writes else path)
+    return Solver(
+        memory=memory, threads=threads, store=path if writes else None, book=None if writes else path
+    )
 
 
 def _solve(position: Position, call: Call, all_moves: bool, plies: bool) -> Solution:
@@ -154,7 +160,9 @@ def solve(
     """
     position, seconds = as_position(position), limits.check_seconds(seconds, limits.SOLVE_SECONDS)
     solver = Solver(memory=memory, threads=threads, store=store)
-    return solver.solve(position, seconds=seconds, all_moves=all_moves, plies=plies, progress=progress, stop=stop)
+    return solver.solve(
+        position, seconds=seconds, all_moves=all_moves, plies=plies, progress=progress, stop=stop
+    )
 
 
 def best_move(
@@ -170,4 +178,6 @@ def best_move(
 ) -> BestMove:
     """A strong move within `seconds` (1 by default) or `nodes`. `store` is read as an opening book."""
     solver = Solver(book=store)
-    return solver.best_move(position, engine=engine, seconds=seconds, nodes=nodes, seed=seed, progress=progress, stop=stop)
+    return solver.best_move(
+        position, engine=engine, seconds=seconds, nodes=nodes, seed=seed, progress=progress, stop=stop
+    )

@@ -83,7 +83,9 @@ def _chosen(position: Position, choice: Choice, method: str) -> BestMove:
     outcome = outcome_of(position.turn, choice.winner + 1, position.alive) if proved else Outcome.UNKNOWN
     moves = tuple(MoveEstimate(position._move(bit), visits, score) for bit, visits, score in choice.moves)
     score, depth, nodes = choice.score, choice.depth, choice.nodes
-    return BestMove(position, line[0], proved, outcome, score, depth, nodes, tuple(line), method, method, moves)
+    return BestMove(
+        position, line[0], proved, outcome, score, depth, nodes, tuple(line), method, method, moves
+    )
 
 
 def _auto(position: Position, call: Call, budget: Budget) -> BestMove:
@@ -119,7 +121,9 @@ def _from_book(position: Position, call: Call) -> BestMove | None:
     # Deep in the proof of a draw, all that may be known is the move that does not lose.
     holding = placements.known(position, 3 - position.turn)
     if holding and holding.move:
-        return BestMove(position, holding.move, False, Outcome.UNKNOWN, 0.0, 0, 0, (holding.move,), "auto", "book")
+        return BestMove(
+            position, holding.move, False, Outcome.UNKNOWN, 0.0, 0, 0, (holding.move,), "auto", "book"
+        )
     return None
 
 
@@ -153,7 +157,9 @@ def _exact_move(solution: Solution, method: str, nodes: int) -> BestMove:
     assert solution.best is not None
     outcome, line = solution.outcome, solution.line
     score, depth = _SCORES.get(outcome, 0.0), solution.plies or 0
-    return BestMove(solution.position, solution.best, True, outcome, score, depth, nodes, line, "auto", method)
+    return BestMove(
+        solution.position, solution.best, True, outcome, score, depth, nodes, line, "auto", method
+    )
 
 
 def _within(solution: Solution, found: BestMove) -> BestMove:

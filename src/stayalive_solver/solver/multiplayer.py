@@ -99,9 +99,13 @@ def _with_all_moves(solution: Solution, call: Call, search: Deepening) -> Soluti
             if child.is_over or position.turn not in child.alive:
                 values[move] = _value(position, move, child.winner, 1 if child.is_over else None)
             elif len(child.alive) == 2:
-                reply = solve_sliding(child, replace(call, memory=call.memory // 2), plies=True, all_moves=True)
+                reply = solve_sliding(
+                    child, replace(call, memory=call.memory // 2), plies=True, all_moves=True
+                )
                 values[move] = _value(position, move, reply.winner, reply.plies and reply.plies + 1)
-        for value in _searched_moves(position, {m: c for m, c in children.items() if m not in values}, search):
+        for value in _searched_moves(
+            position, {m: c for m, c in children.items() if m not in values}, search
+        ):
             values[value.move] = value
     except LimitError as error:
         cause = LimitError(str(error))
@@ -111,7 +115,9 @@ def _with_all_moves(solution: Solution, call: Call, search: Deepening) -> Soluti
     return cut_short(solution, cause or out_of_time(call.watch))
 
 
-def _searched_moves(position: Position, children: dict[Move, Position], search: Deepening) -> Iterator[MoveValue]:
+def _searched_moves(
+    position: Position, children: dict[Move, Position], search: Deepening
+) -> Iterator[MoveValue]:
     for plies in range(1, DEEPEST):
         for move, child in list(children.items()):
             for player in child.alive:
@@ -134,7 +140,7 @@ def by_states(position: Position, call: Call, most_states: float = math.inf) -> 
         )
     values = _values_in(knowledge.space, position)
     seat, plies = knowledge.space.value(position._state)
-    line, reached = [], position
+    line, reached = list[Move](), position
     while not reached.is_over and len(line) < (plies or DRAWN_LINE):
         line.append(_values_in(knowledge.space, reached)[0].move)
         reached = reached.play(line[-1])

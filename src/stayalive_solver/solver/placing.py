@@ -61,7 +61,9 @@ def _winner_after(position: Position, move: Move, placements: Placements, call: 
     child, provers = position.play(move), call.knowledge.provers
     if not child.is_placing:
         return provers[0].winner(child._state) + 1 or None
-    return next((player for player in _in_turn(position) if placements.ask(child, player, provers).wins), None)
+    return next(
+        (player for player in _in_turn(position) if placements.ask(child, player, provers).wins), None
+    )
 
 
 def _in_turn(position: Position) -> tuple[int, int]:

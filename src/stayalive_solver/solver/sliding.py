@@ -43,7 +43,9 @@ def by_proof(position: Position, call: Call) -> Solution | None:
     return solution_of(position, winner, [SLIDES[by_appeal(position._layout, state)[0]]], losses)
 
 
-def by_tables(position: Position, call: Call, *, plies: bool = True, most_nodes: float = math.inf) -> Solution:
+def by_tables(
+    position: Position, call: Call, *, plies: bool = True, most_nodes: float = math.inf
+) -> Solution:
     state, knowledge = position._state, call.knowledge
     knowledge.make_way_for_tables(call.memory)
     spent = knowledge.other_bytes + knowledge.provers[0].bytes

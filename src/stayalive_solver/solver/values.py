@@ -48,4 +48,6 @@ def cut_short(proved: Solution, cause: Exception) -> Solution:
     """The answer when a position is solved, but not all of its moves as was asked."""
     reason = f"{cause}, with {len(proved.moves)} of {len(proved.position.legal_moves())} moves solved"
     reason += f" (proved so far: {proved.describe()})"
-    return Solution(proved.position, Outcome.UNKNOWN, None, None, proved.best, proved.moves, proved.line, reason)
+    return Solution(
+        proved.position, Outcome.UNKNOWN, None, None, proved.best, proved.moves, proved.line, reason
+    )

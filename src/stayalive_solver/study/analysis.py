@@ -66,7 +66,9 @@ def analyse(
     if solution.outcome == Outcome.UNKNOWN and is_duel:
         solution = solve(seconds=time_for(0.5), plies=False)
     elif solution.outcome != Outcome.UNKNOWN and all_moves and not _is_complete(solution):
-        solution = replace(solution, moves=solve(seconds=time_for(0.6), all_moves=True).moves or solution.moves)
+        solution = replace(
+            solution, moves=solve(seconds=time_for(0.6), all_moves=True).moves or solution.moves
+        )
     if solution.outcome in _SCORES and (_is_complete(solution) or not all_moves):
         return Analysis(solution, (), _SCORES[solution.outcome])
 

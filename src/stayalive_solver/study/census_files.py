@@ -8,7 +8,18 @@ from typing import Any
 
 from ..game.board import Board, label_of
 
-COLUMNS = ("board", "rules", "marbles", "notches", "outcome", "best", "winning", "drawing", "losing", "seconds")
+COLUMNS = (
+    "board",
+    "rules",
+    "marbles",
+    "notches",
+    "outcome",
+    "best",
+    "winning",
+    "drawing",
+    "losing",
+    "seconds",
+)
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 Rows = Iterable[Mapping[str, Any]]
@@ -33,5 +44,7 @@ def as_csv(board: Board, rules: str, marbles: int, rows: Rows) -> str:
     writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
     writer.writeheader()
     for record in _records(name, rules, marbles, rows):
-        writer.writerow({key: " ".join(value) if isinstance(value, list) else value for key, value in record.items()})
+        writer.writerow(
+            {key: " ".join(value) if isinstance(value, list) else value for key, value in record.items()}
+        )
     return text.getvalue()

@@ -99,7 +99,10 @@ def _row(solution: Solution, all_moves: bool, seconds: float = 0.0) -> CensusRow
     if solution.outcome == Outcome.UNKNOWN:
         return CensusRow(notches, str(solution.outcome), seconds=seconds)
     values = sorted(solution.moves, key=lambda value: str(value.move))
-    cells = [tuple(value.move for value in values if value.outcome == name) if all_moves else None for name in SOLVED]
+    cells = [
+        tuple(value.move for value in values if value.outcome == name) if all_moves else None
+        for name in SOLVED
+    ]
     return CensusRow(notches, str(solution.outcome), solution.best, cells[0], cells[1], cells[2], seconds)
 
 
@@ -107,11 +110,19 @@ class _Tally:
     """The coordinator's side of a census. It alone writes the store."""
 
     def __init__(self, board: Board, rules: str, marbles: int, all_moves: bool, store: Store | None) -> None:
-        self._board, self._rules, self._marbles, self._all_moves, self._store = board, rules, marbles, all_moves, store
+        self._board, self._rules, self._marbles, self._all_moves, self._store = (
+            board,
+            rules,
+            marbles,
+            all_moves,
+            store,
+        )
         self.rows: list[CensusRow] = []
         self.resumed = 0
 
-    def tasks(self, numbers: Sequence[int], seconds: float, memory: int | None, watch: Watch) -> Iterator[ProofTask]:
+    def tasks(
+        self, numbers: Sequence[int], seconds: float, memory: int | None, watch: Watch
+    ) -> Iterator[ProofTask]:
         """A task for each start that has room and is not in the store."""
         store = self._store
         for number in numbers:
@@ -123,11 +134,15 @@ class _Tally:
             if start is None or self._resume(start):
                 continue
             known = tuple(store.claims_of_setting(start)) if store and store.lists(start) else ()
-            yield ProofTask(start, seconds, memory, known, all_moves=self._all_moves, wants_claims=store is not None)
+            yield ProofTask(
+                start, seconds, memory, known, all_moves=self._all_moves, wants_claims=store is not None
+            )
 
     def _start(self, notches: str) -> Position | None:
         try:
-            return Position.new(self._board, marbles=self._marbles, notches=notches, rules=self._rules, seed=0)
+            return Position.new(
+                self._board, marbles=self._marbles, notches=notches, rules=self._rules, seed=0
+            )
         except ImpossiblePositionError:
             self.rows.append(CensusRow(notches, NO_ROOM))
             return None
@@ -165,15 +180,23 @@ def census(
     board, rules = BUILT_IN["travel"] if board is None else as_board(board), check_rules(rules)
     check_players(board, 2)
     marbles = board.marbles if marbles is None else limits.whole_number("marbles", marbles, most=64)
-    seconds, generator = limits.check_seconds(seconds, limits.SOLVE_SECONDS), random.Random(limits.check_seed(seed))
+    seconds, generator = (
+        limits.check_seconds(seconds, limits.SOLVE_SECONDS),
+        random.Random(limits.check_seed(seed)),
+    )
     numbers: Sequence[int] = range(settings_of(board))
     if sample is not None and limits.whole_number("sample", sample) < len(numbers):
         numbers = sorted(generator.sample(numbers, sample))
 
     watch = Watch(stop=stop, progress=progress)
-    with hire(workers, memory, executor, cluster) as hired, nullcontext() if store is None else Store(store) as kept:
+    with (
+        hire(workers, memory, executor, cluster) as hired,
+        nullcontext() if store is None else Store(store) as kept,
+    ):
         tally = _Tally(board, rules, marbles, all_moves, kept)
-        with closing(hired.results(prove, tally.tasks(numbers, seconds, hired.memory, watch), watch)) as results:
+        with closing(
+            hired.results(prove, tally.tasks(numbers, seconds, hired.memory, watch), watch)
+        ) as results:
             for task, (solution, claims, spent, _) in results:
                 assert solution is not None
                 if kept:

@@ -21,16 +21,22 @@ def connect(address: str) -> Iterator[tuple[Executor, int]]:
     except ImportError:
         raise StayAliveError(missing_extra("dask", "a cluster")) from None
     if not isinstance(address, str) or not address.strip():
-        raise StayAliveError(f"a cluster's address is text such as tcp://127.0.0.1:8786, not {quoted(address)}")
+        raise StayAliveError(
+            f"a cluster's address is text such as tcp://127.0.0.1:8786, not {quoted(address)}"
+        )
     try:
         client = Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
-        raise StayAliveError(f"cannot reach a Dask scheduler at {quoted(address)}: {quoted(str(error), 120)}") from None
+        raise StayAliveError(
+            f"cannot reach a Dask scheduler at {quoted(address)}: {quoted(str(error), 120)}"
+        ) from None
     with client:
         try:
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)
         except TimeoutError:
-            raise StayAliveError(f"the cluster at {quoted(address)} has no workers: start one with 'dask worker'") from None
+            raise StayAliveError(
+                f"the cluster at {quoted(address)} has no workers: start one with 'dask worker'"
+            ) from None
         yield client.get_executor(pure=False), sum(client.nthreads().values())
 
 

@@ -64,7 +64,9 @@ class _Fixture(NamedTuple):
 
 
 class _Referee:
-    def __init__(self, players: Sequence[Player], budget: tuple[float | None, int | None], ply_cap: int) -> None:
+    def __init__(
+        self, players: Sequence[Player], budget: tuple[float | None, int | None], ply_cap: int
+    ) -> None:
         self._players = [player if callable(player) else limits.check_engine(player) for player in players]
         self._budget, self._ply_cap = budget, ply_cap
         self._calling = threading.Lock()  # a caller's own function need not be thread-safe
@@ -74,14 +76,18 @@ class _Referee:
     def play(self, fixture: _Fixture, memory: int | None, stop: threading.Event | None) -> Game:
         position, moves, generator = fixture.start, list[Move](), random.Random(fixture.seed)
         # A Solver for each seat, so that no engine gains from another's tables.
-        solvers = [Solver(memory=memory and max(1, memory // position.players), threads=1) for _ in fixture.seating]
+        solvers = [
+            Solver(memory=memory and max(1, memory // position.players), threads=1) for _ in fixture.seating
+        ]
         seconds, nodes = self._budget
         while not position.is_over and len(moves) < self._ply_cap and not (stop and stop.is_set()):
             entrant = fixture.seating[position.turn - 1]
             player = self._players[entrant]
             if isinstance(player, str):
                 seed, solver = generator.getrandbits(31), solvers[position.turn - 1]
-                move = solver.best_move(position, engine=player, seconds=seconds, nodes=nodes, seed=seed, stop=stop).move
+                move = solver.best_move(
+                    position, engine=player, seconds=seconds, nodes=nodes, seed=seed, stop=stop
+                ).move
             else:
                 move = self._ask(player, self.names[entrant], position)
             position = position.play(move)
@@ -98,11 +104,15 @@ class _Referee:
         return as_move(answer)
 
 
-def _fixtures(first: Position, marbles: int | None, placed: bool, starts: int, seed: int) -> Iterator[_Fixture]:
+def _fixtures(
+    first: Position, marbles: int | None, placed: bool, starts: int, seed: int
+) -> Iterator[_Fixture]:
     generator, seats = random.Random(seed), first.players
     for number in range(starts):
         start_seed = generator.getrandbits(31)
-        start = Position.new(first.board, players=seats, marbles=marbles, seed=start_seed, rules=first.rules, placed=placed)
+        start = Position.new(
+            first.board, players=seats, marbles=marbles, seed=start_seed, rules=first.rules, placed=placed
+        )
         for shift in range(seats):
             seating = tuple((seat - shift) % seats for seat in range(seats))
             yield _Fixture(number * seats + shift + 1, start, seating, generator.getrandbits(31))
@@ -140,7 +150,9 @@ def match(
     An engine is a name, or a function from a position to a move. `records` is a folder to save games in.
     """
     if isinstance(engines, str) or not isinstance(engines, Sequence) or not 2 <= len(engines) <= 4:
-        raise StayAliveError(f"a match needs a list of 2 to 4 engines, one for each seat, not {quoted(engines)}")
+        raise StayAliveError(
+            f"a match needs a list of 2 to 4 engines, one for each seat, not {quoted(engines)}"
+        )
     budget = limits.check_budget(seconds, nodes, limits.MATCH_SECONDS)
     referee = _Referee(engines, budget, limits.whole_number("the ply cap", ply_cap))
     first = Position.new(board, players=len(engines), marbles=marbles, rules=rules, seed=seed)
@@ -150,7 +162,9 @@ def match(
     with hire(workers, memory) as hired:
         folder = None if records is None else make_folder(records)
         fixtures = _fixtures(first, marbles, placed, starts, seed)
-        with closing(hired.results(lambda it, recall: referee.play(it, hired.memory, recall), fixtures, watch)) as ended:
+        with closing(
+            hired.results(lambda it, recall: referee.play(it, hired.memory, recall), fixtures, watch)
+        ) as ended:
             for fixture, game in ended:
                 played.append((fixture, game))
                 watch.count("games", len(played), starts * len(engines))
@@ -164,7 +178,9 @@ def match(
 
 def _save(folder: Path, fixture: _Fixture, game: Game, names: Sequence[str]) -> None:
     """Records of an earlier match in the same folder are kept."""
-    heading = "".join(f"# player {seat}: {names[entrant]}\n" for seat, entrant in enumerate(fixture.seating, 1))
+    heading = "".join(
+        f"# player {seat}: {names[entrant]}\n" for seat, entrant in enumerate(fixture.seating, 1)
+    )
     path, copy = folder / f"game-{fixture.number:04}.txt", 1
     while path.exists():
         copy += 1

@@ -61,7 +61,9 @@ class ReviewedMove:
         if self.better is None:
             return ""
         if not self.is_mistake:
-            return f"{self.better} {'wins sooner' if self.before.outcome == Outcome.WIN else 'holds out longer'}"
+            return (
+                f"{self.better} {'wins sooner' if self.before.outcome == Outcome.WIN else 'holds out longer'}"
+            )
         if not self.proved:
             return f"looks like a mistake (estimate): {self.better} looks better"
         lost = {Outcome.WIN: "a win", Outcome.DRAW: "a draw"}.get(self.before.outcome, "an open game")
@@ -105,7 +107,9 @@ def _after(move: Move, here: Analysis, there: Analysis) -> Value:
         plies = None if reply.plies is None else reply.plies + 1
         return _proved(outcome_of(player, reply.winner, reply.position.alive), plies)
     scores = [estimate.score for estimate in here.estimates if estimate.move == move]
-    return Value(Outcome.UNKNOWN, scores[0] if scores else -there.score if len(reply.position.alive) == 2 else 0.0)
+    return Value(
+        Outcome.UNKNOWN, scores[0] if scores else -there.score if len(reply.position.alive) == 2 else 0.0
+    )
 
 
 def _value_lost(move: Move, here: Analysis, before: Value, after: Value) -> float:
@@ -123,9 +127,13 @@ def _judge(number: int, move: Move, here: Analysis, there: Analysis) -> Reviewed
     if solution.outcome != Outcome.UNKNOWN:
         before = _proved(solution.outcome, solution.plies)
     else:
-        before = _proved(Outcome.WIN, None) if after.outcome == Outcome.WIN else Value(Outcome.UNKNOWN, here.score)
+        before = (
+            _proved(Outcome.WIN, None) if after.outcome == Outcome.WIN else Value(Outcome.UNKNOWN, here.score)
+        )
     is_mistake = move != solution.best and _value_lost(move, here, before, after) >= ESTIMATED_MISTAKE
-    is_slower = before.outcome == after.outcome and None not in (before.plies, after.plies) and before != after
+    is_slower = (
+        before.outcome == after.outcome and None not in (before.plies, after.plies) and before != after
+    )
     better = solution.best if is_mistake or (is_slower and move != solution.best) else None
     return ReviewedMove(number, solution.position.turn, move, before, after, is_mistake, better)
 
@@ -151,7 +159,10 @@ def review(
     seconds, solver = limits.check_seconds(seconds, limits.MOVE_SECONDS), solver or Solver(book=store)
     watch = Watch(stop=stop, progress=progress)
     # From the end back, so that each position adds to the tables and proofs of those after it.
-    positions, analyses = dict.fromkeys(reversed(game.positions) if game.moves else ()), dict[Position, Analysis]()
+    positions, analyses = (
+        dict.fromkeys(reversed(game.positions) if game.moves else ()),
+        dict[Position, Analysis](),
+    )
     for position in positions:
         watch.count("positions", len(analyses), len(positions))
         watch.report()
@@ -159,5 +170,7 @@ def review(
         if watch.stopped:
             raise limits.out_of_time(watch)
     steps = enumerate(zip(game.moves, game.positions, game.positions[1:], strict=False), 1)
-    moves = tuple(_judge(number, move, analyses[here], analyses[there]) for number, (move, here, there) in steps)
+    moves = tuple(
+        _judge(number, move, analyses[here], analyses[there]) for number, (move, here, there) in steps
+    )
     return Review(game, moves, watch.elapsed)

@@ -1,7 +1,7 @@
 """Shares the replies at the top of one placement proof among workers."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, nullcontext
 from dataclasses import replace
@@ -37,32 +37,36 @@ class _Coordinator:
         if claim := self.placements.known(position, player):
             return claim
         if sum(position.hand) <= 2:
-            self._share({None: position}, player)
+            self._share([(None, position)], player)
             return self.ask(position, player)
         children = {move: position.play(move) for move in self.placements.ranked_moves(position)}
         if player == position.turn:
             move = next((move for move, child in children.items() if self.ask(child, player).wins), None)
         else:
-            move = self._share({**children}, player)
+            move = self._share(list(children.items()), player)
         claim = Claim(position, player, (move is not None) == (player == position.turn), move)
         self._keep([claim])
         return claim
 
-    def _share(self, replies: dict[Move | None, Position], player: int) -> Move | None:
+    def _share(self, replies: Sequence[tuple[Move | None, Position]], player: int) -> Move | None:
         """Work on all of these until one is known to stop the player winning, and return that one."""
         while True:
-            claims = {move: self.placements.known(reply, player) for move, reply in replies.items()}
+            claims = {move: self.placements.known(reply, player) for move, reply in replies}
             refutations = [move for move, claim in claims.items() if claim and not claim.wins]
             if refutations or all(claims.values()):
                 return next(iter(refutations), None)
             if self._watch.expired:
                 raise limits.out_of_time(self._watch)
-            self._one_round([replies[move] for move, claim in claims.items() if not claim], player, len(replies))
+            self._one_round(
+                [reply for move, reply in replies if not claims[move]], player, len(replies)
+            )
 
     def _one_round(self, replies: list[Position], player: int, total: int) -> None:
         done = total - len(replies)
         self._watch.count("replies", done, total)
-        with closing(self._workers.results(prove, self._tasks(replies, player), self._watch, queued=1)) as results:
+        with closing(
+            self._workers.results(prove, self._tasks(replies, player), self._watch, queued=1)
+        ) as results:
             for task, report in results:
                 self._keep(report.claims)
                 if report.solution and not report.timed_out:
@@ -104,7 +108,10 @@ def solve_shared(
     watch = Watch(limits.check_seconds(seconds, limits.SOLVE_SECONDS), stop, progress)
     if not is_placing_duel(position):
         raise StayAliveError("only a two-player position with marbles in hand can be shared among workers")
-    with hire(workers, memory, executor, cluster) as hired, nullcontext() if store is None else Store(store) as kept:
+    with (
+        hire(workers, memory, executor, cluster) as hired,
+        nullcontext() if store is None else Store(store) as kept,
+    ):
         if kept:
             kept.add([], [Root(position, None)])
         coordinator = _Coordinator(position, hired, watch, kept)
@@ -112,7 +119,9 @@ def solve_shared(
             solution = from_claims(position, coordinator.placements, coordinator.ask)
         except LimitError as error:
             guess = coordinator.placements.ranked_moves(position)[0]
-            return Solution(position, Outcome.UNKNOWN, None, None, guess, (), (guess,), str(error), watch.elapsed)
+            return Solution(
+                position, Outcome.UNKNOWN, None, None, guess, (), (guess,), str(error), watch.elapsed
+            )
         assert solution is not None
         if kept:
             kept.add([], [Root(position, solution.outcome)])

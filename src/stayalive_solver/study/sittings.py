@@ -29,10 +29,14 @@ class Sitting:
         ply_cap: int = limits.PLY_CAP,
         store: FilePath | None = None,
     ) -> None:
-        self.game = Game.parse(game) if isinstance(game, str) else game if isinstance(game, Game) else Game(game)
+        self.game = (
+            Game.parse(game) if isinstance(game, str) else game if isinstance(game, Game) else Game(game)
+        )
         players = self.game.start.players
         if isinstance(seats, str) or len(seats) != players:
-            raise StayAliveError(f"the game has {players} players, so it needs {players} seats, not {quoted(seats)}")
+            raise StayAliveError(
+                f"the game has {players} players, so it needs {players} seats, not {quoted(seats)}"
+            )
         self.seats = tuple(limits.check_engine(seat, also=HUMAN) for seat in seats)
         self._seconds, self._nodes = limits.check_budget(seconds, nodes, limits.MOVE_SECONDS)
         self.ply_cap = limits.whole_number("the ply cap", ply_cap)
@@ -52,7 +56,9 @@ class Sitting:
         """Whether only engines are still in, and this sitting has reached the ply cap."""
         position = self.position
         has_person = any(self.seats[player - 1] == HUMAN for player in position.alive)
-        return not (position.is_over or has_person) and len(self.game.moves) - self._resumed_at >= self.ply_cap
+        return (
+            not (position.is_over or has_person) and len(self.game.moves) - self._resumed_at >= self.ply_cap
+        )
 
     def play(self, move: Move | str) -> None:
         self.game = self.game.play(move)
@@ -61,7 +67,9 @@ class Sitting:
         """The move of the seat's engine, or for a person a hint. It is not played."""
         seat = self.seats[self.position.turn - 1]
         engine, seed = "auto" if seat == HUMAN else seat, self._generator.getrandbits(31)
-        return self._solver.best_move(self.position, engine=engine, seconds=self._seconds, nodes=self._nodes, seed=seed)
+        return self._solver.best_move(
+            self.position, engine=engine, seconds=self._seconds, nodes=self._nodes, seed=seed
+        )
 
     def undo(self) -> None:
         """Take back the last move that a person made, and the engines' moves since."""

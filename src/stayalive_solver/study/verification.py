@@ -93,10 +93,14 @@ class _Checker:
                     return
                 self._check_leaves(leaves, thread)
 
-        self._watch.run(lambda: self._watch.share_out([partial(work, n) for n in range(len(self._tablebases))]))
+        self._watch.run(
+            lambda: self._watch.share_out([partial(work, n) for n in range(len(self._tablebases))])
+        )
         self.sound |= walked
 
-    def _walk(self, position: Position, player: int, wins: bool, walked: set[tuple[Position, int]]) -> Iterator[_Leaves]:
+    def _walk(
+        self, position: Position, player: int, wins: bool, walked: set[tuple[Position, int]]
+    ) -> Iterator[_Leaves]:
         if self._watch.halted:
             raise limits.out_of_time(self._watch)
         if not position.is_placing:
@@ -121,7 +125,9 @@ class _Checker:
         if claim is None:
             raise _Fault(f"the proof that {_words(player, wins)} is missing at '{position}'")
         if claim.wins != wins:
-            raise _Fault(f"the store says that {_words(player, claim.wins)} at '{position}', against the claim above it")
+            raise _Fault(
+                f"the store says that {_words(player, claim.wins)} at '{position}', against the claim above it"
+            )
         if (wins == (player == position.turn)) != (claim.move is not None):
             raise _Fault(f"the strategy at '{position}' is for the wrong side")
         if claim.move and claim.move not in position.legal_moves():
@@ -153,7 +159,9 @@ def _check_root(checker: _Checker, root: Root | Damaged) -> RootReport:
         return RootReport(root.position, None, FAILED, f"the row for '{root.position}' is damaged or altered")
     position, outcome = root
     if outcome is None:
-        return RootReport(str(position), None, UNFINISHED, "its proof was not finished: solve it again with this store")
+        return RootReport(
+            str(position), None, UNFINISHED, "its proof was not finished: solve it again with this store"
+        )
     other = next((player for player in position.alive if player != position.turn), position.turn)
     claims = {Outcome.WIN: [(position.turn, True)], Outcome.LOSS: [(other, True)]}
     try:

@@ -1,7 +1,7 @@
 """Hands tasks to an executor, and calls them back when the caller stops."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Workers:
         tasks: Iterable[_Task],
         watch: Watch,
         queued: int = 2,
-    ) -> Iterator[tuple[_Task, _Result]]:
+    ) -> Generator[tuple[_Task, _Result], None, None]:
         """Each task with its result, as they finish, until the tasks run out or the watch is stopped.
 
         Tasks are drawn only as they are needed, `queued` for each worker. Close the iterator to end early.
@@ -60,7 +60,9 @@ def _result_of(future: Future[_Result]) -> _Result:
         return future.result()
     except BaseException as error:
         if isinstance(error, BrokenExecutor) or dask_cluster.is_loss_of_workers(error):
-            raise StayAliveError(f"the workers were lost: {quoted(str(error) or type(error).__name__, 200)}") from None
+            raise StayAliveError(
+                f"the workers were lost: {quoted(str(error) or type(error).__name__, 200)}"
+            ) from None
         raise
 
 
@@ -72,7 +74,11 @@ def hire(
 
     Threads are enough because compiled code runs without the GIL, and they cannot be left behind.
     """
-    count = limits.cores() if workers is None else limits.whole_number("workers", workers, most=limits.MOST_THREADS)
+    count = (
+        limits.cores()
+        if workers is None
+        else limits.whole_number("workers", workers, most=limits.MOST_THREADS)
+    )
     total = limits.check_memory(memory)
     if executor is not None and cluster is not None:
         raise StayAliveError("give an executor or a cluster, not both")

@@ -11,6 +11,7 @@ import numpy as np
 from ..kernel import lanes
 from ..kernel.bits import (
     add_shared,
+    as_word,
     count,
     lowest,
     next_subset,
@@ -109,7 +110,10 @@ def _order_links(layout: Record, header: Record, bench: Bench) -> _Shape:
     bench.sliders[0] = lowest(idle_sliders(layout, header.seen)) >> 1 if has_pass else SLIDERS
     links = 1
     for slider in range(SLIDERS):
-        if notch_of(header.seen if has_pass else layout.slides, slider) and notches_seen(header.seen, slider) < 3:
+        if (
+            notch_of(header.seen if has_pass else layout.slides, slider)
+            and notches_seen(header.seen, slider) < 3
+        ):
             bench.sliders[links] = slider
             links += 1
     single = links - 1
@@ -128,7 +132,9 @@ def _line_byte(marbles: int, slider: int) -> int:
 
 
 @inline
-def _await_children(layout: Record, tables: Tables, header: Record, bench: Bench, slider: int, signals: Array) -> bool:
+def _await_children(
+    layout: Record, tables: Tables, header: Record, bench: Bench, slider: int, signals: Array
+) -> bool:
     """Look up the tables that a slider leads to. Another thread may still be filling one."""
     in_line = dropped = (header.first | header.second) & layout.line[slider] & layout.mortal
     while dropped:
@@ -142,28 +148,50 @@ def _await_children(layout: Record, tables: Tables, header: Record, bench: Bench
 
 
 @inline
-def _link_slide(layout: Record, tables: Tables, header: Record, bench: Bench, shape: _Shape, link: int) -> None:
+def _link_slide(
+    layout: Record, tables: Tables, header: Record, bench: Bench, shape: _Shape, link: int
+) -> None:
     """Fill in one link of every node. An outer notch has one slide, which serves for both links."""
-    arena, size, slider = tables.arena, header.settings, np.int64(bench.sliders[link])
-    marbles, seen, stride = header.first | header.second, notch_of(header.seen, slider), header.strides[slider]
+    arena, size, slider = tables.arena, header.settings, as_word(bench.sliders[link])
+    marbles, seen, stride = (
+        header.first | header.second,
+        notch_of(header.seen, slider),
+        header.strides[slider],
+    )
     from_middle = 2 if link > shape.single and (link - shape.single) & 1 else 0
     index_at, dropping = header.index_at, 0
     # Link every slide as if it dropped nothing, and correct the rest afterwards: a branch here would
     # be mispredicted too often.
     for rank in range(np.uint64(size)):
-        setting = np.int64(bench.settings[rank])
+        setting = as_word(bench.settings[rank])
         notch = notch_of(setting, slider)
         target = (1 + (notch & 1) * (from_middle - 1)) & seen
         dropped = marbles & layout.holes[slider, target] & crossing_holes(layout, setting, slider)
         neighbour = rank_of(arena, index_at, bench.merged[rank] + (target - notch) * stride)
-        _set_link(bench, shape, size, np.int64(rank), link, bench.nodes_at + NODE_WORDS * neighbour + slider, NODE_WORDS * size)
+        _set_link(
+            bench,
+            shape,
+            size,
+            as_word(rank),
+            link,
+            bench.nodes_at + NODE_WORDS * neighbour + slider,
+            NODE_WORDS * size,
+        )
         after = setting + ((target - notch) << 2 * slider)
         bench.queue[np.uint64(dropping)] = after
-        bench.dropped[np.uint64(dropping)] = np.int64(rank) << 8 | _line_byte(dropped, slider)
+        bench.dropped[np.uint64(dropping)] = as_word(rank) << 8 | _line_byte(dropped, slider)
         dropping += dropped != 0
     for place in range(np.uint64(dropping)):
         child = tables.headers[np.uint32(bench.children[bench.dropped[place] & 0xFF])]
-        _set_link(bench, shape, size, bench.dropped[place] >> 8, link, entry_at(arena, child, bench.queue[place], slider), 1)
+        _set_link(
+            bench,
+            shape,
+            size,
+            bench.dropped[place] >> 8,
+            link,
+            entry_at(arena, child, bench.queue[place], slider),
+            1,
+        )
 
 
 @inline
@@ -235,7 +263,9 @@ def _iterate(arena: Array, bench: Bench, shape: _Shape, size: int, mover: int, s
             bench.queue[np.uint64(woken)] = node | changed << 32
             woken += changed != 0
         for place in range(woken):
-            _wake_neighbours(bench, shape, bench.queue[place] & 0xFFFF_FFFF, bench.queue[place] >> 32, 2 * size)
+            _wake_neighbours(
+                bench, shape, bench.queue[place] & 0xFFFF_FFFF, bench.queue[place] >> 32, 2 * size
+            )
         mover ^= 1
 
 
@@ -249,7 +279,9 @@ def _publish(arena: Array, header: Record, bench: Bench, shape: _Shape) -> bool:
             source, target = bench.nodes_at + slider, header.entries_at + 2 * size * header.slots[slider]
             for rank in range(size):
                 arena[np.uint64(target + 2 * rank)] = arena[np.uint64(source + NODE_WORDS * rank)]
-                arena[np.uint64(target + 2 * rank + 1)] = arena[np.uint64(source + NODE_WORDS * (size + rank))]
+                arena[np.uint64(target + 2 * rank + 1)] = arena[
+                    np.uint64(source + NODE_WORDS * (size + rank))
+                ]
     for node in range(2 * size):
         if entries.is_at_horizon(arena, bench.nodes_at + NODE_WORDS * node):
             return False
@@ -261,8 +293,10 @@ def _build(layout: Record, tables: Tables, header: Record, bench: Bench, signals
     _list_settings(layout, tables.arena, header, bench)
     shape = _order_links(layout, header, bench)
     for link in range(1, shape.links):
-        slider = np.int64(bench.sliders[link])
-        if slider != bench.sliders[link - 1] and not _await_children(layout, tables, header, bench, slider, signals):
+        slider = as_word(bench.sliders[link])
+        if slider != bench.sliders[link - 1] and not _await_children(
+            layout, tables, header, bench, slider, signals
+        ):
             return STOPPED
         if should_stop(signals):
             return STOPPED

@@ -46,7 +46,9 @@ _exception_slider = arrangement(lambda at: _entry_byte(at, _WHICH))
 _high_bytes = arrangement(lambda at: at | 1)
 _low_and_high = arrangement(lambda at: at + lanes.WIDTH * (at & 1))
 _row_entries = arrangement(lambda at: at // 4 * 2 + at % 2 + lanes.WIDTH * (at // 2 % 2))
-_column_entries = arrangement(lambda at: at // 4 * 2 + at % 2 + lanes.WIDTH * (at // 2 % 2) + lanes.WIDTH // 2)
+_column_entries = arrangement(
+    lambda at: at // 4 * 2 + at % 2 + lanes.WIDTH * (at // 2 % 2) + lanes.WIDTH // 2
+)
 
 
 def uniform_entry(value: int) -> int:
@@ -76,12 +78,18 @@ def slide_values(entry: int) -> Lanes:
 
 
 @inline
-def consider(best: Lanes, second: Lanes, which: Lanes, values: Lanes, slider: int) -> tuple[Lanes, Lanes, Lanes]:
+def consider(
+    best: Lanes, second: Lanes, which: Lanes, values: Lanes, slider: int
+) -> tuple[Lanes, Lanes, Lanes]:
     """Take one slider's values into the best two, except in the lanes where it is locked."""
     name = every_byte(slider)
     values = if_equal(name, _lane_sliders(), every_byte(NO_VALUE), values)
     which = lanes.if_pair_above(values, best, name, which)
-    return lanes.higher_pairs(best, values), lanes.higher_pairs(second, lanes.lower_pairs(best, values)), which
+    return (
+        lanes.higher_pairs(best, values),
+        lanes.higher_pairs(second, lanes.lower_pairs(best, values)),
+        which,
+    )
 
 
 @inline

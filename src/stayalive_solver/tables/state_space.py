@@ -22,10 +22,14 @@ _MOST_EDGES = 2**31 - 1
 class StateSpace:
     """Solves every state that can follow a root, or raises LimitError. Call inside `watch.run`."""
 
-    def __init__(self, layout: Record, root: State, watch: Watch, memory: int, spent: int, most_states: float) -> None:
+    def __init__(
+        self, layout: Record, root: State, watch: Watch, memory: int, spent: int, most_states: float
+    ) -> None:
         self._layout = layout
         edges_a_state = int(layout["slides"]).bit_count() * 5 // 8 + 1
-        bytes_a_state = BYTES_A_STATE + retrograde.NODE.itemsize + edges_a_state * retrograde.EDGE.itemsize + 4
+        bytes_a_state = (
+            BYTES_A_STATE + retrograde.NODE.itemsize + edges_a_state * retrograde.EDGE.itemsize + 4
+        )
         most = int(min((memory - spent) // bytes_a_state, _MOST_EDGES // edges_a_state, most_states))
         estimate = _fewest_states(layout, root)
         capacity, status = max(_FIRST_CAPACITY, _GROWTH * estimate), retrograde.FULL

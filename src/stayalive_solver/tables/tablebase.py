@@ -105,7 +105,9 @@ class Tablebase:
 
     def _settle(self, tables: int, words: int) -> None:
         """Count the tables up to this one as built, and forget the rest."""
-        self._plan["built_settings"] += self.tables.headers["settings"][max(ENDINGS, self._plan["built"]) : tables].sum()
+        self._plan["built_settings"] += self.tables.headers["settings"][
+            max(ENDINGS, self._plan["built"]) : tables
+        ].sum()
         for field in ("tables", "expanded", "built"):
             self._plan[field] = tables
         self._plan["words"] = self._plan["built_words"] = words

@@ -26,7 +26,12 @@ def _texts(moves: Iterable[Move]) -> list[str]:
 
 
 def _about(position: Position) -> Document:
-    return {"position": str(position), "board": position.board.name, "rules": position.rules, "turn": position.turn}
+    return {
+        "position": str(position),
+        "board": position.board.name,
+        "rules": position.rules,
+        "turn": position.turn,
+    }
 
 
 def _of_move(item: MoveValue | MoveEstimate) -> Document:
@@ -83,7 +88,9 @@ def match_document(match: "Match") -> Document:
         "games": len(match.games),
         "capped": sum(not game.end.is_over for game in match.games),
         "seconds": round(match.seconds, 4),
-        "scores": [asdict(score) | {"share": score.share, "interval": score.interval} for score in match.scores],
+        "scores": [
+            asdict(score) | {"share": score.share, "interval": score.interval} for score in match.scores
+        ],
     }
 
 
@@ -121,7 +128,9 @@ def census_document(census: "Census") -> Document:
         "resumed": census.resumed,
         "seconds": round(census.seconds, 4),
         "counts": census.counts,
-        "shares": {name: {"share": share, "interval": interval} for name, (share, *interval) in census.shares.items()},
+        "shares": {
+            name: {"share": share, "interval": interval} for name, (share, *interval) in census.shares.items()
+        },
     }
 
 

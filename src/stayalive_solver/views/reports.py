@@ -35,7 +35,9 @@ def _table(rows: Sequence[Sequence[object]], right: Sequence[int] = ()) -> list[
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     pads = [str.rjust if at in right else str.ljust for at in range(len(widths))]
-    return ["  ".join(pad(*item) for pad, *item in zip(pads, row, widths, strict=True)).rstrip() for row in cells]
+    return [
+        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)).rstrip() for row in cells
+    ]
 
 
 def solution_text(solution: Solution) -> str:
@@ -49,7 +51,11 @@ def solution_text(solution: Solution) -> str:
     if solution.moves:
         lines.append("")
     for (words, winner), values in groupby(solution.moves, lambda value: (value.describe(), value.winner)):
-        to_whom = f" (player {winner} wins)" if len(position.alive) > 2 and winner not in (None, position.turn) else ""
+        to_whom = (
+            f" (player {winner} wins)"
+            if len(position.alive) > 2 and winner not in (None, position.turn)
+            else ""
+        )
         lines.append(_wrapped(f"  {words + to_whom:<12} ", (value.move for value in values)))
     if unknown:
         lines += ["", *_ways_on(solution)]
@@ -62,12 +68,23 @@ def _ways_on(solution: Solution) -> list[str]:
     position = solution.position
     more = "raise --seconds or --memory"
     if len(position.alive) == 2:
-        more += ", with --store FILE to keep the work" if position.is_placing else ", or ask for less with --no-plies"
-    return [f"To go on, {more}.", f"For a stronger move: stayalive best --seconds 10 {shlex.quote(str(position))}"]
+        more += (
+            ", with --store FILE to keep the work"
+            if position.is_placing
+            else ", or ask for less with --no-plies"
+        )
+    return [
+        f"To go on, {more}.",
+        f"For a stronger move: stayalive best --seconds 10 {shlex.quote(str(position))}",
+    ]
 
 
 def solution_line(solution: Solution) -> str:
-    best = f"; {'try' if solution.outcome == Outcome.UNKNOWN else 'best'} {solution.best}" if solution.best else ""
+    best = (
+        f"; {'try' if solution.outcome == Outcome.UNKNOWN else 'best'} {solution.best}"
+        if solution.best
+        else ""
+    )
     position = solution.position
     return f"{position}  ({heading(position.board, position.rules)}): {solution.describe()}{best}"
 
@@ -92,18 +109,31 @@ def match_text(match: "Match") -> str:
     rows: list[Sequence[object]] = [("engine", "wins", "shared", "points", "share", "95% interval")]
     for score in match.scores:
         interval = "{:.1%} to {:.1%}".format(*score.interval)
-        rows.append((score.engine, score.wins, score.shared, f"{score.points:.1f}", f"{score.share:.1%}", interval))
+        rows.append(
+            (score.engine, score.wins, score.shared, f"{score.points:.1f}", f"{score.share:.1%}", interval)
+        )
     capped = sum(not game.end.is_over for game in match.games)
     summary = f"{counted(len(match.games), 'game')} in {match.seconds:.1f} s; {capped} reached the ply cap"
     fair = f"a fair share is {1 / len(match.scores):.1%}"
-    return "\n".join([heading(match.board, match.rules), f"{summary}; {fair}", "", *_table(rows, right=(1, 2, 3, 4))])
+    return "\n".join(
+        [heading(match.board, match.rules), f"{summary}; {fair}", "", *_table(rows, right=(1, 2, 3, 4))]
+    )
 
 
 def review_text(review: "Review") -> str:
     rows: list[Sequence[object]] = [("", "player", "move", "before", "after", "")]
     for item in review.moves:
         move = f"{item.move}{'?' * item.is_mistake}"
-        rows.append((f"{item.number}.", item.player, move, item.before.describe(), item.after.describe(), item.describe()))
+        rows.append(
+            (
+                f"{item.number}.",
+                item.player,
+                move,
+                item.before.describe(),
+                item.after.describe(),
+                item.describe(),
+            )
+        )
     start = review.game.start
     lines = [heading(start.board, start.rules), "", *_table(rows, right=(0,)), ""]
     if not all(item.proved for item in review.moves):
@@ -127,7 +157,9 @@ def census_text(census: "Census") -> str:
         winning = sum(len(row.winning or ()) for row in cells)
         total = winning + sum(len(row.drawing or ()) + len(row.losing or ()) for row in cells)
         lines += ["", f"{winning:,} of {total:,} first placements win ({winning / total:.1%})"]
-    if exceptions := [f"{row.notches} ({row.outcome})" for row in census.rows if row.outcome in ("draw", "loss")]:
+    if exceptions := [
+        f"{row.notches} ({row.outcome})" for row in census.rows if row.outcome in ("draw", "loss")
+    ]:
         more = ", ..." if len(exceptions) > _MOST_LISTED else ""
         lines += ["", textwrap.fill(f"not won: {', '.join(exceptions[:_MOST_LISTED])}{more}", _WIDTH)]
     return "\n".join(lines)

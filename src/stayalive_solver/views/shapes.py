@@ -25,8 +25,9 @@ _OUTCOMES = {
 def element(name: str, *children: str, **attributes: object) -> str:
     """An underscore in an attribute's name stands for a dash. None leaves the attribute out."""
     pairs = (
-        f' {key.replace("_", "-")}="{value:g}"' if isinstance(value, float) else
-        f' {key.replace("_", "-")}="{escape(printable(str(value)))}"'
+        f' {key.replace("_", "-")}="{value:g}"'
+        if isinstance(value, float)
+        else f' {key.replace("_", "-")}="{escape(printable(str(value)))}"'
         for key, value in attributes.items()
         if value is not None
     )
@@ -56,14 +57,24 @@ def marble(owner: int, radius: float = MARBLE_RADIUS) -> str:
     return (
         element("circle", cy=0.14 * radius, r=radius, fill=HOLE, opacity=0.3)
         + element("circle", r=radius, fill=colour, stroke=INK, stroke_opacity=0.55)
-        + element("path", d=gleam, fill="none", stroke=PAPER, opacity=0.7, stroke_width=radius / 7, stroke_linecap="round")
+        + element(
+            "path",
+            d=gleam,
+            fill="none",
+            stroke=PAPER,
+            opacity=0.7,
+            stroke_width=radius / 7,
+            stroke_linecap="round",
+        )
         + text(str(owner), 1.1 * radius, ink, font_weight=700)
     )
 
 
 def hole() -> str:
     """The rim shows on the far side, as when looking down into one."""
-    return element("circle", r=20, fill="#4a5263") + element("path", d="M-19.2 5.6A20 20 0 1 1 19.2 5.6A21.5 21.5 0 0 1 -19.2 5.6", fill=HOLE)
+    return element("circle", r=20, fill="#4a5263") + element(
+        "path", d="M-19.2 5.6A20 20 0 1 1 19.2 5.6A21.5 21.5 0 0 1 -19.2 5.6", fill=HOLE
+    )
 
 
 def dimple() -> str:

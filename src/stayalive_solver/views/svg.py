@@ -56,13 +56,24 @@ def draw(scene: Scene) -> str:
     board = scene.board
     inner_width, inner_height = CELL * board.width, CELL * board.height
     width, height = inner_width + 2 * _MARGIN, inner_height + 2 * _MARGIN + _CAPTION * bool(scene.caption)
-    frame = box(inner_width + 2 * FRAME, inner_height + 2 * FRAME, 16, fill="#2c3547", stroke="#77829a", stroke_width=1.5)
-    cells = [_cell(scene, (row + 1, column + 1)) for row in range(board.height) for column in range(board.width)]
+    frame = box(
+        inner_width + 2 * FRAME,
+        inner_height + 2 * FRAME,
+        16,
+        fill="#2c3547",
+        stroke="#77829a",
+        stroke_width=1.5,
+    )
+    cells = [
+        _cell(scene, (row + 1, column + 1)) for row in range(board.height) for column in range(board.width)
+    ]
     parts = [*_handles(scene), at(inner_width / 2, inner_height / 2, frame), *cells]
     if scene.shows_patterns:
         parts.append(element("g", *_patterns(scene), pointer_events="none", data_part="patterns"))
     if scene.caption:
-        parts.append(at(inner_width / 2, inner_height + _MARGIN + _CAPTION / 2 - 2, _caption(scene, width - 8)))
+        parts.append(
+            at(inner_width / 2, inner_height + _MARGIN + _CAPTION / 2 - 2, _caption(scene, width - 8))
+        )
     return element(
         "svg",
         shapes.title(scene.title),
@@ -80,7 +91,11 @@ def _caption(scene: Scene, room: float) -> str:
     size = min(15.0, (room - 50) / (0.6 * len(scene.caption)))
     width = 0.6 * size * len(scene.caption) + 50
     marble = at(18 - width / 2, -1, shapes.marble(scene.turn, 11)) if scene.turn else ""
-    return box(width, 32, 16, fill="#2c3547", stroke="#77829a") + marble + at(12, 0, text(scene.caption, size, PAPER))
+    return (
+        box(width, 32, 16, fill="#2c3547", stroke="#77829a")
+        + marble
+        + at(12, 0, text(scene.caption, size, PAPER))
+    )
 
 
 def _move_in_words(scene: Scene, move: Move) -> str:
@@ -116,7 +131,10 @@ def _sliders(scene: Scene) -> Iterator[tuple[str, int, int]]:
 def _handles(scene: Scene) -> Iterator[str]:
     """A slider has a handle at each end, and each is the move that pulls it further out."""
     for layer, number, notch in _sliders(scene):
-        across, far_side = CELL * (number - 0.5), CELL * (scene.board.width if layer == "r" else scene.board.height)
+        across, far_side = (
+            CELL * (number - 0.5),
+            CELL * (scene.board.width if layer == "r" else scene.board.height),
+        )
         for step, along, out in ((1, -FRAME, notch - 1), (-1, far_side + FRAME, 3 - notch)):
             move = Move(slider=f"{layer}{number}", step=step)
             words = f"{slider_in_words(f'{layer}{number}')}, at notch {notch}"
@@ -124,7 +142,14 @@ def _handles(scene: Scene) -> Iterator[str]:
             label = shapes.title(_move_in_words(scene, move) if move in scene.legal else words)
             x, y = (along, across) if layer == "r" else (across, along)
             legal = move if move in scene.legal else None
-            yield at(x, y, label, _handle(scene, move, _OUTWARD_DEGREES[layer, step], out), data_handle=move, data_move=legal)
+            yield at(
+                x,
+                y,
+                label,
+                _handle(scene, move, _OUTWARD_DEGREES[layer, step], out),
+                data_handle=move,
+                data_move=legal,
+            )
 
 
 def _handle(scene: Scene, move: Move, degrees: int, out: int) -> str:
@@ -135,15 +160,23 @@ def _handle(scene: Scene, move: Move, degrees: int, out: int) -> str:
     end = f"L{length + _TIP} 0L{length} {half:g}" if is_legal else f"q5 0 5 5V{half - 5:g}q0 5 -5 5"
     outline = element(
         "path",
-        d=f"M-4 {-half:g}H{length}{end}H-4Z",
+        d=f"M{-2 * NOTCH} {-half:g}H{length}{end}H{-2 * NOTCH}Z",
         fill="#ffe680" if is_best else fill,
         stroke="#8a6d00" if is_best else edge,
         stroke_width=3 if is_best else 1.2,
         stroke_linejoin="round",
     )
-    ticks = [element("path", d=f"M{NOTCH * tick} {-half:g}V{half:g}", stroke=edge, opacity=0.6) for tick in range(1, out + 1)]
+    ticks = [
+        element("path", d=f"M{NOTCH * tick} {-half:g}V{half:g}", stroke=edge, opacity=0.6)
+        for tick in range(1, out + 1)
+    ]
     value = scene.values.get(move)
-    name = text(str(move) if is_legal else move.slider, 13, PAPER if is_locked else INK, font_weight=600 if is_legal else 400)
+    name = text(
+        str(move) if is_legal else move.slider,
+        13,
+        PAPER if is_locked else INK,
+        font_weight=600 if is_legal else 400,
+    )
     below = shapes.padlock() if is_locked else shapes.badge(value) if value else ""
     head = at(0, -10, name) + at(0, 9, below) if below else name
     upright = element("g", head, transform=f"translate({length - half:g} 0) rotate({-degrees})")

@@ -1,0 +1,216 @@
+"""Stay Alive as an OpenSpiel game, and our engines as its bots. Importing this registers `stay_alive`."""
+
+import random
+from typing import Any
+
+import numpy as np
+
+from ..game.board import Board
+from ..game.errors import StayAliveError, missing_extra
+from ..game.limits import PLY_CAP, check_budget, check_engine, check_seed, whole_number
+from ..game.notation import write_setting
+from ..game.position import Position
+from ..game.setup import notch_weights
+from ..solver.api import Solver
+from ._episodes import Options, final_returns
+
+try:
+    import pyspiel
+except ImportError:
+    raise ImportError(missing_extra("openspiel", "the OpenSpiel adapter")) from None
+
+__all__ = ["EngineBot", "StayAliveGame", "StayAliveState", "load_game"]
+
+NO_SEED = -1
+_DEFAULTS: dict[str, Any] = {
+    "board": "",
+    "players": 2,
+    "marbles": 0,
+    "rules": "standard",
+    "notches": "",
+    "seed": NO_SEED,
+    "ply_cap": PLY_CAP,
+}
+
+
+def _game_type(has_chance: bool) -> Any:
+    kinds = pyspiel.GameType
+    return kinds(
+        short_name="stay_alive",
+        long_name="Stay Alive",
+        dynamics=kinds.Dynamics.SEQUENTIAL,
+        chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC if has_chance else kinds.ChanceMode.DETERMINISTIC,
+        information=kinds.Information.PERFECT_INFORMATION,
+        utility=kinds.Utility.ZERO_SUM,
+        reward_model=kinds.RewardModel.TERMINAL,
+        max_num_players=4,
+        min_num_players=2,
+        provides_information_state_string=True,
+        provides_information_state_tensor=False,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=_DEFAULTS,
+    )
+
+
+def load_game(
+    *,
+    board: Board | str | None = None,
+    players: int = 2,
+    marbles: int | None = None,
+    rules: str = "standard",
+    notches: str | None = None,
+    seed: int | None = None,
+    ply_cap: int = PLY_CAP,
+) -> Any:
+    """The game, from plain values. Chance sets the sliders unless `notches` or `seed` does."""
+    options = Options.checked(board, players, marbles, rules, notches, ply_cap)
+    parameters = {
+        "board": str(options.board).replace(",", "-"),  # OpenSpiel's own syntax takes the comma
+        "players": options.players,
+        "marbles": options.marbles,
+        "rules": options.rules,
+        "notches": write_setting(options.start().notches) if notches else "",
+        "seed": NO_SEED if seed is None else whole_number("seed", seed, 0, 2**31 - 1),
+        "ply_cap": whole_number("ply_cap", ply_cap, most=2**31 - 1),
+    }
+    return pyspiel.load_game("stay_alive", parameters)
+
+
+class StayAliveGame(pyspiel.Game):
+    """Actions are `board.action` numbers, and the observation is `position.to_array()`."""
+
+    def __init__(self, params: dict[str, Any] | None = None) -> None:
+        given = _DEFAULTS | (params or {})
+        board = given["board"] if given["board"].strip("xo-/") else given["board"].replace("-", ",")
+        marbles, notches, seed = given["marbles"] or None, given["notches"] or None, given["seed"]
+        self.options = Options.checked(
+            board or None, given["players"], marbles, given["rules"], notches, given["ply_cap"]
+        )
+        self.start = self.options.start(seed) if notches or seed != NO_SEED else None
+        info = pyspiel.GameInfo(
+            num_distinct_actions=self.options.board.actions,
+            max_chance_outcomes=0 if self.start else 3,
+            num_players=self.options.players,
+            min_utility=-1.0,
+            max_utility=self.options.players - 1.0,
+            utility_sum=0.0,
+            max_game_length=self.options.ply_cap,
+        )
+        super().__init__(_game_type(self.start is None), info, params or {})
+
+    def new_initial_state(self) -> "StayAliveState":
+        return StayAliveState(self)
+
+    def max_chance_nodes_in_history(self) -> int:
+        return 0 if self.start else self.options.board.height + self.options.board.width
+
+    def make_py_observer(self, kind: Any = None, params: Any = None) -> "_Observer":
+        return _Observer(self.options.start(0).to_array().shape, kind is not None and kind.perfect_recall)
+
+
+class StayAliveState(pyspiel.State):
+    """`position` is None until chance has set every slider: the rows first, a notch at a time."""
+
+    def __init__(self, game: StayAliveGame) -> None:
+        super().__init__(game)
+        self.position: Position | None = game.start
+        self._notches: tuple[int, ...] = ()
+        self._plies_left = game.options.ply_cap
+
+    def current_player(self) -> int:
+        if self.position is None:
+            return pyspiel.PlayerId.CHANCE
+        return pyspiel.PlayerId.TERMINAL if self.is_terminal() else self.position.turn - 1
+
+    def is_terminal(self) -> bool:
+        return self.position is not None and (self.position.is_over or self._plies_left <= 0)
+
+    def returns(self) -> list[float]:
+        return (
+            final_returns(self.position)
+            if self.position and self.is_terminal()
+            else [0.0] * self.num_players()
+        )
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        options = self.get_game().options
+        weights = notch_weights(options.board, options.players * options.marbles, self._notches)
+        return [(notch, weight / sum(weights)) for notch, weight in enumerate(weights) if weight]
+
+    def _legal_actions(self, player: int) -> list[int]:
+        assert self.position is not None
+        return [self.position.board.action(move) for move in self.position.legal_moves()]
+
+    def _apply_action(self, action: int) -> None:
+        if self.position is not None:
+            self.position = self.position.play(self.position.board.move(action))
+            self._plies_left -= 1
+            return
+        options = self.get_game().options
+        self._notches += (whole_number("a chance action", action, 0, 2) + 1,)
+        if len(self._notches) == options.board.height + options.board.width:
+            height = options.board.height
+            self.position = options.start(
+                notches=write_setting((self._notches[:height], self._notches[height:]))
+            )
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        board = self.get_game().options.board
+        return f"notch {action + 1}" if player == pyspiel.PlayerId.CHANCE else str(board.move(action))
+
+    def __str__(self) -> str:
+        return (
+            str(self.position)
+            if self.position
+            else f"setting the sliders: {''.join(map(str, self._notches))}"
+        )
+
+
+class _Observer:
+    def __init__(self, shape: tuple[int, ...], recalls: bool) -> None:
+        self._recalls = recalls
+        self.tensor = None if recalls else np.zeros(np.prod(shape), np.float32)
+        self.dict = {} if self.tensor is None else {"observation": self.tensor.reshape(shape)}
+
+    def set_from(self, state: StayAliveState, player: int) -> None:
+        for planes in self.dict.values():
+            planes[...] = state.position.to_array() if state.position else 0
+
+    def string_from(self, state: StayAliveState, player: int) -> str:
+        return state.history_str() if self._recalls else str(state)
+
+
+class EngineBot(pyspiel.Bot):
+    """One of our engines, for any seat. The budget is `seconds` or `nodes`, as in `best_move`."""
+
+    def __init__(
+        self,
+        engine: str = "auto",
+        *,
+        seconds: float | None = None,
+        nodes: int | None = None,
+        seed: int | None = None,
+    ) -> None:
+        super().__init__()
+        self._engine, self._solver, self._generator = (
+            check_engine(engine),
+            Solver(),
+            random.Random(check_seed(seed)),
+        )
+        self._seconds, self._nodes = check_budget(seconds, nodes, 1.0)
+
+    def restart_at(self, state: StayAliveState) -> None:
+        """It keeps no game of its own, so there is nothing to restart."""
+
+    def step(self, state: StayAliveState) -> int:
+        if state.position is None:
+            raise StayAliveError("chance is to move: the sliders are not all set")
+        seed = self._generator.getrandbits(31)
+        found = self._solver.best_move(
+            state.position, engine=self._engine, seconds=self._seconds, nodes=self._nodes, seed=seed
+        )
+        return state.position.board.action(found.move)
+
+
+pyspiel.register_game(_game_type(has_chance=True), StayAliveGame)

@@ -1,0 +1,128 @@
+"""Stay Alive as a PettingZoo AEC environment."""
+
+import random
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..game.board import Board
+from ..game.errors import StayAliveError, missing_extra, quoted
+from ..game.limits import PLY_CAP, check_seed
+from ..views.terminal import render_text
+from ._episodes import Options, final_returns
+
+try:
+    from gymnasium import spaces
+    from pettingzoo import AECEnv
+    from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+except ImportError:
+    raise ImportError(missing_extra("pettingzoo", "the PettingZoo adapter")) from None
+
+__all__ = ["StayAliveEnv", "env", "raw_env"]
+
+
+class StayAliveEnv(AECEnv):
+    """Agents are `player_1` and on. Actions are `board.action` numbers. `position` is the game so far."""
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "stay_alive_v0",
+        "render_modes": ["ansi", "human"],
+        "is_parallelizable": False,
+    }
+
+    def __init__(
+        self,
+        *,
+        board: Board | str | None = None,
+        players: int = 2,
+        marbles: int | None = None,
+        rules: str = "standard",
+        notches: str | None = None,
+        ply_cap: int = PLY_CAP,
+        render_mode: str | None = None,
+    ) -> None:
+        super().__init__()
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise StayAliveError(f"unknown render_mode {quoted(render_mode)}: the known ones are ansi, human")
+        self._options = Options.checked(board, players, marbles, rules, notches, ply_cap)
+        self._generator, self._plies = random.Random(), 0
+        self.render_mode, self.position = render_mode, self._options.start(0)
+        self.possible_agents = [f"player_{player}" for player in range(1, players + 1)]
+        actions, shape = self._options.board.actions, self.position.to_array().shape
+        self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=spaces.Box(0, 1, shape, np.float32),
+                action_mask=spaces.Box(0, 1, (actions,), np.int8),
+            )
+            for agent in self.possible_agents
+        }
+
+    def observation_space(self, agent: str) -> Any:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if seed is not None:
+            self._generator = random.Random(check_seed(seed))
+        self.position, self._plies = self._options.start(self._generator.getrandbits(31)), 0
+        self.agents = list(self.possible_agents)
+        self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
+        self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self.agent_selection = self._mover
+        self._skip_agent_selection = None
+
+    @property
+    def _mover(self) -> str:
+        return self.possible_agents[self.position.turn - 1]
+
+    def observe(self, agent: str) -> dict[str, Any]:
+        board = self._options.board
+        mask = np.zeros(board.actions, np.int8)
+        if agent == self._mover and self._plies < self._options.ply_cap:
+            mask[[board.action(move) for move in self.position.legal_moves()]] = 1
+        return {"observation": self.position.to_array(), "action_mask": mask}
+
+    def step(self, action: int | None) -> None:
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+            return
+        self.position = self.position.play(self._options.board.move(action))  # type: ignore[arg-type]
+        self._plies += 1
+        self._cumulative_rewards[agent] = 0.0
+        self._pay()
+        self._accumulate_rewards()
+        self.agent_selection = self._mover
+        self._deads_step_first()
+        if self.render_mode == "human":
+            self.render()
+
+    def _pay(self) -> None:
+        """A player is paid on falling, and the rest when the game ends or is cut off."""
+        position, is_capped = self.position, self._plies >= self._options.ply_cap
+        returns = final_returns(position)
+        for agent in self.agents:
+            seat = self.possible_agents.index(agent)
+            self.terminations[agent] = position.is_over or seat + 1 not in position.alive
+            self.truncations[agent] = is_capped and not self.terminations[agent]
+            self.rewards[agent] = returns[seat] if self.terminations[agent] or is_capped else 0.0
+
+    def render(self) -> str | None:
+        if self.render_mode == "human":
+            print(render_text(self.position))
+        return render_text(self.position) if self.render_mode == "ansi" else None
+
+    def close(self) -> None:
+        """It holds nothing that needs closing."""
+
+
+raw_env = StayAliveEnv
+
+
+def env(**options: Any) -> Any:
+    """The environment, wrapped so that calls out of order are caught. It takes `StayAliveEnv`'s options."""
+    return OrderEnforcingWrapper(StayAliveEnv(**options))

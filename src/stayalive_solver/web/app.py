@@ -1,0 +1,125 @@
+"""Ties the routes to their answers. Long work runs in threads, and stops when its request is abandoned."""
+
+import asyncio
+import json
+import threading
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from ..game.board import Board
+from ..game.errors import StayAliveError
+from ..game.limits import check_memory
+from ..game.text import FilePath
+from ..solver.api import Solver
+from ..views.documents import Document
+from . import editing, playing, thinking
+from .fields import Fields
+from .guard import Guard, read_json
+
+ANALYSES_AT_ONCE = 2
+SECONDS_IN_LINE = 2.0
+_POLL_SECONDS = 0.02
+# Windows takes these from its registry, where `.js` is often plain text, and browsers then refuse the modules.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
+Endpoint = Callable[[Request], Awaitable[Response]]
+Thought = Callable[[Fields, Solver, threading.Event], Document]
+
+
+def _json(document: Document, status: int = 200) -> Response:
+    return Response(json.dumps(document), status, media_type="application/json")
+
+
+def _quick(answer: Callable[[Fields], Document]) -> Endpoint:
+    async def endpoint(request: Request) -> Response:
+        return _json(await asyncio.to_thread(answer, Fields(await read_json(request))))
+
+    return endpoint
+
+
+class _Thinkers:
+    """Runs a few long answers at once, on one Solver whose memory limit is for each."""
+
+    def __init__(self, solver: Solver, closing: threading.Event) -> None:
+        self._solver, self._closing = solver, closing
+        self._places = asyncio.Semaphore(ANALYSES_AT_ONCE)
+        self._busy = 0
+
+    async def answer(self, thought: Thought, request: Request) -> Response:
+        fields, stop = Fields(await read_json(request)), threading.Event()
+        if self._busy:
+            # The page has often just abandoned that work, and its tables are worth a short wait.
+            await asyncio.sleep(4 * _POLL_SECONDS)
+        try:
+            await asyncio.wait_for(self._places.acquire(), SECONDS_IN_LINE)
+        except TimeoutError:
+            raise HTTPException(
+                429, f"the server is busy with {ANALYSES_AT_ONCE} analyses: try again"
+            ) from None
+        self._busy += 1
+        work = asyncio.ensure_future(asyncio.to_thread(thought, fields, self._solver, stop))
+        try:
+            while not (await asyncio.wait([work], timeout=_POLL_SECONDS))[0]:
+                if self._closing.is_set() or await request.is_disconnected():
+                    stop.set()
+            return _json(work.result())
+        finally:
+            stop.set()
+            self._busy -= 1
+            self._places.release()
+
+
+class _Files(StaticFiles):
+    async def get_response(self, path: str, scope: dict[str, object]) -> Response:  # type: ignore[override]
+        response = await super().get_response(path, scope)
+        if kind := _MEDIA_TYPES.get(Path(path).suffix):
+            response.headers["content-type"] = f"{kind}; charset=utf-8"
+        return response
+
+
+def _refusal(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return _json({"error": error.detail}, error.status_code)
+    return _json({"error": str(error), "conflicts": getattr(error, "conflicts", ())}, 400)
+
+
+def make_app(
+    *,
+    host: str,
+    board: Board | None,
+    rules: str | None,
+    memory: int | None,
+    store: FilePath | None,
+    closing: threading.Event,
+) -> ASGIApp:
+    thinkers = _Thinkers(Solver(memory=max(1, check_memory(memory) // ANALYSES_AT_ONCE), book=store), closing)
+    choices = playing.choices(board, rules) | {"strengths": list(thinking.STRENGTHS)}
+    quick: dict[str, Callable[[Fields], Document]] = {
+        "choices": lambda _: choices,
+        "new": playing.new_game,
+        "load": playing.load_game,
+        "view": playing.view,
+        "draft": editing.start_draft,
+        "edit": editing.edit_draft,
+        "look": editing.look,
+        "deduce": editing.deduce_board,
+        "board": editing.read_board,
+    }
+    long = {"analyse": thinking.analysis, "move": thinking.engine_move, "review": thinking.game_review}
+    endpoints = {name: _quick(answer) for name, answer in quick.items()}
+    endpoints |= {name: partial(thinkers.answer, thought) for name, thought in long.items()}
+    routes = [
+        Route(f"/api/{name}", endpoint, methods=["POST"], name=name) for name, endpoint in endpoints.items()
+    ]
+    page = Mount("/", _Files(directory=Path(__file__).with_name("static"), html=True))
+    handlers = dict.fromkeys((HTTPException, StayAliveError), _refusal)
+    return Guard(Starlette(routes=[*routes, page], exception_handlers=handlers), host)

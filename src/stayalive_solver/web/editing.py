@@ -1,0 +1,129 @@
+"""The answers that set up a position by clicking, and that work out a board from nine looks."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..game import board_file
+from ..game.board import Board
+from ..game.errors import StayAliveError, quoted
+from ..game.limits import whole_number
+from ..game.move import LONGEST_SIDE, Move
+from ..game.notation import Cell
+from ..game.observations import LOOKS, instruction
+from ..game.packing import MOST_PLAYERS
+from ..game.position import Position
+from ..views.documents import Document, position_document
+from ..views.scene import Scene, scene_of
+from ..views.svg import draw
+from .fields import Fields
+from .playing import board_choice
+
+
+def _cell(text: Any) -> Cell:
+    cell = Move.parse(text).cell
+    if cell is None:
+        raise StayAliveError(f"{quoted(text)} is not a cell")
+    return cell
+
+
+def _slides(board: Board) -> list[Move]:
+    return [board.move(action) for action in range(2 * (board.height + board.width))]
+
+
+def start_draft(fields: Fields) -> Document:
+    position = fields.position()
+    document = position_document(position) | {"board": str(position.board), "last": position.last}
+    draft = {
+        name: document[name] for name in ("board", "rules", "notches", "marbles", "turn", "last", "hand")
+    }
+    sliders = [move.slider for move in _slides(position.board)[::2]]
+    return {"draft": draft, "last_moves": [f"{slider}{twice}" for slider in sliders for twice in ("", "*")]}
+
+
+def edit_draft(fields: Fields) -> Document:
+    """Pull a handle if one is given, draw the draft, and say whether it is a possible position."""
+    board, rules = fields.board(), fields.required("rules", str)
+    marbles = {
+        _cell(cell): whole_number("an owner", owner, most=MOST_PLAYERS)
+        for cell, owner in fields.required("marbles", dict).items()
+    }
+    empty = Position.build(board=board, notches=fields.required("notches", list), marbles={}, players=2)
+    if handle := fields.optional("pull", str):
+        empty = Position.build(board=board, notches=_pulled(empty, Move.parse(handle)), marbles={}, players=2)
+    turn, last, hand = (
+        fields.required("turn", int),
+        fields.required("last", list),
+        fields.required("hand", list),
+    )
+    position, problem = None, None
+    try:
+        position = str(
+            Position.build(
+                board=board,
+                rules=rules,
+                notches=empty.notches,
+                marbles=marbles,
+                turn=turn,
+                last=last,
+                hand=hand,
+            )
+        )
+    except StayAliveError as error:
+        problem = str(error)
+    movable = frozenset(
+        move for move in _slides(board) if _pulled(empty, move) != [*map(list, empty.notches)]
+    )
+    svg = draw(replace(scene_of(empty, "a position being set up", ""), marbles=marbles, legal=movable))
+    return {"notches": empty.notches, "position": position, "problem": problem, "svg": svg}
+
+
+def _pulled(position: Position, move: Move) -> list[list[int]]:
+    position.board.action(move)
+    notches = [list(layer) for layer in position.notches]
+    if move.slider and move.step:
+        layer, line = notches["rc".index(move.slider[0])], int(move.slider[1]) - 1
+        layer[line] = min(3, max(1, layer[line] + move.step))
+    return notches
+
+
+def _size(fields: Fields) -> tuple[int, int]:
+    height, width = (
+        whole_number(side, fields.required(side, int), most=LONGEST_SIDE) for side in ("rows", "columns")
+    )
+    return height, width
+
+
+def _holes(fields: Fields) -> list[frozenset[Cell]]:
+    looks = fields.required("holes", list)
+    if len(looks) != len(LOOKS) or not all(isinstance(look, list) for look in looks):
+        raise StayAliveError(f"the field 'holes' must be {len(LOOKS)} lists of cells")
+    return [frozenset(map(_cell, look)) for look in looks]
+
+
+def look(fields: Fields) -> Document:
+    height, width = _size(fields)
+    step = whole_number("the step", fields.required("step", int), 0, len(LOOKS) - 1)
+    blank, (row_notch, column_notch) = (
+        Board(("x" * (width + 2),) * height, ("x" * (height + 2),) * width),
+        LOOKS[step],
+    )
+    scene = Scene(
+        blank, ((row_notch,) * height, (column_notch,) * width), _holes(fields)[step], f"look {step + 1}"
+    )
+    return {"svg": draw(scene), "instruction": instruction(LOOKS[step]), "looks": LOOKS}
+
+
+def deduce_board(fields: Fields) -> Document:
+    height, width = _size(fields)
+    looks = {
+        look: [
+            "".join("xo"[(row + 1, column + 1) in holes] for column in range(width)) for row in range(height)
+        ]
+        for look, holes in zip(LOOKS, _holes(fields), strict=True)
+    }
+    name, marbles = fields.required("name", str), fields.required("marbles", int)
+    return board_choice(Board.from_observations(looks, name=name, marbles=marbles))
+
+
+def read_board(fields: Fields) -> Document:
+    return board_choice(board_file.parse(fields.required("text", str), "my set", Board))

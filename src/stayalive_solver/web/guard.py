@@ -1,0 +1,74 @@
+"""Keeps other sites out, and bounds what a request may send."""
+
+import asyncio
+import ipaddress
+import json
+from typing import Any
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+LARGEST_REQUEST = 128 * 2**10
+SECONDS_TO_SEND = 5
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+class Guard:
+    """A foreign Host is how DNS rebinding arrives, and a foreign Origin is another site's script."""
+
+    def __init__(self, app: ASGIApp, host: str) -> None:
+        self._app = app
+        self._names = {"localhost", "127.0.0.1", "::1", host.lower()} - {""}
+        self._any_address = host in ("", "0.0.0.0", "::")
+
+    def _knows(self, host: str) -> bool:
+        name, colon, port = host.lower().rpartition(":")
+        name = (name if colon and port.isdigit() else host.lower()).removeprefix("[").removesuffix("]")
+        try:
+            return name in self._names or (self._any_address and ipaddress.ip_address(name) is not None)
+        except ValueError:
+            return False
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        headers, app = Headers(scope=scope), self._app
+        if not self._knows(headers.get("host", "")):
+            app = JSONResponse({"error": "the Host header does not name this server"}, 403)
+        elif headers.get("origin", f"http://{headers['host']}") != f"http://{headers['host']}":
+            app = JSONResponse({"error": "the Origin header names another site"}, 403)
+        await app(scope, receive, send_guarded)
+
+
+async def read_json(request: Request) -> dict[str, Any]:
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise HTTPException(415, "the request must be sent as application/json")
+    body = bytearray()
+    try:
+        async with asyncio.timeout(SECONDS_TO_SEND):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > LARGEST_REQUEST:
+                    raise HTTPException(
+                        413, f"the request is larger than the limit of {LARGEST_REQUEST:,} bytes"
+                    )
+    except (TimeoutError, ClientDisconnect):
+        raise HTTPException(408, f"the request did not arrive within {SECONDS_TO_SEND} s") from None
+    try:
+        fields = json.loads(body)
+    except (ValueError, RecursionError):
+        raise HTTPException(400, "the request is not valid JSON") from None
+    if not isinstance(fields, dict):
+        raise HTTPException(400, "the request must be a JSON object")
+    return fields

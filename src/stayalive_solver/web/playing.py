@@ -1,0 +1,74 @@
+"""The answers that start, load and show a game."""
+
+from ..game.board import BUILT_IN, Board
+from ..game.limits import PLY_CAP
+from ..game.move import Move
+from ..game.notation import RULES, check_rules
+from ..game.position import Position
+from ..game.record import Game
+from ..views.captions import board_note, heading, status
+from ..views.documents import Document, position_document
+from ..views.svg import render_svg
+from .fields import Fields
+
+
+def board_choice(board: Board) -> Document:
+    size = f"{board.height}×{board.width}"
+    return {
+        "board": str(board),
+        "name": board.name,
+        "marbles": board.marbles,
+        "size": size,
+        "file": board.to_toml(),
+    }
+
+
+def choices(board: Board | None, rules: str | None) -> Document:
+    """What the page offers. The first board and the first rules are its defaults."""
+    boards = dict.fromkeys([*filter(None, [board]), *BUILT_IN.values()])
+    rule_sets = dict.fromkeys([check_rules(rules or RULES[0]), *RULES])
+    return {"boards": [board_choice(board) for board in boards], "rules": list(rule_sets), "ply_cap": PLY_CAP}
+
+
+def _of_game(game: Game) -> Document:
+    positions, moves = [str(position) for position in game.positions], [str(move) for move in game.moves]
+    movers = [position.turn for position in game.positions[:-1]]
+    return {"positions": positions, "moves": moves, "movers": movers, "record": str(game)}
+
+
+def new_game(fields: Fields) -> Document:
+    players, marbles, rules = (
+        fields.required("players", int),
+        fields.optional("marbles", int),
+        fields.required("rules", str),
+    )
+    start = Position.new(
+        fields.board(), players=players, marbles=marbles, rules=rules, placed=fields.flag("placed")
+    )
+    return _of_game(Game(start))
+
+
+def load_game(fields: Fields) -> Document:
+    return _of_game(fields.game())
+
+
+def view(fields: Fields) -> Document:
+    """A position, after the move if one is given."""
+    position, text = fields.position(), fields.optional("move", str)
+    played = None if text is None else Move.parse(text)
+    fallen = _cells(position, played) if played else []
+    position = position.play(played) if played else position
+    return position_document(position) | {
+        "played": played
+        and {"move": str(played), "slider": played.slider, "step": played.step, "fallen": fallen},
+        "heading": heading(position.board, position.rules),
+        "board_text": str(position.board),
+        "note": board_note(position.board),
+        "status": status(position),
+        "drops": {str(move): _cells(position, move) for move in position.legal_moves()},
+        "svg": render_svg(position, patterns=fields.flag("patterns"), caption=""),
+    }
+
+
+def _cells(position: Position, move: Move) -> list[str]:
+    return [str(Move(cell=cell)) for cell in position.drops(move)]

@@ -1,0 +1,65 @@
+"""Listens on a port and runs the application."""
+
+import contextlib
+import errno
+import socket
+import threading
+import webbrowser
+from collections.abc import Callable
+
+import uvicorn
+
+from ..game.board import Board
+from ..game.errors import StayAliveError, quoted
+from ..game.limits import whole_number
+from ..game.text import FilePath, cause_of
+from .app import make_app
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, whole_number("the port", port, 0, 65535)), family=family)
+    except (OSError, TypeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise StayAliveError(
+                f"port {port} is in use: choose another with --port, or 0 for any free one"
+            ) from None
+        raise StayAliveError(f"cannot listen on {quoted(host)}, port {port}: {cause_of(error)}") from None
+
+
+def serve(
+    *,
+    host: str,
+    port: int,
+    board: Board | None,
+    rules: str | None,
+    memory: int | None,
+    store: FilePath | None,
+    opens: bool,
+    announce: Callable[[str], None],
+) -> None:
+    """Run until Ctrl-C."""
+    closing = threading.Event()
+    app = make_app(host=host, board=board, rules=rules, memory=memory, store=store, closing=closing)
+
+    class Server(uvicorn.Server):
+        def handle_exit(self, *signal: object) -> None:
+            closing.set()
+            raise KeyboardInterrupt  # it holds nothing worth an orderly shutdown
+
+    with _listen(host, port) as listener:
+        name = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
+            host, f"[{host}]" if ":" in host else host
+        )
+        url = f"http://{name}:{listener.getsockname()[1]}/"
+        announce(url)
+        if opens:
+            threading.Thread(target=_open, args=(url,), daemon=True).start()
+        config = uvicorn.Config(app, log_level="warning", lifespan="off", limit_concurrency=128, ws="none")
+        Server(config).run([listener])
+
+
+def _open(url: str) -> None:
+    with contextlib.suppress(webbrowser.Error):
+        webbrowser.open(url)
