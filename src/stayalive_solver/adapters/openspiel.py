@@ -99,6 +99,9 @@ class StayAliveGame(pyspiel.Game):
         )
         super().__init__(_game_type(self.start is None), info, params or {})
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.get_parameters(),)  # OpenSpiel's own would skip `__init__`
+
     def new_initial_state(self) -> "StayAliveState":
         return StayAliveState(self)
 

@@ -5,7 +5,7 @@ into a float (numba#9927). Whatever must ignore the sign, or may overflow, is a 
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -15,7 +15,7 @@ from .jit import WORD, Array, Memory, inline, primitive
 
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
 
-as_word: Callable[[Any], int] = np.int64
+as_word = cast(Callable[[Any], int], np.int64)
 """In compiled code, makes a signed word of a narrow or an unsigned integer."""
 
 

@@ -165,17 +165,26 @@ class Watch:
 
     def share_out(self, works: Sequence[Callable[[], _Result]]) -> list[_Result]:
         """Inside `run`: do these at once, a thread each. If one fails, the others are halted."""
-        jobs = [_Job(work, on_failure=self.halt) for work in works]
+        failed: list[_Job] = []
+
+        def fail(job: _Job) -> None:
+            failed.append(job)
+            self.halt()
+
+        jobs = [_Job(work, on_failure=fail) for work in works]
         for job in jobs[1:]:
             job.start()
         jobs[0].run()
         for job in jobs:
             job.finished.wait()
-        return [job.result() for job in jobs]
+        try:
+            return [job.result() for job in failed[:1] or jobs]  # later failures only come of the halt
+        finally:
+            failed.clear()
 
 
 class _Job(threading.Thread):
-    def __init__(self, work: Callable[[], Any], on_failure: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, work: Callable[[], Any], on_failure: Callable[["_Job"], None] = lambda _: None) -> None:
         super().__init__(name="stayalive-solver", daemon=True)
         self.finished = threading.Event()
         self._work, self._on_failure = work, on_failure
@@ -187,7 +196,7 @@ class _Job(threading.Thread):
             self._result = self._work()
         except BaseException as error:
             self._error = error
-            self._on_failure()
+            self._on_failure(self)
         finally:
             self.finished.set()
 

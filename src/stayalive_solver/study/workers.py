@@ -49,6 +49,8 @@ class Workers:
                 for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
                     yield running.pop(future), _result_of(future)
                 watch.report()
+        except BrokenExecutor as error:
+            raise _lost(error) from None
         finally:
             recall.set()
             started = [future for future in running if not future.cancel()]
@@ -59,11 +61,13 @@ def _result_of(future: Future[_Result]) -> _Result:
     try:
         return future.result()
     except BaseException as error:
-        if isinstance(error, BrokenExecutor) or dask_cluster.is_loss_of_workers(error):
-            raise StayAliveError(
-                f"the workers were lost: {quoted(str(error) or type(error).__name__, 200)}"
-            ) from None
+        if dask_cluster.is_loss_of_workers(error):
+            raise _lost(error) from None
         raise
+
+
+def _lost(error: BaseException) -> StayAliveError:
+    return StayAliveError(f"the workers were lost: {quoted(str(error) or type(error).__name__, 200)}")
 
 
 @contextmanager

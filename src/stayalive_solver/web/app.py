@@ -49,8 +49,8 @@ def _quick(answer: Callable[[Fields], Document]) -> Endpoint:
 class _Thinkers:
     """Runs a few long answers at once, on one Solver whose memory limit is for each."""
 
-    def __init__(self, solver: Solver, closing: threading.Event) -> None:
-        self._solver, self._closing = solver, closing
+    def __init__(self, solver: Solver) -> None:
+        self._solver = solver
         self._places = asyncio.Semaphore(ANALYSES_AT_ONCE)
         self._busy = 0
 
@@ -69,7 +69,7 @@ class _Thinkers:
         work = asyncio.ensure_future(asyncio.to_thread(thought, fields, self._solver, stop))
         try:
             while not (await asyncio.wait([work], timeout=_POLL_SECONDS))[0]:
-                if self._closing.is_set() or await request.is_disconnected():
+                if await request.is_disconnected():
                     stop.set()
             return _json(work.result())
         finally:
@@ -99,9 +99,8 @@ def make_app(
     rules: str | None,
     memory: int | None,
     store: FilePath | None,
-    closing: threading.Event,
 ) -> ASGIApp:
-    thinkers = _Thinkers(Solver(memory=max(1, check_memory(memory) // ANALYSES_AT_ONCE), book=store), closing)
+    thinkers = _Thinkers(Solver(memory=max(1, check_memory(memory) // ANALYSES_AT_ONCE), book=store))
     choices = playing.choices(board, rules) | {"strengths": list(thinking.STRENGTHS)}
     quick: dict[str, Callable[[Fields], Document]] = {
         "choices": lambda _: choices,

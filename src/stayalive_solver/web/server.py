@@ -40,14 +40,7 @@ def serve(
     announce: Callable[[str], None],
 ) -> None:
     """Run until Ctrl-C."""
-    closing = threading.Event()
-    app = make_app(host=host, board=board, rules=rules, memory=memory, store=store, closing=closing)
-
-    class Server(uvicorn.Server):
-        def handle_exit(self, *signal: object) -> None:
-            closing.set()
-            raise KeyboardInterrupt  # it holds nothing worth an orderly shutdown
-
+    app = make_app(host=host, board=board, rules=rules, memory=memory, store=store)
     with _listen(host, port) as listener:
         name = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
             host, f"[{host}]" if ":" in host else host
@@ -57,7 +50,11 @@ def serve(
         if opens:
             threading.Thread(target=_open, args=(url,), daemon=True).start()
         config = uvicorn.Config(app, log_level="warning", lifespan="off", limit_concurrency=128, ws="none")
-        Server(config).run([listener])
+        # Off the main thread, uvicorn leaves Ctrl-C to the caller: nothing here is worth an orderly shutdown.
+        server = threading.Thread(target=uvicorn.Server(config).run, args=([listener],), daemon=True)
+        server.start()
+        while server.is_alive():
+            server.join(0.1)
 
 
 def _open(url: str) -> None:

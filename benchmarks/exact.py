@@ -1,0 +1,81 @@
+"""Exact solving beside the C baseline: time, memory and agreement."""
+
+import json
+import statistics
+from collections.abc import Iterator
+
+from stayalive_solver import MoveValue, Position, perft, solve
+
+from . import c_baseline
+from .harness import MIB, ROOT, Row, agree, growth, in_fresh_process, placements, resident, speed_up, timed
+
+SAMPLE = 100
+_SIGNS = {"win": 1, "draw": 0, "loss": -1}
+
+
+def _signed(value: MoveValue) -> int:
+    return _SIGNS[value.outcome] * (value.plies or 0)
+
+
+def _sign(number: int) -> int:
+    return (number > 0) - (number < 0)
+
+
+def warm_up() -> None:
+    for seed in range(-8, 0):
+        for plies in (True, False):
+            solve(Position.new("travel", marbles=3, seed=seed, placed=True), plies=plies)
+
+
+def run(long: bool) -> Iterator[Row]:
+    warm_up()
+    for board, label in (("travel", "travel 4 v 4"), ("classic", "classic 5 v 5")):
+        yield from _compare(label, placements(board, SAMPLE))
+    peak = in_fresh_process(peak_over_cases)
+    yield Row("peak memory over every sliding case", f"{peak / MIB:.0f} MiB", "under 1 GiB", peak < 2**30)
+    position = Position.new("classic", seed=1, placed=True)
+    perft(position, 2)
+    sequences, seconds = timed(perft, position, 7)
+    yield Row("perft 7 on classic, last ply counted in bulk", f"{sequences / seconds / 1e6:,.0f} million a second")
+
+
+def _compare(label: str, positions: list[Position]) -> Iterator[Row]:
+    """The two take turns on each position, so that a change in the machine's speed falls on both."""
+    times = []
+    with c_baseline.start() as baseline:
+        for position in positions:
+            expected, theirs = timed(c_baseline.ask, baseline, c_baseline.question(position))
+            one, on_one = timed(solve, position, threads=1)
+            two, on_two = timed(solve, position, threads=2)
+            quick, for_quick = timed(solve, position, threads=1, plies=False)
+            agree({str(value.move): _signed(value) for value in one.moves}, expected, position)
+            agree(two, one, position)
+            best = max(map(_sign, expected.values()))
+            agree((_SIGNS[quick.outcome], _sign(expected[str(quick.best)])), (best, best), position)
+            times.append((theirs, on_one, on_two, for_quick))
+    theirs, on_one, on_two, for_quick = map(sum, zip(*times, strict=True))
+    yield Row(f"{label}: values agree", f"{len(positions)} positions, every move")
+    yield speed_up(f"{label}: exact plies, one thread", on_one, theirs, 3)
+    yield speed_up(f"{label}: exact plies, two threads", on_two, theirs, 5)
+    yield speed_up(f"{label}: plies=False, one thread", for_quick, theirs, 10)
+    yield Row(f"{label}: median, one thread", f"{1000 * statistics.median(row[1] for row in times):.0f} ms")
+    slowest = max(range(len(times)), key=lambda at: times[at][1])
+    yield speed_up(f"{label}: slowest position", times[slowest][1], times[slowest][0], 1)
+    with c_baseline.start() as baseline:
+        c_baseline.ask(baseline, c_baseline.question(positions[slowest]))
+        peak = resident(process=baseline.pid)
+    grown = in_fresh_process(growth_in_solving, str(positions[slowest]))
+    value = f"{grown / peak:.2f} ({grown / MIB:.1f} MiB against {peak / MIB:.1f} MiB)"
+    yield Row(f"{label}: its memory over the baseline's peak", value, "at most 1", grown <= peak)
+
+
+def growth_in_solving(text: str) -> int:
+    position = Position.parse(text)
+    solve(Position.new(position.board, marbles=1, seed=0, placed=True))
+    return growth(lambda: solve(position, threads=1))
+
+
+def peak_over_cases() -> int:
+    for line in (ROOT / "tests" / "cases" / "sliding.jsonl").read_text().splitlines():
+        solve(json.loads(line)["position"])
+    return resident()

@@ -1,0 +1,88 @@
+"""What every benchmark uses: a row of results, a stopwatch, seeded starts and a fresh process."""
+
+import json
+import os
+import platform
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from stayalive_solver import Board, Position
+
+ROOT = Path(__file__).parents[1]
+MIB = 2**20
+
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Row:
+    measure: str
+    value: str
+    target: str = ""
+    met: bool | None = None
+
+
+class DisagreementError(Exception):
+    """A baseline gave another answer, so no timing counts."""
+
+
+def agree(ours: object, theirs: object, position: Position) -> None:
+    if ours != theirs:
+        raise DisagreementError(f"at '{position}' we say {ours}, and the baseline {theirs}")
+
+
+def speed_up(measure: str, ours: float, theirs: float, wanted: float) -> Row:
+    value = f"{theirs / ours:.1f}× ({ours:.3g} s against {theirs:.3g} s)"
+    return Row(measure, value, f"{wanted:g}×", theirs / ours >= wanted)
+
+
+def timed(work: Callable[..., _Result], *arguments: Any, **options: Any) -> tuple[_Result, float]:
+    started = time.perf_counter()
+    return work(*arguments, **options), time.perf_counter() - started
+
+
+def placements(board: Board | str, count: int, marbles: int | None = None) -> list[Position]:
+    """Seeds count up from 1. All tuning was done on negative ones."""
+    return [Position.new(board, marbles=marbles, seed=seed, placed=True) for seed in range(1, count + 1)]
+
+
+def in_fresh_process(function: Callable[..., Any], *arguments: Any, env: Mapping[str, str] | None = None) -> Any:
+    """Call one of the benchmarks' functions, whose arguments and result are JSON, in a new interpreter."""
+    call = f"{function.__name__}(*json.loads(sys.argv[1]))"
+    code = f"import json, sys; from {function.__module__} import {function.__name__}; print(json.dumps({call}))"
+    command = [sys.executable, "-c", code, json.dumps(arguments)]
+    return json.loads(subprocess.check_output(command, cwd=ROOT, env=os.environ | dict(env or {})))
+
+
+def resident(field: str = "VmHWM", process: int | str = "self") -> int:
+    """A process's peak (VmHWM) or present (VmRSS) resident bytes. It needs Linux."""
+    return int(Path(f"/proc/{process}/status").read_text().partition(f"{field}:")[2].split()[0]) * 1024
+
+
+def growth(work: Callable[[], object]) -> int:
+    """How far this process's peak rises above its present size."""
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = resident("VmRSS")
+    work()
+    return resident() - before
+
+
+def machine() -> dict[str, Any]:
+    import llvmlite.binding
+    import numba
+
+    from stayalive_solver.game.limits import cores, machine_memory
+
+    return {
+        "processor": f"{platform.machine()} {llvmlite.binding.get_host_cpu_name()}",
+        "cores": cores(),
+        "memory": f"{machine_memory() / 2**30:.0f} GiB",
+        "system": platform.system(),
+        "python": platform.python_version(),
+        "numba": numba.__version__,
+    }

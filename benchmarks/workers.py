@@ -1,0 +1,30 @@
+"""A census on one worker and on two: as threads, and on a local Dask cluster."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from distributed import LocalCluster
+
+from stayalive_solver import census
+
+from .harness import Row
+
+SAMPLE = 30
+TRAVEL_STARTS = 3**10
+
+
+def _seconds(**where: Any) -> float:
+    census("travel", marbles=3, sample=8, seed=-1, **where)  # loads the compiled code in each worker
+    return census("travel", marbles=4, sample=SAMPLE, seed=1, **where).seconds
+
+
+def _on_dask(workers: int) -> float:
+    with LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        return _seconds(cluster=cluster.scheduler_address)
+
+
+def run(long: bool) -> Iterator[Row]:
+    for kind, one, two in (("threads", _seconds(workers=1), _seconds(workers=2)), ("Dask", _on_dask(1), _on_dask(2))):
+        value = f"{one / two:.2f}× ({two:.1f} s against {one:.1f} s)"
+        yield Row(f"{SAMPLE} travel starts, 4 each: two workers over one, {kind}", value)
+    yield Row("all travel starts at the rate of one Dask worker", f"{one / SAMPLE * TRAVEL_STARTS / 3600:.1f} hours")

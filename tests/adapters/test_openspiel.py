@@ -1,0 +1,77 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from stayalive_solver import Board, Position, solve
+from tests.helpers import SMALL
+
+pyspiel = pytest.importorskip("pyspiel")
+
+from open_spiel.python.algorithms import mcts, minimax  # noqa: E402
+
+from stayalive_solver.adapters.openspiel import EngineBot, load_game  # noqa: E402
+
+SOLID = Board(("xxxx",) * 2, ("xxxx",) * 2)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"players": 4, "rules": "round-lock"},
+        {"board": "mini", "players": 3, "notches": "132/211", "ply_cap": 15},
+        {"board": Board.random(rows=2, columns=4, seed=1), "marbles": 1, "seed": 3},
+    ],
+    ids=range(4),
+)
+def test_it_passes_the_random_simulation_test(options):
+    game = load_game(**options)
+    pyspiel.random_sim_test(game, num_sims=4, serialize=True, verbose=False)
+    assert pyspiel.load_game(str(game)).options == game.options == pickle.loads(pickle.dumps(game)).options
+
+
+def test_chance_gives_every_fitting_start_equally():
+    def starts(state, chance):
+        if not state.is_chance_node():
+            return [chance]
+        return [found for action, share in state.chance_outcomes() for found in starts(state.child(action), chance * share)]
+
+    assert starts(load_game(board="mini").new_initial_state(), 1.0) == pytest.approx([1 / 728] * 728)
+
+
+def test_a_seed_leaves_no_chance_and_actions_are_the_boards():
+    state, start = load_game(seed=4).new_initial_state(), Position.new(seed=4)
+    assert state.legal_actions() == [start.board.action(move) for move in start.legal_moves()]
+    assert state.observation_tensor(0) == start.to_array().ravel().tolist()
+
+
+def test_returns_at_the_cap():
+    state = load_game(board=SOLID, players=3, marbles=1, seed=0, ply_cap=5).new_initial_state()
+    while not state.is_terminal():
+        state.apply_action(state.legal_actions()[0])
+    assert (len(state.history()), state.returns()) == (5, [0, 0, 0])
+
+
+def test_its_minimax_agrees_with_the_tables():
+    game, position = load_game(board="mini", seed=0), Position.parse(SMALL)
+    for move in solve(position).line[:4]:
+        position = position.play(move)
+    state = game.new_initial_state()
+    state.position = position
+    value, action = minimax.alpha_beta_search(game, state, value_function=lambda _: 0, maximum_depth=3)
+    assert value == 1 and solve(position.play(position.board.move(action))).winner == 1
+
+
+def test_both_of_its_mcts_run_and_lose_to_our_bot():
+    game, generator = load_game(board="mini"), np.random.RandomState(0)
+    theirs = mcts.MCTSBot(game, 2, 20, mcts.RandomRolloutEvaluator(random_state=generator), random_state=generator)
+    ours, state = EngineBot(nodes=100_000, seed=0), game.new_initial_state()
+    while not state.is_terminal():
+        state.apply_action(state.chance_outcomes()[0][0] if state.is_chance_node() else (ours, theirs)[state.current_player()].step(state))
+    assert state.returns() == [1, -1]
+
+    game = load_game(board="mini", seed=1)
+    native = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(1, 0), 2.0, 20, 100, True, 0, False)
+    assert native.mcts_search(game.new_initial_state()).best_child().action in game.new_initial_state().legal_actions()
+    assert pyspiel.evaluate_bots(game.new_initial_state(), [ours, native], 0) == [1, -1]

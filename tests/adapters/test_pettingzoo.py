@@ -1,0 +1,45 @@
+import copy
+import pickle
+from collections import Counter
+
+import pytest
+
+from stayalive_solver import Board, IllegalMoveError
+
+pytest.importorskip("pettingzoo")
+
+from pettingzoo.test import api_test, seed_test
+
+from stayalive_solver.adapters.pettingzoo import env, raw_env
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+@pytest.mark.parametrize("options", [{}, {"players": 3, "rules": "round-lock"}, {"players": 4, "board": "classic", "marbles": 2, "ply_cap": 20}])
+def test_it_passes_pettingzoos_own_tests(options):
+    api_test(env(**options), num_cycles=200)
+    seed_test(lambda: env(**options), num_cycles=100)
+
+
+@pytest.mark.parametrize("ply_cap", [8, 300])
+@pytest.mark.parametrize("seed", range(12))
+def test_the_fallen_pay_at_once_and_the_rest_share_it(seed, ply_cap):
+    game, paid = env(players=4, marbles=1, ply_cap=ply_cap), Counter()
+    game.reset(seed=seed)
+    for agent in game.agent_iter():
+        observation, reward, terminated, truncated, _ = game.last()
+        paid[agent] += reward
+        position = game.unwrapped.position
+        assert terminated or all(int(other[-1]) in position.alive for other in game.agents) or truncated
+        game.action_space(agent).seed(seed + len(str(position)) + sum(map(sum, position.notches)))
+        game.step(None if terminated or truncated else game.action_space(agent).sample(observation["action_mask"]))
+    sharing = [position.winner] if position.is_over else position.alive
+    assert paid == pytest.approx({f"player_{n}": 4 / len(sharing) - 1 if n in sharing else -1 for n in (1, 2, 3, 4)})
+
+
+def test_a_copy_keeps_the_board_and_an_illegal_action_is_refused():
+    game = raw_env(board=Board.random(rows=4, columns=3, seed=1), render_mode="ansi")
+    game.reset(seed=1)
+    assert copy.deepcopy(game).render() == pickle.loads(pickle.dumps(game)).render() == game.render()
+    with pytest.raises(IllegalMoveError, match="rule 3"):
+        game.step(0)

@@ -1,0 +1,113 @@
+"""The rules stated slowly and plainly, and a textbook retrograde solver. They share no code with the package."""
+
+from collections import defaultdict, deque
+from functools import cache
+from typing import NamedTuple
+
+
+class State(NamedTuple):
+    rows: tuple
+    columns: tuple
+    rules: str
+    marbles: frozenset  # of ((row, column), owner)
+    notches: tuple  # the rows', then the columns'
+    turn: int
+    last: tuple
+    hand: tuple
+
+
+def state_of(position):
+    board, notches = position.board, position.notches[0] + position.notches[1]
+    marbles = frozenset(position.marbles.items())
+    return State(board.rows, board.columns, position.rules, marbles, notches, position.turn, position.last, position.hand)
+
+
+def sliders(state):
+    return [f"r{n + 1}" for n in range(len(state.rows))] + [f"c{n + 1}" for n in range(len(state.columns))]
+
+
+def is_open(state, row, column):
+    row_notch, column_notch = state.notches[row - 1], state.notches[len(state.rows) + column - 1]
+    return state.rows[row - 1][column + row_notch - 2] == "o" == state.columns[column - 1][row + column_notch - 2]
+
+
+def alive(state):
+    return sorted({owner for _, owner in state.marbles} | {seat for seat, held in enumerate(state.hand, 1) if held})
+
+
+def winner(state):
+    if any(state.hand) or len(alive(state)) > 1:
+        return None
+    return alive(state)[0] if state.marbles else state.turn
+
+
+def locked(state):
+    players = len(state.last)
+    backwards = [state.last[(state.turn - 1 - step) % players] for step in range(1, players)]
+    others = [entry.rstrip("*") for entry in backwards if entry]
+    found = set(others if state.rules == "round-lock" else others[:1])
+    own = state.last[state.turn - 1]
+    if own and own.endswith("*") and len(alive(state)) == 2:
+        found.add(own.rstrip("*"))
+    return found
+
+
+def legal_moves(state):
+    if winner(state):
+        return []
+    if any(state.hand):
+        cells = [(row + 1, column + 1) for row in range(len(state.rows)) for column in range(len(state.columns))]
+        return [f"r{r}c{c}" for r, c in cells if not is_open(state, r, c) and (r, c) not in dict(state.marbles)]
+    barred = locked(state)
+    free = [(slider, notch) for slider, notch in zip(sliders(state), state.notches, strict=True) if slider not in barred]
+    return [slider + sign for slider, notch in free for sign, end in (("-", 1), ("+", 3)) if notch != end]
+
+
+def _with(values, index, value):
+    return (*values[:index], value, *values[index + 1 :])
+
+
+def play(state, move):
+    seat = state.turn - 1
+    if any(state.hand):
+        marble = (int(move[1]), int(move[3])), state.turn
+        state = state._replace(marbles=state.marbles | {marble}, hand=_with(state.hand, seat, state.hand[seat] - 1))
+    else:
+        slider = move[:2]
+        at, again = sliders(state).index(slider), (state.last[seat] or "").rstrip("*") == slider
+        notches = _with(state.notches, at, state.notches[at] + (1 if move[2] == "+" else -1))
+        state = state._replace(notches=notches, last=_with(state.last, seat, slider + "*" * again))
+        state = state._replace(marbles=frozenset(item for item in state.marbles if not is_open(state, *item[0])))
+    while not winner(state):
+        state = state._replace(turn=state.turn % len(state.last) + 1)
+        if state.turn in alive(state):
+            break
+        state = state._replace(last=_with(state.last, state.turn - 1, None))
+    return state
+
+
+@cache
+def retrograde(root):
+    """For every state that can follow and that someone can force: who wins it, and in how many plies."""
+    parents, unsettled, queue = defaultdict(list), {}, deque([root])
+    parents[root] = []
+    while queue:
+        state = queue.popleft()
+        children = [play(state, move) for move in legal_moves(state)]
+        unsettled[state] = len(children)
+        for child in children:
+            if child not in parents:
+                queue.append(child)
+            parents[child].append(state)
+
+    values = {state: (winner(state), 0) for state in unsettled if winner(state)}
+    queue, losses = deque(values), defaultdict(int)
+    while queue:
+        child = queue.popleft()
+        player, plies = values[child]
+        for state in parents[child]:
+            losses[state, player] += 1
+            if state not in values and (state.turn == player or losses[state, player] == unsettled[state]):
+                values[state] = player, plies + 1
+                queue.append(state)
+    return values

@@ -1,0 +1,150 @@
+import multiprocessing
+import pickle
+import random
+import sys
+import threading
+import tracemalloc
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import pytest
+from hypothesis import given, settings
+
+from stayalive_solver import Game, Position, Solver, solve
+from tests import reference
+from tests.helpers import FULL_SIZE, HARD_START, SMALL, cases, crowded, python
+from tests.strategies import positions
+
+THREE = Position.new("classic", players=3, seed=1, placed=True)
+
+
+def test_the_answer_in_full():
+    solution = solve(FULL_SIZE)
+    assert (solution.describe(), str(solution.best)) == ("player 1 wins in 13 plies", "c6-")
+    assert (len(solution.line), Game(FULL_SIZE, solution.line).end.winner) == (13, 1)
+    assert pickle.loads(pickle.dumps(solution)) == solution
+
+
+def test_moves_are_in_their_stated_order():
+    assert [str(value.move) for value in solve(SMALL).moves] == ["r2-", "r3-", "r3+", "r1+", "c1-", "c1+", "c3+", "c2+"]
+
+
+@pytest.mark.parametrize(("turn", "outcome"), [(1, "win"), (2, "loss")])
+def test_a_finished_position(turn, outcome):
+    solution = solve(f".1./.../... 132/211 {turn}")
+    assert (solution.outcome, solution.winner, solution.plies, solution.best) == (outcome, 1, 0, None)
+
+
+def test_a_solver_builds_nothing_more_for_the_rest_of_the_game():
+    solver = Solver()
+    game = Game(FULL_SIZE, solver.solve(FULL_SIZE).line)
+    built = solver._idle[0].tablebase.nodes
+    assert [solver.solve(position).plies for position in game.positions] == list(range(13, -1, -1))
+    assert solver._idle[0].tablebase.nodes == built > 0
+
+
+def test_a_solver_goes_on_after_a_limit_and_across_boards():
+    solver = Solver(memory=2**28)
+    for position in (FULL_SIZE, HARD_START, THREE, crowded()):
+        solver.solve(position, seconds=0.01)
+        assert solver.solve(FULL_SIZE).moves == solve(FULL_SIZE).moves
+        assert solver.solve(SMALL) == solve(SMALL)
+
+
+@pytest.mark.parametrize("position", [crowded(), HARD_START, THREE], ids=["crowded", "placing", "three"])
+@pytest.mark.parametrize("plies", [True, False])
+def test_past_a_limit_the_answer_is_unknown(position, plies):
+    position, stop = Position.parse(str(position)), threading.Event()
+    stop.set()
+    for options, cause in (({"seconds": 0.02}, "limit"), ({"stop": stop}, "stopped")):
+        solution = solve(position, plies=plies, **options)
+        assert (solution.outcome, solution.winner, solution.plies) == ("unknown", None, None)
+        assert cause in solution.reason and solution.best in position.legal_moves()
+
+
+@pytest.mark.parametrize("position", [FULL_SIZE, crowded(), HARD_START, THREE], ids=["sliding", "crowded", "placing", "three"])
+@pytest.mark.parametrize("options", [{}, {"plies": False}, {"all_moves": True}], ids=str)
+def test_memory_bounds_what_is_allocated(position, options):
+    memory = 6 * 2**20
+    solve(position, memory=memory, seconds=0.3, **options)
+    tracemalloc.start()
+    try:
+        solution = solve(position, memory=memory, seconds=0.3, **options)
+        assert tracemalloc.get_traced_memory()[1] <= memory
+    finally:
+        tracemalloc.stop()
+    assert solution.outcome in ("unknown", "win")
+
+
+def test_the_reason_names_the_memory_limit():
+    assert "memory limit of 1 MiB" in solve(FULL_SIZE, memory=2**20).reason
+    assert "memory limit" in solve(crowded(), memory=2**28).reason
+
+
+def test_an_unknown_answer_takes_a_win_in_one_and_avoids_suicide():
+    for case in cases("sliding"):
+        stop = threading.Event()
+        stop.set()
+        values = case["moves"]
+        value = values[str(solve(case["position"], memory=1, stop=stop).best)]
+        assert value == 1 if 1 in values.values() else value != -1 or set(values.values()) == {-1}
+
+
+def test_progress_is_reported_in_the_callers_thread():
+    seen = []
+    solve(HARD_START, seconds=0.4, progress=lambda progress: seen.append((progress, threading.current_thread())))
+    assert {thread for _, thread in seen} == {threading.current_thread()}
+    assert "placements" in {progress.stage for progress, _ in seen}
+
+
+@settings(max_examples=8)
+@given(positions([(2, 2)], players=(3,), marbles=(1,), placed=False, plies=5).filter(lambda at: sum(at.hand) < 2))
+def test_three_players_match_the_textbook(position):
+    state = reference.state_of(position)
+    values = reference.retrograde(state)
+    for solution in (solve(position), solve(position, all_moves=True)):
+        winner, plies = values.get(state, (None, None))
+        assert solution.winner == winner and solution.plies in (plies, None)
+        assert solution.outcome == {None: "open" if len(position.alive) > 2 else "draw", position.turn: "win"}.get(winner, "loss")
+        for value in solution.moves:
+            assert value.winner == values.get(reference.play(state, str(value.move)), (None,))[0]
+    assert len(solution.moves) == len(position.legal_moves())
+
+
+def test_multiplayer_cases_and_their_progress():
+    for case in cases("multiplayer"):
+        position, solver, generator = Position.parse(case["position"]), Solver(), random.Random(0)
+        solution = solver.solve(position)
+        assert (solution.outcome, solution.winner) == (case["outcome"], case["winner"]), case["position"]
+        for _ in range(solution.plies or 0):
+            if not position.is_over:
+                winning = position.turn == case["winner"]
+                position = position.play(solver.solve(position).best if winning else generator.choice(position.legal_moves()))
+        assert solution.plies is None or position.winner == case["winner"]
+
+
+def test_threads_may_share_a_solver():
+    starts, solver = [Position.new(board, marbles=2, seed=seed, placed=True) for seed in range(15) for board in ("mini", "travel")], Solver()
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(solver.solve, starts)) == [solve(start) for start in starts]
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork")
+@pytest.mark.parametrize("method", [name for name in ("spawn", "fork") if name in multiprocessing.get_all_start_methods()])
+def test_solves_work_in_other_processes(method):
+    expected = solve(FULL_SIZE, threads=2)
+    with ProcessPoolExecutor(2, multiprocessing.get_context(method)) as pool:
+        assert list(pool.map(Solver(threads=2).solve, [FULL_SIZE] * 2)) == [expected] * 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_thousand_solves_do_not_grow_the_process():
+    code = """
+from stayalive_solver import Position, solve
+def after(seeds):
+    for seed in seeds:
+        solve(Position.new("travel", marbles=2 + seed % 2, seed=seed, placed=True), plies=seed % 4 < 2)
+    return int(open("/proc/self/statm").read().split()[1]) * 4096
+settled = after(range(300))
+print(after(range(1000)) - settled)
+"""
+    assert int(python(code)) < 4 * 2**20

@@ -1,0 +1,36 @@
+"""Random boards and positions."""
+
+import random
+
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from stayalive_solver import Board, Position, StayAliveError
+
+ANY_SIZE = [(rows, columns) for rows in range(1, 9) for columns in range(1, 9)]
+TINY = [(1, 2), (2, 1), (1, 3), (2, 2), (3, 1)]
+MIDDLING = [(2, 4), (3, 3), (3, 4), (4, 4), (5, 3), (1, 8), (8, 2)]
+seeds = st.integers(0, 2**32)
+
+
+@st.composite
+def positions(draw, sizes=ANY_SIZE, players=(2, 3, 4), marbles=(1, 2, 3), placed=True, plies=8):
+    """A position that random play reaches. It is unfinished."""
+    generator = random.Random(draw(seeds))
+    for _ in range(50):
+        rows, columns = generator.choice(sizes)
+        board = Board.random(rows=rows, columns=columns, seed=generator.getrandbits(30))
+        seats, each, rules = (generator.choice(among) for among in (players, marbles, ("standard", "round-lock")))
+        try:
+            position = Position.new(board, players=seats, marbles=each, rules=rules, placed=placed, seed=generator.getrandbits(30))
+        except StayAliveError:
+            continue
+        for _ in range(generator.randint(0, plies)):
+            following = position.play(generator.choice(position.legal_moves()))
+            position = position if following.is_over else following
+        return position
+    return assume(False)
+
+
+def duels(sizes=MIDDLING, marbles=(1, 2, 3), **options):
+    return positions(sizes, players=(2,), marbles=marbles, **options)

@@ -1,0 +1,62 @@
+"""On a real Dask cluster, bound to loopback."""
+
+import json
+import socket
+import threading
+
+import pytest
+
+from stayalive_solver import Position, StayAliveError, census, solve_shared, verify
+from stayalive_solver.study import cluster as connection
+from tests.helpers import HARD_START, run, wait_until
+
+distributed = pytest.importorskip("distributed")
+psutil = pytest.importorskip("psutil")
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+def test_a_killed_worker_loses_nothing_and_counts_nothing_twice(client, store):
+    killed = []
+
+    def kill_one(progress):
+        if progress.done >= 10 and not killed:
+            killed.append(next(iter(client.cluster.workers.values())).pid)
+            psutil.Process(killed[0]).kill()
+
+    options = {"marbles": 2, "sample": 120, "seed": 3}
+    result = census("travel", cluster=client.scheduler.address, store=store, progress=kill_one, **options)
+    assert killed and result == census("travel", **options)
+    checked = verify(store)
+    assert (checked.status, len(checked.roots)) == ("checked", 120)
+
+
+def test_one_proof_is_shared_out_from_the_command_line(client, store):
+    start = Position.new("travel", marbles=3, seed=2)
+    done = run("solve", start, "--cluster", client.scheduler.address, "--store", store, "--json")
+    assert json.loads(done.stdout)["outcome"] == "win"
+    assert verify(store).status == "checked"
+
+
+def test_a_stop_calls_the_workers_off(client):
+    stop = threading.Event()
+
+    def busy():
+        return sum(client.run(lambda dask_worker: len(dask_worker.active_threads)).values())
+
+    solution = solve_shared(HARD_START, cluster=client.scheduler.address, seconds=1e6, stop=stop, progress=lambda _: busy() and stop.set())
+    assert solution.reason == "stopped on request"
+    wait_until(lambda: not busy())
+
+
+def test_an_absent_scheduler_is_named(monkeypatch):
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(StayAliveError, match="cannot reach a Dask scheduler"):
+            census("mini", cluster=f"tcp://127.0.0.1:{unused.getsockname()[1]}")

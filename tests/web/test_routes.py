@@ -1,0 +1,121 @@
+import http.client
+import json
+import signal
+from urllib.parse import urlsplit
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.helpers import HARD_START, PATIENCE, SMALL, errors_of, posix_only, run, start
+
+DRAFT = {"board": "mini", "rules": "standard", "notches": [[1, 3, 2], [2, 1, 1]], "marbles": {"r1c2": 1}, "turn": 1, "last": [None, None], "hand": [0, 0], "pull": "r1+"}
+LOOKS = {"rows": 2, "columns": 2, "holes": [["r1c1"]] * 9, "step": 0, "name": "mine", "marbles": 1}
+GOOD = {
+    "new": {"board": "mini", "players": 2, "marbles": 1, "rules": "standard", "placed": True},
+    "load": {"record": SMALL},
+    "view": {"position": SMALL, "move": "r2-", "patterns": True},
+    "draft": {"position": SMALL},
+    "edit": DRAFT,
+    "look": LOOKS,
+    "deduce": LOOKS,
+    "board": {"text": 'rows = ["xoxo"]\ncolumns = ["xxo", "oxx"]'},
+    "analyse": {"position": SMALL, "seconds": 1},
+    "move": {"position": SMALL, "strength": "easy"},
+    "review": {"record": f"{SMALL} moves r1+"},
+}
+LONG = {"position": HARD_START, "seconds": 30}
+
+
+def send(server, route, fields, **headers):
+    connection = http.client.HTTPConnection(urlsplit(server.url).netloc, timeout=PATIENCE)
+    body = fields if isinstance(fields, bytes) else json.dumps(fields).encode()
+    connection.request("POST", f"/api/{route}", body, {"Content-Type": "application/json"} | headers)
+    return connection
+
+
+def answer_of(connection):
+    response = connection.getresponse()
+    answer = response.status, json.loads(response.read())
+    connection.close()
+    return answer
+
+
+def post(server, route, fields, **headers):
+    return answer_of(send(server, route, fields, **headers))
+
+
+@pytest.mark.parametrize("route", GOOD)
+def test_each_route_answers(server, route):
+    assert post(server, route, GOOD[route])[0] == 200
+
+
+def test_it_binds_to_loopback_and_refuses_other_sites(server):
+    assert urlsplit(server.url).hostname == "127.0.0.1"
+    assert post(server, "choices", {}, Origin=server.url.rstrip("/"))[0] == 200
+    for name, value in (("Host", "other.example"), ("Host", "localhost.other.example"), ("Origin", "http://other.example"), ("Origin", "null")):
+        status, answer = post(server, "choices", {}, **{name: value})
+        assert status == 403 and name in answer["error"]
+
+
+def test_a_request_never_names_a_file(server, tmp_path):
+    (tmp_path / "set.toml").write_text(GOOD["board"]["text"])
+    status, answer = post(server, "new", GOOD["new"] | {"board": str(tmp_path / "set.toml")})
+    assert status == 400 and "unknown board" in answer["error"]
+
+
+@pytest.mark.parametrize(
+    ("route", "fields", "status", "cause"),
+    [
+        ("view", b"{", 400, "not valid JSON"),
+        ("view", b"[]", 400, "JSON object"),
+        ("view", b" " * 140_000, 413, "larger than"),
+        ("view", {}, 400, "lacks the field 'position'"),
+        ("view", {"position": SMALL, "move": "r1-"}, 400, "rule 4"),
+        ("analyse", {"position": SMALL, "seconds": 31}, 400, "from 1 to 30"),
+        ("move", {"position": SMALL, "strength": "divine"}, 400, "easy, medium, strong"),
+    ],
+    ids=range(7),
+)
+def test_bad_input_is_a_4xx_that_names_the_cause(server, route, fields, status, cause):
+    answer = post(server, route, fields)
+    assert answer[0] == status and cause in answer[1]["error"]
+
+
+ANY_JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5) | st.sampled_from(["r1c1", "r1+", "c8-"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["r1c1", "r8c8", "x"]), inner, max_size=2),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=500)
+@given(st.sampled_from([(route, name) for route, fields in GOOD.items() for name in fields]), ANY_JSON)
+def test_no_field_breaks_the_server(server, place, value):
+    route, name = place
+    assert post(server, route, GOOD[route] | {name: value})[0] in (200, 400)
+
+
+def test_analyses_are_capped_and_abandoned_ones_make_way(server):
+    running = [send(server, "analyse", LONG) for _ in range(2)]
+    assert post(server, "view", GOOD["view"])[0] == 200
+    assert post(server, "analyse", GOOD["analyse"])[0] == 429
+    for connection in running:
+        connection.close()
+    assert post(server, "analyse", GOOD["analyse"])[1]["verdict"] == "player 1 wins in 7 plies"
+
+
+def test_a_port_in_use_is_named(server):
+    done = run("serve", "--no-open", "--port", urlsplit(server.url).port)
+    assert done.returncode == 2 and "is in use" in done.stderr
+
+
+@posix_only
+def test_ctrl_c_ends_it_quietly_during_an_analysis():
+    with start("serve", "--port", 0, "--no-open") as process:
+        process.url = process.stdout.readline().split()[5]
+        running = send(process, "analyse", LONG)
+        assert post(process, "choices", {})[0] == 200
+        process.send_signal(signal.SIGINT)
+        assert (errors_of(process.communicate(timeout=PATIENCE)[1]), process.returncode) == ([], 130)
+        running.close()
