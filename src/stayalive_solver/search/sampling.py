@@ -10,12 +10,13 @@ from ..kernel.watch import Watch
 from . import mcts
 from .deepening import Choice
 
-# The strongest of a grid of settings, in matches on seeds that the benchmarks do not use.
+# In three-player matches on negative seeds, no neighbouring setting measured stronger beyond the noise.
 EXPLORATION = 0.35
 PLAYOUT_PLIES = 4
 NOISE = 60
 SOFTNESS = 1.5
 
+_LONGEST_LINE = 12
 _EDGES_A_NODE = 10
 _BYTES_A_NODE = BYTES_A_STATE + mcts.NODE.itemsize + _EDGES_A_NODE * mcts.EDGE.itemsize
 _FEWEST_NODES, _MOST_NODES = 128, 2**21
@@ -40,50 +41,46 @@ def sample(
     return Choice(_line(layout, graph, state), score, depth, count, winner, plies, tuple(moves))
 
 
-def _edges(layout: Record, graph: mcts.Graph, state: State) -> list[tuple[int, int, float, int]]:
+def _edges(graph: mcts.Graph, number: int, mover: int) -> list[tuple[int, int, float, int]]:
     """Each edge's move, visits, score and child, best first."""
-    node = graph.nodes[number_of(layout, graph.known, state[:])]
+    node = graph.nodes[number]
     ranked = []
     for child, visits, guess, move in graph.edges[node["first_edge"] :][: node["edges"]].tolist():
         returns, child_visits, _, _, _, winner, plies = graph.nodes[child].item()
-        chance = returns[state.turn] / child_visits if child_visits else max(guess, 0)
+        chance = returns[mover] / child_visits if child_visits else max(guess, 0)
         if winner == NOBODY:
             rank = (0 if guess >= 0 else -2, visits, chance)
         else:
             chance, rank = (
-                float(winner == state.turn),
-                (1, -plies, 0) if winner == state.turn else (-1, plies, 0),
+                float(winner == mover),
+                (1, -plies, 0) if winner == mover else (-1, plies, 0),
             )
         ranked.append((rank, (move, visits, 2 * float(chance) - 1, child)))
     return [edge for _, edge in sorted(ranked, key=lambda item: item[0], reverse=True)]
 
 
-def _children(layout: Record, graph: mcts.Graph, state: State) -> dict[int, int]:
-    moves = set_bits(facts_of(layout, state).legal)
-    return {move: number_of(layout, graph.known, after(layout, state, move)[:]) for move in moves}
+def _child(layout: Record, graph: mcts.Graph, state: State, move: int) -> int:
+    return number_of(layout, graph.known, after(layout, state, move)[:])
 
 
 def _moves(layout: Record, graph: mcts.Graph, root: State) -> list[tuple[int, int, float]]:
     """Every legal move. One that only mirrors another has that one's score, and no visits of its own."""
-    edges = _edges(layout, graph, root)
-    scores, searched = {child: score for *_, score, child in edges}, {move for move, *_ in edges}
-    mirrors = (
-        (move, child) for move, child in _children(layout, graph, root).items() if move not in searched
-    )
+    edges = _edges(graph, 1, root.turn)
+    scores = {child: score for *_, score, child in edges}
+    mirrors = sorted(set(set_bits(facts_of(layout, root).legal)) - {move for move, *_ in edges})
     unvisited = scores.get(ABSENT, 0.0)
-    return [edge[:3] for edge in edges] + [(move, 0, scores.get(child, unvisited)) for move, child in mirrors]
+    mirrored = [(move, 0, scores.get(_child(layout, graph, root, move), unvisited)) for move in mirrors]
+    return [edge[:3] for edge in edges] + mirrored
 
 
 def _line(layout: Record, graph: mcts.Graph, state: State) -> list[int]:
-    """A node stands for all the states that play alike, so its moves are matched up by where they lead."""
-    line, visited = [_edges(layout, graph, state)[0][0]], {1}
-    while True:
-        state = after(layout, state, line[-1])
-        number = number_of(layout, graph.known, state[:])
-        if number == ABSENT or number in visited or not graph.nodes[number]["edges"]:
-            return line
-        visited.add(number)
-        best = _edges(layout, graph, state)[0][3]
-        if best == ABSENT:
-            return line
-        line.append(next(move for move, child in _children(layout, graph, state).items() if child == best))
+    """A node stands for all the states that play alike, so a move is kept only if it leads the same way."""
+    line, number = list[int](), 1
+    while len(line) < _LONGEST_LINE and number != ABSENT and graph.nodes[number]["edges"]:
+        move, _, _, number = _edges(graph, number, state.turn)[0]
+        is_legal = facts_of(layout, state).legal >> move & 1
+        if line and not (is_legal and _child(layout, graph, state, move) == number != ABSENT):
+            break
+        line.append(move)
+        state = after(layout, state, move)
+    return line

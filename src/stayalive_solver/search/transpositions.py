@@ -28,9 +28,25 @@ def _shifted(score: int, plies: int) -> int:
 
 
 @inline
+def _holds(row: Array, key: Key) -> bool:
+    return (row[0], row[1], row[2], row[3]) == key
+
+
+@inline
+def _place_of(table: Array, key: Key) -> int:
+    """Of the key's two rows, the one that holds it, or else the one that cost less to search."""
+    first = hash_of(key) & (len(table) - 1)
+    second = (first ^ 1) & (len(table) - 1)
+    if _holds(table[first], key):
+        return first
+    is_shallower = table[second, KEY_WORDS] & 0xFF00 < table[first, KEY_WORDS] & 0xFF00
+    return second if is_shallower or _holds(table[second], key) else first
+
+
+@inline
 def recall(table: Array, key: Key, ply: int) -> Entry:
-    row = table[hash_of(key) & (len(table) - 1)]
-    if (row[0], row[1], row[2], row[3]) != key:
+    row = table[_place_of(table, key)]
+    if not _holds(row, key):
         return Entry(0, 0, 0, NO_MOVE)
     data = row[KEY_WORDS]
     return Entry(data & 3, _shifted(data >> 24, -ply), (data >> 8) & 0xFF, (data >> 16) & 0xFF)
@@ -38,6 +54,6 @@ def recall(table: Array, key: Key, ply: int) -> Entry:
 
 @inline
 def remember(table: Array, key: Key, ply: int, entry: Entry) -> None:
-    row = table[hash_of(key) & (len(table) - 1)]
+    row = table[_place_of(table, key)]
     row[0], row[1], row[2], row[3] = key
     row[KEY_WORDS] = _shifted(entry.score, ply) << 24 | entry.move << 16 | entry.depth << 8 | entry.bound

@@ -17,8 +17,8 @@ from .call import Call
 from .values import outcome_of
 
 # Rough rates on one core of the benchmark machine. They only size tables and decide what is worth a try.
-_ALPHABETA_NODES_A_SECOND = 30e6
-_SIMULATIONS_A_SECOND = 0.5e6
+_ALPHABETA_NODES_A_SECOND = 20e6
+_SIMULATIONS_A_SECOND = 0.3e6
 _TABLE_NODES_A_SECOND = 2.5e6
 _STATES_A_SECOND = 0.5e6
 _SECONDS_A_LEAF = 0.3e-6  # times 2.6 ** marbles
@@ -104,9 +104,7 @@ def _auto(position: Position, call: Call, budget: Budget) -> BestMove:
     if solution and not _needs_judgement(solution):
         return _exact_move(solution, "exact", spent)
 
-    search = _STRONGEST[len(position.alive), position.is_placing]
-    if solution and solution.outcome == Outcome.OPEN:
-        search = _mcts  # which scores every move, and some of them may be ruled out
+    search = _alphabeta if duel else _mcts  # docs/engines.md has the matches that decided this
     found = search(position, call, replace(budget, nodes=budget.nodes - spent))
     found = replace(found, nodes=found.nodes + spent)
     return _within(solution, found) if solution else found
@@ -172,15 +170,5 @@ def _within(solution: Solution, found: BestMove) -> BestMove:
 
 
 Engine = Callable[[Position, Call, Budget], BestMove]
-
-# By the players in, and whether they are placing. docs/engines.md has the matches that decided it.
-_STRONGEST: dict[tuple[int, bool], Engine] = {
-    (2, True): _alphabeta,
-    (2, False): _alphabeta,
-    (3, True): _mcts,
-    (3, False): _mcts,
-    (4, True): _mcts,
-    (4, False): _mcts,
-}
 
 ENGINES: dict[str, Engine] = {"auto": _auto, "alphabeta": _alphabeta, "mcts": _mcts, "random": _random}
