@@ -19,7 +19,9 @@ LONG = ("search", "rivals", "openspiel", "scaling", "reach", "findings")
 def _print_table(name: str, rows: list[Row]) -> None:
     table = Table("measure", "result", "target", "met", title=name, title_justify="left", box=None)
     for row in rows:
-        table.add_row(Text(row.measure), Text(row.value), row.target, {True: "yes", False: "NO", None: ""}[row.met])
+        table.add_row(
+            Text(row.measure), Text(row.value), row.target, {True: "yes", False: "NO", None: ""}[row.met]
+        )
     Console(width=None if sys.stdout.isatty() else 200).print(table, "")
 
 

@@ -16,7 +16,9 @@ def binary() -> str:
     folder = tempfile.mkdtemp(prefix="stayalive-baseline-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     source, built = Path(__file__).with_name("baseline.c"), Path(folder) / "baseline"
-    subprocess.run([os.environ.get("CC", "gcc"), "-O3", "-march=native", "-w", "-o", built, source], check=True)
+    subprocess.run(
+        [os.environ.get("CC", "gcc"), "-O3", "-march=native", "-w", "-o", built, source], check=True
+    )
     return str(built)
 
 

@@ -36,7 +36,9 @@ def run(long: bool) -> Iterator[Row]:
     position = Position.new("classic", seed=1, placed=True)
     perft(position, 2)
     sequences, seconds = timed(perft, position, 7)
-    yield Row("perft 7 on classic, last ply counted in bulk", f"{sequences / seconds / 1e6:,.0f} million a second")
+    yield Row(
+        "perft 7 on classic, last ply counted in bulk", f"{sequences / seconds / 1e6:,.0f} million a second"
+    )
 
 
 def _compare(label: str, positions: list[Position]) -> Iterator[Row]:

@@ -18,7 +18,10 @@ def _share(part: float, whole: int) -> str:
 def slides_to_open(start: Position, cell: tuple[int, int]) -> int | None:
     """The fewest slides that open a cell, or None if no setting does."""
     (row, column), board, (row_notches, column_notches) = cell, start.board, start.notches
-    lines = (board.rows[row - 1][column - 1 :], row_notches[row - 1]), (board.columns[column - 1][row - 1 :], column_notches[column - 1])
+    lines = (
+        (board.rows[row - 1][column - 1 :], row_notches[row - 1]),
+        (board.columns[column - 1][row - 1 :], column_notches[column - 1]),
+    )
     ways = [[abs(notch - now) for notch in (1, 2, 3) if slots[notch - 1] == "o"] for slots, now in lines]
     return sum(map(min, ways)) if all(ways) else None
 
@@ -34,10 +37,15 @@ def _first_placements(result: Census) -> Iterator[Row]:
         counts.append(len(row.winning))
         safest_wins += any(distances[move] == max(distances.values()) for move in row.winning)
     spread = f"{min(counts)} to {max(counts)} a start, over {len(counts)} starts"
-    yield Row(f"{label}: first placements that win", f"{won.total() / tried.total():.1%} of {tried.total():,}; {spread}")
+    yield Row(
+        f"{label}: first placements that win",
+        f"{won.total() / tried.total():.1%} of {tried.total():,}; {spread}",
+    )
     for distance in sorted(tried):
         kind = "that never open" if distance == 5 else f"{distance} slides from opening"
-        yield Row(f"{label}: on cells {kind}", f"{won[distance] / tried[distance]:.1%} of {tried[distance]:,}")
+        yield Row(
+            f"{label}: on cells {kind}", f"{won[distance] / tried[distance]:.1%} of {tried[distance]:,}"
+        )
     yield Row(f"{label}: starts where a cell furthest from opening wins", f"{safest_wins} of {len(counts)}")
 
 
@@ -57,7 +65,15 @@ def run(long: bool) -> Iterator[Row]:
     for board in ("travel", "classic"):
         outcomes = Counter(solve(position, plies=False).outcome for position in placements(board, 500))
         yield Row(f"{board}: random placements that the first player wins", _share(outcomes["win"], 500))
-    for board, marbles, sample in (("travel", 1, 300), ("travel", 2, 200), ("travel", 3, 40), ("travel", 4, 10), ("classic", 2, 40)):
-        yield from _first_placements(census(board, marbles=marbles, sample=sample, seed=1, all_moves=True, seconds=600))
+    for board, marbles, sample in (
+        ("travel", 1, 300),
+        ("travel", 2, 200),
+        ("travel", 3, 40),
+        ("travel", 4, 10),
+        ("classic", 2, 40),
+    ):
+        yield from _first_placements(
+            census(board, marbles=marbles, sample=sample, seed=1, all_moves=True, seconds=600)
+        )
     for side, marbles in ((3, 1), (3, 2), (3, 3), (4, 2), (4, 3), (5, 2)):
         yield _random_boards(side, marbles)

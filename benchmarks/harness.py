@@ -51,10 +51,14 @@ def placements(board: Board | str, count: int, marbles: int | None = None) -> li
     return [Position.new(board, marbles=marbles, seed=seed, placed=True) for seed in range(1, count + 1)]
 
 
-def in_fresh_process(function: Callable[..., Any], *arguments: Any, env: Mapping[str, str] | None = None) -> Any:
+def in_fresh_process(
+    function: Callable[..., Any], *arguments: Any, env: Mapping[str, str] | None = None
+) -> Any:
     """Call one of the benchmarks' functions, whose arguments and result are JSON, in a new interpreter."""
     call = f"{function.__name__}(*json.loads(sys.argv[1]))"
-    code = f"import json, sys; from {function.__module__} import {function.__name__}; print(json.dumps({call}))"
+    code = (
+        f"import json, sys; from {function.__module__} import {function.__name__}; print(json.dumps({call}))"
+    )
     command = [sys.executable, "-c", code, json.dumps(arguments)]
     return json.loads(subprocess.check_output(command, cwd=ROOT, env=os.environ | dict(env or {})))
 

@@ -45,19 +45,26 @@ class _Rollouts(mcts.RandomRolloutEvaluator):
     def evaluate(self, state: Any) -> list[float]:
         position = state.position
         seats = _roll_out(position._layout, position._state[:], self._generator)
-        return [position.players / seats.bit_count() - 1 if seats >> seat & 1 else -1.0 for seat in range(position.players)]
+        return [
+            position.players / seats.bit_count() - 1 if seats >> seat & 1 else -1.0
+            for seat in range(position.players)
+        ]
 
 
 def _one_start(players: int, seed: int) -> Score:
     game = load_game(players=players, seed=0)
-    bot = mcts.MCTSBot(game, EXPLORATION, SIMULATIONS, _Rollouts(seed), random_state=np.random.RandomState(seed))
+    bot = mcts.MCTSBot(
+        game, EXPLORATION, SIMULATIONS, _Rollouts(seed), random_state=np.random.RandomState(seed)
+    )
 
     def openspiel(position: Position) -> str:
         state = game.new_initial_state()
         state.position = position
         return str(position.board.move(bot.step(state)))
 
-    return match(["auto", *[openspiel] * (players - 1)], games=players, seconds=SECONDS, seed=seed, workers=1).scores[0]
+    return match(
+        ["auto", *[openspiel] * (players - 1)], games=players, seconds=SECONDS, seed=seed, workers=1
+    ).scores[0]
 
 
 def run(long: bool) -> Iterator[Row]:
@@ -65,7 +72,9 @@ def run(long: bool) -> Iterator[Row]:
         for players, wanted in ((2, 0.9), (3, 1.5 / 3), (4, 1.5 / 4)):
             seeds = range(1, -(-GAMES // players) + 1)
             parts = list(pool.map(_one_start, [players] * len(seeds), seeds))
-            games, wins, shared = (sum(getattr(part, name) for part in parts) for name in ("games", "wins", "shared"))
+            games, wins, shared = (
+                sum(getattr(part, name) for part in parts) for name in ("games", "wins", "shared")
+            )
             score = Score("auto", games, wins, shared, sum(part.points for part in parts))
             measure = f"auto at {1000 * SECONDS:g} ms against {players - 1} OpenSpiel MCTS, {games} games"
             yield Row(measure, share_of(score), f"{wanted:.1%}", score.share >= wanted)

@@ -15,9 +15,17 @@ def run(long: bool) -> Iterator[Row]:
     yield _compare(marbles=3, starts=10)
     for board, marbles in (("travel", 4), ("classic", 3), ("classic", 4)):
         results = [in_fresh_process(prove_start, board, marbles, seed) for seed in (1, 2, 3)]
-        times, peak = ", ".join(f"{outcome} in {seconds:.1f} s" for outcome, seconds, _ in results), max(r[2] for r in results)
+        times, peak = (
+            ", ".join(f"{outcome} in {seconds:.1f} s" for outcome, seconds, _ in results),
+            max(r[2] for r in results),
+        )
         met = peak <= 4 * 2**30 and all(outcome != "unknown" for outcome, _, _ in results)
-        yield Row(f"{board}, {marbles} each, seeds 1-3, default limits", f"{times}; {peak / MIB:,.0f} MiB", "proved in 4 GiB", met)
+        yield Row(
+            f"{board}, {marbles} each, seeds 1-3, default limits",
+            f"{times}; {peak / MIB:,.0f} MiB",
+            "proved in 4 GiB",
+            met,
+        )
     if long:
         yield _compare(marbles=4, starts=3)
 
@@ -28,7 +36,9 @@ def _compare(marbles: int, starts: int) -> Row:
     for seed in range(1, starts + 1):
         start = Position.new("travel", marbles=marbles, seed=seed)
         notches = str(start).split()[1]
-        (value, _), seconds = timed(placement.prove, binary, start.board.rows, start.board.columns, notches, marbles)
+        (value, _), seconds = timed(
+            placement.prove, binary, start.board.rows, start.board.columns, notches, marbles
+        )
         solution, spent = timed(solve, start, threads=1)
         agree(_VALUES.get(solution.outcome), value, start)
         ours, theirs = ours + spent, theirs + seconds

@@ -17,7 +17,9 @@ SEEDS = (1, 2, 3)
 def _solve(position: Position) -> tuple[int, float] | None:
     watch, memory = Watch(limits.SOLVE_SECONDS), limits.check_memory(None)
     try:
-        return watch.run(lambda: StateSpace(position._layout, position._state, watch, memory, 0, memory)).states, watch.elapsed
+        return watch.run(
+            lambda: StateSpace(position._layout, position._state, watch, memory, 0, memory)
+        ).states, watch.elapsed
     except LimitError:
         return None
 
@@ -26,7 +28,10 @@ def run(long: bool) -> Iterator[Row]:
     for board, players, placed in product(("mini", "travel", "classic"), (3, 4), (True, False)):
         for marbles in count(1):
             try:
-                starts = [Position.new(board, players=players, marbles=marbles, seed=seed, placed=placed) for seed in SEEDS]
+                starts = [
+                    Position.new(board, players=players, marbles=marbles, seed=seed, placed=placed)
+                    for seed in SEEDS
+                ]
             except StayAliveError:
                 break
             solved = list(filter(None, map(_solve, starts)))
@@ -34,6 +39,8 @@ def run(long: bool) -> Iterator[Row]:
             if solved:
                 states, seconds = map(statistics.median, zip(*solved, strict=True))
                 value += f"; median {states:,.0f} states, {seconds:.2g} s"
-            yield Row(f"{board}, {players} players, {marbles} each, {'placed' if placed else 'in hand'}", value)
+            yield Row(
+                f"{board}, {players} players, {marbles} each, {'placed' if placed else 'in hand'}", value
+            )
             if len(solved) < len(SEEDS):
                 break

@@ -19,4 +19,9 @@ def run(long: bool) -> Iterator[Row]:
         for rival in ("alphabeta", "mcts", "random"):
             score = match(["auto", *[rival] * (players - 1)], games=GAMES, seconds=SECONDS, seed=1).scores[0]
             measure = f"auto against {players - 1} {rival}, {score.games} games at {1000 * SECONDS:g} ms"
-            yield Row(measure, share_of(score), f"{1 / players:.1%}, within the interval", score.interval[1] >= 1 / players)
+            yield Row(
+                measure,
+                share_of(score),
+                f"{1 / players:.1%}, within the interval",
+                score.interval[1] >= 1 / players,
+            )

@@ -37,7 +37,9 @@ def _point(x: int, board: str | int, marbles: int) -> Point:
 
 
 def run(long: bool) -> Iterator[Row]:
-    by_marbles = {board: [_point(each, board, each) for each in range(2, 9)] for board in ("travel", "classic")}
+    by_marbles = {
+        board: [_point(each, board, each) for each in range(2, 9)] for board in ("travel", "classic")
+    }
     by_side = {
         f"{each} marbles each": [_point(side, side, each) for side in range(smallest, 9)]
         for each, smallest in ((2, 3), (5, 4))
@@ -45,7 +47,10 @@ def run(long: bool) -> Iterator[Row]:
     for axis, curves in (("marbles each", by_marbles), ("a side", by_side)):
         for name, points in curves.items():
             for x, solved, seconds, memory in points:
-                yield Row(f"{name}, {x} {axis}", f"{solved} of {len(SEEDS)} solved; median {seconds:.3g} s, {memory:,.0f} MiB")
+                yield Row(
+                    f"{name}, {x} {axis}",
+                    f"{solved} of {len(SEEDS)} solved; median {seconds:.3g} s, {memory:,.0f} MiB",
+                )
     _plot({"marbles for each player": by_marbles, "side of a random square board": by_side})
 
 
@@ -61,7 +66,14 @@ def _plot(panels: dict[str, dict[str, list[Point]]]) -> None:
             below.semilogy(xs, [max(0.1, point.memory) for point in points], color=colour, marker=marker)
             for point in (point for point in points if point.solved < len(SEEDS)):
                 place = point.x, min(point.memory, 3072)
-                below.annotate(f"{point.solved} of {len(SEEDS)} fit", place, (-4, 7), textcoords="offset points", color=colour, ha="right")
+                below.annotate(
+                    f"{point.solved} of {len(SEEDS)} fit",
+                    place,
+                    (-4, 7),
+                    textcoords="offset points",
+                    color=colour,
+                    ha="right",
+                )
         below.axhline(3072, color="grey", linestyle="--")
         below.set(xlabel=label, ylim=(0.07, 20_000))
         above.legend(loc="upper left")
@@ -69,5 +81,7 @@ def _plot(panels: dict[str, dict[str, list[Point]]]) -> None:
         axes.grid(alpha=0.3)
     grid[0, 0].set_ylabel("median seconds")
     grid[1, 0].set_ylabel("median memory, MiB (0.1 or less at the floor)")
-    grid[1, 0].annotate("the default limit, 3 GiB", (2, 3072), (0, 4), textcoords="offset points", color="grey")
+    grid[1, 0].annotate(
+        "the default limit, 3 GiB", (2, 3072), (0, 4), textcoords="offset points", color="grey"
+    )
     figure.savefig(ROOT / "docs" / "scaling.svg", metadata={"Date": None, "Creator": None})

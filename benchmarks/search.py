@@ -37,8 +37,15 @@ def run(long: bool) -> Iterator[Row]:
         yield Row(f"{engine} on classic 5 v 5", f"{rate:,.0f} {unit} a second")
     tests = list(islice(hard_wins(count(1)), HARD_WINS))
     for engine, wanted in (("alphabeta", 0.95), ("mcts", 0.85), ("random", None)):
-        moves = [best_move(at, engine=engine, seconds=SECONDS, seed=seed).move for seed, (at, _) in enumerate(tests)]
+        moves = [
+            best_move(at, engine=engine, seconds=SECONDS, seed=seed).move
+            for seed, (at, _) in enumerate(tests)
+        ]
         kept = sum(move in keeping for move, (_, keeping) in zip(moves, tests, strict=True))
         value = "{:.1%} ({:.1%} to {:.1%})".format(kept / len(tests), *wilson(kept, len(tests)))
         measure = f"{engine} keeps a hard win at {SECONDS} s, of {len(tests)}"
-        yield Row(measure, value, f"{wanted:.0%}", kept / len(tests) >= wanted) if wanted else Row(measure, value)
+        yield (
+            Row(measure, value, f"{wanted:.0%}", kept / len(tests) >= wanted)
+            if wanted
+            else Row(measure, value)
+        )

@@ -11,7 +11,9 @@ from pathlib import Path
 from .harness import Row, timed
 
 RUNS = 15
-TRIVIAL = "from numba import njit\n\n@njit(cache=True)\ndef double(x):\n    return 2 * x\n\nprint(double(21))\n"
+TRIVIAL = (
+    "from numba import njit\n\n@njit(cache=True)\ndef double(x):\n    return 2 * x\n\nprint(double(21))\n"
+)
 
 
 def run(long: bool) -> Iterator[Row]:
@@ -20,7 +22,9 @@ def run(long: bool) -> Iterator[Row]:
         script.write_text(TRIVIAL)
 
         def seconds(*arguments: str) -> float:
-            return timed(subprocess.run, [sys.executable, *arguments], env=env, check=True, capture_output=True)[1]
+            return timed(
+                subprocess.run, [sys.executable, *arguments], env=env, check=True, capture_output=True
+            )[1]
 
         solve = ("-m", "stayalive_solver", "solve", ".11/..2/2.. 132/211 1")
         cold, _ = seconds(*solve), seconds(str(script))

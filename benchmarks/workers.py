@@ -19,12 +19,19 @@ def _seconds(**where: Any) -> float:
 
 
 def _on_dask(workers: int) -> float:
-    with LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(
+        n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
         return _seconds(cluster=cluster.scheduler_address)
 
 
 def run(long: bool) -> Iterator[Row]:
-    for kind, one, two in (("threads", _seconds(workers=1), _seconds(workers=2)), ("Dask", _on_dask(1), _on_dask(2))):
+    for kind, one, two in (
+        ("threads", _seconds(workers=1), _seconds(workers=2)),
+        ("Dask", _on_dask(1), _on_dask(2)),
+    ):
         value = f"{one / two:.2f}× ({two:.1f} s against {one:.1f} s)"
         yield Row(f"{SAMPLE} travel starts, 4 each: two workers over one, {kind}", value)
-    yield Row("all travel starts at the rate of one Dask worker", f"{one / SAMPLE * TRAVEL_STARTS / 3600:.1f} hours")
+    yield Row(
+        "all travel starts at the rate of one Dask worker", f"{one / SAMPLE * TRAVEL_STARTS / 3600:.1f} hours"
+    )

@@ -26,19 +26,30 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals 
 
 
 def cases(suite):
-    return [json.loads(line) for line in (ROOT / "tests" / "cases" / f"{suite}.jsonl").read_text().splitlines()]
+    return [
+        json.loads(line) for line in (ROOT / "tests" / "cases" / f"{suite}.jsonl").read_text().splitlines()
+    ]
 
 
 def crowded():
     """A full 8×8 board with 32 marbles each."""
     rows = Board.random(rows=8, columns=8, seed=1).rows
-    board = Board(rows, tuple("".join("xo"[row[column] == "x"] for row in rows) + "oo" for column in range(8)))
+    board = Board(
+        rows, tuple("".join("xo"[row[column] == "x"] for row in rows) + "oo" for column in range(8))
+    )
     marbles = {(row, column): 1 + (row + column // 2) % 2 for row in range(1, 9) for column in range(1, 9)}
     return Position.build(board=board, notches=([1] * 8, [1] * 8), marbles=marbles)
 
 
 def run(*arguments, stdin="", **options):
-    return subprocess.run([*COMMAND, *map(str, arguments)], input=stdin, capture_output=True, encoding="utf-8", timeout=PATIENCE, **options)
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=PATIENCE,
+        **options,
+    )
 
 
 def start(*arguments, **options):

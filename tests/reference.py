@@ -19,7 +19,16 @@ class State(NamedTuple):
 def state_of(position):
     board, notches = position.board, position.notches[0] + position.notches[1]
     marbles = frozenset(position.marbles.items())
-    return State(board.rows, board.columns, position.rules, marbles, notches, position.turn, position.last, position.hand)
+    return State(
+        board.rows,
+        board.columns,
+        position.rules,
+        marbles,
+        notches,
+        position.turn,
+        position.last,
+        position.hand,
+    )
 
 
 def sliders(state):
@@ -28,11 +37,17 @@ def sliders(state):
 
 def is_open(state, row, column):
     row_notch, column_notch = state.notches[row - 1], state.notches[len(state.rows) + column - 1]
-    return state.rows[row - 1][column + row_notch - 2] == "o" == state.columns[column - 1][row + column_notch - 2]
+    return (
+        state.rows[row - 1][column + row_notch - 2]
+        == "o"
+        == state.columns[column - 1][row + column_notch - 2]
+    )
 
 
 def alive(state):
-    return sorted({owner for _, owner in state.marbles} | {seat for seat, held in enumerate(state.hand, 1) if held})
+    return sorted(
+        {owner for _, owner in state.marbles} | {seat for seat, held in enumerate(state.hand, 1) if held}
+    )
 
 
 def winner(state):
@@ -56,10 +71,18 @@ def legal_moves(state):
     if winner(state):
         return []
     if any(state.hand):
-        cells = [(row + 1, column + 1) for row in range(len(state.rows)) for column in range(len(state.columns))]
-        return [f"r{r}c{c}" for r, c in cells if not is_open(state, r, c) and (r, c) not in dict(state.marbles)]
+        cells = [
+            (row + 1, column + 1) for row in range(len(state.rows)) for column in range(len(state.columns))
+        ]
+        return [
+            f"r{r}c{c}" for r, c in cells if not is_open(state, r, c) and (r, c) not in dict(state.marbles)
+        ]
     barred = locked(state)
-    free = [(slider, notch) for slider, notch in zip(sliders(state), state.notches, strict=True) if slider not in barred]
+    free = [
+        (slider, notch)
+        for slider, notch in zip(sliders(state), state.notches, strict=True)
+        if slider not in barred
+    ]
     return [slider + sign for slider, notch in free for sign, end in (("-", 1), ("+", 3)) if notch != end]
 
 
@@ -71,13 +94,17 @@ def play(state, move):
     seat = state.turn - 1
     if any(state.hand):
         marble = (int(move[1]), int(move[3])), state.turn
-        state = state._replace(marbles=state.marbles | {marble}, hand=_with(state.hand, seat, state.hand[seat] - 1))
+        state = state._replace(
+            marbles=state.marbles | {marble}, hand=_with(state.hand, seat, state.hand[seat] - 1)
+        )
     else:
         slider = move[:2]
         at, again = sliders(state).index(slider), (state.last[seat] or "").rstrip("*") == slider
         notches = _with(state.notches, at, state.notches[at] + (1 if move[2] == "+" else -1))
         state = state._replace(notches=notches, last=_with(state.last, seat, slider + "*" * again))
-        state = state._replace(marbles=frozenset(item for item in state.marbles if not is_open(state, *item[0])))
+        state = state._replace(
+            marbles=frozenset(item for item in state.marbles if not is_open(state, *item[0]))
+        )
     while not winner(state):
         state = state._replace(turn=state.turn % len(state.last) + 1)
         if state.turn in alive(state):

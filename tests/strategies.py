@@ -20,9 +20,13 @@ def positions(draw, sizes=ANY_SIZE, players=(2, 3, 4), marbles=(1, 2, 3), placed
     for _ in range(50):
         rows, columns = generator.choice(sizes)
         board = Board.random(rows=rows, columns=columns, seed=generator.getrandbits(30))
-        seats, each, rules = (generator.choice(among) for among in (players, marbles, ("standard", "round-lock")))
+        seats, each, rules = (
+            generator.choice(among) for among in (players, marbles, ("standard", "round-lock"))
+        )
         try:
-            position = Position.new(board, players=seats, marbles=each, rules=rules, placed=placed, seed=generator.getrandbits(30))
+            position = Position.new(
+                board, players=seats, marbles=each, rules=rules, placed=placed, seed=generator.getrandbits(30)
+            )
         except StayAliveError:
             continue
         for _ in range(generator.randint(0, plies)):

@@ -35,7 +35,11 @@ def test_chance_gives_every_fitting_start_equally():
     def starts(state, chance):
         if not state.is_chance_node():
             return [chance]
-        return [found for action, share in state.chance_outcomes() for found in starts(state.child(action), chance * share)]
+        return [
+            found
+            for action, share in state.chance_outcomes()
+            for found in starts(state.child(action), chance * share)
+        ]
 
     assert starts(load_game(board="mini").new_initial_state(), 1.0) == pytest.approx([1 / 728] * 728)
 
@@ -65,13 +69,22 @@ def test_its_minimax_agrees_with_the_tables():
 
 def test_both_of_its_mcts_run_and_lose_to_our_bot():
     game, generator = load_game(board="mini"), np.random.RandomState(0)
-    theirs = mcts.MCTSBot(game, 2, 20, mcts.RandomRolloutEvaluator(random_state=generator), random_state=generator)
+    theirs = mcts.MCTSBot(
+        game, 2, 20, mcts.RandomRolloutEvaluator(random_state=generator), random_state=generator
+    )
     ours, state = EngineBot(nodes=100_000, seed=0), game.new_initial_state()
     while not state.is_terminal():
-        state.apply_action(state.chance_outcomes()[0][0] if state.is_chance_node() else (ours, theirs)[state.current_player()].step(state))
+        state.apply_action(
+            state.chance_outcomes()[0][0]
+            if state.is_chance_node()
+            else (ours, theirs)[state.current_player()].step(state)
+        )
     assert state.returns() == [1, -1]
 
     game = load_game(board="mini", seed=1)
     native = pyspiel.MCTSBot(game, pyspiel.RandomRolloutEvaluator(1, 0), 2.0, 20, 100, True, 0, False)
-    assert native.mcts_search(game.new_initial_state()).best_child().action in game.new_initial_state().legal_actions()
+    assert (
+        native.mcts_search(game.new_initial_state()).best_child().action
+        in game.new_initial_state().legal_actions()
+    )
     assert pyspiel.evaluate_bots(game.new_initial_state(), [ours, native], 0) == [1, -1]

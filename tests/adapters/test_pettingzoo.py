@@ -15,7 +15,14 @@ from stayalive_solver.adapters.pettingzoo import env, raw_env
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
-@pytest.mark.parametrize("options", [{}, {"players": 3, "rules": "round-lock"}, {"players": 4, "board": "classic", "marbles": 2, "ply_cap": 20}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"players": 3, "rules": "round-lock"},
+        {"players": 4, "board": "classic", "marbles": 2, "ply_cap": 20},
+    ],
+)
 def test_it_passes_pettingzoos_own_tests(options):
     api_test(env(**options), num_cycles=200)
     seed_test(lambda: env(**options), num_cycles=100)
@@ -32,9 +39,13 @@ def test_the_fallen_pay_at_once_and_the_rest_share_it(seed, ply_cap):
         position = game.unwrapped.position
         assert terminated or all(int(other[-1]) in position.alive for other in game.agents) or truncated
         game.action_space(agent).seed(seed + len(str(position)) + sum(map(sum, position.notches)))
-        game.step(None if terminated or truncated else game.action_space(agent).sample(observation["action_mask"]))
+        game.step(
+            None if terminated or truncated else game.action_space(agent).sample(observation["action_mask"])
+        )
     sharing = [position.winner] if position.is_over else position.alive
-    assert paid == pytest.approx({f"player_{n}": 4 / len(sharing) - 1 if n in sharing else -1 for n in (1, 2, 3, 4)})
+    assert paid == pytest.approx(
+        {f"player_{n}": 4 / len(sharing) - 1 if n in sharing else -1 for n in (1, 2, 3, 4)}
+    )
 
 
 def test_a_copy_keeps_the_board_and_an_illegal_action_is_refused():

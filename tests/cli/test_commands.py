@@ -8,35 +8,71 @@ import subprocess
 import pytest
 
 from stayalive_solver import Game, Position, solve
-from tests.helpers import FULL_SIZE, HARD_START, PATIENCE, SMALL, errors_of, posix_only, python, rows_in, run, start, wait_until
+from tests.helpers import (
+    FULL_SIZE,
+    HARD_START,
+    PATIENCE,
+    SMALL,
+    errors_of,
+    posix_only,
+    python,
+    rows_in,
+    run,
+    start,
+    wait_until,
+)
 
 
 def test_solve_draws_the_board_and_gives_every_value():
     done = run("solve", FULL_SIZE)
     assert done.returncode == 0 and "\x1b" not in done.stdout
-    for expected in ("board classic, standard rules", "player 1 wins in 13 plies", "c6- (slide column 6 down)", "best line: c6-"):
+    for expected in (
+        "board classic, standard rules",
+        "player 1 wins in 13 plies",
+        "c6- (slide column 6 down)",
+        "best line: c6-",
+    ):
         assert expected in done.stdout
-    assert all(str(move) in done.stdout.partition("best line")[2] for move in Position.parse(FULL_SIZE).legal_moves())
+    assert all(
+        str(move) in done.stdout.partition("best line")[2] for move in Position.parse(FULL_SIZE).legal_moves()
+    )
 
 
 def test_solve_json():
     (line,) = run("solve", SMALL, "--json").stdout.splitlines()
     answer = json.loads(line)
-    assert answer.items() >= {"position": f"{SMALL} -,- 0,0", "board": "mini", "rules": "standard", "turn": 1}.items()
+    assert (
+        answer.items()
+        >= {"position": f"{SMALL} -,- 0,0", "board": "mini", "rules": "standard", "turn": 1}.items()
+    )
     assert answer.items() >= {"outcome": "win", "winner": 1, "plies": 7, "best": "r2-"}.items()
-    assert answer["moves"][0] == {"move": "r2-", "outcome": "win", "winner": 1, "plies": 7} and len(answer["line"]) == 7
+    assert (
+        answer["moves"][0] == {"move": "r2-", "outcome": "win", "winner": 1, "plies": 7}
+        and len(answer["line"]) == 7
+    )
 
 
 def test_a_limit_is_exit_3_with_a_way_on():
     done = run("solve", FULL_SIZE, "--memory", "1M")
-    assert done.returncode == 3 and "unknown: it needs more than the memory limit" in done.stdout and "--memory" in done.stdout
+    assert (
+        done.returncode == 3
+        and "unknown: it needs more than the memory limit" in done.stdout
+        and "--memory" in done.stdout
+    )
 
 
 def test_a_file_goes_on_past_bad_lines(tmp_path):
-    (tmp_path / "many.txt").write_text(f"# heading\r\n{SMALL}\r\n\r\nnonsense\r\n{FULL_SIZE}\r\n", encoding="utf-16")
+    (tmp_path / "many.txt").write_text(
+        f"# heading\r\n{SMALL}\r\n\r\nnonsense\r\n{FULL_SIZE}\r\n", encoding="utf-16"
+    )
     done = run("solve", "--file", tmp_path / "many.txt", "--json", "--memory", "4M")
     answers = [json.loads(line) for line in done.stdout.splitlines()]
-    assert (done.returncode, answers[0]["plies"], answers[1]["line"], answers[2]["outcome"]) == (2, 7, 4, "unknown")
+    assert (done.returncode, answers[0]["plies"], answers[1]["line"], answers[2]["outcome"]) == (
+        2,
+        7,
+        4,
+        "unknown",
+    )
     assert run("solve", "--file", "-", "--memory", "4M", stdin=f"{SMALL}\n{FULL_SIZE}").returncode == 3
 
 
@@ -50,22 +86,50 @@ def test_standard_input_is_answered_as_it_arrives():
 
 
 def test_new_show_and_best_fit_together(tmp_path):
-    position = run("new", "--board", "mini", "--players", 3, "--seed", 1, "--placed", "--rules", "round-lock").stdout.strip()
+    position = run(
+        "new", "--board", "mini", "--players", 3, "--seed", 1, "--placed", "--rules", "round-lock"
+    ).stdout.strip()
     assert position == str(Position.new("mini", players=3, seed=1, placed=True, rules="round-lock"))
     legal = json.loads(run("show", position, "--json").stdout)["legal"]
-    found = json.loads(run("best", position, "--engine", "mcts", "--nodes", 100, "--seed", 1, "--json").stdout)
-    assert found["move"] in legal and found.keys() >= {"position", "engine", "seconds", "proved", "outcome", "score", "depth", "nodes", "line"}
-    assert run("show", SMALL, "--svg", tmp_path / "a.svg", "--values", "--patterns", "--move", "r2-").returncode == 0
+    found = json.loads(
+        run("best", position, "--engine", "mcts", "--nodes", 100, "--seed", 1, "--json").stdout
+    )
+    assert found["move"] in legal and found.keys() >= {
+        "position",
+        "engine",
+        "seconds",
+        "proved",
+        "outcome",
+        "score",
+        "depth",
+        "nodes",
+        "line",
+    }
+    assert (
+        run("show", SMALL, "--svg", tmp_path / "a.svg", "--values", "--patterns", "--move", "r2-").returncode
+        == 0
+    )
     assert ">W7<" in (tmp_path / "a.svg").read_text()
 
 
 def test_match_review_and_census_report(tmp_path):
-    done = run("match", "alphabeta", "random", "--board", "mini", "--games", 2, "--nodes", 500, "--records", tmp_path)
+    done = run(
+        "match", "alphabeta", "random", "--board", "mini", "--games", 2, "--nodes", 500, "--records", tmp_path
+    )
     assert "95% interval" in done.stdout and "board mini, standard rules" in done.stdout
     assert "won;" in run("review", tmp_path / "game-0001.txt").stdout
-    assert json.loads(run("review", tmp_path / "game-0001.txt", "--json").stdout)["moves"][0]["before"]["outcome"] == "win"
+    assert (
+        json.loads(run("review", tmp_path / "game-0001.txt", "--json").stdout)["moves"][0]["before"][
+            "outcome"
+        ]
+        == "win"
+    )
     done = run("census", "--board", "mini", "--sample", 5, "--out", tmp_path / "rows.csv", "--json")
-    assert json.loads(done.stdout)["counts"]["win"] == 5 == len((tmp_path / "rows.csv").read_text().splitlines()) - 1
+    assert (
+        json.loads(done.stdout)["counts"]["win"]
+        == 5
+        == len((tmp_path / "rows.csv").read_text().splitlines()) - 1
+    )
 
 
 @pytest.mark.parametrize(
@@ -125,7 +189,11 @@ for name in ("openspiel", "pettingzoo"):
 
 
 @posix_only
-@pytest.mark.parametrize("arguments", [["solve", HARD_START], ["census", "--board", "classic", "--marbles", "2"]], ids=["solve", "census"])
+@pytest.mark.parametrize(
+    "arguments",
+    [["solve", HARD_START], ["census", "--board", "classic", "--marbles", "2"]],
+    ids=["solve", "census"],
+)
 def test_ctrl_c_is_exit_130_and_leaves_no_process(store, arguments):
     with start(*arguments, "--seconds", "inf", "--store", store, start_new_session=True) as process:
         wait_until(lambda: rows_in(store, "roots"))
@@ -137,7 +205,11 @@ def test_ctrl_c_is_exit_130_and_leaves_no_process(store, arguments):
 
 
 @posix_only
-@pytest.mark.parametrize("arguments", [["solve", SMALL], ["play", "--seats", "random,random"], ["--help"]], ids=lambda words: words[0])
+@pytest.mark.parametrize(
+    "arguments",
+    [["solve", SMALL], ["play", "--seats", "random,random"], ["--help"]],
+    ids=lambda words: words[0],
+)
 def test_a_closed_pipe_ends_it_quietly(arguments):
     reader, writer = os.pipe()
     os.close(reader)
@@ -150,7 +222,9 @@ def test_a_closed_pipe_ends_it_quietly(arguments):
 def test_a_terminal_gets_a_progress_bar():
     solve(HARD_START, seconds=0.2)
     ours, theirs = os.openpty()
-    with start("solve", HARD_START, "--seconds", 1.5, "--json", stderr=theirs, env=os.environ | {"TERM": "xterm"}) as process:
+    with start(
+        "solve", HARD_START, "--seconds", 1.5, "--json", stderr=theirs, env=os.environ | {"TERM": "xterm"}
+    ) as process:
         shown = b""
         while b"placements" not in shown:
             shown += os.read(ours, 4096)
@@ -166,14 +240,28 @@ def record_in(output):
 def test_play_explains_undoes_hints_saves_and_resumes(tmp_path):
     typed = "r1-\nwhat\nhint\nR3-\nundo\nr2-\nsave My game.txt\n"
     done = run("play", SMALL, "--seats", "human,human", stdin=typed, cwd=tmp_path)
-    assert done.returncode == 0 and all(said in done.stdout for said in ("rule 4", "'what' is not a move", "try r2-"))
+    assert done.returncode == 0 and all(
+        said in done.stdout for said in ("rule 4", "'what' is not a move", "try r2-")
+    )
     assert record_in(done.stdout) == Game.load(tmp_path / "My game.txt") == Game(SMALL, ["r2-"])
     done = run("play", "--resume", "My game.txt", "--seats", "auto,auto", "--save", "end.txt", cwd=tmp_path)
     assert "player 1 has won" in done.stdout and len(Game.load(tmp_path / "end.txt").moves) == 7
 
 
 def test_engines_alone_stop_at_the_cap():
-    done = run("play", "--board", "xxxx,xxxx/xxxx,xxxx", "--marbles", 1, "--seats", "random,mcts,random", "--nodes", 9, "--ply-cap", 9)
+    done = run(
+        "play",
+        "--board",
+        "xxxx,xxxx/xxxx,xxxx",
+        "--marbles",
+        1,
+        "--seats",
+        "random,mcts,random",
+        "--nodes",
+        9,
+        "--ply-cap",
+        9,
+    )
     assert "cap of 9 plies" in done.stdout and len(record_in(done.stdout).moves) == 9
 
 

@@ -25,7 +25,9 @@ from tests.helpers import FULL_SIZE, SMALL
 
 IMPOSSIBLE, UNREADABLE = ImpossiblePositionError, NotationError
 RECORD = f"# café\nboard mini\nrules standard\n{SMALL} -,- 0,0\nmoves\nr2- r1+\n"
-BOARD_FILE = 'name = "café"\nmarbles = 2\nrows = ["xoxox", "xooxx", "oxoox"]\ncolumns = ["xxoox", "xoxoo", "xooxo"]\n'
+BOARD_FILE = (
+    'name = "café"\nmarbles = 2\nrows = ["xoxox", "xooxx", "oxoox"]\ncolumns = ["xxoox", "xoxoo", "xooxo"]\n'
+)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +73,10 @@ def test_an_argument_may_not_contradict_the_text():
 
 
 @pytest.mark.parametrize("limit", [0, -1, math.nan, "1", True])
-@pytest.mark.parametrize(("call", "name"), [(solve, "seconds"), (solve, "memory"), (solve, "threads"), (best_move, "seconds"), (best_move, "nodes")])
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [(solve, "seconds"), (solve, "memory"), (solve, "threads"), (best_move, "seconds"), (best_move, "nodes")],
+)
 def test_a_bad_limit_is_refused(call, name, limit):
     with pytest.raises(StayAliveError, match=name):
         call(SMALL, **{name: limit})
@@ -98,7 +103,15 @@ def test_an_untidy_record_reads_the_same(tmp_path, untidy, encoding):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("untidy", [BOARD_FILE, BOARD_FILE.replace("\n", "\r\n"), BOARD_FILE.replace('"', "\u201d"), BOARD_FILE.replace("xo", "XO")])
+@pytest.mark.parametrize(
+    "untidy",
+    [
+        BOARD_FILE,
+        BOARD_FILE.replace("\n", "\r\n"),
+        BOARD_FILE.replace('"', "\u201d"),
+        BOARD_FILE.replace("xo", "XO"),
+    ],
+)
 def test_an_untidy_board_file_reads_the_same(tmp_path, untidy, encoding):
     (tmp_path / "set.toml").write_bytes(untidy.encode(encoding))
     board = Board.load(tmp_path / "set.toml")
@@ -154,7 +167,22 @@ def test_a_failed_save_leaves_nothing_behind(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-PIECES = st.sampled_from([*"./,-*+#0123459 \n\"[]=", "board ", "rules ", " moves ", "r1", "c9", "xo", "²", "٣", "\0", "\ud800", "9" * 70])
+PIECES = st.sampled_from(
+    [
+        *'./,-*+#0123459 \n"[]=',
+        "board ",
+        "rules ",
+        " moves ",
+        "r1",
+        "c9",
+        "xo",
+        "²",
+        "٣",
+        "\0",
+        "\ud800",
+        "9" * 70,
+    ]
+)
 
 
 @st.composite
@@ -174,7 +202,9 @@ def reads_or_refuses(read, *arguments):
 @settings(max_examples=1500)
 @given(st.text() | mangled(RECORD) | mangled("r3c2") | mangled("21" + "1" * 14 + "1" + "0" * 47 + "2h1o"))
 def test_no_text_breaks_a_parser(written):
-    assert all(reads_or_refuses(read, written) for read in (Position.parse, Game.parse, Move.parse, Board.named))
+    assert all(
+        reads_or_refuses(read, written) for read in (Position.parse, Game.parse, Move.parse, Board.named)
+    )
 
 
 @settings(max_examples=400)

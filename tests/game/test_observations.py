@@ -15,7 +15,9 @@ def nine_looks(board):
     looks = {}
     for rows, columns in product((1, 2, 3), repeat=2):
         seen = holes(board, ([rows] * board.height, [columns] * board.width))
-        looks[rows, columns] = ["".join("xo"[(r + 1, c + 1) in seen] for c in range(board.width)) for r in range(board.height)]
+        looks[rows, columns] = [
+            "".join("xo"[(r + 1, c + 1) in seen] for c in range(board.width)) for r in range(board.height)
+        ]
     return looks
 
 

@@ -30,7 +30,10 @@ def test_whole_games_follow_the_plain_rules(position, seed):
 
 @given(positions(placed=False, plies=30))
 def test_text_pickles_and_plain_values_round_trip(position):
-    values = {name: getattr(position, name) for name in ("board", "rules", "notches", "marbles", "turn", "last", "hand")}
+    values = {
+        name: getattr(position, name)
+        for name in ("board", "rules", "notches", "marbles", "turn", "last", "hand")
+    }
     copies = [Position.parse(str(position)), pickle.loads(pickle.dumps(position)), copy.deepcopy(position)]
     assert {*copies, Position.build(**values)} == {position}
 
@@ -53,9 +56,13 @@ def test_planes_hold_the_whole_position(position):
         return {(row + 1, column + 1) for row, column in zip(*plane.nonzero(), strict=True)}
 
     assert cells(planes[0]) == position.open_cells
-    assert {f"r{r}" for r, _ in cells(planes[5])} | {f"c{c}" for _, c in cells(planes[6])} == set(position.locked)
+    assert {f"r{r}" for r, _ in cells(planes[5])} | {f"c{c}" for _, c in cells(planes[6])} == set(
+        position.locked
+    )
     for seat in range(position.players):
-        assert cells(planes[8 + 5 * seat]) == {cell for cell, owner in position.marbles.items() if owner == seat + 1}
+        assert cells(planes[8 + 5 * seat]) == {
+            cell for cell, owner in position.marbles.items() if owner == seat + 1
+        }
         assert planes[9 + 5 * seat].all() == (position.turn == seat + 1)
         assert round(planes[10 + 5 * seat].sum()) == position.hand[seat]
 
@@ -73,7 +80,10 @@ def test_notation_cases(case):
 
 def test_perft_cases():
     for case in cases("perft"):
-        assert [perft(case["position"], depth) for depth in range(len(case["perft"]) + 1)] == [1, *case["perft"]]
+        assert [perft(case["position"], depth) for depth in range(len(case["perft"]) + 1)] == [
+            1,
+            *case["perft"],
+        ]
 
 
 def test_the_course_format():
@@ -85,7 +95,12 @@ def test_the_course_format():
 
 def test_values_cannot_be_changed():
     position = Position.parse(SMALL)
-    for value, name in ((position, "turn"), (position.board, "rows"), (Move.parse("r1+"), "step"), (Game(position), "moves")):
+    for value, name in (
+        (position, "turn"),
+        (position.board, "rows"),
+        (Move.parse("r1+"), "step"),
+        (Game(position), "moves"),
+    ):
         with pytest.raises(AttributeError):
             setattr(value, name, None)
     position.marbles.clear()

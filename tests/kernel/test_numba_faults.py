@@ -16,7 +16,9 @@ COUNT_MOVES = f"from stayalive_solver import Position; print(len(Position.parse(
 
 
 @posix_only
-@pytest.mark.parametrize("call", ["perft(position, 40)", "solve(position, seconds=1e9)", "best_move(position, seconds=1e9)"])
+@pytest.mark.parametrize(
+    "call", ["perft(position, 40)", "solve(position, seconds=1e9)", "best_move(position, seconds=1e9)"]
+)
 def test_ctrl_c_reaches_compiled_code(call):
     """numba#6011. Left alone, each of these calls would run for hours."""
     code = f"""
@@ -64,8 +66,15 @@ def test_no_compiled_function_recurses():
     calls = {}
     for source in PACKAGE.rglob("*.py"):
         for node in ast.parse(source.read_text(encoding="utf-8")).body:
-            if isinstance(node, ast.FunctionDef) and {ast.unparse(d) for d in node.decorator_list} & {"entry", "inline"}:
-                called = {ast.unparse(call.func).split(".")[-1] for call in ast.walk(node) if isinstance(call, ast.Call)}
+            if isinstance(node, ast.FunctionDef) and {ast.unparse(d) for d in node.decorator_list} & {
+                "entry",
+                "inline",
+            }:
+                called = {
+                    ast.unparse(call.func).split(".")[-1]
+                    for call in ast.walk(node)
+                    if isinstance(call, ast.Call)
+                }
                 calls.setdefault(node.name, set()).update(called)
     assert len(calls) > 100
     while leaves := [name for name, called in calls.items() if not called & calls.keys()]:
@@ -81,7 +90,9 @@ def test_two_processes_compile_into_one_empty_cache_and_a_third_loads_it(tmp_pat
     third = run("solve", SMALL)
     assert "player 1 wins in 7 plies" in first.stdout and first.stdout == second.stdout == third.stdout
     assert "Compiling" in first.stderr + second.stderr and third.stderr == ""
-    assert not [file for file in tmp_path.rglob("*.nbi") if re.match("alphabeta|mcts|duel[.]|retrograde", file.name)]
+    assert not [
+        file for file in tmp_path.rglob("*.nbi") if re.match("alphabeta|mcts|duel[.]|retrograde", file.name)
+    ]
 
 
 def test_the_highest_bits_survive():
@@ -98,7 +109,9 @@ def test_a_generic_processor_gives_the_same_values():
     assert python(code, NUMBA_CPU_NAME="generic") == str(solve(FULL_SIZE).moves)
 
 
-@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64", "aarch64", "arm64"), reason="unknown processor")
+@pytest.mark.skipif(
+    platform.machine() not in ("x86_64", "AMD64", "aarch64", "arm64"), reason="unknown processor"
+)
 def test_a_node_is_worked_out_in_vector_instructions():
     from numba import njit
 

@@ -27,12 +27,18 @@ def plain_minimax():
     return winner
 
 
-@given(duels([(2, 3), (3, 3), (2, 4)], marbles=(1, 2, 3), placed=False, plies=4).filter(lambda at: 0 < sum(at.hand) <= 4))
+@given(
+    duels([(2, 3), (3, 3), (2, 4)], marbles=(1, 2, 3), placed=False, plies=4).filter(
+        lambda at: 0 < sum(at.hand) <= 4
+    )
+)
 def test_every_cell_agrees_with_plain_minimax(position):
     winner = plain_minimax()
     solution = solve(position, all_moves=True)
     assert solution.winner == winner(position) == winner(position.play(solution.best))
-    assert {value.move: value.winner for value in solution.moves} == {m: winner(position.play(m)) for m in position.legal_moves()}
+    assert {value.move: value.winner for value in solution.moves} == {
+        m: winner(position.play(m)) for m in position.legal_moves()
+    }
     assert {winner(at) for at in Game(position, solution.line).positions} == {solution.winner}
 
 
@@ -41,7 +47,9 @@ def test_placement_cases_are_proved_and_pass_the_check(store, threads):
     small = [case for case in cases("placement") if size_of(Position.parse(case["position"])) <= 4]
     assert min(Counter(case["outcome"] for case in small)[name] for name in ("win", "draw", "loss")) >= 1
     for case in small:
-        assert solve(case["position"], threads=threads, store=store).outcome == case["outcome"], case["position"]
+        assert solve(case["position"], threads=threads, store=store).outcome == case["outcome"], case[
+            "position"
+        ]
     assert verify(store).status == "checked"
 
 

@@ -4,7 +4,19 @@ import zlib
 import pytest
 
 from stayalive_solver import Position, StoreError, best_move, solve, verify
-from tests.helpers import COMMAND, PATIENCE, SMALL, cases, errors_of, posix_only, rows_in, run, sql, start, wait_until
+from tests.helpers import (
+    COMMAND,
+    PATIENCE,
+    SMALL,
+    cases,
+    errors_of,
+    posix_only,
+    rows_in,
+    run,
+    sql,
+    start,
+    wait_until,
+)
 
 START = Position.new("travel", marbles=2, seed=1)
 DRAWN = next(case["position"] for case in cases("placement") if case["outcome"] == "draw")
@@ -14,7 +26,15 @@ def forge(store, fields, player, wins, move):
     """Change a claim and its checksum, as a prover with a fault would have written it."""
     board, rules = sql(store, "SELECT board, rules FROM games")[0]
     checksum = zlib.crc32(f"{board} {rules} {fields} {player} {wins} {move or '-'}".encode())
-    sql(store, "UPDATE claims SET wins = ?, move = ?, checksum = ? WHERE position = ? AND player = ?", wins, move, checksum, fields, player)
+    sql(
+        store,
+        "UPDATE claims SET wins = ?, move = ?, checksum = ? WHERE position = ? AND player = ?",
+        wins,
+        move,
+        checksum,
+        fields,
+        player,
+    )
 
 
 def test_nothing_is_written_unless_asked(tmp_path):
@@ -39,7 +59,11 @@ def test_boards_and_rules_are_kept_apart(store):
 
 def test_a_draw_has_a_strategy_for_both_sides(store):
     solve(DRAWN, store=store)
-    assert sql(store, "SELECT player, wins FROM claims WHERE position = ? ORDER BY 1", DRAWN.split(maxsplit=2 * DRAWN.startswith("board"))[-1]) == [(1, 0), (2, 0)]
+    assert sql(
+        store,
+        "SELECT player, wins FROM claims WHERE position = ? ORDER BY 1",
+        DRAWN.split(maxsplit=2 * DRAWN.startswith("board"))[-1],
+    ) == [(1, 0), (2, 0)]
     assert [(root.outcome, root.status) for root in verify(store).roots] == [("draw", "checked")]
 
 
@@ -94,7 +118,13 @@ def altered(store):
 
 @pytest.mark.parametrize(
     ("spoil", "cause"),
-    [(junk, "not a database"), (truncated, "malformed"), (foreign, "another program"), (newer, "version 99"), (altered, "checksum")],
+    [
+        (junk, "not a database"),
+        (truncated, "malformed"),
+        (foreign, "another program"),
+        (newer, "version 99"),
+        (altered, "checksum"),
+    ],
 )
 def test_a_bad_file_is_refused_and_left_as_it_was(store, spoil, cause):
     spoil(store)
@@ -113,7 +143,12 @@ def test_a_full_disk_is_an_error_and_loses_nothing(store):
     solve(Position.new("travel", marbles=3, seed=1))
     size = store.stat().st_size
     command = [*COMMAND, "solve", str(Position.new("travel", marbles=3, seed=1)), "--store", store]
-    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)))
+    done = subprocess.run(
+        command,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+    )
     assert (done.returncode, done.stdout) == (2, "")
     assert len(errors_of(done.stderr)) == 1 and "disk" in done.stderr
     assert sorted(root.status for root in verify(store).roots) in (["checked"], ["checked", "unfinished"])
@@ -137,19 +172,25 @@ def test_verify_fails_on_a_missing_reply(store):
 
 def test_verify_does_not_trust_a_well_formed_lie(store):
     position = next(
-        at for at in (Position.parse(case["position"]) for case in cases("placement"))
-        if sum(at.hand) == 1 and {value.outcome for value in solve(at, all_moves=True).moves} >= {"win", "loss"}
+        at
+        for at in (Position.parse(case["position"]) for case in cases("placement"))
+        if sum(at.hand) == 1
+        and {value.outcome for value in solve(at, all_moves=True).moves} >= {"win", "loss"}
     )
     solve(position, store=store)
     losing = solve(position, all_moves=True).moves[-1].move
     forge(store, position._fields(), position.turn, 1, str(losing))
     (root,) = verify(store).roots
-    assert root.status == "failed" and f"not true that player 2 wins at '{position.play(losing)}'" in root.detail
+    assert (
+        root.status == "failed" and f"not true that player 2 wins at '{position.play(losing)}'" in root.detail
+    )
 
 
 def test_verify_checks_claims_that_no_root_rests_on(store):
     solve(START, store=store, all_moves=True)
-    fields, player = sql(store, "SELECT position, player FROM claims WHERE position LIKE '% 1,2' AND wins = 0 AND player = 1")[0]
+    fields, player = sql(
+        store, "SELECT position, player FROM claims WHERE position LIKE '% 1,2' AND wins = 0 AND player = 1"
+    )[0]
     forge(store, fields, player, 1, None)
     result = verify(store)
     assert ([root.status for root in result.roots], result.status) == (["checked"], "failed")

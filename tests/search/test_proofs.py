@@ -15,11 +15,16 @@ SEARCHES = [("alphabeta", 30_000), ("mcts", 3_000)]
 @settings(max_examples=150)
 @given(duels(), seeds)
 def test_proofs_agree_with_the_tables(engine, nodes, memory, position, seed):
-    found, exact = Solver(memory=memory).best_move(position, engine=engine, nodes=nodes, seed=seed), solve(position)
+    found, exact = (
+        Solver(memory=memory).best_move(position, engine=engine, nodes=nodes, seed=seed),
+        solve(position),
+    )
     assert found.move in position.legal_moves() and found.proved == (found.outcome != "unknown")
     assert -1 <= found.score <= 1 and found.proved == (abs(found.score) == 1)
     if found.proved:
-        assert found.outcome == exact.outcome == {value.move: value.outcome for value in exact.moves}[found.move]
+        assert (
+            found.outcome == exact.outcome == {value.move: value.outcome for value in exact.moves}[found.move]
+        )
     if found.outcome == "win" and not position.drops(found.move):
         assert {value.move: value.plies for value in exact.moves}[found.move] == exact.plies
 
@@ -27,7 +32,10 @@ def test_proofs_agree_with_the_tables(engine, nodes, memory, position, seed):
 @pytest.mark.parametrize(("engine", "nodes"), SEARCHES)
 @given(positions([(2, 2), (2, 3), (1, 4)], players=(3, 4), marbles=(1,)), seeds)
 def test_proofs_with_three_or_four_agree_with_the_state_space(engine, nodes, position, seed):
-    found, exact = Solver().best_move(position, engine=engine, nodes=nodes, seed=seed), solve(position, all_moves=True)
+    found, exact = (
+        Solver().best_move(position, engine=engine, nodes=nodes, seed=seed),
+        solve(position, all_moves=True),
+    )
     assert found.outcome in ("unknown", exact.outcome)
     if found.outcome == "win":
         assert {value.move: value.outcome for value in exact.moves}[found.move] == "win"
@@ -39,7 +47,9 @@ def test_a_draw_is_never_announced_and_a_short_win_always_is(engine, nodes):
     short = [case["position"] for case in cases("sliding") if case["outcome"] == "win" and case["plies"] <= 3]
     assert len(draws) > 5 and len(short) > 5
     assert not any(Solver().best_move(at, engine=engine, nodes=10 * nodes, seed=0).proved for at in draws)
-    assert all(Solver().best_move(at, engine=engine, nodes=10 * nodes, seed=0).outcome == "win" for at in short)
+    assert all(
+        Solver().best_move(at, engine=engine, nodes=10 * nodes, seed=0).outcome == "win" for at in short
+    )
 
 
 @settings(max_examples=250)

@@ -36,7 +36,10 @@ def test_nodes_are_a_budget(engine):
         assert best_move(position, engine=engine, nodes=5000, seed=0).nodes <= 5000 * 1.1
 
 
-@pytest.mark.parametrize(("position", "outcome"), [(SMALL, "win"), (".1./.../... 222/323 2 -,- 1,2", "loss"), (".2./1../3.. 113/311 3 r1,c3,r3", "open")])
+@pytest.mark.parametrize(
+    ("position", "outcome"),
+    [(SMALL, "win"), (".1./.../... 222/323 2 -,- 1,2", "loss"), (".2./1../3.. 113/311 3 r1,c3,r3", "open")],
+)
 def test_auto_is_exact_when_the_budget_allows(position, outcome):
     found = best_move(position, nodes=300_000, seed=0)
     assert (found.proved, found.outcome) == (True, outcome)
@@ -65,7 +68,11 @@ def test_a_proved_start_is_played_perfectly(store):
             if position.turn == 2:
                 position = position.play(generator.choice(position.legal_moves()))
                 continue
-            found = best_move(position, nodes=1, store=store) if seed % 2 else solver.best_move(position, seconds=1e-6)
+            found = (
+                best_move(position, nodes=1, store=store)
+                if seed % 2
+                else solver.best_move(position, seconds=1e-6)
+            )
             assert (found.method, found.outcome) == ("book", "win")
             position = position.play(found.move)
         assert solve(position).outcome == "win"

@@ -25,7 +25,16 @@ def test_the_answer_in_full():
 
 
 def test_moves_are_in_their_stated_order():
-    assert [str(value.move) for value in solve(SMALL).moves] == ["r2-", "r3-", "r3+", "r1+", "c1-", "c1+", "c3+", "c2+"]
+    assert [str(value.move) for value in solve(SMALL).moves] == [
+        "r2-",
+        "r3-",
+        "r3+",
+        "r1+",
+        "c1-",
+        "c1+",
+        "c3+",
+        "c2+",
+    ]
 
 
 @pytest.mark.parametrize(("turn", "outcome"), [(1, "win"), (2, "loss")])
@@ -61,7 +70,9 @@ def test_past_a_limit_the_answer_is_unknown(position, plies):
         assert cause in solution.reason and solution.best in position.legal_moves()
 
 
-@pytest.mark.parametrize("position", [FULL_SIZE, crowded(), HARD_START, THREE], ids=["sliding", "crowded", "placing", "three"])
+@pytest.mark.parametrize(
+    "position", [FULL_SIZE, crowded(), HARD_START, THREE], ids=["sliding", "crowded", "placing", "three"]
+)
 @pytest.mark.parametrize("options", [{}, {"plies": False}, {"all_moves": True}], ids=str)
 def test_memory_bounds_what_is_allocated(position, options):
     memory = 6 * 2**20
@@ -91,20 +102,27 @@ def test_an_unknown_answer_takes_a_win_in_one_and_avoids_suicide():
 
 def test_progress_is_reported_in_the_callers_thread():
     seen = []
-    solve(HARD_START, seconds=0.4, progress=lambda progress: seen.append((progress, threading.current_thread())))
+    solve(
+        HARD_START, seconds=0.4, progress=lambda progress: seen.append((progress, threading.current_thread()))
+    )
     assert {thread for _, thread in seen} == {threading.current_thread()}
     assert "placements" in {progress.stage for progress, _ in seen}
 
 
 @settings(max_examples=8)
-@given(positions([(2, 2)], players=(3,), marbles=(1,), placed=False, plies=5).filter(lambda at: sum(at.hand) < 2))
+@given(
+    positions([(2, 2)], players=(3,), marbles=(1,), placed=False, plies=5).filter(lambda at: sum(at.hand) < 2)
+)
 def test_three_players_match_the_textbook(position):
     state = reference.state_of(position)
     values = reference.retrograde(state)
     for solution in (solve(position), solve(position, all_moves=True)):
         winner, plies = values.get(state, (None, None))
         assert solution.winner == winner and solution.plies in (plies, None)
-        assert solution.outcome == {None: "open" if len(position.alive) > 2 else "draw", position.turn: "win"}.get(winner, "loss")
+        assert solution.outcome == {
+            None: "open" if len(position.alive) > 2 else "draw",
+            position.turn: "win",
+        }.get(winner, "loss")
         for value in solution.moves:
             assert value.winner == values.get(reference.play(state, str(value.move)), (None,))[0]
     assert len(solution.moves) == len(position.legal_moves())
@@ -118,18 +136,29 @@ def test_multiplayer_cases_and_their_progress():
         for _ in range(solution.plies or 0):
             if not position.is_over:
                 winning = position.turn == case["winner"]
-                position = position.play(solver.solve(position).best if winning else generator.choice(position.legal_moves()))
+                position = position.play(
+                    solver.solve(position).best if winning else generator.choice(position.legal_moves())
+                )
         assert solution.plies is None or position.winner == case["winner"]
 
 
 def test_threads_may_share_a_solver():
-    starts, solver = [Position.new(board, marbles=2, seed=seed, placed=True) for seed in range(15) for board in ("mini", "travel")], Solver()
+    starts, solver = (
+        [
+            Position.new(board, marbles=2, seed=seed, placed=True)
+            for seed in range(15)
+            for board in ("mini", "travel")
+        ],
+        Solver(),
+    )
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(solver.solve, starts)) == [solve(start) for start in starts]
 
 
 @pytest.mark.filterwarnings("ignore:.*use of fork")
-@pytest.mark.parametrize("method", [name for name in ("spawn", "fork") if name in multiprocessing.get_all_start_methods()])
+@pytest.mark.parametrize(
+    "method", [name for name in ("spawn", "fork") if name in multiprocessing.get_all_start_methods()]
+)
 def test_solves_work_in_other_processes(method):
     expected = solve(FULL_SIZE, threads=2)
     with ProcessPoolExecutor(2, multiprocessing.get_context(method)) as pool:

@@ -52,7 +52,9 @@ def test_a_start_that_runs_out_of_time_is_unknown_and_keeps_its_work(store):
 
 def test_a_stop_returns_the_rows_so_far():
     stop = threading.Event()
-    result = census("travel", marbles=2, stop=stop, progress=lambda progress: progress.done > 3 and stop.set())
+    result = census(
+        "travel", marbles=2, stop=stop, progress=lambda progress: progress.done > 3 and stop.set()
+    )
     assert 3 < len(result.rows) < result.starts == 3**10
     wait_until(lambda: not any(thread.name.startswith("stayalive") for thread in threading.enumerate()))
 
@@ -61,7 +63,7 @@ def test_the_files_keep_a_name_as_text():
     mini = Board.named("mini")
     result = census(Board(mini.rows, mini.columns, name='=1+1,"x"\n'), marbles=1, sample=2, all_moves=True)
     rows = list(csv.DictReader(io.StringIO(result.to_csv())))
-    assert [row["board"] for row in rows] == ["'=1+1,\"x\"\ufffd"] * 2
+    assert [row["board"] for row in rows] == ['\'=1+1,"x"\ufffd'] * 2
     records = [json.loads(line) for line in result.to_jsonl().splitlines()]
     assert [record["winning"] for record in records] == [row["winning"].split() for row in rows]
 

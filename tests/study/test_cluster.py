@@ -16,8 +16,16 @@ psutil = pytest.importorskip("psutil")
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster, set_as_default=False) as client:
+    options = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with (
+        distributed.LocalCluster(**options) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
         yield client
 
 
@@ -49,7 +57,13 @@ def test_a_stop_calls_the_workers_off(client):
     def busy():
         return sum(client.run(lambda dask_worker: len(dask_worker.active_threads)).values())
 
-    solution = solve_shared(HARD_START, cluster=client.scheduler.address, seconds=1e6, stop=stop, progress=lambda _: busy() and stop.set())
+    solution = solve_shared(
+        HARD_START,
+        cluster=client.scheduler.address,
+        seconds=1e6,
+        stop=stop,
+        progress=lambda _: busy() and stop.set(),
+    )
     assert solution.reason == "stopped on request"
     wait_until(lambda: not busy())
 

@@ -2,7 +2,18 @@
 
 import pytest
 
-from stayalive_solver import Board, Game, IllegalMoveError, Position, Sitting, StayAliveError, analyse, match, review, solve
+from stayalive_solver import (
+    Board,
+    Game,
+    IllegalMoveError,
+    Position,
+    Sitting,
+    StayAliveError,
+    analyse,
+    match,
+    review,
+    solve,
+)
 from tests.helpers import FULL_SIZE, HARD_START, SMALL
 
 SOLID = Board(("xxxxx",) * 3, ("xxxxx",) * 3, marbles=1)
@@ -15,13 +26,17 @@ def first_move(position):
 @pytest.mark.parametrize("seats", [2, 3, 4])
 def test_each_start_is_played_from_every_seat(seats):
     result = match(["mcts", *["random"] * (seats - 1)], games=2 * seats - 1, nodes=200, seed=1)
-    seen = {(game.start, seating.index(0)) for game, seating in zip(result.games, result.seatings, strict=True)}
+    seen = {
+        (game.start, seating.index(0)) for game, seating in zip(result.games, result.seatings, strict=True)
+    }
     assert len(seen) == 2 * seats and len({start for start, _ in seen}) == 2
     assert sum(score.points for score in result.scores) == pytest.approx(2 * seats)
 
 
 def test_a_stronger_engine_wins_whatever_the_workers():
-    one, two = (match(["random", "alphabeta"], games=20, nodes=3000, seed=1, workers=workers) for workers in (1, 2))
+    one, two = (
+        match(["random", "alphabeta"], games=20, nodes=3000, seed=1, workers=workers) for workers in (1, 2)
+    )
     assert one == two
     low, high = one.scores[1].interval
     assert 0.5 < low <= one.scores[1].share <= high
@@ -29,8 +44,14 @@ def test_a_stronger_engine_wins_whatever_the_workers():
 
 def test_endless_games_are_shared_at_the_cap_and_saved(tmp_path):
     for _ in range(2):
-        result = match([first_move, "random", "random"], board=SOLID, games=3, ply_cap=12, records=tmp_path / "games")
-    assert [(score.engine, score.wins, score.shared) for score in result.scores] == [("first_move", 0, 3), ("random (2)", 0, 3), ("random (3)", 0, 3)]
+        result = match(
+            [first_move, "random", "random"], board=SOLID, games=3, ply_cap=12, records=tmp_path / "games"
+        )
+    assert [(score.engine, score.wins, score.shared) for score in result.scores] == [
+        ("first_move", 0, 3),
+        ("random (2)", 0, 3),
+        ("random (3)", 0, 3),
+    ]
     saved = [Game.load(path) for path in (tmp_path / "games").iterdir()]
     assert len(saved) == 6 and set(saved) == set(result.games) and {len(game.moves) for game in saved} == {12}
 
@@ -46,7 +67,11 @@ def test_review_marks_what_was_thrown_away():
     blunder = Game(SMALL, ["r1+"])
     result = review(Game(SMALL, ["r1+", *solve(blunder.end).line]), seconds=30)
     first = result.moves[0]
-    assert (first.before.describe(), first.after.describe(), str(first.better)) == ("win in 7", "loss in 6", "r2-")
+    assert (first.before.describe(), first.after.describe(), str(first.better)) == (
+        "win in 7",
+        "loss in 6",
+        "r2-",
+    )
     assert [item.is_mistake for item in result.moves] == [True] + [False] * 5
     assert result.describe() == "move 1, r1+ by player 1, decided the game"
 
@@ -72,7 +97,9 @@ def test_what_is_not_proved_is_labelled():
 def test_an_analysis_covers_every_move_once():
     exact, guessed = analyse(FULL_SIZE, seconds=60), analyse(HARD_START, seconds=0.1)
     assert (exact.solution.moves, exact.estimates, exact.score) == (solve(FULL_SIZE).moves, (), 1)
-    assert sorted(str(value.move) for value in guessed.values) == sorted(map(str, Position.parse(HARD_START).legal_moves()))
+    assert sorted(str(value.move) for value in guessed.values) == sorted(
+        map(str, Position.parse(HARD_START).legal_moves())
+    )
     assert guessed.describe().startswith("not proved") and not guessed.solution.moves
 
 

@@ -31,7 +31,9 @@ def test_values_match_the_textbook(position):
 def test_values_match_while_a_fallen_players_lock_lingers(position):
     reached = [position]
     for _ in range(3):
-        reached = list(dict.fromkeys(at.play(move) for at in reached if len(at.alive) == 3 for move in at.legal_moves()))
+        reached = list(
+            dict.fromkeys(at.play(move) for at in reached if len(at.alive) == 3 for move in at.legal_moves())
+        )
         for at in [at for at in reached if len(at.alive) == 2][:1]:
             return check_against_the_textbook(at)
     return assume(False)

@@ -39,7 +39,10 @@ def test_the_terminal_picture():
 
 
 def test_only_travel_says_that_its_patterns_are_ours():
-    assert ["not the toy's own" in render_text(Position.new(name)) for name in ("travel", "classic")] == [True, False]
+    assert ["not the toy's own" in render_text(Position.new(name)) for name in ("travel", "classic")] == [
+        True,
+        False,
+    ]
 
 
 @given(positions(placed=False, plies=25))
@@ -56,8 +59,13 @@ def test_values_go_on_handles_and_cells_with_estimates_apart():
     assert (words(handles["r2-"]), words(handles["c2+"])) == (["r2-", "W7"], ["c2+", "L4"])
     placing = solve(Position.new("mini", seed=1), all_moves=True)
     cells = parts(placing._repr_svg_(), "data-move")
-    assert {move: words(part) for move, part in cells.items()} == {str(v.move): [v.outcome[0].upper()] for v in placing.moves}
-    assert all(words(part)[0].startswith("~") for part in parts(analyse(HARD_START, seconds=0.05)._repr_svg_(), "data-move").values())
+    assert {move: words(part) for move, part in cells.items()} == {
+        str(v.move): [v.outcome[0].upper()] for v in placing.moves
+    }
+    assert all(
+        words(part)[0].startswith("~")
+        for part in parts(analyse(HARD_START, seconds=0.05)._repr_svg_(), "data-move").values()
+    )
 
 
 def test_the_marbles_that_a_move_drops_are_marked():

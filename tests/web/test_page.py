@@ -33,7 +33,9 @@ def browser():
 
 @pytest.fixture
 def page(browser, server):
-    context = browser.new_context(viewport={"width": 1280, "height": 800}, permissions=["clipboard-read", "clipboard-write"])
+    context = browser.new_context(
+        viewport={"width": 1280, "height": 800}, permissions=["clipboard-read", "clipboard-write"]
+    )
     page, faults = context.new_page(), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: faults.append(dialog.message))
@@ -70,7 +72,9 @@ def test_marbles_are_marked_and_then_fall(page):
     expect(page.locator("#values button")).to_have_count(8)
     handle(page, move).hover()
     expect(page.locator("#board .doomed")).to_have_count(len(position.drops(move)))
-    page.evaluate("new MutationObserver(() => window.fell ||= !!document.querySelector('.falling')).observe(document.body, {childList: true, subtree: true})")
+    page.evaluate(
+        "new MutationObserver(() => window.fell ||= !!document.querySelector('.falling')).observe(document.body, {childList: true, subtree: true})"
+    )
     handle(page, move).click()
     expect(page.locator("#board [data-marble]")).to_have_count(len(position.play(move).marbles))
     assert page.evaluate("window.fell")
@@ -191,5 +195,7 @@ def test_it_fits_a_phone(page):
     for name in ("new", "editor", "paste", "looks"):
         page.click(f"#open-{name}")
         expect(page.locator(f"dialog#{name}")).to_be_visible()
-        assert page.evaluate(f"(dialog => dialog.scrollWidth <= dialog.clientWidth)(document.querySelector('dialog#{name}'))")
+        assert page.evaluate(
+            f"(dialog => dialog.scrollWidth <= dialog.clientWidth)(document.querySelector('dialog#{name}'))"
+        )
         page.keyboard.press("Escape")

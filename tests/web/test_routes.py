@@ -9,7 +9,16 @@ from hypothesis import strategies as st
 
 from tests.helpers import HARD_START, PATIENCE, SMALL, errors_of, posix_only, run, start
 
-DRAFT = {"board": "mini", "rules": "standard", "notches": [[1, 3, 2], [2, 1, 1]], "marbles": {"r1c2": 1}, "turn": 1, "last": [None, None], "hand": [0, 0], "pull": "r1+"}
+DRAFT = {
+    "board": "mini",
+    "rules": "standard",
+    "notches": [[1, 3, 2], [2, 1, 1]],
+    "marbles": {"r1c2": 1},
+    "turn": 1,
+    "last": [None, None],
+    "hand": [0, 0],
+    "pull": "r1+",
+}
 LOOKS = {"rows": 2, "columns": 2, "holes": [["r1c1"]] * 9, "step": 0, "name": "mine", "marbles": 1}
 GOOD = {
     "new": {"board": "mini", "players": 2, "marbles": 1, "rules": "standard", "placed": True},
@@ -53,7 +62,12 @@ def test_each_route_answers(server, route):
 def test_it_binds_to_loopback_and_refuses_other_sites(server):
     assert urlsplit(server.url).hostname == "127.0.0.1"
     assert post(server, "choices", {}, Origin=server.url.rstrip("/"))[0] == 200
-    for name, value in (("Host", "other.example"), ("Host", "localhost.other.example"), ("Origin", "http://other.example"), ("Origin", "null")):
+    for name, value in (
+        ("Host", "other.example"),
+        ("Host", "localhost.other.example"),
+        ("Origin", "http://other.example"),
+        ("Origin", "null"),
+    ):
         status, answer = post(server, "choices", {}, **{name: value})
         assert status == 403 and name in answer["error"]
 
@@ -83,8 +97,16 @@ def test_bad_input_is_a_4xx_that_names_the_cause(server, route, fields, status, 
 
 
 ANY_JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5) | st.sampled_from(["r1c1", "r1+", "c8-"]),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["r1c1", "r8c8", "x"]), inner, max_size=2),
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.text(max_size=5)
+    | st.sampled_from(["r1c1", "r1+", "c8-"]),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from(["r1c1", "r8c8", "x"]), inner, max_size=2)
+    ),
     max_leaves=6,
 )
 

@@ -23,7 +23,11 @@ class Move:
     step: int | None = None
 
     def __post_init__(self) -> None:
-        if isinstance(self.cell, tuple | list) and len(self.cell) == 2 and (self.slider, self.step) == (None, None):
+        if (
+            isinstance(self.cell, tuple | list)
+            and len(self.cell) == 2
+            and (self.slider, self.step) == (None, None)
+        ):
             cell = (whole_number("a row or column", at, 1, LONGEST_SIDE, NotationError) for at in self.cell)
             object.__setattr__(self, "cell", tuple(cell))
         elif self.cell is not None or self.step not in (1, -1) or not _SLIDER.fullmatch(str(self.slider)):

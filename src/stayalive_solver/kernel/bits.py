@@ -14,6 +14,7 @@ from numba import types
 from .jit import WORD, Array, Memory, inline, primitive
 
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
+_BITS_OF = [[bit for bit in range(8) if octet >> bit & 1] for octet in range(256)]
 
 as_word = cast(Callable[[Any], int], np.int64)
 """In compiled code, makes a signed word of a narrow or an unsigned integer."""
@@ -26,12 +27,8 @@ def signed(word: int) -> int:
 
 def set_bits(word: int) -> list[int]:
     """The numbers of a word's set bits, lowest first."""
-    word &= (1 << 64) - 1
-    found = []
-    while word:
-        found.append((word & -word).bit_length() - 1)
-        word &= word - 1
-    return found
+    octets = (word & (1 << 64) - 1).to_bytes(8, "little")
+    return [8 * place + bit for place, octet in enumerate(octets) if octet for bit in _BITS_OF[octet]]
 
 
 @primitive(types.int64)

@@ -184,7 +184,9 @@ class Watch:
 
 
 class _Job(threading.Thread):
-    def __init__(self, work: Callable[[], Any], on_failure: Callable[["_Job"], None] = lambda _: None) -> None:
+    def __init__(
+        self, work: Callable[[], Any], on_failure: Callable[["_Job"], None] = lambda _: None
+    ) -> None:
         super().__init__(name="stayalive-solver", daemon=True)
         self.finished = threading.Event()
         self._work, self._on_failure = work, on_failure

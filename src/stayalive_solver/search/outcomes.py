@@ -28,8 +28,8 @@ class Effort(NamedTuple):
 
 
 # The cheapest of a grid of settings, on random placements of `travel` and `classic`.
-QUICK = Effort(0, 3, 2, -200, 2.0)
-THOROUGH = Effort(1, 4, 3, -300, 2.0)
+QUICK = Effort(0, 4, 1, -200, 2.0)
+THOROUGH = Effort(1, 8, 2, -300, 2.0)
 _GROWTH = 2.6
 _MOST_TABLE_MARBLES = 7
 _BENCH_SETTINGS = 2048

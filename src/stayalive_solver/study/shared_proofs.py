@@ -57,9 +57,7 @@ class _Coordinator:
                 return next(iter(refutations), None)
             if self._watch.expired:
                 raise limits.out_of_time(self._watch)
-            self._one_round(
-                [reply for move, reply in replies if not claims[move]], player, len(replies)
-            )
+            self._one_round([reply for move, reply in replies if not claims[move]], player, len(replies))
 
     def _one_round(self, replies: list[Position], player: int, total: int) -> None:
         done = total - len(replies)

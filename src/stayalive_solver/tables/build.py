@@ -35,6 +35,7 @@ NO_PASS_AT = 0
 
 MOST_LINKS = 2 * SLIDERS + 1
 _POLL_MASK = 0xFFF
+_WORTH_FINDING = 2
 _COLUMN_TO_BYTE = 0x0102_0408_1020_4080
 
 
@@ -48,6 +49,7 @@ class Bench(NamedTuple):
     stale: Array  # for each node, whether to work it out again; one more takes stray marks
     queue: Array
     dropped: Array
+    ranks: Array  # of the settings that have a second slide to link
     sliders: Array  # the slider of each link
     children: Array  # by the marbles that a slide drops from its line, the table that it leads to
 
@@ -148,50 +150,50 @@ def _await_children(
 
 
 @inline
-def _link_slide(
-    layout: Record, tables: Tables, header: Record, bench: Bench, shape: _Shape, link: int
+def _link_slides(
+    layout: Record, tables: Tables, header: Record, bench: Bench, shape: _Shape, link: int, ranks: int
 ) -> None:
-    """Fill in one link of every node. An outer notch has one slide, which serves for both links."""
+    """Fill in one link for the settings in `bench.ranks`.
+
+    A slider's first link goes to the middle notch, or from there to the lowest. Its second is for the
+    settings at the middle notch, and goes to the highest.
+    """
     arena, size, slider = tables.arena, header.settings, as_word(bench.sliders[link])
-    marbles, seen, stride = (
-        header.first | header.second,
-        notch_of(header.seen, slider),
-        header.strides[slider],
-    )
-    from_middle = 2 if link > shape.single and (link - shape.single) & 1 else 0
-    index_at, dropping = header.index_at, 0
+    is_second = slider == bench.sliders[link - 1]
+    marbles, index_at, stride = header.first | header.second, header.index_at, header.strides[slider]
+    to_middle = 0 if is_second else header.seen >> 2 * slider & 1
+    to_highest, dropping = 2 * is_second, 0
     # Link every slide as if it dropped nothing, and correct the rest afterwards: a branch here would
     # be mispredicted too often.
-    for rank in range(np.uint64(size)):
+    for place in range(np.uint64(ranks)):
+        rank = bench.ranks[place] if is_second else np.uint32(place)
         setting = as_word(bench.settings[rank])
         notch = notch_of(setting, slider)
-        target = (1 + (notch & 1) * (from_middle - 1)) & seen
-        dropped = marbles & layout.holes[slider, target] & crossing_holes(layout, setting, slider)
+        target = ~notch & to_middle | to_highest
         neighbour = rank_of(arena, index_at, bench.merged[rank] + (target - notch) * stride)
-        _set_link(
-            bench,
-            shape,
-            size,
-            as_word(rank),
-            link,
-            bench.nodes_at + NODE_WORDS * neighbour + slider,
-            NODE_WORDS * size,
-        )
-        after = setting + ((target - notch) << 2 * slider)
-        bench.queue[np.uint64(dropping)] = after
-        bench.dropped[np.uint64(dropping)] = as_word(rank) << 8 | _line_byte(dropped, slider)
+        at = bench.nodes_at + NODE_WORDS * neighbour + slider
+        _set_link(bench, shape, size, as_word(rank), link, at, NODE_WORDS * size)
+        dropped = marbles & layout.holes[slider, target] & crossing_holes(layout, setting, slider)
+        bench.queue[np.uint64(dropping)] = as_word(rank) << 32 | setting + ((target - notch) << 2 * slider)
+        bench.dropped[np.uint64(dropping)] = dropped
         dropping += dropped != 0
     for place in range(np.uint64(dropping)):
-        child = tables.headers[np.uint32(bench.children[bench.dropped[place] & 0xFF])]
-        _set_link(
-            bench,
-            shape,
-            size,
-            bench.dropped[place] >> 8,
-            link,
-            entry_at(arena, child, bench.queue[place], slider),
-            1,
-        )
+        child = tables.headers[np.uint32(bench.children[_line_byte(bench.dropped[place], slider)])]
+        at = entry_at(arena, child, bench.queue[place], slider)
+        _set_link(bench, shape, size, bench.queue[place] >> 32, link, at, 1)
+
+
+@inline
+def _copy_links(header: Record, bench: Bench, shape: _Shape, link: int) -> int:
+    """At an outer notch a slider's one slide serves for both links. Lists and counts the other settings."""
+    size, slider, middles = header.settings, as_word(bench.sliders[link]), 0
+    for rank in range(size):
+        for node in (rank, size + rank):
+            at = node * shape.links + link
+            bench.links[np.uint64(at)] = bench.links[np.uint64(at - 1)]
+        bench.ranks[np.uint64(middles)] = rank
+        middles += notch_of(as_word(bench.settings[np.uint64(rank)]), slider) & 1
+    return middles
 
 
 @inline
@@ -246,6 +248,7 @@ def _wake_neighbours(bench: Bench, shape: _Shape, node: int, changed: int, nodes
 @inline
 def _iterate(arena: Array, bench: Bench, shape: _Shape, size: int, mover: int, signals: Array) -> bool:
     """The movers take turns, so the nodes of one sweep never wait for each other."""
+    sweeps = 0
     while True:
         waiting = 0
         for node in range(mover * size, (mover + 1) * size):
@@ -262,11 +265,16 @@ def _iterate(arena: Array, bench: Bench, shape: _Shape, size: int, mover: int, s
             changed = _update(arena, bench, shape, node)
             bench.queue[np.uint64(woken)] = node | changed << 32
             woken += changed != 0
+        mover, sweeps = mover ^ 1, sweeps + 1
+        # Where most nodes changed, working out all the others costs less than finding which ones to.
+        if sweeps == 1 or woken * _WORTH_FINDING > size:
+            for node in range(mover * size, (mover + 1) * size):
+                bench.stale[np.uint64(node)] = 1
+            continue
         for place in range(woken):
             _wake_neighbours(
                 bench, shape, bench.queue[place] & 0xFFFF_FFFF, bench.queue[place] >> 32, 2 * size
             )
-        mover ^= 1
 
 
 @inline
@@ -294,13 +302,13 @@ def _build(layout: Record, tables: Tables, header: Record, bench: Bench, signals
     shape = _order_links(layout, header, bench)
     for link in range(1, shape.links):
         slider = as_word(bench.sliders[link])
-        if slider != bench.sliders[link - 1] and not _await_children(
-            layout, tables, header, bench, slider, signals
+        is_second = slider == bench.sliders[link - 1]
+        if should_stop(signals) or not (
+            is_second or _await_children(layout, tables, header, bench, slider, signals)
         ):
             return STOPPED
-        if should_stop(signals):
-            return STOPPED
-        _link_slide(layout, tables, header, bench, shape, link)
+        ranks = _copy_links(header, bench, shape, link) if is_second else header.settings
+        _link_slides(layout, tables, header, bench, shape, link, ranks)
     _reset_nodes(tables.arena, header, bench, shape)
     ahead = int(count(header.second) > count(header.first))
     if not _iterate(tables.arena, bench, shape, header.settings, ahead, signals):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernel.bits import count, next_subset
+from ..kernel.bits import count, lowest, next_subset, without_lowest
 from ..kernel.jit import Array, Record, entry, inline
 from ..kernel.layout import LOW_BITS, SIDE, SLIDERS
 from ..kernel.rules import crossing_holes, in_rows, notch_of
@@ -47,11 +47,20 @@ def next_rows(seen: int, rows: int) -> int:
 
 
 @inline
+def _always_holed(layout: Record, slider: int) -> int:
+    """The cells where the layer that crosses a slider shows a hole at every notch."""
+    cells = layout.cells
+    for notch in range(3):
+        cells &= crossing_holes(layout, notch * LOW_BITS, slider)
+    return cells
+
+
+@inline
 def column_settings(layout: Record, exposed: int, seen: int) -> int:
     """In how many ways the columns can hold up the marbles that the rows expose. Each is on its own."""
-    ways = 1
-    for column in range(SIDE, SLIDERS):
-        safe = 0
+    ways, columns = int(not exposed & _always_holed(layout, 0)), seen & LOW_BITS & ~_ROW_BITS
+    while columns and ways:
+        column, columns, safe = lowest(columns) >> 1, without_lowest(columns), 0
         for notch in range(3):
             safe += (notch < notches_seen(seen, column)) & (exposed & layout.holes[column, notch] == 0)
         ways *= safe
@@ -111,9 +120,7 @@ def _list_children(layout: Record, tables: Tables, plan: Record, first: int, sec
         marbles = (first | second) & layout.line[slider] & layout.mortal
         if not marbles:
             continue
-        always_exposed = marbles
-        for notch in range(3):
-            always_exposed &= crossing_holes(layout, notch * LOW_BITS, slider)
+        always_exposed = _always_holed(layout, slider)
         for before, after in ((0, 1), (1, 0), (1, 2), (2, 1)):
             at_risk = marbles & layout.holes[slider, after] & ~layout.holes[slider, before]
             certain = at_risk & always_exposed

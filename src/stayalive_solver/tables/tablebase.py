@@ -18,7 +18,7 @@ from .entries import NO_VALUE, NODE_WORDS, WIN_NOW, uniform_entry
 
 _FIRST_HEADERS = 2 * plan.MOST_CHILDREN
 _HEADER_BYTES = TABLE.itemsize + 2 * 4  # with its buckets
-_BENCH_BYTES_A_SETTING = 4 + 4 + 2 * 4 * build.MOST_LINKS + 2 + 8 + 8
+_BENCH_BYTES_A_SETTING = 4 + 4 + 2 * 4 * build.MOST_LINKS + 2 + 8 + 8 + 4
 _MOST_WORDS = 2**32 - 1  # links are 32 bits
 _SETTINGS_WORTH_A_THREAD = 2_500
 
@@ -95,6 +95,8 @@ class Tablebase:
 
     def reserve(self, words: int, settings: int, memory: int) -> None:
         """Set room aside, as far as `memory` allows, for a search that builds tables on demand."""
+        if len(self.tables.headers) < _FIRST_HEADERS <= (memory - self.bytes) // 4 // _HEADER_BYTES:
+            self._grow_headers(_FIRST_HEADERS)
         spare = max(0, memory - self.bytes) // 4
         if len(self._bench.settings) < settings <= spare // _BENCH_BYTES_A_SETTING:
             self._bench = _bench(0, settings)
@@ -129,9 +131,12 @@ class Tablebase:
             size = max(_FIRST_HEADERS, 2 * len(self.tables.headers))
             if status == plan.TOO_BIG or self.bytes + size * _HEADER_BYTES > memory:
                 raise _NoRoom
-            headers = _regrown(self.tables.headers, size, int(self._plan["tables"]))
-            self.tables = Tables(headers, np.empty(2 * size, np.int32), self.tables.arena)
-            plan.fill_buckets(self.tables, int(self._plan["tables"]))
+            self._grow_headers(size)
+
+    def _grow_headers(self, size: int) -> None:
+        headers = _regrown(self.tables.headers, size, int(self._plan["tables"]))
+        self.tables = Tables(headers, np.empty(2 * size, np.int32), self.tables.arena)
+        plan.fill_buckets(self.tables, int(self._plan["tables"]))
 
     def _fill(self, watch: Watch, memory: int, threads: int) -> None:
         settings, claimed = int(self._plan["new_settings"]), np.zeros(1, np.int64)
@@ -198,6 +203,7 @@ def _bench(nodes_at: int, settings: int) -> build.Bench:
         links=np.empty(2 * settings * build.MOST_LINKS, np.uint32),
         stale=np.empty(2 * settings + 1, np.uint8),
         queue=np.empty(settings + 1, np.int64),
+        ranks=np.empty(settings + 1, np.uint32),
         dropped=np.empty(settings + 1, np.int64),
         sliders=np.empty(build.MOST_LINKS, np.uint8),
         children=np.empty(2**SIDE, np.int32),

@@ -36,7 +36,8 @@ def _table(rows: Sequence[Sequence[object]], right: Sequence[int] = ()) -> list[
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     pads = [str.rjust if at in right else str.ljust for at in range(len(widths))]
     return [
-        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)).rstrip() for row in cells
+        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True)).rstrip()
+        for row in cells
     ]
 
 
