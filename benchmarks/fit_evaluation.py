@@ -60,13 +60,10 @@ def main() -> None:
         curvature = (inputs.T * guesses * (1 - guesses)) @ inputs + ridge
         weights += np.linalg.solve(curvature, inputs.T @ (results - guesses) - weights)
     *sides, tempo = (round(weight * LOGIT) for weight in weights)
-    print(
-        f"ON_MOVE = {tuple(sides[: len(sides) // 2])}\nWAITING = {tuple(sides[len(sides) // 2 :])}\nTEMPO = {tempo}"
-    )
-    decided = results != 0.5
-    print(
-        f"# right on {np.mean((guesses > 0.5)[decided] == results[decided]):.1%} of {decided.sum():,} positions"
-    )
+    on_move, waiting = tuple(sides[: len(sides) // 2]), tuple(sides[len(sides) // 2 :])
+    print(f"ON_MOVE = {on_move}\nWAITING = {waiting}\nTEMPO = {tempo}")
+    right = ((guesses > 0.5) == results)[results != 0.5]
+    print(f"# right on {right.mean():.1%} of {len(right):,} positions")
 
 
 if __name__ == "__main__":

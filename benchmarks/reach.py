@@ -1,5 +1,6 @@
 """How far the whole state space of three and four players can be solved, under the default limits."""
 
+import math
 import statistics
 from collections.abc import Iterator
 from itertools import count, product
@@ -18,7 +19,7 @@ def _solve(position: Position) -> tuple[int, float] | None:
     watch, memory = Watch(limits.SOLVE_SECONDS), limits.check_memory(None)
     try:
         return watch.run(
-            lambda: StateSpace(position._layout, position._state, watch, memory, 0, memory)
+            lambda: StateSpace(position._layout, position._state, watch, memory, 0, math.inf)
         ).states, watch.elapsed
     except LimitError:
         return None

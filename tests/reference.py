@@ -1,4 +1,4 @@
-"""The rules stated slowly and plainly, and a textbook retrograde solver. They share no code with the package."""
+"""The rules stated slowly and plainly, and a textbook retrograde solver. Both stand alone."""
 
 from collections import defaultdict, deque
 from functools import cache

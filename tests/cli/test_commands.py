@@ -174,7 +174,7 @@ print(sorted({"numba", "numpy", "rich"} & set(sys.modules)))
 def test_a_missing_extra_is_named():
     code = """
 import sys
-sys.modules.update(dict.fromkeys(["uvicorn", "starlette", "distributed", "pyspiel", "pettingzoo", "gymnasium"]))
+sys.modules.update(dict.fromkeys("uvicorn starlette distributed pyspiel pettingzoo gymnasium".split()))
 sys.stderr = sys.stdout
 from stayalive_solver.cli import _run
 assert _run(["serve"]) == _run(["census", "--cluster", "127.0.0.1:8786"]) == 2

@@ -102,6 +102,11 @@ def truncated(store):
     store.write_bytes(store.read_bytes()[:5000])
 
 
+def scribbled(store):
+    solve(Position.new("travel", marbles=3, seed=1), store=store)
+    store.write_bytes(store.read_bytes()[:-4096] + b"\xff" * 4096)
+
+
 def foreign(store):
     sql(store, "CREATE TABLE recipes (name TEXT)")
 
@@ -133,6 +138,14 @@ def test_a_bad_file_is_refused_and_left_as_it_was(store, spoil, cause):
         with pytest.raises(StoreError, match=cause):
             call(START, store=store)
     assert store.read_bytes() == before and list(store.parent.iterdir()) == [store]
+
+
+def test_nothing_is_written_beside_damage_that_the_solve_would_not_meet(store):
+    scribbled(store)
+    before = store.read_bytes()
+    with pytest.raises(StoreError, match=r"damaged|malformed"):
+        solve(SMALL, store=store)
+    assert store.read_bytes() == before
 
 
 @posix_only

@@ -73,7 +73,8 @@ def test_marbles_are_marked_and_then_fall(page):
     handle(page, move).hover()
     expect(page.locator("#board .doomed")).to_have_count(len(position.drops(move)))
     page.evaluate(
-        "new MutationObserver(() => window.fell ||= !!document.querySelector('.falling')).observe(document.body, {childList: true, subtree: true})"
+        "new MutationObserver(() => window.fell ||= !!document.querySelector('.falling'))"
+        ".observe(document.body, {childList: true, subtree: true})"
     )
     handle(page, move).click()
     expect(page.locator("#board [data-marble]")).to_have_count(len(position.play(move).marbles))

@@ -34,9 +34,7 @@ def converse(sitting: Sitting, save: str | None) -> None:
         if sitting.is_capped:
             say(f"stopped at the cap of {counted(sitting.ply_cap, 'ply', 'plies')}, with no winner")
     finally:
-        say(
-            f"\n# The record{'' if sitting.position.is_over else ' so far: save it, and go on with --resume FILE'}"
-        )
+        say("\n# The record" + ("" if sitting.position.is_over else " so far, for --resume FILE"))
         say(str(sitting.game).rstrip())
 
 

@@ -84,7 +84,7 @@ def _solve_file(
     from ..game.position import Position
     from ..views import documents, reports
 
-    any_bad = any_unknown = False
+    any_bad, any_unknown, number = False, False, 0
     with sys.stdin.buffer if file == "-" else open_input(file) as stream:
         for number, line in read_lines(stream):
             try:
@@ -103,4 +103,6 @@ def _solve_file(
                 say_json(documents.solution_document(solution))
             else:
                 say(reports.solution_line(solution))
+    if not number:
+        click.echo("the input holds no positions", err=True)
     return BAD_INPUT if any_bad else LIMIT_REACHED if any_unknown else DONE

@@ -51,4 +51,5 @@ def _fields(text: str) -> dict[str, Any]:
 
 def write(name: str, marbles: int, rows: Sequence[str], columns: Sequence[str]) -> str:
     escaped = "".join(c if c.isprintable() and c not in '"\\' else f"\\U{ord(c):08x}" for c in name)
-    return f'name = "{escaped}"\nmarbles = {marbles}\nrows = {json.dumps(rows)}\ncolumns = {json.dumps(columns)}\n'
+    values = f'"{escaped}"', marbles, json.dumps(rows), json.dumps(columns)
+    return "".join(f"{key} = {value}\n" for key, value in zip(_KEYS, values, strict=True))

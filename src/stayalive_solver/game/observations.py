@@ -63,8 +63,8 @@ def deduce(looks: Mapping[Look, str | Sequence[str]]) -> tuple[tuple[str, ...], 
     if conflicts:
         shut, first, second = map(_in_words, conflicts[0])
         more = f" ({len(conflicts) - 1} more like it)" if len(conflicts) > 1 else ""
-        message = f"the looks contradict each other: {shut} is closed, but holes at {first} and {second} would open it"
-        raise ContradictionError(message + more, conflicts)
+        clash = f"{shut} is closed, but holes at {first} and {second} would open it"
+        raise ContradictionError(f"the looks contradict each other: {clash}{more}", conflicts)
     return _patterns(across, height, width), _patterns(down, width, height)
 
 

@@ -173,5 +173,6 @@ def _check_placing(held: list[int], turn: int, entries: list[int], free_cells: i
         )
     if sum(held) > free_cells:
         raise ImpossiblePositionError(
-            f"the hand holds {counted(sum(held), 'marble')}, but only {counted(free_cells, 'closed cell')} are free"
+            f"the hand holds {counted(sum(held), 'marble')}, "
+            f"but only {counted(free_cells, 'closed cell')} {'is' if free_cells == 1 else 'are'} free"
         )

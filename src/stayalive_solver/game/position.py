@@ -216,7 +216,7 @@ class Position:
             kernel.CELL_OPEN: "that cell is open, and a marble needs a closed one (rule 3)",
             kernel.AT_END: f"{slider} is at notch {3 if move.step == 1 else 1}, and goes no further (rule 4)",
             kernel.JUST_MOVED: f"{others} {slider} (rule 6)",
-            kernel.THIRD_RUNNING: f"player {self.turn} may not move {slider} on a third turn running (rule 7)",
+            kernel.THIRD_RUNNING: f"player {self.turn} may not move {slider} a third turn running (rule 7)",
         }
         raise IllegalMoveError(f"{move} is illegal: {reasons[fault]}")
 

@@ -59,7 +59,7 @@ class Solution:
             )
         return {
             Outcome.DRAW: "a draw: neither player can force a win",
-            Outcome.OPEN: "open: nobody can force a win, so it depends on who helps whom",
+            Outcome.OPEN: "open: nobody can force a win",
         }.get(self.outcome, f"unknown: {self.reason}")
 
     def _repr_svg_(self) -> str:
@@ -79,7 +79,7 @@ class MoveEstimate:
 
 @dataclass(frozen=True)
 class BestMove:
-    """An engine's choice. `outcome` is UNKNOWN unless `proved`, and `score` runs from -1 to 1 for the mover."""
+    """An engine's choice. `outcome` is UNKNOWN unless `proved`. `score` is the mover's, from -1 to 1."""
 
     position: Position
     move: Move

@@ -44,7 +44,7 @@ def _closed_cells(board: Board) -> Array:
 
 @lru_cache(maxsize=2)
 def _ways_to_finish(board: Board, needed: int) -> list[Array]:
-    """By the column, the rows' setting and a number: how many settings from there on close that many cells."""
+    """By column, rows' setting and number: how many settings from there on close that many cells."""
     closed, shortfalls = _closed_cells(board), np.arange(needed + 1)
     ways = [np.tile((shortfalls == 0).astype(np.int32), (len(closed), 1))]
     for column in reversed(range(board.width)):

@@ -21,14 +21,21 @@ APPLICATION_ID = int.from_bytes(b"StAl")
 FORMAT_VERSION = 1
 _BUSY_SECONDS = 30.0
 _SCHEMA = (
-    "CREATE TABLE games (id INTEGER PRIMARY KEY, board TEXT NOT NULL, rules TEXT NOT NULL, UNIQUE (board, rules))",
-    "CREATE TABLE claims (game INTEGER NOT NULL REFERENCES games, position TEXT NOT NULL, player INTEGER NOT NULL,"
-    " wins INTEGER NOT NULL, move TEXT, checksum INTEGER NOT NULL, PRIMARY KEY (game, position, player)) WITHOUT ROWID",
-    "CREATE TABLE roots (game INTEGER NOT NULL REFERENCES games, position TEXT NOT NULL, outcome TEXT,"
-    " checksum INTEGER NOT NULL, PRIMARY KEY (game, position)) WITHOUT ROWID",
+    """CREATE TABLE games (
+        id INTEGER PRIMARY KEY, board TEXT NOT NULL, rules TEXT NOT NULL, UNIQUE (board, rules)
+    )""",
+    """CREATE TABLE claims (
+        game INTEGER NOT NULL REFERENCES games, position TEXT NOT NULL, player INTEGER NOT NULL,
+        wins INTEGER NOT NULL, move TEXT, checksum INTEGER NOT NULL, PRIMARY KEY (game, position, player)
+    ) WITHOUT ROWID""",
+    """CREATE TABLE roots (
+        game INTEGER NOT NULL REFERENCES games, position TEXT NOT NULL, outcome TEXT,
+        checksum INTEGER NOT NULL, PRIMARY KEY (game, position)
+    ) WITHOUT ROWID""",
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
+_CLAIM = "player, wins, move"
 _OF_GAME = "game = (SELECT id FROM games WHERE board = ? AND rules = ?)"
 
 
@@ -51,7 +58,8 @@ class Store:
     A claim is only ever written with or after those that it rests on, so a kill leaves a sound store.
     """
 
-    def __init__(self, path: FilePath, *, writable: bool = True) -> None:
+    def __init__(self, path: FilePath, *, writable: bool = True, thorough: bool = True) -> None:
+        """A `thorough` opening reads every page, so that nothing is written into a damaged file."""
         self.writable = writable
         self._name = file_name(path, StoreError)
         self._lock = threading.RLock()
@@ -71,6 +79,8 @@ class Store:
             )
         try:
             self._is_blank = self._check_format()
+            if thorough:
+                self._check_pages()
         except BaseException:
             self.close()
             raise
@@ -162,7 +172,7 @@ class Store:
 
     def claim(self, position: Position, player: int) -> Claim | None:
         key = _key(position)
-        query = f"SELECT player, wins, move, checksum FROM claims WHERE {_OF_GAME} AND position = ? AND player = ?"
+        query = f"SELECT {_CLAIM}, checksum FROM claims WHERE {_OF_GAME} AND position = ? AND player = ?"
         for row in self._rows(query, *key, player):
             return _claim(position, *self._checked(key, row))
         return None
@@ -181,9 +191,7 @@ class Store:
     def claims_of_setting(self, position: Position) -> Iterator[Claim]:
         """The claims with this position's board, rules and notches. It reads the board's whole table."""
         board, rules, _ = _key(position)
-        query = (
-            f"SELECT position, player, wins, move, checksum FROM claims WHERE {_OF_GAME} AND position LIKE ?"
-        )
+        query = f"SELECT position, {_CLAIM}, checksum FROM claims WHERE {_OF_GAME} AND position LIKE ?"
         for fields, *values in self._rows(query, board, rules, f"% {write_setting(position.notches)} %"):
             checked = self._checked((board, rules, fields), tuple(values))
             yield _claim(Position.parse(fields, board=position.board, rules=rules), *checked)
@@ -192,15 +200,17 @@ class Store:
         return self._everything("roots", "outcome", _root)
 
     def claims(self) -> Iterator[Claim | Damaged]:
-        return self._everything("claims", "player, wins, move", _claim)
+        return self._everything("claims", _CLAIM, _claim)
 
     def _everything(self, table: str, columns: str, make: Any) -> Iterator[Any]:
         """Reads in pages, so that it neither fills the memory nor keeps writers waiting."""
-        query = (
-            f"SELECT game, board, rules, position, {columns}, checksum FROM {table} LEFT JOIN games ON id = game"
-            " WHERE (game, position) IN (SELECT DISTINCT game, position"
-            f" FROM {table} WHERE (game, position) > (?, ?) ORDER BY game, position LIMIT 1000) ORDER BY game, position"
-        )
+        query = f"""
+            SELECT game, board, rules, position, {columns}, checksum
+            FROM {table} LEFT JOIN games ON id = game
+            WHERE (game, position) IN (
+                SELECT DISTINCT game, position FROM {table} WHERE (game, position) > (?, ?)
+                ORDER BY game, position LIMIT 1000
+            ) ORDER BY game, position"""
         last = (-1, "")
         while page := self._rows(query, *last):
             for _, board, rules, fields, *values in page:
@@ -211,7 +221,7 @@ class Store:
                     yield Damaged(str(fields))
             last = page[-1][0], page[-1][3]
 
-    def check_pages(self) -> None:
+    def _check_pages(self) -> None:
         for (verdict,) in self._rows("PRAGMA quick_check(1)"):
             if verdict != "ok":
                 raise StoreError(f"the store {self._name} is damaged: {' '.join(verdict.split())}")

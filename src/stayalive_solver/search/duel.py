@@ -238,7 +238,7 @@ def prove_after_placements(
     cells: Array,
     signals: Array,
 ) -> tuple[int, int]:
-    """Prove a win after the last marble goes on each of `cells`. Returns how far it got, and why not further."""
+    """Prove a win after the last marble goes on each of `cells`. Returns how far it got, and the status."""
     nodes = task.nodes_left
     for place in range(len(cells)):
         task.nodes_left = nodes

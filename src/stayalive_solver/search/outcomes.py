@@ -153,7 +153,7 @@ class Outcomes:
         return NOBODY if value == DRAW else state.turn if value > DRAW else opponent(state)
 
     def quick_wins(self, state: State, attacker: int, cells: Sequence[int]) -> int:
-        """For how many of `cells`, in order, a quick search shows that the last marble there loses to `attacker`."""
+        """On how many of `cells`, in order, a quick search shows the last marble to lose to `attacker`."""
         remaining = np.array(cells, np.int64)
 
         def call(task: Record) -> int:

@@ -45,7 +45,7 @@ class Solver:
         self._path, self._writes = book if store is None else store, store is not None
         self._idle: list[Knowledge] = []
         if self._path is not None:
-            Store(self._path, writable=self._writes).close()
+            Store(self._path, writable=self._writes, thorough=self._writes).close()
 
     def solve(
         self,
@@ -106,7 +106,11 @@ class Solver:
         knowledge = None if repeatable else self._take_idle()
         if knowledge is None or not knowledge.suits(position):
             knowledge = Knowledge(position)
-        with nullcontext() if self._path is None else Store(self._path, writable=writes) as store:
+        with (
+            nullcontext()
+            if self._path is None
+            else Store(self._path, writable=writes, thorough=False) as store
+        ):
             yield Call(watch, self._memory, 1 if repeatable else self._threads, knowledge, store)
         if not repeatable:
             self._idle = [knowledge]
@@ -137,6 +141,8 @@ def _solve(position: Position, call: Call, all_moves: bool, plies: bool) -> Solu
         return watch.run(work, 1 - min(_FALLBACK_SHARE, _FALLBACK_SECONDS / watch.seconds))
     except LimitError as error:
         reason = str(error)
+    if len(position.alive) > 2:
+        reason += "; allow more, or settle for the best move of a search"
     watch.seconds = min(watch.seconds, watch.elapsed + _FALLBACK_SECONDS)
     guess = ENGINES["alphabeta" if len(position.alive) == 2 else "mcts"](position, call, Budget(math.inf, 0))
     return Solution(position, Outcome.UNKNOWN, best=guess.move, line=guess.line, reason=reason)

@@ -20,7 +20,7 @@ from .values import outcome_of
 _ALPHABETA_NODES_A_SECOND = 20e6
 _SIMULATIONS_A_SECOND = 0.3e6
 _TABLE_NODES_A_SECOND = 2.5e6
-_STATES_A_SECOND = 0.5e6
+_STATES_A_SECOND = 0.8e6
 _SECONDS_A_LEAF = 0.3e-6  # times 2.6 ** marbles
 
 _EXACT_SHARE = 0.6

@@ -53,7 +53,7 @@ def analyse(
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
 ) -> Analysis:
-    """Prove what `seconds` (1 by default) allows, and estimate the other moves. A `solver` lends its tables."""
+    """Prove what `seconds` (1 by default) allows, and estimate the rest. A `solver` lends its tables."""
     position, solver = as_position(position), solver or Solver()
     watch = Watch(limits.check_seconds(seconds, limits.MOVE_SECONDS))
     solve = partial(solver.solve, position, progress=progress, stop=stop)

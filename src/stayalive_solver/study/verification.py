@@ -34,7 +34,7 @@ class RootReport:
 
 @dataclass(frozen=True)
 class Verification:
-    """`problems` are faults outside the roots' own proofs. `reason` names a limit that cut the check short."""
+    """`problems` are faults outside the roots' own proofs. `reason` names a limit that came first."""
 
     roots: tuple[RootReport, ...]
     problems: tuple[str, ...]
@@ -126,7 +126,7 @@ class _Checker:
             raise _Fault(f"the proof that {_words(player, wins)} is missing at '{position}'")
         if claim.wins != wins:
             raise _Fault(
-                f"the store says that {_words(player, claim.wins)} at '{position}', against the claim above it"
+                f"the store says that {_words(player, claim.wins)} at '{position}', against the claim above"
             )
         if (wins == (player == position.turn)) != (claim.move is not None):
             raise _Fault(f"the strategy at '{position}' is for the wrong side")
@@ -201,7 +201,6 @@ def verify(
     watch = Watch(limits.check_seconds(seconds, math.inf), stop, progress)
     threads, memory = limits.check_threads(threads), limits.check_memory(memory)
     with Store(store, writable=False) as opened:
-        opened.check_pages()
         checker, problems, reason = _Checker(opened, watch, memory, threads), {}, None
         roots = tuple(_check_root(checker, root) for root in opened.roots())
         try:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ..game.errors import LimitError
 from ..game.limits import out_of_memory, out_of_time
 from ..kernel.bits import set_bits, signed
 from ..kernel.jit import Record
@@ -15,7 +16,7 @@ from . import retrograde
 from .plan import standing_settings
 
 _FIRST_CAPACITY = 2**14
-_GROWTH = 8
+_GROWTH = 8  # the true count is mostly 5 to 25 times the low estimate
 _MOST_EDGES = 2**31 - 1
 
 
@@ -32,6 +33,8 @@ class StateSpace:
         )
         most = int(min((memory - spent) // bytes_a_state, _MOST_EDGES // edges_a_state, most_states))
         estimate = _fewest_states(layout, root)
+        if _GROWTH * estimate > most_states:
+            raise LimitError("the states would take too long")
         capacity, status = max(_FIRST_CAPACITY, _GROWTH * estimate), retrograde.FULL
         while status == retrograde.FULL:
             if estimate >= most - 1:

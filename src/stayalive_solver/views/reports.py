@@ -176,6 +176,7 @@ def verification_text(result: "Verification") -> str:
     checked = sum(root.status == "checked" for root in result.roots)
     lines.append(
         f"{result.status}: {checked:,} of {counted(len(result.roots), 'root')} checked, through "
-        f"{counted(result.claims, 'claim')} and {counted(result.leaves, 'leaf', 'leaves')}, in {result.seconds:.1f} s"
+        f"{counted(result.claims, 'claim')} and {counted(result.leaves, 'leaf', 'leaves')}, "
+        f"in {result.seconds:.1f} s"
     )
     return "\n".join(map(printable, lines))

@@ -14,6 +14,7 @@ INK, PAPER, HOLE = "#1c2230", "#ffffff", "#0d1017"
 MARBLE_RADIUS = 18
 
 _MARBLES = (("#0072b2", PAPER), ("#e69f00", INK), ("#00805e", PAPER), ("#e39ac4", INK))
+_GLEAM = (-0.7, -0.25, 0.75, 0.75, -0.2, -0.72)  # an arc's start, radii and end, on a marble of radius 1
 _OUTCOMES = {
     Outcome.WIN: ("W", "#00694d", PAPER),
     Outcome.LOSS: ("L", "#ffc9a8", "#6b2500"),
@@ -53,7 +54,7 @@ def box(width: float, height: float, radius: float, **attributes: object) -> str
 
 def marble(owner: int, radius: float = MARBLE_RADIUS) -> str:
     colour, ink = _MARBLES[owner - 1]
-    gleam = f"M{-0.7 * radius:g} {-0.25 * radius:g}A{0.75 * radius:g} {0.75 * radius:g} 0 0 1 {-0.2 * radius:g} {-0.72 * radius:g}"
+    gleam = "M{:g} {:g}A{:g} {:g} 0 0 1 {:g} {:g}".format(*(radius * part for part in _GLEAM))
     return (
         element("circle", cy=0.14 * radius, r=radius, fill=HOLE, opacity=0.3)
         + element("circle", r=radius, fill=colour, stroke=INK, stroke_opacity=0.55)
@@ -100,11 +101,11 @@ def bead(is_hole: bool, colour: str) -> str:
 
 
 def badge(value: MoveValue | MoveEstimate) -> str:
-    """A proved value is solid, such as W13. An estimate is dashed and slanted, such as ~.25."""
+    """A proved value is solid, such as W13. An estimate is dashed and slanted, such as +.25."""
     if isinstance(value, MoveEstimate):
-        words = "~" + f"{max(-0.99, min(0.99, value.score)):+.2f}".replace("0.", ".")
+        words = f"{max(-0.99, min(0.99, value.score)):+.2f}".replace("0.", ".").replace("-", "−")
         outline = box(40, 17, 4, fill=PAPER, stroke="#596273", stroke_dasharray="3 2")
-        return outline + text(words, 11, INK, font_style="italic")
+        return outline + text(words, 12, INK, font_style="italic")
     letter, fill, ink = _OUTCOMES[value.outcome]
     return box(38, 18, 9, fill=fill) + text(f"{letter}{value.plies or ''}", 12.5, ink, font_weight=700)
 

@@ -113,7 +113,7 @@ def _cell(scene: Scene, cell: Cell) -> str:
     if value:
         parts.append(shapes.badge(value))
     if move == scene.best:
-        parts.append(box(CELL - 5, CELL - 5, 6, fill="none", stroke=INK, stroke_width=3))
+        parts.append(box(CELL - 5, CELL - 5, 6, fill="none", stroke="#e0a800", stroke_width=5))
     if cell in scene.falling:
         parts.append(element("g", shapes.falling_mark(), data_part="falling"))
     words = f"{move}: " + (f"player {owner}'s marble" if owner else "open" if is_open else "closed")

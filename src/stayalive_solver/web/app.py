@@ -28,7 +28,7 @@ from .guard import Guard, read_json
 ANALYSES_AT_ONCE = 2
 SECONDS_IN_LINE = 2.0
 _POLL_SECONDS = 0.02
-# Windows takes these from its registry, where `.js` is often plain text, and browsers then refuse the modules.
+# Windows takes these from its registry, where `.js` is often plain text, which browsers refuse as a module.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 Endpoint = Callable[[Request], Awaitable[Response]]

@@ -13,6 +13,7 @@ export function showStatus(view, boardName) {
   byId("status-text").textContent = view.status;
   byId("heading").textContent = `board ${boardName ?? view.board}, ${view.rules} rules.`;
   byId("note").textContent = view.note ?? "";
+  byId("strips-key").hidden = !byId("patterns").checked;
 }
 
 export function showWaiting(text, isBusy) {

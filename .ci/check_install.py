@@ -1,0 +1,97 @@
+"""Installs the wheel, the sdist and a git URL outside the checkout, and uses each as a user would."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import urllib.request
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+POSITION = ".11/..2/2.. 132/211 1"
+WITHOUT_EXTRAS = [
+    ["new"],
+    ["show", POSITION, "--svg", "board.svg"],
+    ["best", POSITION],
+    ["play", POSITION, "--seats", "auto,auto", "--save", "game.txt"],
+    ["review", "game.txt"],
+    ["match", "random", "random", "--games", "2"],
+    ["census", "--board", "mini", "--sample", "3", "--store", "proofs.db"],
+    ["verify", "proofs.db"],
+]
+NEEDING_EXTRAS = {"web": ["serve"], "dask": ["census", "--cluster", "127.0.0.1:8786"]}
+
+
+class Installation:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._bin = folder, folder / "venv" / ("Scripts" if os.name == "nt" else "bin")
+        venv.create(folder / "venv", with_pip=True)
+
+    def pip(self, *arguments: str) -> None:
+        subprocess.run([self._bin / "python", "-m", "pip", "-q", *arguments], cwd=self._folder, check=True)
+
+    def run(self, arguments: list[str], status: int = 0) -> str:
+        done = subprocess.run(
+            [self._bin / "stayalive", *arguments], cwd=self._folder, capture_output=True, text=True
+        )
+        assert done.returncode == status, f"{arguments}: {done.stderr}"
+        return done.stdout + done.stderr
+
+    def use_read_only(self) -> None:
+        """Root may write anyway, so the files are compared too."""
+        package = next(self._folder.glob("venv/**/site-packages/stayalive_solver"))
+        modes = {path: path.stat().st_mode for path in [package, *package.rglob("*")]}
+        for path, mode in modes.items():
+            path.chmod(mode & ~0o222)
+        try:
+            assert (package / "py.typed").exists()
+            assert "player 1 wins in 7 plies" in self.run(["solve", POSITION])
+            self._serve()
+            assert {package, *package.rglob("*")} == modes.keys(), "it wrote among its own files"
+        finally:
+            for path, mode in modes.items():
+                path.chmod(mode)
+
+    def _serve(self) -> None:
+        command = [self._bin / "stayalive", "serve", "--port", "0", "--no-open"]
+        fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+        with subprocess.Popen(command, cwd=self._folder, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                url = re.search(r"http://\S+", server.stdout.readline())[0]
+                for file in (ROOT / "src" / "stayalive_solver" / "web" / "static").iterdir():
+                    assert fetch(url + file.name).read(), file.name
+                fields = json.dumps({"position": POSITION, "seconds": 10}).encode()
+                answer = fetch(
+                    urllib.request.Request(url + "api/analyse", fields, {"Content-Type": "application/json"})
+                )
+                assert json.load(answer)["verdict"] == "player 1 wins in 7 plies"
+            finally:
+                server.terminate()
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        subprocess.run(
+            [sys.executable, "-m", "build", "--outdir", folder, ROOT], check=True, capture_output=True
+        )
+        wheel, sdist = (str(next(folder.glob(pattern))) for pattern in ("*.whl", "*.tar.gz"))
+        installation = Installation(folder)
+        installation.pip("install", wheel)
+        for arguments in WITHOUT_EXTRAS:
+            installation.run(arguments)
+        for extra, arguments in NEEDING_EXTRAS.items():
+            assert f"[{extra}]" in installation.run(arguments, status=2)
+        sources = {"wheel": f"{wheel}[web]", "sdist": sdist, "git URL": f"git+{ROOT.as_uri()}"}
+        for kind, source in sources.items():
+            installation.pip("uninstall", "--yes", "stayalive-solver")
+            installation.pip("install", source)
+            installation.use_read_only()
+            print(f"the {kind} solves and serves")
+
+
+if __name__ == "__main__":
+    main()

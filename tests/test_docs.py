@@ -1,0 +1,76 @@
+"""The examples in the README and the docs run, and print what they show."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import stayalive_solver
+from stayalive_solver.cli import stayalive
+from tests.helpers import PATIENCE, ROOT, posix_only
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL
+    )
+
+
+def pages_with(language):
+    return pytest.mark.parametrize(
+        "page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.name
+    )
+
+
+@pages_with("pycon")
+def test_python_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    examples = doctest.DocTestParser().get_doctest(
+        "\n".join(blocks(page, "pycon")), {}, page.name, str(page), 0
+    )
+    results = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
+    assert results.attempted and not results.failed
+
+
+@posix_only
+@pages_with("console")
+def test_shell_examples(page, tmp_path):
+    """A line of three dots stands for any lines, and an example that shows no output need only succeed."""
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]:
+        command, _, shown = example.partition("\n")
+        done = subprocess.run(
+            command, shell=True, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=PATIENCE
+        )
+        assert done.returncode == 0, (command, done.stderr)
+        pattern = "".join(
+            r"(.*\n)*" if line == "..." else re.escape(line) + "\n" for line in shown.strip().splitlines()
+        )
+        assert not pattern or re.fullmatch(pattern, done.stdout), (command, done.stdout)
+
+
+def test_links_lead_to_files():
+    links = [
+        (page, link)
+        for page in PAGES
+        for link in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8"))
+    ]
+    assert len(links) > 20
+    assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_public_name_and_flag_is_documented():
+    library, commands = (
+        (ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("library.md", "commands.md")
+    )
+    assert [name for name in stayalive_solver.__all__ if not re.search(rf"\b{name}\b", library)] == []
+    flags = {
+        flag for command in stayalive.commands.values() for option in command.params for flag in option.opts
+    }
+    assert [flag for flag in flags if flag.startswith("--") and flag not in commands] == []
