@@ -1,14 +1,13 @@
-"""The studies behind docs/results.md that take more than one `stayalive census`."""
+"""How often random placements win, and which first placements do. For docs/results.md."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from stayalive_solver import Board, Census, Position, census, solve
+from stayalive_solver import Census, Position, census, solve
 from stayalive_solver.study.intervals import wilson
 
 from .harness import Row, placements
 
-RANDOM_BOARDS, STARTS_A_BOARD = 60, 10
 
 
 def _share(part: float, whole: int) -> str:
@@ -49,18 +48,6 @@ def _first_placements(result: Census) -> Iterator[Row]:
     yield Row(f"{label}: starts where a cell furthest from opening wins", f"{safest_wins} of {len(counts)}")
 
 
-def _random_boards(side: int, marbles: int) -> Row:
-    counts, example = Counter(), ""
-    for seed in range(1, RANDOM_BOARDS + 1):
-        board = Board.random(rows=side, columns=side, seed=seed)
-        result = census(board, marbles=marbles, sample=STARTS_A_BOARD, seed=seed)
-        counts.update(result.counts)
-        for row in (row for row in result.rows if row.outcome == "loss"):
-            example = example or f"; lost: {Position.new(board, marbles=marbles, notches=row.notches)}"
-    value = ", ".join(f"{number} {name}" for name, number in counts.items() if number)
-    return Row(f"{RANDOM_BOARDS} random {side}×{side} boards, {marbles} each", value + example)
-
-
 def run(long: bool) -> Iterator[Row]:
     for board in ("travel", "classic"):
         outcomes = Counter(solve(position, plies=False).outcome for position in placements(board, 500))
@@ -75,5 +62,3 @@ def run(long: bool) -> Iterator[Row]:
         yield from _first_placements(
             census(board, marbles=marbles, sample=sample, seed=1, all_moves=True, seconds=600)
         )
-    for side, marbles in ((3, 1), (3, 2), (3, 3), (4, 2), (4, 3), (5, 2)):
-        yield _random_boards(side, marbles)

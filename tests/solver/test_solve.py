@@ -176,4 +176,5 @@ def after(seeds):
 settled = after(range(300))
 print(after(range(1000)) - settled)
 """
-    assert int(python(code)) < 4 * 2**20
+    # Left to itself, glibc keeps a changing amount of freed memory, which would hide or mimic a leak.
+    assert int(python(code, MALLOC_MMAP_THRESHOLD_="65536")) < 2 * 2**20

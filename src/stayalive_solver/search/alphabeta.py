@@ -31,7 +31,7 @@ TASK = np.dtype(
         ("nodes", np.int64),
         ("move", np.int64),  # out: the root's best move so far, and its score
         ("score", np.int64),
-        ("generator", np.int64, 1),
+        ("generator", np.int64, (1,)),
     ]
 )
 FRAME = np.dtype(

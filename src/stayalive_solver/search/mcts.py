@@ -38,7 +38,7 @@ TALLY = np.dtype(
         ),
         ("exploration", np.float64),
         ("softness", np.float64),
-        ("generator", np.int64, 1),
+        ("generator", np.int64, (1,)),
         ("returns", np.float64, 4),
     ]
 )

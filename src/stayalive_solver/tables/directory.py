@@ -28,7 +28,7 @@ TABLE = np.dtype(
         ("settings", np.int64),  # how many stand
         ("index_at", np.int64),
         ("entries_at", np.int64),
-        ("ready", np.int64, 1),
+        ("ready", np.int64, (1,)),
         ("strides", np.int32, SLIDERS),
         ("slots", np.uint8, SLIDERS),
     ]
