@@ -12,7 +12,7 @@ from rich.text import Text
 
 from .harness import DisagreementError, Row, machine
 
-QUICK = ("exact", "startup", "proofs", "workers")
+QUICK = ("exact", "startup", "proofs", "workers", "limits")
 LONG = ("search", "rivals", "openspiel", "scaling", "reach", "findings", "random_boards")
 
 

@@ -9,7 +9,6 @@ from stayalive_solver.study.intervals import wilson
 from .harness import Row, placements
 
 
-
 def _share(part: float, whole: int) -> str:
     return "{:.1%} of {:,} ({:.1%} to {:.1%})".format(part / whole, whole, *wilson(part, whole))
 

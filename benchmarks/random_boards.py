@@ -6,18 +6,17 @@ from itertools import count, islice, product
 
 from stayalive_solver import Board, Position, census
 
-from .findings import slides_to_open
 from .harness import Row
 
-BOARDS, STARTS_A_BOARD = 40, 10
+BOARDS, STARTS_A_BOARD = 30, 10
+SIZES = ((3, 1), (3, 2), (3, 3), (4, 1), (4, 2), (4, 3), (5, 1), (5, 2))  # a side, and the marbles each
 KINDS = {0: "no safe cell", 1: "one safe cell", 2: "two or more safe cells"}
 
 
 def _safe_cells(board: Board) -> int:
     """Cells that no setting opens."""
-    empty = Position.build(board=board, notches=([1] * board.height, [1] * board.width), marbles={}, players=2)
-    cells = product(range(1, board.height + 1), range(1, board.width + 1))
-    return sum(slides_to_open(empty, cell) is None for cell in cells)
+    cells = product(range(board.height), range(board.width))
+    return sum("xxx" in (board.rows[r][c : c + 3], board.columns[c][r : r + 3]) for r, c in cells)
 
 
 def _boards(side: int, safe: int) -> Iterator[Board]:
@@ -28,11 +27,13 @@ def _boards(side: int, safe: int) -> Iterator[Board]:
 def run(long: bool) -> Iterator[Row]:
     for safe, kind in KINDS.items():
         counts, examples = Counter(), {}
-        for side, marbles in product((3, 4, 5), (1, 2, 3)):
+        for side, marbles in SIZES:
             for seed, board in enumerate(_boards(side, safe)):
                 result = census(board, marbles=marbles, sample=STARTS_A_BOARD, seed=seed)
                 counts.update(result.counts)
                 for row in (row for row in result.rows if row.outcome in ("draw", "loss")):
-                    examples.setdefault(row.outcome, Position.new(board, marbles=marbles, notches=row.notches))
-        yield Row(f"{kind}, 3×3 to 5×5, 1 to 3 each", ", ".join(f"{n:,} {name}" for name, n in counts.items()))
+                    examples.setdefault(
+                        row.outcome, Position.new(board, marbles=marbles, notches=row.notches)
+                    )
+        yield Row(f"{kind}", ", ".join(f"{n:,} {name}" for name, n in counts.items()))
         yield from (Row(f"{kind}: the first {outcome}", str(start)) for outcome, start in examples.items())

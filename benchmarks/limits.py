@@ -1,0 +1,120 @@
+"""How closely budgets and Ctrl-C are kept, and how the cost of input grows."""
+
+import resource
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+
+from stayalive_solver import Board, Game, Position, best_move, solve
+
+from .harness import MIB, Row, in_fresh_process, placements, resident, timed
+
+COMMAND = [sys.executable, "-m", "stayalive_solver"]
+ENGINES = ("auto", "alphabeta", "mcts")
+
+
+def _crowded() -> Position:
+    """A full 8×8 board, with 32 marbles each."""
+    rows = Board.random(rows=8, columns=8, seed=1).rows
+    columns = tuple("".join("xo"[row[column] == "x"] for row in rows) + "oo" for column in range(8))
+    return Position.new(Board(rows, columns), marbles=32, notches="11111111/11111111", seed=1, placed=True)
+
+
+def _overshoots() -> Iterator[Row]:
+    kinds = product(("travel", "classic"), (2, 3, 4), (False, True))
+    positions = [Position.new(board, players=n, seed=1, placed=placed) for board, n, placed in kinds] + [
+        _crowded()
+    ]
+    for engine, position in product(ENGINES, positions):
+        best_move(position, engine=engine, seconds=0.2)  # compiles all that the budgets below can reach
+    for seconds in (0.01, 0.2):
+        worst = max(
+            timed(best_move, at, engine=engine, seconds=seconds)[1]
+            for engine, at in product(ENGINES, positions)
+        )
+        slack = max(0.02, seconds / 10)
+        over = f"{1000 * (worst - seconds):.0f} ms"
+        yield Row(
+            f"best_move's worst overrun of {seconds} s",
+            over,
+            f"{1000 * slack:.0f} ms",
+            worst <= seconds + slack,
+        )
+
+
+def solve_crowded() -> tuple[str | None, float, int]:
+    solution = solve(_crowded())
+    return solution.reason, solution.seconds, resident()
+
+
+def _interrupt(arguments: list[str]) -> float:
+    with subprocess.Popen(
+        [*COMMAND, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
+        time.sleep(3)
+        process.send_signal(signal.SIGINT)
+        status, seconds = timed(process.wait)
+    assert status == 130, arguments
+    return seconds
+
+
+def _interrupts() -> Row:
+    start, three = (str(Position.new("classic", players=players, seed=1)) for players in (2, 3))
+    commands = [
+        ["solve", start],
+        ["solve", three],
+        ["solve", str(Position.new("classic", marbles=8, seed=2, placed=True)), "--memory", "16G"],
+        ["best", three, "--seconds", "60"],
+        ["match", "auto", "mcts", "--seconds", "60"],
+        ["census", "--board", "classic"],
+        ["serve", "--no-open", "--port", "0"],
+    ]
+    worst = max(map(_interrupt, commands))
+    return Row(
+        f"slowest end after Ctrl-C, of {len(commands)} commands", f"{worst:.2f} s", "0.5 s", worst <= 0.5
+    )
+
+
+def _inputs(folder: Path) -> Iterator[Row]:
+    path, moves = folder / "input.txt", "r1+ c1+ r2+ c2+ r1- c1- r2- c2-\n"
+    lines = "".join(f"{position}\n" for position in placements("mini", 1000))
+    records, files = [], []
+    for size in (10_000, 100_000):
+        path.write_text("board xxxx,xxxx/xxxx,xxxx 12/.. 22/22 1 moves " + moves * (size // 8))
+        records.append(timed(Game.load, path)[1])
+        path.write_text(lines * (size // 1000))
+        files.append(
+            timed(subprocess.run, [*COMMAND, "solve", "--file", path], stdout=subprocess.DEVNULL, check=True)[
+                1
+            ]
+        )
+    yield Row("a record of 10,000 moves, and of 100,000", "{:.2f} s, {:.2f} s".format(*records))
+    yield Row("a file of 10,000 small positions, and of 100,000", "{:.1f} s, {:.1f} s".format(*files))
+
+    def cap_memory() -> None:
+        resource.setrlimit(resource.RLIMIT_AS, (1024 * MIB,) * 2)
+
+    slowest = 0.0
+    for arguments in (["review"], ["solve", "--file"], ["new", "--board"]):
+        command = [*COMMAND, *arguments, "/dev/stdin"]
+        with subprocess.Popen(["sh", "-c", "yes | tr -d '\\n'"], stdout=subprocess.PIPE) as endless:
+            done, seconds = timed(
+                subprocess.run, command, stdin=endless.stdout, capture_output=True, preexec_fn=cap_memory
+            )
+        assert done.returncode == 2 and b"longer than the limit" in done.stderr, done.stderr
+        slowest = max(slowest, seconds)
+    yield Row("slowest refusal of an endless file, in 1 GiB of address space", f"{slowest:.1f} s")
+
+
+def run(long: bool) -> Iterator[Row]:
+    yield from _overshoots()
+    reason, seconds, peak = in_fresh_process(solve_crowded)
+    yield Row("a full 8×8 board, 32 marbles each", f"{reason}; {seconds:.1f} s, {peak / MIB:,.0f} MiB")
+    yield _interrupts()
+    with tempfile.TemporaryDirectory() as folder:
+        yield from _inputs(Path(folder))
