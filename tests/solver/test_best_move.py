@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 from stayalive_solver import Game, IllegalMoveError, Position, Solver, StayAliveError, best_move, solve
-from tests.helpers import FULL_SIZE, HARD_START, SMALL, crowded
+from tests.helpers import FULL_SIZE, HARD_START, SMALL, cases, crowded
 from tests.strategies import positions, seeds
 
 ENGINES = ["auto", "alphabeta", "mcts", "random"]
@@ -77,6 +77,19 @@ def test_a_proved_start_is_played_perfectly(store):
             position = position.play(found.move)
         assert solve(position).outcome == "win"
     assert store.read_bytes() == before
+
+
+def test_auto_holds_a_draw_with_the_most_testing_move():
+    for text in (case["position"] for case in cases("sliding") if case["outcome"] == "draw"):
+        position, solver = Position.parse(text), Solver()
+
+        def traps(move, position=position, solver=solver):
+            replies = solver.solve(position.play(move)).moves
+            return sum(value.outcome == "loss" for value in replies) / len(replies)
+
+        draws = [value.move for value in solver.solve(position).moves if value.outcome == "draw"]
+        found = solver.best_move(position, seconds=60)
+        assert found.outcome == "draw" and found.move in draws and traps(found.move) == max(map(traps, draws))
 
 
 def test_refusals():

@@ -16,9 +16,10 @@ from ..kernel.watch import Reporter, Watch
 from ..proof.store import Root, Store
 from . import values
 from .call import Call, Knowledge
-from .engines import ENGINES, Budget
+from .engines import ENGINES
 from .multiplayer import solve_multiplayer
 from .placing import solve_placing
+from .searches import Budget
 from .sliding import solve_sliding
 
 # The part of a solve's time that is held back to find a move, should the answer be unknown.

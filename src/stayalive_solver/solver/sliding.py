@@ -66,6 +66,18 @@ def by_tables(
     return solution_of(position, values[best].winner, line, values.values(), values[best].plies)
 
 
+def most_testing(draw: Solution, call: Call) -> Solution:
+    """The same draw, by the move after which the largest share of the replies lose."""
+    position = draw.position
+
+    def traps(move: Move) -> float:
+        replies = move_values(call.knowledge.tablebase, position.play(move)._state).values()
+        return sum(signed_plies(value) < 0 for value in replies) / len(replies)
+
+    best = max((value.move for value in draw.moves if value.outcome == Outcome.DRAW), key=traps)
+    return solution_of(position, None, draw.line if best == draw.best else [best], draw.moves)
+
+
 def _best_line(tablebase: Tablebase, position: Position, length: int) -> list[Move]:
     state, line = position._state, []
     for _ in range(length):

@@ -6,6 +6,9 @@ from ..game.move import MOVE_BITS, Move
 from ..game.position import Position
 from ..game.results import MoveValue, Outcome, Solution
 
+SCORES = {Outcome.WIN: 1.0, Outcome.DRAW: 0.0, Outcome.LOSS: -1.0}
+"""The outcomes that have an exact score."""
+
 _RANKS = {Outcome.WIN: 0, Outcome.DRAW: 1, Outcome.OPEN: 2, Outcome.LOSS: 3}
 
 

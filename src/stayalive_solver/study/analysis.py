@@ -9,9 +9,9 @@ from ..game.position import Position, as_position
 from ..game.results import BestMove, MoveEstimate, MoveValue, Outcome, Solution
 from ..kernel.watch import Reporter, Watch
 from ..solver.api import Solver
+from ..solver.values import SCORES
 
 _LEAST_SHARE = 0.1
-_SCORES = {Outcome.WIN: 1.0, Outcome.LOSS: -1.0, Outcome.DRAW: 0.0}
 
 
 @dataclass(frozen=True)
@@ -69,8 +69,8 @@ def analyse(
         solution = replace(
             solution, moves=solve(seconds=time_for(0.6), all_moves=True).moves or solution.moves
         )
-    if solution.outcome in _SCORES and (_is_complete(solution) or not all_moves):
-        return Analysis(solution, (), _SCORES[solution.outcome])
+    if solution.outcome in SCORES and (_is_complete(solution) or not all_moves):
+        return Analysis(solution, (), SCORES[solution.outcome])
 
     seconds = min(time_for(1.0), limits.SOLVE_SECONDS)
     found = solver.best_move(position, engine="mcts", seconds=seconds, progress=progress, stop=stop)
@@ -78,7 +78,7 @@ def analyse(
         solution = _from_search(solution, found)
     proved = {value.move for value in solution.moves}
     estimates = tuple(estimate for estimate in found.moves if estimate.move not in proved)
-    return Analysis(solution, estimates, _SCORES.get(solution.outcome, found.score))
+    return Analysis(solution, estimates, SCORES.get(solution.outcome, found.score))
 
 
 def _is_complete(solution: Solution) -> bool:

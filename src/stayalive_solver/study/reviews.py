@@ -12,13 +12,13 @@ from ..game.results import Outcome
 from ..game.text import FilePath
 from ..kernel.watch import Reporter, Watch
 from ..solver.api import Solver
-from ..solver.values import outcome_of
+from ..solver.values import SCORES, outcome_of
 from .analysis import Analysis, analyse
 
 ESTIMATED_MISTAKE = 0.5
 """How far a score must fall to count as a mistake where nothing is proved."""
 
-_WORTH = {Outcome.WIN: 1.0, Outcome.DRAW: 0.0, Outcome.OPEN: 0.0, Outcome.LOSS: -1.0}
+_WORTH = SCORES | {Outcome.OPEN: 0.0}
 
 
 @dataclass(frozen=True)
