@@ -1,6 +1,6 @@
 """`auto` against OpenSpiel's MCTS.
 
-The search is OpenSpiel's own, with its usual settings. Its uniformly random rollouts are compiled here,
+The search is OpenSpiel's own, with an exploration constant of 2. Its uniformly random rollouts are compiled here,
 which makes them quicker and no different: its budget is a number of simulations, not a time.
 """
 
@@ -16,14 +16,14 @@ from open_spiel.python.algorithms import mcts
 from stayalive_solver import Position, Score, match
 from stayalive_solver.adapters.openspiel import load_game
 from stayalive_solver.game.limits import PLY_CAP, cores
-from stayalive_solver.kernel.bits import random_bit
+from stayalive_solver.kernel.bits import count, lowest, random_below, without_lowest
 from stayalive_solver.kernel.rules import State, is_over, legal_moves, play, winner_of
 
 from .harness import Row
 from .rivals import share_of
 
 GAMES, SECONDS, SIMULATIONS = 100, 0.05, 1000
-EXPLORATION = 2.0  # as in OpenSpiel's examples
+EXPLORATION = 2.0
 
 
 @njit
@@ -33,7 +33,10 @@ def _roll_out(layout: Any, words: Any, generator: Any) -> int:
     for _ in range(PLY_CAP):
         if is_over(state):
             return 1 << winner_of(state)
-        state = play(layout, state, random_bit(generator, legal_moves(layout, state)))
+        moves = legal_moves(layout, state)
+        for _skipped in range(random_below(generator, count(moves))):
+            moves = without_lowest(moves)
+        state = play(layout, state, lowest(moves))
     return state.alive
 
 

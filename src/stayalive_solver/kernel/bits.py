@@ -87,11 +87,3 @@ def random_below(generator: Array, bound: int) -> int:
     """A random number under a small bound. `generator` is one word: a counter that gets hashed."""
     generator[0] += 1
     return (shift_right(mix(mix(0, generator[0]), 0), 33) * bound) >> 31
-
-
-@inline
-def random_bit(generator: Array, word: int) -> int:
-    """The number of one of a word's set bits, at random."""
-    for _ in range(random_below(generator, count(word))):
-        word = without_lowest(word)
-    return lowest(word)

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from ..game.move import Move
 from ..game.position import Position
-from ..game.results import Outcome
 
 
 class Claim(NamedTuple):
@@ -18,11 +17,3 @@ class Claim(NamedTuple):
     player: int
     wins: bool
     move: Move | None
-
-
-def outcome_for(player: int, winner: int | None) -> Outcome:
-    return Outcome.DRAW if winner is None else Outcome.WIN if winner == player else Outcome.LOSS
-
-
-def is_placing_duel(position: Position) -> bool:
-    return position.is_placing and position.players == 2

@@ -56,10 +56,6 @@ class Deepening:
     def nodes(self) -> int:
         return int(self._task["nodes"])
 
-    @property
-    def bytes(self) -> int:
-        return sum(array.nbytes for array in self._space)
-
     def allow(self, nodes: float) -> None:
         """Limit the nodes from now on."""
         self._task["most_nodes"] = min(2**62, self.nodes + nodes)

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from ..game.errors import LimitError
 from ..game.move import Move
 from ..game.position import Position
-from ..game.results import MoveValue, Outcome, Solution
-from ..proof.claims import Claim, outcome_for
+from ..game.results import MoveValue, Solution
+from ..proof.claims import Claim
 from ..proof.placement import Placements
 from .call import Call
-from .values import cut_short, solution_of
+from .values import cut_short, outcome_of, solution_of
 
 Ask = Callable[[Position, int], Claim | None]
 """Answers whether a player can force a win, or gives None if it does not know."""
@@ -37,7 +37,7 @@ def solve_placing(position: Position, call: Call, *, all_moves: bool) -> Solutio
         for move in placements.ranked_moves(position):
             if move not in values:
                 winner = _winner_after(position, move, placements, call)
-                values[move] = MoveValue(move, outcome_for(position.turn, winner), winner)
+                values[move] = _value(position, move, winner)
     except LimitError as cause:
         return cut_short(solution_of(position, solution.winner, solution.line, values.values()), cause)
     return solution_of(position, solution.winner, solution.line, values.values())
@@ -53,7 +53,7 @@ def recalled(position: Position, placements: Placements, *, all_moves: bool) -> 
         reply = from_claims(position.play(move), placements, placements.known)
         if reply is None:
             return None
-        values.append(MoveValue(move, outcome_for(position.turn, reply.winner), reply.winner))
+        values.append(_value(position, move, reply.winner))
     return solution_of(position, solution.winner, solution.line, values)
 
 
@@ -64,6 +64,10 @@ def _winner_after(position: Position, move: Move, placements: Placements, call: 
     return next(
         (player for player in _in_turn(position) if placements.ask(child, player, provers).wins), None
     )
+
+
+def _value(position: Position, move: Move, winner: int | None) -> MoveValue:
+    return MoveValue(move, outcome_of(position.turn, winner, position.alive), winner)
 
 
 def _in_turn(position: Position) -> tuple[int, int]:
@@ -81,9 +85,9 @@ def from_claims(position: Position, placements: Placements, ask: Ask) -> Solutio
     winner = claim.player if claim.wins else None
     line = _line(position, placements, claim.player, drawn=winner is None)
     if winner == other:
-        values = [MoveValue(move, Outcome.LOSS, other) for move in position.legal_moves()]
+        values = [_value(position, move, other) for move in position.legal_moves()]
     else:
-        values = [MoveValue(line[0], outcome_for(mover, winner), winner)]
+        values = [_value(position, line[0], winner)]
     return solution_of(position, winner, line, values)
 
 

@@ -13,7 +13,7 @@ from ..game.position import Position, as_position
 from ..game.results import Outcome, Solution
 from ..game.text import FilePath
 from ..kernel.watch import Reporter, Watch
-from ..proof.claims import Claim, is_placing_duel
+from ..proof.claims import Claim
 from ..proof.placement import Placements
 from ..proof.store import Root, Store
 from ..solver.placing import from_claims
@@ -104,7 +104,7 @@ def solve_shared(
     """`solve` for a two-player position with marbles in hand, on an executor or a Dask cluster."""
     position = as_position(position)
     watch = Watch(limits.check_seconds(seconds, limits.SOLVE_SECONDS), stop, progress)
-    if not is_placing_duel(position):
+    if position.players != 2 or not position.is_placing:
         raise StayAliveError("only a two-player position with marbles in hand can be shared among workers")
     with (
         hire(workers, memory, executor, cluster) as hired,
