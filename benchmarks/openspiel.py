@@ -1,7 +1,7 @@
 """`auto` against OpenSpiel's MCTS.
 
-The search is OpenSpiel's own, with an exploration constant of 2. Its uniformly random rollouts are compiled here,
-which makes them quicker and no different: its budget is a number of simulations, not a time.
+The search is OpenSpiel's own. Its uniformly random rollouts are compiled here, which makes them quicker
+and no different: its budget is a number of simulations, not a time.
 """
 
 import multiprocessing
