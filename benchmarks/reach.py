@@ -1,7 +1,6 @@
-"""How far the whole state space of three and four players can be solved, under the default limits."""
+"""How far the whole state space of three and four players fits in the default memory."""
 
 import math
-import statistics
 from collections.abc import Iterator
 from itertools import count, product
 
@@ -15,33 +14,32 @@ from .harness import Row
 SEEDS = (1, 2, 3)
 
 
-def _solve(position: Position) -> tuple[int, float] | None:
-    watch, memory = Watch(limits.SOLVE_SECONDS), limits.check_memory(None)
-    try:
-        return watch.run(
-            lambda: StateSpace(position._layout, position._state, watch, memory, 0, math.inf)
-        ).states, watch.elapsed
-    except LimitError:
-        return None
+def _states(position: Position) -> int:
+    return StateSpace(
+        position._layout, position._state, Watch(), limits.check_memory(None), 0, math.inf
+    ).states
+
+
+def _reach(board: str, players: int, placed: bool) -> str:
+    """The most marbles each at which every seed is solved."""
+    reach = "none"
+    for marbles in count(1):
+        try:
+            starts = [
+                Position.new(board, players=players, marbles=marbles, seed=seed, placed=placed)
+                for seed in SEEDS
+            ]
+        except StayAliveError:
+            return f"{reach}, and the board holds no more"
+        try:
+            reach = f"{marbles} each, up to {max(map(_states, starts)):,} states"
+        except LimitError:
+            break
+    return reach
 
 
 def run(long: bool) -> Iterator[Row]:
-    for board, players, placed in product(("mini", "travel", "classic"), (3, 4), (True, False)):
-        for marbles in count(1):
-            try:
-                starts = [
-                    Position.new(board, players=players, marbles=marbles, seed=seed, placed=placed)
-                    for seed in SEEDS
-                ]
-            except StayAliveError:
-                break
-            solved = list(filter(None, map(_solve, starts)))
-            value = f"{len(solved)} of {len(SEEDS)} solved"
-            if solved:
-                states, seconds = map(statistics.median, zip(*solved, strict=True))
-                value += f"; median {states:,.0f} states, {seconds:.2g} s"
-            yield Row(
-                f"{board}, {players} players, {marbles} each, {'placed' if placed else 'in hand'}", value
-            )
-            if len(solved) < len(SEEDS):
-                break
+    for placed, board, players in product((True, False), ("travel", "classic", "mini"), (3, 4)):
+        yield Row(
+            f"{board}, {players} players, {'placed' if placed else 'in hand'}", _reach(board, players, placed)
+        )
