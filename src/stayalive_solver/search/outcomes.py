@@ -13,8 +13,7 @@ from ..kernel.bits import set_bits
 from ..kernel.jit import Record
 from ..kernel.rules import NO_MOVE, NOBODY, STATE_WORDS, State, facts_of
 from ..kernel.watch import Watch
-from ..tables.duels import move_values, opponent, sides
-from ..tables.entries import DRAW
+from ..tables.duels import opponent, sides, winning_seat
 from ..tables.tablebase import Tablebase
 from . import duel
 
@@ -149,8 +148,7 @@ class Outcomes:
         ):
             return proof.winner
         self._ensure(*sides(state))
-        value = max(move_values(self.tablebase, state).values())
-        return NOBODY if value == DRAW else state.turn if value > DRAW else opponent(state)
+        return winning_seat(self.tablebase, state)
 
     def quick_wins(self, state: State, attacker: int, cells: Sequence[int]) -> int:
         """On how many of `cells`, in order, a quick search shows the last marble to lose to `attacker`."""

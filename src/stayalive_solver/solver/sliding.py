@@ -5,11 +5,9 @@ import math
 from ..game.move import SLIDES, Move
 from ..game.position import Position
 from ..game.results import MoveValue, Outcome, Solution
-from ..kernel.rules import after
 from ..search.greedy import by_appeal
 from ..search.outcomes import FEWEST_MARBLES
-from ..tables.duels import move_values, opponent, sides, signed_plies
-from ..tables.tablebase import Tablebase
+from ..tables.duels import best_line, move_values, opponent, sides, signed_plies
 from .call import Call
 from .values import solution_of
 
@@ -62,7 +60,8 @@ def by_tables(
     found = move_values(tablebase, state)
     values = {move: value_of(move, signed_plies(value)) for move, value in found.items()}
     best = max(found, key=found.__getitem__)
-    line = _best_line(tablebase, position, abs(signed_plies(found[best])) or DRAWN_LINE)
+    length = abs(signed_plies(found[best])) or DRAWN_LINE
+    line = [SLIDES[move] for move in best_line(tablebase, state, length)]
     return solution_of(position, values[best].winner, line, values.values(), values[best].plies)
 
 
@@ -76,13 +75,3 @@ def most_testing(draw: Solution, call: Call) -> Solution:
 
     best = max((value.move for value in draw.moves if value.outcome == Outcome.DRAW), key=traps)
     return solution_of(position, None, draw.line if best == draw.best else [best], draw.moves)
-
-
-def _best_line(tablebase: Tablebase, position: Position, length: int) -> list[Move]:
-    state, line = position._state, []
-    for _ in range(length):
-        values = move_values(tablebase, state)
-        move = max(values, key=values.__getitem__)
-        line.append(SLIDES[move])
-        state = after(tablebase.layout, state, move)
-    return line

@@ -15,8 +15,7 @@ from ..game.text import FilePath
 from ..kernel.watch import Reporter, Watch
 from ..proof.claims import Claim
 from ..proof.store import Damaged, Root, Store
-from ..tables.duels import move_values, opponent, sides
-from ..tables.entries import DRAW
+from ..tables.duels import sides, winning_seat
 from ..tables.tablebase import Tablebase
 
 CHECKED, FAILED, UNFINISHED = "checked", "failed", "unfinished"
@@ -150,8 +149,7 @@ class _Checker:
         if tablebase is None or tablebase.layout is not position._layout:
             tablebase = self._tablebases[thread] = Tablebase(position._layout)
         tablebase.ensure(*sides(state), self._watch, self._memory)
-        value = max(move_values(tablebase, state).values())
-        return None if value == DRAW else position.turn if value > DRAW else opponent(state) + 1
+        return winning_seat(tablebase, state) + 1 or None
 
 
 def _check_root(checker: _Checker, root: Root | Damaged) -> RootReport:

@@ -5,7 +5,18 @@ import numpy as np
 from ..kernel.bits import lowest, set_bits, without_lowest
 from ..kernel.jit import Array, Record, entry
 from ..kernel.layout import SLIDERS
-from ..kernel.rules import State, Words, after, is_over, legal_moves, marbles_of, play, winner_of
+from ..kernel.rules import (
+    NOBODY,
+    State,
+    Words,
+    after,
+    is_over,
+    legal_moves,
+    marbles_of,
+    play,
+    try_move,
+    winner_of,
+)
 from .directory import Tables, fits_tables, probe
 from .entries import DRAW, NO_VALUE, WIN_NOW
 from .tablebase import Tablebase
@@ -39,6 +50,21 @@ def _look_up_moves(layout: Record, tables: Tables, words: Words, values: Array) 
     return legal
 
 
+@entry
+def _follow_best(layout: Record, tables: Tables, words: Words, values: Array, line: Array) -> int:
+    """Fill `line` with the best moves, as far as the tables value every move. Returns how far that is."""
+    for ply in range(len(line)):
+        moves = _look_up_moves(layout, tables, words, values)
+        best = lowest(moves)
+        while moves:
+            move, moves = lowest(moves), without_lowest(moves)
+            if values[move] == NO_VALUE:
+                return ply
+            best = move if values[move] > values[best] else best
+        line[ply], words = best, try_move(layout, words, best, False)[1]
+    return len(line)
+
+
 def move_values(tablebase: Tablebase, state: State) -> dict[int, int]:
     """Each legal move's value byte, once the state's tables are built.
 
@@ -52,6 +78,22 @@ def move_values(tablebase: Tablebase, state: State) -> dict[int, int]:
 def _played_out(tablebase: Tablebase, state: State, move: int) -> int:
     reply = max(move_values(tablebase, after(tablebase.layout, state, move)).values())
     return 256 - reply + (reply > DRAW) - (reply < DRAW)
+
+
+def best_line(tablebase: Tablebase, state: State, length: int) -> list[int]:
+    """The best moves of both players, for at most as many plies as the game lasts."""
+    layout, line = tablebase.layout, np.empty(length, np.int64)
+    if _follow_best(layout, tablebase.tables, state[:], np.empty(2 * SLIDERS, np.uint8), line) == length:
+        return line.tolist()
+    values = move_values(tablebase, state)  # a fallen player's lock lingers
+    move = max(values, key=values.__getitem__)
+    return [move, *best_line(tablebase, after(layout, state, move), length - 1)]
+
+
+def winning_seat(tablebase: Tablebase, state: State) -> int:
+    """Who can force a win, or NOBODY, once the state's tables are built."""
+    value = max(move_values(tablebase, state).values())
+    return NOBODY if value == DRAW else state.turn if value > DRAW else opponent(state)
 
 
 def signed_plies(value: int) -> int:
