@@ -1,5 +1,7 @@
 """stayalive show"""
 
+from functools import partial
+
 import click
 
 from ..game.board import Board
@@ -41,21 +43,21 @@ def command(
         from ..study.analysis import analyse
         from ..views.svg import render_svg
 
-        picture = render_svg(position, move=move, patterns=patterns)
+        if move is not None:
+            position.play(move)  # refuse it now, not after the analysis
         if svg != "-":
             check_writable(svg)
+        draw = partial(render_svg, position, move=move, patterns=patterns)
         if values:
             with progress_bar() as progress:
                 analysis = analyse(
                     position, seconds=VALUES_SECONDS if seconds is None else seconds, progress=progress
                 )
-            picture = render_svg(
-                position, values=analysis.values, move=move, patterns=patterns, caption=analysis.describe()
-            )
+            draw = partial(draw, values=analysis.values, caption=analysis.describe())
         if svg == "-":
-            say(picture)
+            say(draw())
             return
-        write_text(svg, picture + "\n")
+        write_text(svg, draw() + "\n")
     if as_json:
         say_json(position_document(position))
     elif svg is None:
