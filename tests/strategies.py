@@ -1,6 +1,7 @@
 """Random boards and positions."""
 
 import random
+from itertools import product
 
 from hypothesis import assume
 from hypothesis import strategies as st
@@ -38,3 +39,34 @@ def positions(draw, sizes=ANY_SIZE, players=(2, 3, 4), marbles=(1, 2, 3), placed
 
 def duels(sizes=MIDDLING, marbles=(1, 2, 3), **options):
     return positions(sizes, players=(2,), marbles=marbles, **options)
+
+
+@st.composite
+def composed(draw, sizes, most_in=4, most_marbles=4, placing=False):
+    """An unfinished position that may be out of play's reach: any owners, any last moves, seats out."""
+    generator = random.Random(draw(seeds))
+    for _ in range(500):
+        rows, columns = generator.choice(sizes)
+        board = Board.random(rows=rows, columns=columns, seed=generator.getrandbits(30))
+        seats = range(1, generator.randint(2, 4) + 1)
+        notches = [[generator.randint(1, 3) for _ in range(side)] for side in (rows, columns)]
+        cells = generator.choices(list(product(range(1, rows + 1), range(1, columns + 1))), k=most_marbles)
+        owners, turn = generator.choices(seats, k=most_in), generator.choice(seats)
+        marbles = {cell: generator.choice(owners) for cell in cells[generator.randint(0, most_marbles) :]}
+        sliders = [board.move(2 * slider).slider for slider in range(rows + columns)]
+        entries = [None, None, *sliders, *(f"{slider}*" for slider in sliders)]
+        try:
+            position = Position.build(
+                board=board,
+                rules=generator.choice(("standard", "round-lock")),
+                notches=notches,
+                marbles=marbles,
+                turn=turn,
+                last=[None if placing else generator.choice(entries) for _ in seats],
+                hand=[int(placing and seat >= turn) for seat in seats],
+            )
+        except StayAliveError:
+            continue
+        if not position.is_over and len(position.alive) <= most_in:
+            return position
+    return assume(False)

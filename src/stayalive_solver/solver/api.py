@@ -21,6 +21,7 @@ from .multiplayer import solve_multiplayer
 from .placing import solve_placing
 from .searches import Budget
 from .sliding import solve_sliding
+from .vacant_seats import has_vacant_seats, solve_with_vacant_seats
 
 # The part of a solve's time that is held back to find a move, should the answer be unknown.
 _FALLBACK_SHARE, _FALLBACK_SECONDS = 0.05, 0.5
@@ -64,12 +65,13 @@ class Solver:
         if position.is_over:
             return values.finished(position)
         with self._call(position, watch, writes=self._writes) as call:
-            is_kept = call.store is not None and call.store.writable and len(position.alive) == 2
-            if call.store and is_kept and position.is_placing:
-                call.store.add([], [Root(position, None)])
+            is_kept = self._writes and len(position.alive) == 2 and not has_vacant_seats(position)
+            store = call.store if is_kept else None
+            if store and position.is_placing:
+                store.add([], [Root(position, None)])
             solution = _solve(position, call, all_moves, plies)
-            if call.store and is_kept and solution.outcome != Outcome.UNKNOWN:
-                call.store.add([], [Root(position, solution.outcome)])
+            if store and solution.outcome != Outcome.UNKNOWN:
+                store.add([], [Root(position, solution.outcome)])
         return replace(solution, seconds=watch.elapsed)
 
     def best_move(
@@ -133,6 +135,8 @@ def _solve(position: Position, call: Call, all_moves: bool, plies: bool) -> Solu
     def work() -> Solution:
         if len(position.alive) > 2:
             return solve_multiplayer(position, call, all_moves=all_moves)
+        if has_vacant_seats(position):
+            return solve_with_vacant_seats(position, call, all_moves=all_moves)
         if position.is_placing:
             return solve_placing(position, call, all_moves=all_moves)
         return solve_sliding(position, call, plies=plies, all_moves=all_moves)

@@ -10,6 +10,7 @@ from ..game.results import BestMove, Outcome, Solution
 from . import multiplayer, placing, sliding
 from .call import Call
 from .searches import Budget, alphabeta_move, mcts_move
+from .vacant_seats import solve_with_vacant_seats
 from .values import SCORES
 
 # Rough rates on one core of the benchmark machine. They only decide what is worth a try.
@@ -21,18 +22,18 @@ _EXACT_SHARE = 0.6
 
 
 def auto_move(position: Position, call: Call, budget: Budget) -> BestMove:
-    duel = len(position.alive) == 2
-    if duel and position.is_placing and (known := _from_book(position, call)):
+    has_book = placing.is_placing_duel(position)
+    if has_book and (known := _from_book(position, call)):
         return _exact_move(known, "book", 0)
     solution, spent = _try_exactly(position, call, budget)
     if solution and solution.outcome == Outcome.DRAW and not position.is_placing:
         solution = sliding.most_testing(solution, call)
     if solution and not _needs_judgement(solution):
         return _exact_move(solution, "exact", spent)
-    if duel and position.is_placing and (holding := _holding_move(position, call)):
+    if has_book and (holding := _holding_move(position, call)):
         return holding
 
-    search = alphabeta_move if duel else mcts_move  # docs/engines.md says why
+    search = alphabeta_move if len(position.alive) == 2 else mcts_move  # docs/engines.md says why
     found = search(position, call, replace(budget, nodes=budget.nodes - spent))
     found = replace(found, nodes=found.nodes + spent)
     return _within(solution, found) if solution else found
@@ -70,7 +71,8 @@ def _exactly(position: Position, call: Call, budget: Budget) -> Solution | None:
     if position.is_placing:
         if _leaf_work(position) > budget.affords(call, 1 / _SECONDS_A_LEAF):
             return None
-        return placing.solve_placing(position, call, all_moves=False)
+        solve = placing.solve_placing if placing.is_placing_duel(position) else solve_with_vacant_seats
+        return solve(position, call, all_moves=False)
     # Tables give the shortest win, but a proof costs far less, so they get only a small part of the time.
     nodes = _EXACT_SHARE * budget.affords(call, _TABLE_NODES_A_SECOND)
     with suppress(LimitError):

@@ -19,7 +19,7 @@ from ..search.greedy import by_appeal
 from ..tables.state_space import StateSpace
 from .call import Call
 from .sliding import DRAWN_LINE, solve_sliding
-from .values import cut_short, in_order, outcome_of, solution_of
+from .values import cut_short, in_order, move_value, solution_of
 
 _FIRST_LOOK_NODES = 100_000
 
@@ -70,23 +70,21 @@ def _by_search(position: Position, search: Deepening) -> tuple[Solution | None, 
 def _forced_win(position: Position, search: Deepening, winner: int, plies: int, move: int) -> Solution:
     if winner == position.turn:
         best = position._move(move)
-        return solution_of(position, winner, [best], [_value(position, best, winner, plies)], plies)
+        return solution_of(position, winner, [best], [move_value(position, best, winner, plies)], plies)
     # No faster win exists, so some move holds out to the end. The others' plies are not known.
     moves = [position._move(move) for move in by_appeal(position._layout, position._state)]
     for candidate in moves:
         child = position.play(candidate)
         if plies == 1 or (not child.is_over and _holds_out(child, search, winner, plies - 2)):
-            values = [_value(position, move, winner, plies if move == candidate else None) for move in moves]
+            values = [
+                move_value(position, move, winner, plies if move == candidate else None) for move in moves
+            ]
             return solution_of(position, winner, [candidate], values, plies)
-    return solution_of(position, winner, moves[:1], [_value(position, move, winner, None) for move in moves])
+    return solution_of(position, winner, moves[:1], [move_value(position, move, winner) for move in moves])
 
 
 def _holds_out(position: Position, search: Deepening, winner: int, plies: int) -> bool:
     return not plies or search.wins_within(position._state, winner - 1, plies)[0] is False
-
-
-def _value(position: Position, move: Move, winner: int | None, plies: int | None) -> MoveValue:
-    return MoveValue(move, outcome_of(position.turn, winner, position.play(move).alive), winner, plies)
 
 
 def _with_all_moves(solution: Solution, call: Call, search: Deepening) -> Solution:
@@ -97,12 +95,12 @@ def _with_all_moves(solution: Solution, call: Call, search: Deepening) -> Soluti
     try:
         for move, child in children.items():
             if child.is_over or position.turn not in child.alive:
-                values[move] = _value(position, move, child.winner, 1 if child.is_over else None)
+                values[move] = move_value(position, move, child.winner, 1 if child.is_over else None)
             elif len(child.alive) == 2:
                 reply = solve_sliding(
                     child, replace(call, memory=call.memory // 2), plies=True, all_moves=True
                 )
-                values[move] = _value(position, move, reply.winner, reply.plies and reply.plies + 1)
+                values[move] = move_value(position, move, reply.winner, reply.plies and reply.plies + 1)
         for value in _searched_moves(
             position, {m: c for m, c in children.items() if m not in values}, search
         ):
@@ -126,7 +124,7 @@ def _searched_moves(
                     return
                 if wins:
                     del children[move]
-                    yield _value(position, move, player, plies + 1)
+                    yield move_value(position, move, player, plies + 1)
                     break
 
 
@@ -151,5 +149,5 @@ def _values_in(space: StateSpace, position: Position) -> tuple[MoveValue, ...]:
     values = []
     for move in position.legal_moves():
         seat, plies = space.value(position.play(move)._state)
-        values.append(_value(position, move, seat + 1 or None, plies + 1 if seat >= 0 else None))
+        values.append(move_value(position, move, seat + 1 or None, plies + 1 if seat >= 0 else None))
     return in_order(values)

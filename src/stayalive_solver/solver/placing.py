@@ -5,14 +5,19 @@ from collections.abc import Callable
 from ..game.errors import LimitError
 from ..game.move import Move
 from ..game.position import Position
-from ..game.results import MoveValue, Solution
+from ..game.results import Solution
 from ..proof.claims import Claim
 from ..proof.placement import Placements
 from .call import Call
-from .values import cut_short, outcome_of, solution_of
+from .values import cut_short, move_value, solution_of
 
 Ask = Callable[[Position, int], Claim | None]
 """Answers whether a player can force a win, or gives None if it does not know."""
+
+
+def is_placing_duel(position: Position) -> bool:
+    """Whether placement proofs, and so a store's claims, apply."""
+    return position.is_placing and position.players == len(position.alive) == 2
 
 
 def get_ready(position: Position, call: Call) -> Placements:
@@ -37,7 +42,7 @@ def solve_placing(position: Position, call: Call, *, all_moves: bool) -> Solutio
         for move in placements.ranked_moves(position):
             if move not in values:
                 winner = _winner_after(position, move, placements, call)
-                values[move] = _value(position, move, winner)
+                values[move] = move_value(position, move, winner)
     except LimitError as cause:
         return cut_short(solution_of(position, solution.winner, solution.line, values.values()), cause)
     return solution_of(position, solution.winner, solution.line, values.values())
@@ -53,7 +58,7 @@ def recalled(position: Position, placements: Placements, *, all_moves: bool) -> 
         reply = from_claims(position.play(move), placements, placements.known)
         if reply is None:
             return None
-        values.append(_value(position, move, reply.winner))
+        values.append(move_value(position, move, reply.winner))
     return solution_of(position, solution.winner, solution.line, values)
 
 
@@ -64,10 +69,6 @@ def _winner_after(position: Position, move: Move, placements: Placements, call: 
     return next(
         (player for player in _in_turn(position) if placements.ask(child, player, provers).wins), None
     )
-
-
-def _value(position: Position, move: Move, winner: int | None) -> MoveValue:
-    return MoveValue(move, outcome_of(position.turn, winner, position.alive), winner)
 
 
 def _in_turn(position: Position) -> tuple[int, int]:
@@ -85,9 +86,9 @@ def from_claims(position: Position, placements: Placements, ask: Ask) -> Solutio
     winner = claim.player if claim.wins else None
     line = _line(position, placements, claim.player, drawn=winner is None)
     if winner == other:
-        values = [_value(position, move, other) for move in position.legal_moves()]
+        values = [move_value(position, move, other) for move in position.legal_moves()]
     else:
-        values = [_value(position, line[0], winner)]
+        values = [move_value(position, line[0], winner)]
     return solution_of(position, winner, line, values)
 
 

@@ -21,6 +21,10 @@ def outcome_of(player: int, winner: int | None, alive: Sequence[int]) -> Outcome
     return Outcome.DRAW if len(alive) == 2 else Outcome.OPEN
 
 
+def move_value(position: Position, move: Move, winner: int | None, plies: int | None = None) -> MoveValue:
+    return MoveValue(move, outcome_of(position.turn, winner, position.play(move).alive), winner, plies)
+
+
 def _rank(value: MoveValue) -> tuple[int, float, int]:
     if value.outcome == Outcome.LOSS:
         # A move that puts its maker out at once has no plies, and is the shortest loss of all.
