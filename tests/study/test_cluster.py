@@ -8,7 +8,7 @@ import pytest
 
 from stayalive_solver import Position, StayAliveError, census, solve_shared, verify
 from stayalive_solver.study import cluster as connection
-from tests.helpers import HARD_START, run, wait_until
+from tests.helpers import HARD_START, SMALL, run, wait_until
 
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")
@@ -49,6 +49,14 @@ def test_one_proof_is_shared_out_from_the_command_line(client, store):
     done = run("solve", start, "--cluster", client.scheduler.address, "--store", store, "--json")
     assert json.loads(done.stdout)["outcome"] == "win"
     assert verify(store).status == "checked"
+
+
+def test_a_file_goes_on_past_a_line_that_cannot_be_shared(client):
+    lines = "\n".join([SMALL, str(Position.new("mini", seed=1))])
+    done = run("solve", "--file", "-", "--cluster", client.scheduler.address, "--json", stdin=lines)
+    refused, solved = map(json.loads, done.stdout.splitlines())
+    assert refused["line"] == 1 and "marbles in hand" in refused["error"]
+    assert (solved["outcome"], done.returncode) == ("win", 2)
 
 
 def test_a_stop_calls_the_workers_off(client):

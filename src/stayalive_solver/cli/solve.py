@@ -16,6 +16,7 @@ from . import options
 from .output import BAD_INPUT, DONE, LIMIT_REACHED, complain, progress_bar, say, say_board, say_json
 
 if TYPE_CHECKING:
+    from ..game.position import Position
     from ..game.results import Solution
 
 
@@ -54,20 +55,30 @@ def command(
             "--all-moves does not go with --cluster: use census --all-moves, or solve each move"
         )
     position = options.read_position(words, board, rules) if file is None else None
+    from ..game.position import Position
     from ..solver.api import Solver
-    from ..views import documents, reports
 
+    read = partial(Position.parse, board=board, rules=rules)
     if cluster is None:
         solver = Solver(memory=memory, threads=threads, store=store)
         solve = partial(solver.solve, seconds=seconds, all_moves=all_moves, plies=not no_plies)
-    else:
-        from ..study.shared_proofs import solve_shared
+        if position is not None:
+            return _solve_one(position, solve, as_json)
+        return _solve_file(file or "", read, solve, as_json)
 
-        solve = partial(
-            solve_shared, cluster=cluster, workers=threads, seconds=seconds, memory=memory, store=store
-        )
-    if position is None:
-        return _solve_file(file or "", board, rules, solve, as_json)
+    from ..study.shared_proofs import check_shareable, sharing
+
+    position = position and check_shareable(position)
+    with sharing(cluster=cluster, workers=threads, memory=memory, store=store) as shared:
+        solve = partial(shared.solve, seconds=seconds)
+        if position is not None:
+            return _solve_one(position, solve, as_json)
+        return _solve_file(file or "", lambda line: check_shareable(read(line)), solve, as_json)
+
+
+def _solve_one(position: "Position", solve: Callable[..., "Solution"], as_json: bool) -> int:
+    from ..views import documents, reports
+
     with progress_bar() as progress:
         solution = solve(position, progress=progress)
     if as_json:
@@ -79,16 +90,15 @@ def command(
 
 
 def _solve_file(
-    file: str, board: Board | None, rules: str | None, solve: Callable[..., "Solution"], as_json: bool
+    file: str, read: Callable[[str], "Position"], solve: Callable[..., "Solution"], as_json: bool
 ) -> int:
-    from ..game.position import Position
     from ..views import documents, reports
 
     any_bad, any_unknown, number = False, False, 0
     with sys.stdin.buffer if file == "-" else open_input(file) as stream:
         for number, line in read_lines(stream):
             try:
-                position = Position.parse(line, board=board, rules=rules)
+                position = read(line)
             except StayAliveError as error:
                 any_bad = True
                 if as_json:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import closing, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 
 from ..game import limits
@@ -16,7 +16,7 @@ from ..kernel.watch import Reporter, Watch
 from ..proof.claims import Claim
 from ..proof.placement import Placements
 from ..proof.store import Root, Store
-from ..solver.placing import from_claims
+from ..solver.placing import from_claims, is_placing_duel
 from .proof_tasks import ProofTask, prove
 from .workers import Workers, hire
 
@@ -89,6 +89,57 @@ class _Coordinator:
         self.placements.learn(claims)
 
 
+class SharedSolver:
+    """Proves position after position on the same workers. `sharing` makes one."""
+
+    def __init__(self, workers: Workers, store: Store | None) -> None:
+        self._workers, self._store = workers, store
+
+    def solve(
+        self,
+        position: Position,
+        *,
+        seconds: float,
+        progress: Reporter | None = None,
+        stop: threading.Event | None = None,
+    ) -> Solution:
+        watch = Watch(seconds, stop, progress)
+        if self._store:
+            self._store.add([], [Root(position, None)])
+        coordinator = _Coordinator(position, self._workers, watch, self._store)
+        try:
+            solution = from_claims(position, coordinator.placements, coordinator.ask)
+        except LimitError as error:
+            guess = coordinator.placements.ranked_moves(position)[0]
+            solution = Solution(position, Outcome.UNKNOWN, best=guess, line=(guess,), reason=str(error))
+        assert solution is not None
+        if self._store and solution.outcome != Outcome.UNKNOWN:
+            self._store.add([], [Root(position, solution.outcome)])
+        return replace(solution, seconds=watch.elapsed)
+
+
+@contextmanager
+def sharing(
+    *,
+    executor: Executor | None = None,
+    cluster: str | None,
+    workers: int | None,
+    memory: float | None,
+    store: FilePath | None,
+) -> Iterator[SharedSolver]:
+    with (
+        hire(workers, memory, executor, cluster) as hired,
+        nullcontext() if store is None else Store(store) as kept,
+    ):
+        yield SharedSolver(hired, kept)
+
+
+def check_shareable(position: Position) -> Position:
+    if not is_placing_duel(position):
+        raise StayAliveError("only a two-player position with marbles in hand can be shared among workers")
+    return position
+
+
 def solve_shared(
     position: Position | str,
     *,
@@ -102,25 +153,7 @@ def solve_shared(
     stop: threading.Event | None = None,
 ) -> Solution:
     """`solve` for a two-player position with marbles in hand, on an executor or a Dask cluster."""
-    position = as_position(position)
-    watch = Watch(limits.check_seconds(seconds, limits.SOLVE_SECONDS), stop, progress)
-    if position.players != 2 or not position.is_placing:
-        raise StayAliveError("only a two-player position with marbles in hand can be shared among workers")
-    with (
-        hire(workers, memory, executor, cluster) as hired,
-        nullcontext() if store is None else Store(store) as kept,
-    ):
-        if kept:
-            kept.add([], [Root(position, None)])
-        coordinator = _Coordinator(position, hired, watch, kept)
-        try:
-            solution = from_claims(position, coordinator.placements, coordinator.ask)
-        except LimitError as error:
-            guess = coordinator.placements.ranked_moves(position)[0]
-            return Solution(
-                position, Outcome.UNKNOWN, None, None, guess, (), (guess,), str(error), watch.elapsed
-            )
-        assert solution is not None
-        if kept:
-            kept.add([], [Root(position, solution.outcome)])
-    return replace(solution, seconds=watch.elapsed)
+    position = check_shareable(as_position(position))
+    seconds = limits.check_seconds(seconds, limits.SOLVE_SECONDS)
+    with sharing(executor=executor, cluster=cluster, workers=workers, memory=memory, store=store) as solver:
+        return solver.solve(position, seconds=seconds, progress=progress, stop=stop)
