@@ -1,4 +1,4 @@
-"""Installs the wheel, the sdist and a git URL outside the checkout, and uses each as a user would."""
+"""Installs the project outside the checkout, and uses it as a user would: check_install.py wheel sdist git"""
 
 import json
 import os
@@ -72,7 +72,7 @@ class Installation:
                 server.terminate()
 
 
-def main() -> None:
+def main(kinds: list[str]) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         subprocess.run(
@@ -85,13 +85,14 @@ def main() -> None:
             installation.run(arguments)
         for extra, arguments in NEEDING_EXTRAS.items():
             assert f"[{extra}]" in installation.run(arguments, status=2)
-        sources = {"wheel": f"{wheel}[web]", "sdist": sdist, "git URL": f"git+{ROOT.as_uri()}"}
-        for kind, source in sources.items():
+        installation.pip("install", f"{wheel}[web]")
+        sources = {"wheel": wheel, "sdist": sdist, "git": f"git+{ROOT.as_uri()}"}
+        for kind in kinds:
             installation.pip("uninstall", "--yes", "stayalive-solver")
-            installation.pip("install", source)
+            installation.pip("install", sources[kind])
             installation.use_read_only()
-            print(f"the {kind} solves and serves")
+            print(f"installed from {kind}, it solves and serves")
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or ["wheel"])
