@@ -10,7 +10,6 @@ from . import c_baseline
 from .harness import MIB, ROOT, Row, agree, growth, in_fresh_process, placements, resident, speed_up, timed
 
 SAMPLE = 100
-TURN = 10
 _SIGNS = {"win": 1, "draw": 0, "loss": -1}
 
 
@@ -42,32 +41,29 @@ def run(long: bool) -> Iterator[Row]:
     )
 
 
-def _take_turns(positions: list[Position]) -> Iterator[tuple[float, ...]]:
+def _time_all(positions: list[Position]) -> Iterator[tuple[float, ...]]:
     """Each position's seconds: the baseline's, then ours on one thread, on two, and without plies.
 
-    Turns let a change in the machine's speed fall on all. A turn is several positions, because a solve that
-    directly follows one of the same position finds its memory warm, and runs up to twice as fast.
+    Each has a whole pass to itself. If they took turns, one would pay for fresh memory and the next find it
+    warm, which can halve a time on a virtual machine.
     """
     with c_baseline.start() as baseline:
-        for first in range(0, len(positions), TURN):
-            turn = positions[first : first + TURN]
-            results = (
-                [timed(c_baseline.ask, baseline, c_baseline.question(position)) for position in turn],
-                [timed(solve, position, threads=1) for position in turn],
-                [timed(solve, position, threads=2) for position in turn],
-                [timed(solve, position, threads=1, plies=False) for position in turn],
-            )
-            for position, *runs in zip(turn, *results, strict=True):
-                (expected, one, two, quick), seconds = zip(*runs, strict=True)
-                agree({str(value.move): _signed(value) for value in one.moves}, expected, position)
-                agree(two, one, position)
-                best = max(map(_sign, expected.values()))
-                agree((_SIGNS[quick.outcome], _sign(expected[str(quick.best)])), (best, best), position)
-                yield seconds
+        theirs = [timed(c_baseline.ask, baseline, c_baseline.question(position)) for position in positions]
+    ours = [
+        [timed(solve, position, threads=threads, plies=plies) for position in positions]
+        for threads, plies in ((1, True), (2, True), (1, False))
+    ]
+    for position, *runs in zip(positions, theirs, *ours, strict=True):
+        (expected, one, two, quick), seconds = zip(*runs, strict=True)
+        agree({str(value.move): _signed(value) for value in one.moves}, expected, position)
+        agree(two, one, position)
+        best = max(map(_sign, expected.values()))
+        agree((_SIGNS[quick.outcome], _sign(expected[str(quick.best)])), (best, best), position)
+        yield seconds
 
 
 def _compare(label: str, positions: list[Position]) -> Iterator[Row]:
-    times = list(_take_turns(positions))
+    times = list(_time_all(positions))
     theirs, on_one, on_two, for_quick = map(sum, zip(*times, strict=True))
     yield Row(f"{label}: values agree", f"{len(positions)} positions, every move")
     yield speed_up(f"{label}: exact plies, one thread", on_one, theirs, 3)
