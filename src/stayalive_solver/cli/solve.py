@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -58,22 +59,26 @@ def command(
     from ..game.position import Position
     from ..solver.api import Solver
 
-    read = partial(Position.parse, board=board, rules=rules)
-    if cluster is None:
-        solver = Solver(memory=memory, threads=threads, store=store)
-        solve = partial(solver.solve, seconds=seconds, all_moves=all_moves, plies=not no_plies)
+    parse = partial(Position.parse, board=board, rules=rules)
+    read: Callable[[str], Position] = parse
+    with ExitStack() as connection:
+        if cluster is None:
+            solver = Solver(memory=memory, threads=threads, store=store)
+            solve = partial(solver.solve, seconds=seconds, all_moves=all_moves, plies=not no_plies)
+        else:
+            from ..study.shared_proofs import check_shareable, sharing
+
+            if position is not None:
+                check_shareable(position)  # refuse it before connecting
+
+            def read(line: str) -> Position:
+                return check_shareable(parse(line))
+
+            shared = sharing(cluster=cluster, workers=threads, memory=memory, store=store)
+            solve = partial(connection.enter_context(shared).solve, seconds=seconds)
         if position is not None:
             return _solve_one(position, solve, as_json)
         return _solve_file(file or "", read, solve, as_json)
-
-    from ..study.shared_proofs import check_shareable, sharing
-
-    position = position and check_shareable(position)
-    with sharing(cluster=cluster, workers=threads, memory=memory, store=store) as shared:
-        solve = partial(shared.solve, seconds=seconds)
-        if position is not None:
-            return _solve_one(position, solve, as_json)
-        return _solve_file(file or "", lambda line: check_shareable(read(line)), solve, as_json)
 
 
 def _solve_one(position: "Position", solve: Callable[..., "Solution"], as_json: bool) -> int:
