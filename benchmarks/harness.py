@@ -80,7 +80,7 @@ def machine() -> dict[str, Any]:
     import llvmlite.binding
     import numba
 
-    from stayalive_solver.game.limits import cores, machine_memory
+    from stayalive_solver.runtime.limits import cores, machine_memory
 
     return {
         "processor": f"{platform.machine()} {llvmlite.binding.get_host_cpu_name()}",

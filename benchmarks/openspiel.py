@@ -15,9 +15,9 @@ from open_spiel.python.algorithms import mcts
 
 from stayalive_solver import Position, Score, match
 from stayalive_solver.adapters.openspiel import load_game
-from stayalive_solver.game.limits import PLY_CAP, cores
 from stayalive_solver.kernel.bits import count, lowest, random_below, without_lowest
 from stayalive_solver.kernel.rules import State, is_over, legal_moves, play, winner_of
+from stayalive_solver.runtime.limits import PLY_CAP, cores
 
 from .harness import Row
 from .rivals import share_of

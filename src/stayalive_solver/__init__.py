@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from .game.board import Board
-    from .game.counting import perft
-    from .game.errors import (
+    from .errors import (
         BoardError,
         IllegalMoveError,
         ImpossiblePositionError,
@@ -20,6 +18,8 @@ if TYPE_CHECKING:
         StayAliveError,
         StoreError,
     )
+    from .game.board import Board
+    from .game.counting import perft
     from .game.move import Move
     from .game.observations import ContradictionError
     from .game.position import Position
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "game.board": "Board",
     "game.counting": "perft",
-    "game.errors": "BoardError IllegalMoveError ImpossiblePositionError LimitError NotationError "
+    "errors": "BoardError IllegalMoveError ImpossiblePositionError LimitError NotationError "
     "StayAliveError StoreError",
     "game.move": "Move",
     "game.observations": "ContradictionError",

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..game import limits
 from ..game.board import Board, find_board
 from ..game.position import Position
+from ..runtime import limits
 
 
 @dataclass(frozen=True)

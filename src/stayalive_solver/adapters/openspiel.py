@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import StayAliveError, missing_extra
 from ..game.board import Board
-from ..game.errors import StayAliveError, missing_extra
-from ..game.limits import PLY_CAP, check_budget, check_engine, check_seed, whole_number
 from ..game.notation import write_setting
 from ..game.position import Position
 from ..game.setup import notch_weights
+from ..runtime.limits import PLY_CAP, check_budget, check_engine, check_seed, whole_number
 from ..solver.api import Solver
 from ._episodes import Options, final_returns
 

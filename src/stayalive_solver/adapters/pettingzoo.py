@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ..errors import StayAliveError, missing_extra, quoted
 from ..game.board import Board
-from ..game.errors import StayAliveError, missing_extra, quoted
-from ..game.limits import PLY_CAP, check_seed
+from ..runtime.limits import PLY_CAP, check_seed
 from ..views.terminal import render_text
 from ._episodes import Options, final_returns
 

@@ -8,7 +8,7 @@ import sys
 import click
 
 from .. import __version__
-from ..game.errors import StayAliveError
+from ..errors import StayAliveError
 from ..game.text import cause_of, printable
 from . import best, census, match, new, play, review, serve, show, solve, verify
 from .output import BAD_INPUT, CLOSED_PIPE, INTERRUPTED, complain

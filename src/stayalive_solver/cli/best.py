@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from ..game.board import Board
-from ..game.limits import ENGINE_NAMES, MOVE_SECONDS
+from ..runtime.limits import ENGINE_NAMES, MOVE_SECONDS
 from . import options
 from .output import progress_bar, say, say_board, say_json
 

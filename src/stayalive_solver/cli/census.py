@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from ..game.limits import SOLVE_SECONDS
 from ..game.text import check_writable
+from ..runtime.limits import SOLVE_SECONDS
 from . import options
 from .output import DONE, LIMIT_REACHED, progress_bar, say, say_json
 

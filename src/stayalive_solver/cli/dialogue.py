@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import click
 
-from ..game.errors import StayAliveError
+from ..errors import StayAliveError
 from ..game.move import Move
 from ..game.text import LONGEST_LINE, clean, counted, plain, printable
 from ..study.sittings import Sitting

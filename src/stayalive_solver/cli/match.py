@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ..game.limits import MATCH_SECONDS
+from ..runtime.limits import MATCH_SECONDS
 from . import options
 from .output import progress_bar, say, say_json
 

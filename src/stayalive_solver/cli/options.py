@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..game import limits
+from ..errors import NotationError
 from ..game.board import Board, find_board
-from ..game.errors import NotationError
 from ..game.notation import EXAMPLE
+from ..runtime import limits
 
 if TYPE_CHECKING:
     from ..game.position import Position

@@ -4,10 +4,10 @@ from typing import Any
 
 import click
 
+from ..errors import StayAliveError
 from ..game.board import Board
-from ..game.errors import StayAliveError
-from ..game.limits import MOVE_SECONDS
 from ..game.text import check_writable
+from ..runtime.limits import MOVE_SECONDS
 from . import options
 
 

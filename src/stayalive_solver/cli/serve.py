@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ..game.errors import StayAliveError, missing_extra
+from ..errors import StayAliveError, missing_extra
 from . import options
 from .output import say
 

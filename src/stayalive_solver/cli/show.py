@@ -4,8 +4,8 @@ from functools import partial
 
 import click
 
+from ..errors import StayAliveError
 from ..game.board import Board
-from ..game.errors import StayAliveError
 from ..game.text import check_writable, write_text
 from . import options
 from .output import progress_bar, say, say_board, say_json

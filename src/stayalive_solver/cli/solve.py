@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..errors import StayAliveError
 from ..game.board import Board
-from ..game.errors import StayAliveError
-from ..game.limits import SOLVE_SECONDS, check_seconds
 from ..game.notation import check_rules
 from ..game.text import open_input, read_lines
+from ..runtime.limits import SOLVE_SECONDS, check_seconds
 from . import options
 from .output import BAD_INPUT, DONE, LIMIT_REACHED, complain, progress_bar, say, say_board, say_json
 

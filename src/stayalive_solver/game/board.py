@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ..errors import BoardError, IllegalMoveError, quoted
+from ..runtime.limits import check_seed, whole_number
 from . import board_file, observations
-from .errors import BoardError, IllegalMoveError, quoted
-from .limits import check_seed, whole_number
 from .move import LONGEST_SIDE, PLACEMENTS, SLIDES, Move, as_move
 from .text import FilePath, clean, counted, printable, write_text
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .errors import BoardError, quoted
+from ..errors import BoardError, quoted
 from .text import LONGEST_BOARD_FILE, FilePath, file_name, plain, read_text
 
 _Board = TypeVar("_Board")

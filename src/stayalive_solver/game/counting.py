@@ -7,7 +7,7 @@ import numpy as np
 from ..kernel.perft import count_sequences
 from ..kernel.rules import STATE_WORDS
 from ..kernel.watch import Reporter, Watch
-from .limits import out_of_time, whole_number
+from ..runtime.limits import out_of_time, whole_number
 from .position import Position, as_position
 
 DEEPEST = 10_000

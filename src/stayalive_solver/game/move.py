@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from .errors import NotationError, quoted
-from .limits import whole_number
+from ..errors import NotationError, quoted
+from ..runtime.limits import whole_number
 from .text import clean
 
 LONGEST_SIDE = 8

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ..errors import BoardError, NotationError, StayAliveError, quoted
 from .board import BUILT_IN, Board, as_board, board_of_size, label_of
-from .errors import BoardError, NotationError, StayAliveError, quoted
 from .move import Move, read_move
 from .text import clean, counted
 

@@ -7,7 +7,7 @@ fewest cells. So if that board opens a cell that was seen closed, no board fits 
 from collections.abc import Mapping, Sequence
 from itertools import product
 
-from .errors import BoardError
+from ..errors import BoardError
 from .text import clean
 
 LOOKS = tuple(product((1, 2, 3), (1, 2, 3)))

@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ..errors import ImpossiblePositionError, NotationError, quoted
 from ..kernel import rules as kernel
 from ..kernel.bits import set_bits, signed
 from ..kernel.jit import Record
 from ..kernel.layout import SIDE, make_layout
+from ..runtime.limits import whole_number
 from .board import Board
-from .errors import ImpossiblePositionError, NotationError, quoted
-from .limits import whole_number
 from .move import PLACEMENTS, SLIDER_NAMES, slider_in_words
 from .notation import Cell, Notches, board_for, read_notches
 from .text import counted

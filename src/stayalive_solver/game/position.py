@@ -7,14 +7,14 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import IllegalMoveError, ImpossiblePositionError, NotationError, StayAliveError, quoted
 from ..kernel import rules as kernel
 from ..kernel.bits import set_bits
 from ..kernel.jit import Record
 from ..kernel.layout import SIDE
+from ..runtime.limits import check_seed, whole_number
 from . import notation, packing, planes, setup
 from .board import BUILT_IN, Board, as_board
-from .errors import IllegalMoveError, ImpossiblePositionError, NotationError, StayAliveError, quoted
-from .limits import check_seed, whole_number
 from .move import MOVE_BITS, PLACEMENTS, SLIDER_NAMES, SLIDES, Move, as_move, slider_in_words
 from .notation import Cell, Notches
 

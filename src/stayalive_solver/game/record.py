@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Iterable
 from typing import Any
 
+from ..errors import NotationError, StayAliveError
 from .board import Board
-from .errors import NotationError, StayAliveError
 from .move import Move, as_move
 from .position import Position, as_position, read_start, replay
 from .text import LONGEST_RECORD, FilePath, file_name, read_text, write_text

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..errors import ImpossiblePositionError
 from ..kernel.jit import Array
 from .board import Board, label_of
-from .errors import ImpossiblePositionError
 from .notation import Notches
 from .packing import layout_of
 

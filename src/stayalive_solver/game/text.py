@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
-from .errors import NotationError, StayAliveError, quoted
+from ..errors import NotationError, StayAliveError, quoted
 
 FilePath = str | os.PathLike[str]
 

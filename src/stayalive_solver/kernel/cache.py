@@ -1,37 +1,62 @@
-"""Where compiled code is kept between runs.
+"""Where compiled code is kept between runs: a file for each function, signature and processor.
 
-Numba stamps a cached function with its own file alone, so a change in a helper from another module
-goes unnoticed (numba#1833). Our cache folder is named after all the compiled source instead.
+Numba's own cache stamps a function with its own file alone, so a change in a helper from another module goes
+unnoticed (numba#1833). It also numbers its files, so two processes can give one file to two signatures.
+Here a file is named after everything that decides what is in it.
 """
 
 import contextlib
 import hashlib
 import logging
 import os
+import pickle
+import re
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import caching
+from numba.core import caching, compiler, serialize
 
-COMPILED_PACKAGES = ("kernel", "tables", "search")
+from .. import __version__
+
+_SETTINGS = [
+    "BOUNDSCHECK",
+    "CPU_FEATURES",
+    "CPU_NAME",
+    "DEBUGINFO_DEFAULT",
+    "ENABLE_AVX",
+    "LOOP_VECTORIZE",
+    "OPT",
+    "SLP_VECTORIZE",
+]
+_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 logger = logging.getLogger("stayalive_solver")
 
 
 @cache
-def fingerprint() -> str:
-    """A digest of everything that decides the machine code."""
-    config = numba.config
-    settings = (sys.version, numba.__version__, config.BOUNDSCHECK, config.CPU_NAME, config.CPU_FEATURES)
-    digest = hashlib.sha256(repr(settings).encode())
-    for package in COMPILED_PACKAGES:
-        for source in sorted((Path(__file__).parents[1] / package).glob("*.py")):
-            digest.update(source.read_bytes())
-    return digest.hexdigest()[:16]
+def _read(module: Path) -> tuple[bytes, list[Path]]:
+    """A module's digest, and the modules of this package that it imports."""
+    text, imported = module.read_text(encoding="utf-8"), []
+    for dots, name, members in _IMPORT.findall(text):
+        source = module.parents[len(dots) - 1].joinpath(*name.split("."))
+        if source.is_dir():
+            imported += [source / f"{member}.py" for member in re.findall(r"\w+", members)]
+        else:
+            imported.append(source.with_suffix(".py"))
+    return hashlib.sha256(text.encode()).digest(), [path for path in imported if path.exists()]
+
+
+def sources_of(module: Path) -> list[Path]:
+    """A module and all that it imports from this package, directly or not."""
+    found = [module]
+    for source in found:
+        found += [path for path in dict.fromkeys(_read(source)[1]) if path not in found]
+    return found
 
 
 @cache
@@ -40,7 +65,7 @@ def folder() -> Path | None:
     named = (os.environ.get(name) for name in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA"))
     try:
         path = Path(next(filter(None, named), Path("~/.cache"))).expanduser()
-        path = path / "stayalive-solver" / fingerprint()
+        path = path / "stayalive-solver" / __version__
         path.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=path).close()
     except (OSError, RuntimeError):
@@ -56,46 +81,33 @@ def _announce_compiling() -> None:
         logger.info("Compiling for this machine. Set NUMBA_CACHE_DIR to a writable folder to do it once.")
 
 
-class _Locator(caching._CacheLocator):
-    def __init__(self, source: str) -> None:
-        self._py_file = source
-
-    @classmethod
-    def from_function(cls, function: Any, source: str) -> "_Locator":
-        return cls(source)
-
-    def get_cache_path(self) -> str:
-        return str(folder())
-
-    def get_source_stamp(self) -> str:
-        return fingerprint()
-
-    def get_disambiguator(self) -> str:
-        return ""
-
-
-class _Files(caching.CompileResultCacheImpl):
-    _locator_classes = (_Locator,)
-
-
-class Cache(caching.FunctionCache):
+class Cache(caching.NullCache):
     """A function's cache. It only saves time, so a damaged or full one is never an error."""
 
-    _impl_class = _Files
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name, self._module = function.__name__, Path(function.__code__.co_filename)
+
+    def _file(self, signature: Any, codegen: Any) -> Path | None:
+        settings = [getattr(numba.config, name, None) for name in _SETTINGS]
+        sources = [_read(source)[0] for source in sources_of(self._module)]
+        facts = sys.version, numba.__version__, settings, codegen.magic_tuple(), signature, sources
+        digest, parent = hashlib.sha256(repr(facts).encode()).hexdigest()[:24], folder()
+        return parent and parent / f"{self._module.stem}.{self._name}.{digest}.nbc"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        loaded = None
-        if folder():
-            try:
-                loaded = super().load_overload(signature, context)
-            except Exception:
-                with contextlib.suppress(OSError):
-                    self.flush()
-        if loaded is None:
-            _announce_compiling()
-        return loaded
+        context.refresh()
+        with contextlib.suppress(Exception):
+            if file := self._file(signature, context.codegen()):
+                return compiler.CompileResult._rebuild(context, *pickle.loads(file.read_bytes()))
+        _announce_compiling()
+        return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        if folder():
+        if file := self._file(signature, result.codegen):
+            draft = file.with_suffix(f".{os.urandom(4).hex()}.tmp")
             with contextlib.suppress(OSError):
-                super().save_overload(signature, result)
+                try:
+                    draft.write_bytes(serialize.dumps(result._reduce()))
+                    draft.replace(file)
+                finally:
+                    draft.unlink(missing_ok=True)

@@ -9,12 +9,16 @@ from functools import wraps
 from typing import Any, TypeAlias, TypeVar, cast
 
 from llvmlite import ir
-from numba import njit, types
+from numba import config, njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
+from ..errors import StayAliveError
 from .cache import Cache
+
+if config.DISABLE_JIT:  # type: ignore[attr-defined,unused-ignore]
+    raise StayAliveError("the solver runs only as compiled code: unset NUMBA_DISABLE_JIT")
 
 Array: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any

@@ -14,12 +14,12 @@ from itertools import islice
 
 import numpy as np
 
-from ..game.limits import out_of_memory, out_of_time
 from ..game.move import MOVE_BITS, PLACEMENTS, Move
 from ..game.position import Position
 from ..kernel.bits import set_bits
 from ..kernel.rules import NO_MOVE, State, after, facts_of
 from ..kernel.watch import Watch
+from ..runtime.limits import out_of_memory, out_of_time
 from ..search.evaluation import score_cells
 from ..search.outcomes import Outcomes
 from .claims import Claim

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..errors import StayAliveError, StoreError
 from ..game.board import as_board, patterns_of
-from ..game.errors import StayAliveError, StoreError
 from ..game.move import Move
 from ..game.notation import write_setting
 from ..game.position import Position

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..game.errors import LimitError
-from ..game.limits import out_of_time
+from ..errors import LimitError
 from ..kernel.bits import set_bits
 from ..kernel.jit import Record
 from ..kernel.rules import NO_MOVE, NOBODY, STATE_WORDS, State, facts_of
 from ..kernel.watch import Watch
+from ..runtime.limits import out_of_time
 from ..tables.duels import opponent, sides, winning_seat
 from ..tables.tablebase import Tablebase
 from . import duel

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
-from ..game import limits
-from ..game.errors import IllegalMoveError, LimitError, StayAliveError
+from ..errors import IllegalMoveError, LimitError, StayAliveError
 from ..game.position import Position, as_position
 from ..game.results import BestMove, Outcome, Solution
 from ..game.text import FilePath
 from ..kernel.watch import Reporter, Watch
 from ..proof.store import Root, Store
+from ..runtime import limits
 from . import values
 from .call import Call, Knowledge
 from .engines import ENGINES

@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 
-from ..game.errors import LimitError
+from ..errors import LimitError
 from ..game.position import Position
 from ..game.results import BestMove, Outcome, Solution
 from . import multiplayer, placing, sliding

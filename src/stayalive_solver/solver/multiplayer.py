@@ -8,11 +8,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..game.errors import LimitError
-from ..game.limits import out_of_time
+from ..errors import LimitError
 from ..game.move import Move
 from ..game.position import Position
 from ..game.results import MoveValue, Solution
+from ..runtime.limits import out_of_time
 from ..search.alphabeta import DEEPEST
 from ..search.deepening import Deepening
 from ..search.greedy import by_appeal

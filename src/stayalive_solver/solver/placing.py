@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..game.errors import LimitError
+from ..errors import LimitError
 from ..game.move import Move
 from ..game.position import Position
 from ..game.results import Solution

@@ -4,10 +4,10 @@ import threading
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ..game import limits
 from ..game.position import Position, as_position
 from ..game.results import BestMove, MoveEstimate, MoveValue, Outcome, Solution
 from ..kernel.watch import Reporter, Watch
+from ..runtime import limits
 from ..solver.api import Solver
 from ..solver.values import SCORES
 

@@ -8,9 +8,8 @@ from concurrent.futures import Executor
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 
-from ..game import limits
+from ..errors import ImpossiblePositionError
 from ..game.board import BUILT_IN, Board, as_board
-from ..game.errors import ImpossiblePositionError
 from ..game.move import Move
 from ..game.notation import check_rules, write_setting
 from ..game.packing import check_players
@@ -20,6 +19,7 @@ from ..game.text import FilePath, write_text
 from ..kernel.watch import Reporter, Watch
 from ..proof.placement import Placements
 from ..proof.store import Root, Store
+from ..runtime import limits
 from ..solver.placing import recalled
 from . import census_files
 from .intervals import wilson

@@ -7,8 +7,8 @@ from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 from typing import Any
 
-from ..game import limits
-from ..game.errors import StayAliveError, missing_extra, quoted
+from ..errors import StayAliveError, missing_extra, quoted
+from ..runtime import limits
 
 CONNECT_SECONDS = 5
 

@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from ..game import limits
+from ..errors import StayAliveError, quoted
 from ..game.board import Board
-from ..game.errors import StayAliveError, quoted
 from ..game.move import Move, as_move
 from ..game.position import Position
 from ..game.record import Game
 from ..game.text import FilePath, make_folder, printable, write_text
 from ..kernel.watch import Reporter, Watch
+from ..runtime import limits
 from ..solver.api import Solver
 from .intervals import wilson
 from .workers import hire

@@ -3,7 +3,7 @@
 import threading
 from typing import NamedTuple
 
-from ..game.errors import LimitError
+from ..errors import LimitError
 from ..game.position import Position
 from ..game.results import Outcome, Solution
 from ..kernel.watch import Watch

@@ -3,14 +3,14 @@
 import threading
 from dataclasses import dataclass, field
 
-from ..game import limits
-from ..game.errors import StayAliveError, quoted
+from ..errors import StayAliveError, quoted
 from ..game.move import Move
 from ..game.position import Position
 from ..game.record import Game
 from ..game.results import Outcome
 from ..game.text import FilePath
 from ..kernel.watch import Reporter, Watch
+from ..runtime import limits
 from ..solver.api import Solver
 from ..solver.values import SCORES, outcome_of
 from .analysis import Analysis, analyse

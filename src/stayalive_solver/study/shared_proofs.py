@@ -6,8 +6,7 @@ from concurrent.futures import Executor
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 
-from ..game import limits
-from ..game.errors import LimitError, StayAliveError
+from ..errors import LimitError, StayAliveError
 from ..game.move import Move
 from ..game.position import Position, as_position
 from ..game.results import Outcome, Solution
@@ -16,6 +15,7 @@ from ..kernel.watch import Reporter, Watch
 from ..proof.claims import Claim
 from ..proof.placement import Placements
 from ..proof.store import Root, Store
+from ..runtime import limits
 from ..solver.placing import from_claims, is_placing_duel
 from .proof_tasks import ProofTask, prove
 from .workers import Workers, hire

@@ -3,13 +3,13 @@
 import random
 from collections.abc import Sequence
 
-from ..game import limits
-from ..game.errors import IllegalMoveError, StayAliveError, quoted
+from ..errors import IllegalMoveError, StayAliveError, quoted
 from ..game.move import Move
 from ..game.position import Position
 from ..game.record import Game
 from ..game.results import BestMove
 from ..game.text import FilePath
+from ..runtime import limits
 from ..solver.api import Solver
 
 HUMAN = "human"

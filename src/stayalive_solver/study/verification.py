@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from ..game import limits
-from ..game.errors import LimitError, StoreError
+from ..errors import LimitError, StoreError
 from ..game.position import Position
 from ..game.results import Outcome
 from ..game.text import FilePath
 from ..kernel.watch import Reporter, Watch
 from ..proof.claims import Claim
 from ..proof.store import Damaged, Root, Store
+from ..runtime import limits
 from ..tables.duels import sides, winning_seat
 from ..tables.tablebase import Tablebase
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 
-from ..game import limits
-from ..game.errors import StayAliveError, quoted
+from ..errors import StayAliveError, quoted
 from ..kernel.watch import Watch
+from ..runtime import limits
 from . import cluster as dask_cluster
 
 _Task = TypeVar("_Task")

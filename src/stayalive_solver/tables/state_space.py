@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from ..game.errors import LimitError
-from ..game.limits import out_of_memory, out_of_time
+from ..errors import LimitError
 from ..kernel.bits import set_bits, signed
 from ..kernel.jit import Record
 from ..kernel.layout import LOW_BITS
 from ..kernel.rules import State, facts_of
 from ..kernel.state_set import ABSENT, BYTES_A_STATE, make_state_set, number_of
 from ..kernel.watch import Watch
+from ..runtime.limits import out_of_memory, out_of_time
 from . import retrograde
 from .plan import standing_settings
 

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from ..game.errors import LimitError
-from ..game.limits import out_of_memory, out_of_time
+from ..errors import LimitError
 from ..kernel.jit import Array, Record
 from ..kernel.lanes import WORDS
 from ..kernel.layout import SIDE
 from ..kernel.watch import Watch
+from ..runtime.limits import out_of_memory, out_of_time
 from . import build, plan
 from .demand import Workshop
 from .directory import BOTH_GONE, ENDINGS, FIRST_GONE, MISSING, SECOND_GONE, TABLE, Tables, is_listed

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ..game.errors import StayAliveError, quoted
+from ..errors import StayAliveError, quoted
 from ..game.move import Move, as_move, slider_in_words
 from ..game.notation import Cell
 from ..game.position import Position, as_position

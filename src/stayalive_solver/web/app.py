@@ -15,10 +15,10 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from ..errors import StayAliveError
 from ..game.board import Board
-from ..game.errors import StayAliveError
-from ..game.limits import check_memory
 from ..game.text import FilePath
+from ..runtime.limits import check_memory
 from ..solver.api import Solver
 from ..views.documents import Document
 from . import editing, playing, thinking

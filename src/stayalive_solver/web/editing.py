@@ -3,15 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
+from ..errors import StayAliveError, quoted
 from ..game import board_file
 from ..game.board import Board
-from ..game.errors import StayAliveError, quoted
-from ..game.limits import whole_number
 from ..game.move import LONGEST_SIDE, Move
 from ..game.notation import Cell
 from ..game.observations import LOOKS, instruction
 from ..game.packing import MOST_PLAYERS
 from ..game.position import Position
+from ..runtime.limits import whole_number
 from ..views.documents import Document, position_document
 from ..views.scene import Scene, scene_of
 from ..views.svg import draw

@@ -2,8 +2,8 @@
 
 from typing import Any, TypeVar
 
+from ..errors import StayAliveError, quoted
 from ..game.board import Board, as_board
-from ..game.errors import StayAliveError, quoted
 from ..game.position import Position
 from ..game.record import Game
 

@@ -1,11 +1,11 @@
 """The answers that start, load and show a game."""
 
 from ..game.board import BUILT_IN, Board
-from ..game.limits import PLY_CAP
 from ..game.move import Move
 from ..game.notation import RULES, check_rules
 from ..game.position import Position
 from ..game.record import Game
+from ..runtime.limits import PLY_CAP
 from ..views.captions import board_note, heading, status
 from ..views.documents import Document, position_document
 from ..views.svg import render_svg

@@ -9,10 +9,10 @@ from collections.abc import Callable
 
 import uvicorn
 
+from ..errors import StayAliveError, quoted
 from ..game.board import Board
-from ..game.errors import StayAliveError, quoted
-from ..game.limits import whole_number
 from ..game.text import FilePath, cause_of
+from ..runtime.limits import whole_number
 from .app import make_app
 
 

@@ -3,9 +3,9 @@
 import threading
 from typing import Any
 
-from ..game.errors import StayAliveError, quoted
-from ..game.limits import MOVE_SECONDS, whole_number
+from ..errors import StayAliveError, quoted
 from ..game.results import MoveEstimate, MoveValue, Outcome
+from ..runtime.limits import MOVE_SECONDS, whole_number
 from ..solver.api import Solver
 from ..study.analysis import analyse
 from ..study.reviews import review

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .errors import LimitError, StayAliveError, quoted
+from ..errors import LimitError, StayAliveError, quoted
 
 if TYPE_CHECKING:
     from ..kernel.watch import Watch
