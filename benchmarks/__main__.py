@@ -13,7 +13,7 @@ from rich.text import Text
 from .harness import DisagreementError, Row, machine
 
 QUICK = ("exact", "startup", "proofs", "workers", "limits")
-LONG = ("search", "rivals", "openspiel", "scaling", "reach", "findings", "random_boards")
+LONG = ("search", "rivals", "openspiel", "scaling", "findings", "random_boards")
 
 
 def _print_table(name: str, rows: list[Row]) -> None:

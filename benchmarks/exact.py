@@ -7,7 +7,19 @@ from collections.abc import Iterator
 from stayalive_solver import MoveValue, Position, perft, solve
 
 from . import c_baseline
-from .harness import MIB, ROOT, Row, agree, growth, in_fresh_process, placements, resident, speed_up, timed
+from .harness import (
+    MIB,
+    ROOT,
+    TUNING_SEED,
+    Row,
+    agree,
+    growth,
+    in_fresh_process,
+    placements,
+    resident,
+    speed_up,
+    timed,
+)
 
 SAMPLE = 100
 _SIGNS = {"win": 1, "draw": 0, "loss": -1}
@@ -22,7 +34,7 @@ def _sign(number: int) -> int:
 
 
 def warm_up() -> None:
-    for seed in range(-8, 0):
+    for seed in range(TUNING_SEED, TUNING_SEED + 8):
         for plies in (True, False):
             solve(Position.new("travel", marbles=3, seed=seed, placed=True), plies=plies)
 

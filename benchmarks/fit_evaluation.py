@@ -10,15 +10,21 @@ import numpy as np
 from numba import njit
 
 from stayalive_solver.game.board import Board
+from stayalive_solver.game.crossing import layout_of, state_of
 from stayalive_solver.game.position import Position
 from stayalive_solver.kernel.rules import State, marbles_of
-from stayalive_solver.kernel.watch import Watch
+from stayalive_solver.runtime.control import Control
+from stayalive_solver.runtime.memory import MemoryBudget
 from stayalive_solver.search.evaluation import LOGIT, dangers, features
+from stayalive_solver.tables.builder import Builder
 from stayalive_solver.tables.directory import probe
 from stayalive_solver.tables.entries import DRAW
 from stayalive_solver.tables.tablebase import Tablebase
+from stayalive_solver.tables.values import solve_by_tables
 
-SEEDS = range(-600, 0)  # the benchmarks use positive ones
+from .harness import TUNING_SEED
+
+SEEDS = range(TUNING_SEED, TUNING_SEED + 600)
 WALKS, LONGEST_WALK = 12, 14
 
 
@@ -38,15 +44,15 @@ def examples(seed: int) -> list[list[float]]:
     generator = random.Random(seed)
     board = ("classic", "travel", "classic", Board.random(rows=6, columns=6, seed=seed))[seed % 4]
     start = Position.new(board, marbles=4, seed=seed, placed=True)
-    tablebase, rows = Tablebase(start._layout), []
-    tablebase.ensure(start._state.occupied ^ start._state.owner_low, start._state.owner_low, Watch(), 2**31)
+    tablebase, rows = Tablebase(layout_of(start), MemoryBudget(2**31)), []
+    solve_by_tables(state_of(start), Builder(tablebase, Control()), threads=1)
     for _ in range(WALKS):
         position = start
         for _ in range(LONGEST_WALK):
             position = position.play(generator.choice(position.legal_moves()))
             if position.is_over:
                 break
-            mine, theirs, value = describe(start._layout, tablebase.tables, position._state[:])
+            mine, theirs, value = describe(tablebase.layout, tablebase.tables, state_of(position)[:])
             rows.append([*mine, *(-feature for feature in theirs), 1, (1 - np.sign(value - DRAW)) / 2])
     return rows
 

@@ -15,6 +15,9 @@ from stayalive_solver import Board, Position
 
 ROOT = Path(__file__).parents[1]
 MIB = 2**20
+FRESH_SEED = 10_001
+TUNING_SEED = 1_000_000
+"""Tuning and warming up use seeds from here on. Negative ones would not do: -5 gives the same as 5."""
 
 _Result = TypeVar("_Result")
 
@@ -46,9 +49,13 @@ def timed(work: Callable[..., _Result], *arguments: Any, **options: Any) -> tupl
     return work(*arguments, **options), time.perf_counter() - started
 
 
+def fresh_seeds(count: int) -> range:
+    """Nothing is tuned on these."""
+    return range(FRESH_SEED, FRESH_SEED + count)
+
+
 def placements(board: Board | str, count: int, marbles: int | None = None) -> list[Position]:
-    """Seeds count up from 1. All tuning was done on negative ones."""
-    return [Position.new(board, marbles=marbles, seed=seed, placed=True) for seed in range(1, count + 1)]
+    return [Position.new(board, marbles=marbles, seed=seed, placed=True) for seed in fresh_seeds(count)]
 
 
 def in_fresh_process(
@@ -80,7 +87,7 @@ def machine() -> dict[str, Any]:
     import llvmlite.binding
     import numba
 
-    from stayalive_solver.runtime.limits import cores, machine_memory
+    from stayalive_solver.runtime.machine import cores, machine_memory
 
     return {
         "processor": f"{platform.machine()} {llvmlite.binding.get_host_cpu_name()}",

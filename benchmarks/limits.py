@@ -1,4 +1,4 @@
-"""How closely budgets and Ctrl-C are kept, and how the cost of input grows."""
+"""How closely memory limits, budgets and Ctrl-C are kept, and how the cost of input grows."""
 
 import resource
 import signal
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from stayalive_solver import Board, Game, Position, best_move, solve
 
-from .harness import MIB, Row, in_fresh_process, placements, resident, timed
+from .harness import MIB, Row, growth, in_fresh_process, placements, resident, timed
 
 COMMAND = [sys.executable, "-m", "stayalive_solver"]
 ENGINES = ("auto", "alphabeta", "mcts")
@@ -67,7 +67,7 @@ def _interrupts() -> Row:
     start, three = (str(Position.new("classic", players=players, seed=1)) for players in (2, 3))
     commands = [
         ["solve", start],
-        ["solve", three],
+        ["solve", three, "--rules", "round-lock", "--all-moves"],
         ["solve", str(Position.new("classic", marbles=8, seed=2, placed=True)), "--memory", "16G"],
         ["best", three, "--seconds", "60"],
         ["match", "auto", "mcts", "--seconds", "60"],
@@ -111,7 +111,44 @@ def _inputs(folder: Path) -> Iterator[Row]:
     yield Row("slowest refusal of an endless file, in 1 GiB of address space", f"{slowest:.1f} s")
 
 
+MEMORY_KINDS = {
+    "tables": (Position.new("classic", marbles=6, seed=3, placed=True), {}),
+    "a sliding proof": (Position.new("classic", marbles=8, seed=2, placed=True), {"plies": False}),
+    "a placement proof": (Position.new("classic", marbles=4, seed=1), {}),
+    "three players": (Position.new("classic", players=3, seed=1, rules="round-lock"), {"all_moves": True}),
+    "four players": (Position.new("classic", players=4, seed=1, rules="round-lock"), {"all_moves": True}),
+}
+MEMORY_LIMITS = (64, 256, 1024)
+
+
+def growth_within(kind: str, memory: int, threads: int) -> tuple[int, str]:
+    """The growth of a process whose compiled code is loaded, and the outcome."""
+    position, options = MEMORY_KINDS[kind]
+    solve(position, memory=16 * MIB, seconds=1, **options)
+    found = []
+    grown = growth(
+        lambda: found.append(solve(position, memory=memory, threads=threads, seconds=4, **options))
+    )
+    return grown, found[0].outcome
+
+
+def _growths() -> Iterator[Row]:
+    for kind in MEMORY_KINDS:
+        runs = {
+            (limit, threads): in_fresh_process(growth_within, kind, limit * MIB, threads)
+            for limit, threads in product(MEMORY_LIMITS, (1, 32))
+        }
+        shares = [
+            max(runs[limit, threads][0] for threads in (1, 32)) / (limit * MIB) for limit in MEMORY_LIMITS
+        ]
+        solved = sum(outcome != "unknown" for _, outcome in runs.values())
+        value = f"{', '.join(f'{share:.2f}' for share in shares)}; {solved} of {len(runs)} solved in 4 s"
+        measure = f"{kind}: growth over a limit of {MEMORY_LIMITS} MiB, the worse of 1 and 32 threads"
+        yield Row(measure, value, "at most 1.1", max(shares) <= 1.1)
+
+
 def run(long: bool) -> Iterator[Row]:
+    yield from _growths()
     yield from _overshoots()
     reason, seconds, peak = in_fresh_process(solve_crowded)
     yield Row("a full 8×8 board, 32 marbles each", f"{reason}; {seconds:.1f} s, {peak / MIB:,.0f} MiB")

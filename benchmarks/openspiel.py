@@ -15,9 +15,11 @@ from open_spiel.python.algorithms import mcts
 
 from stayalive_solver import Position, Score, match
 from stayalive_solver.adapters.openspiel import load_game
+from stayalive_solver.game.crossing import layout_of, state_of
 from stayalive_solver.kernel.bits import count, lowest, random_below, without_lowest
 from stayalive_solver.kernel.rules import State, is_over, legal_moves, play, winner_of
-from stayalive_solver.runtime.limits import PLY_CAP, cores
+from stayalive_solver.runtime.limits import PLY_CAP
+from stayalive_solver.runtime.machine import cores
 
 from .harness import Row
 from .rivals import share_of
@@ -47,7 +49,7 @@ class _Rollouts(mcts.RandomRolloutEvaluator):
 
     def evaluate(self, state: Any) -> list[float]:
         position = state.position
-        seats = _roll_out(position._layout, position._state[:], self._generator)
+        seats = _roll_out(layout_of(position), state_of(position)[:], self._generator)
         return [
             position.players / seats.bit_count() - 1 if seats >> seat & 1 else -1.0
             for seat in range(position.players)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from stayalive_solver import Position, solve
 
 from . import c_baseline, placement
-from .harness import MIB, Row, agree, in_fresh_process, resident, speed_up, timed
+from .harness import MIB, TUNING_SEED, Row, agree, in_fresh_process, resident, speed_up, timed
 
 _VALUES = {"win": 1, "draw": 0, "loss": -1}
 
 
 def run(long: bool) -> Iterator[Row]:
-    solve(Position.new("travel", marbles=3, seed=-1))
+    solve(Position.new("travel", marbles=3, seed=TUNING_SEED))
     yield _compare(marbles=3, starts=10)
     for board, marbles in (("travel", 4), ("classic", 3), ("classic", 4)):
         results = [in_fresh_process(prove_start, board, marbles, seed) for seed in (1, 2, 3)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stayalive_solver import Score, match
 
-from .harness import Row
+from .harness import TUNING_SEED, Row
 
 GAMES, SECONDS = 400, 0.01
 
@@ -14,7 +14,7 @@ def share_of(score: Score) -> str:
 
 
 def run(long: bool) -> Iterator[Row]:
-    match(["auto", "alphabeta", "mcts"], games=3, seconds=0.1, seed=-1)
+    match(["auto", "alphabeta", "mcts"], games=3, seconds=0.1, seed=TUNING_SEED)
     for players in (2, 3, 4):
         for rival in ("alphabeta", "mcts", "random"):
             score = match(["auto", *[rival] * (players - 1)], games=GAMES, seconds=SECONDS, seed=1).scores[0]

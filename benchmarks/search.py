@@ -6,7 +6,7 @@ from itertools import count, islice
 from stayalive_solver import Move, Position, best_move, solve
 from stayalive_solver.study.intervals import wilson
 
-from .harness import Row, placements, timed
+from .harness import FRESH_SEED, Row, placements, timed
 
 HARD_WINS, SECONDS = 200, 0.1
 
@@ -35,7 +35,7 @@ def run(long: bool) -> Iterator[Row]:
         runs = [timed(best_move, at, engine=engine, seconds=0.3, seed=1) for at in placements("classic", 10)]
         rate = sum(found.nodes for found, _ in runs) / sum(seconds for _, seconds in runs)
         yield Row(f"{engine} on classic 5 v 5", f"{rate:,.0f} {unit} a second")
-    tests = list(islice(hard_wins(count(1)), HARD_WINS))
+    tests = list(islice(hard_wins(count(FRESH_SEED)), HARD_WINS))
     for engine, wanted in (("alphabeta", 0.95), ("mcts", 0.85), ("random", None)):
         moves = [
             best_move(at, engine=engine, seconds=SECONDS, seed=seed).move

@@ -7,14 +7,14 @@ from distributed import LocalCluster
 
 from stayalive_solver import census
 
-from .harness import Row
+from .harness import TUNING_SEED, Row
 
 SAMPLE = 30
 TRAVEL_STARTS = 3**10
 
 
 def _seconds(**where: Any) -> float:
-    census("travel", marbles=3, sample=8, seed=-1, **where)  # loads the compiled code in each worker
+    census("travel", marbles=3, sample=8, seed=TUNING_SEED, **where)  # loads the compiled code in each worker
     return census("travel", marbles=4, sample=SAMPLE, seed=1, **where).seconds
 
 

@@ -138,3 +138,70 @@ def retrograde(root):
                 values[state] = player, plies + 1
                 queue.append(state)
     return values
+
+
+@cache
+def children(state):
+    return [play(state, move) for move in legal_moves(state)]
+
+
+def can_force(root, player, most_states=4000):
+    """Whether a player can force a win, or None past that many states.
+
+    It is the same fixed point as `retrograde`, but it follows one move of the others until that is refuted.
+    """
+    won, replies, parents, queue = set(), {}, defaultdict(list), deque([root])
+
+    def follow(state, child):
+        if child not in parents:
+            queue.append(child)
+        parents[child].append(state)
+        if child in won:
+            queue.append(state)
+
+    def marbles_left(state):
+        return sum(owner == player for _, owner in state.marbles)
+
+    while queue and root not in won:
+        if len(parents) > most_states:
+            return None
+        state = queue.popleft()
+        if (
+            state in won
+            or winner(state) not in (None, player)
+            or player not in [*alive(state), winner(state)]
+        ):
+            continue
+        is_first_visit = state not in replies
+        replies.setdefault(state, sorted(children(state), key=marbles_left, reverse=True))
+        if state.turn == player and not winner(state):
+            is_won = any(child in won for child in replies[state])
+            for child in replies[state] if is_first_visit and not is_won else ():
+                follow(state, child)
+        else:
+            is_refuted = is_first_visit or (replies[state] and replies[state][-1] in won)
+            while replies[state] and replies[state][-1] in won:
+                replies[state].pop()
+            is_won = not replies[state]
+            if is_refuted and not is_won:
+                follow(state, replies[state][-1])
+        if is_won:
+            won.add(state)
+            queue.extend(parents[state])
+    return root in won
+
+
+def forced_winner(state, most_states=4000):
+    """The player who can force a win, None if there is none, or "too big"."""
+    found = {player: can_force(state, player, most_states) for player in alive(state) or [winner(state)]}
+    winners = [player for player, wins in found.items() if wins]
+    return winners[0] if winners else "too big" if None in found.values() else None
+
+
+@cache
+def wins_within(state, player, plies):
+    if winner(state) or plies <= 0 or player not in alive(state):
+        return winner(state) == player and plies >= 0
+    return (any if state.turn == player else all)(
+        wins_within(child, player, plies - 1) for child in children(state)
+    )

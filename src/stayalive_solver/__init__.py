@@ -6,7 +6,7 @@ The names in `__all__` and the two modules in `adapters` are public. Every other
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from .version import __version__ as __version__
 
 if TYPE_CHECKING:
     from .errors import (
@@ -25,15 +25,15 @@ if TYPE_CHECKING:
     from .game.position import Position
     from .game.record import Game
     from .game.results import BestMove, MoveEstimate, MoveValue, Outcome, Solution
-    from .kernel.watch import Progress
+    from .proof.sharing import solve_shared
+    from .proof.verification import RootReport, Verification, verify
+    from .runtime.progress import Progress
     from .solver.api import Solver, best_move, solve
     from .study.analysis import Analysis, analyse
     from .study.censuses import Census, CensusRow, census
     from .study.matches import Match, Score, match
     from .study.reviews import Review, ReviewedMove, Value, review
-    from .study.shared_proofs import solve_shared
     from .study.sittings import Sitting
-    from .study.verification import RootReport, Verification, verify
     from .views.svg import render_svg
     from .views.terminal import render_text
 
@@ -48,15 +48,15 @@ _MODULES = {
     "game.position": "Position",
     "game.record": "Game",
     "game.results": "BestMove MoveEstimate MoveValue Outcome Solution",
-    "kernel.watch": "Progress",
+    "runtime.progress": "Progress",
     "solver.api": "Solver best_move solve",
     "study.analysis": "Analysis analyse",
     "study.censuses": "Census CensusRow census",
     "study.matches": "Match Score match",
     "study.reviews": "Review ReviewedMove Value review",
-    "study.shared_proofs": "solve_shared",
+    "proof.sharing": "solve_shared",
     "study.sittings": "Sitting",
-    "study.verification": "RootReport Verification verify",
+    "proof.verification": "RootReport Verification verify",
     "views.svg": "render_svg",
     "views.terminal": "render_text",
 }

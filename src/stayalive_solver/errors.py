@@ -1,5 +1,7 @@
 """Every error that input can cause."""
 
+from typing import Any
+
 
 class StayAliveError(ValueError):
     """The base of this package's errors. The message is one line that names the cause."""
@@ -27,6 +29,24 @@ class StoreError(StayAliveError):
 
 class LimitError(StayAliveError):
     """A limit or a stop event ended a call that has no partial answer to give."""
+
+    _partial: Any = None  # inside the package: what the method had proved by then
+
+
+class OutOfTime(LimitError):
+    """This and the next three are private. They record why work stopped."""
+
+
+class OutOfMemory(LimitError):
+    pass
+
+
+class OutOfNodes(LimitError):
+    pass
+
+
+class Stopped(LimitError):
+    pass
 
 
 def quoted(value: object, longest: int = 40) -> str:

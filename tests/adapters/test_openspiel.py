@@ -88,3 +88,20 @@ def test_both_of_its_mcts_run_and_lose_to_our_bot():
         in game.new_initial_state().legal_actions()
     )
     assert pyspiel.evaluate_bots(game.new_initial_state(), [ours, native], 0) == [1, -1]
+
+
+def test_an_impossible_chance_action_is_refused():
+    state = load_game(board="mini", players=4).new_initial_state()
+    state.apply_action(1)
+    assert 0 not in dict(state.chance_outcomes())
+    with pytest.raises(ValueError, match="impossible"):
+        state.apply_action(0)
+
+
+def test_the_default_observer_and_a_capped_state():
+    game = load_game(board="mini", seed=1, ply_cap=1)
+    assert game.make_observer({}) is not None
+    capped, live = game.new_initial_state(), load_game(board="mini", seed=1).new_initial_state()
+    for state in (capped, live):
+        state.apply_action(state.legal_actions()[0])
+    assert capped.position == live.position and str(capped) == f"{live} # ended at the ply cap"

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from stayalive_solver import Board, IllegalMoveError
+from stayalive_solver import Board, IllegalMoveError, Position
 
 pytest.importorskip("pettingzoo")
 
@@ -54,3 +54,12 @@ def test_a_copy_keeps_the_board_and_an_illegal_action_is_refused():
     assert copy.deepcopy(game).render() == pickle.loads(pickle.dumps(game)).render() == game.render()
     with pytest.raises(IllegalMoveError, match="rule 3"):
         game.step(0)
+
+
+def test_a_reset_starts_at_the_position_given():
+    game, position = env(board="mini", players=3), Position.parse(".../..2/3.. 132/211 3 -,r1,r2")
+    game.reset(options={"position": position})
+    assert (game.unwrapped.position, game.agent_selection) == (position, "player_3")
+    assert game.agents == ["player_2", "player_3"]
+    with pytest.raises(ValueError, match="3 players"):
+        game.reset(options={"position": ".11/..2/2.. 132/211 1"})

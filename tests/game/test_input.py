@@ -20,7 +20,7 @@ from stayalive_solver import (
     best_move,
     solve,
 )
-from stayalive_solver.game import text
+from stayalive_solver.game import files, text
 from tests.helpers import FULL_SIZE, SMALL
 
 IMPOSSIBLE, UNREADABLE = ImpossiblePositionError, NotationError
@@ -145,7 +145,7 @@ def test_text_past_the_limits_is_refused():
     with pytest.raises(NotationError, match="at most"):
         Position.parse("." * (text.LONGEST_RECORD + 1))
     with pytest.raises(NotationError, match="line 2 is longer"):
-        list(text.read_lines(io.BytesIO(b"a\n" + b"." * (text.LONGEST_LINE + 1))))
+        list(files.read_lines(io.BytesIO(b"a\n" + b"." * (text.LONGEST_LINE + 1))))
 
 
 def test_a_long_record_is_read_whole():

@@ -1,11 +1,15 @@
 """A test for each of Numba's known faults, and for the machine code that it gives."""
 
 import ast
+import inspect
 import platform
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 from stayalive_solver import Position, solve
@@ -45,6 +49,50 @@ def test_a_change_in_another_module_is_compiled_anew(tmp_path):
     layout = tmp_path / "stayalive_solver" / "kernel" / "layout.py"
     layout.write_text(layout.read_text().replace("LOW_BITS = 0x5555_5555", "LOW_BITS = 0x5555"))
     assert before == "8" != python(COUNT_MOVES, cwd=tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "cache"))
+
+
+def test_every_compiled_module_is_hashed_with_all_that_it_imports():
+    from stayalive_solver.kernel.cache import sources_of
+
+    compiled = [
+        path
+        for path in PACKAGE.rglob("*.py")
+        if re.search("^@(entry|inline)", path.read_text(encoding="utf-8"), re.MULTILINE)
+    ]
+    assert len(compiled) > 15
+    for path in compiled:
+        package = ".".join(path.relative_to(PACKAGE.parent).parts[:-1])
+        imported = {path}
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                module = import_module("." * node.level + (node.module or ""), package)
+                members = (
+                    getattr(module, alias.name, None) or import_module(f".{alias.name}", module.__name__)
+                    for alias in node.names
+                    if hasattr(module, "__path__")
+                )
+                imported |= {
+                    Path(each.__file__)
+                    for each in [module, *members]
+                    if inspect.ismodule(each) and not hasattr(each, "__path__")
+                }
+        assert imported <= set(sources_of(path)), path
+
+
+def test_a_cache_file_belongs_to_one_signature_processor_and_level_of_optimising(tmp_path):
+    code = """
+import sys, numpy
+from stayalive_solver import Position
+from stayalive_solver.kernel.rules import try_move
+position = Position.parse(".11/..2/2.. 132/211 1")
+print(try_move(position._layout, position._state[:], eval(sys.argv[1]), False)[0])
+"""
+    runs = [("2", {}), ("numpy.int8(2)", {}), ("2", {"NUMBA_OPT": "0"}), ("2", {"NUMBA_CPU_NAME": "generic"})]
+    with ThreadPoolExecutor(2) as pool:
+        assert set(
+            pool.map(lambda run: python(code, run[0], NUMBA_CACHE_DIR=str(tmp_path), **run[1]), runs)
+        ) == {"0"}
+    assert len(list(tmp_path.rglob("*try_move*.nbc"))) == len(runs) and not list(tmp_path.rglob("*.nbi"))
 
 
 def test_it_runs_where_no_cache_can_be_written(tmp_path):
@@ -91,7 +139,9 @@ def test_two_processes_compile_into_one_empty_cache_and_a_third_loads_it(tmp_pat
     assert "player 1 wins in 7 plies" in first.stdout and first.stdout == second.stdout == third.stdout
     assert "Compiling" in first.stderr + second.stderr and third.stderr == ""
     assert not [
-        file for file in tmp_path.rglob("*.nbi") if re.match("alphabeta|mcts|duel[.]|retrograde", file.name)
+        file
+        for file in tmp_path.rglob("*.nbc")
+        if re.match("alphabeta|mcts|sliding_search|retrograde", file.name)
     ]
 
 
@@ -116,11 +166,12 @@ def test_a_node_is_worked_out_in_vector_instructions():
     from numba import njit
 
     from stayalive_solver.tables import build
-    from stayalive_solver.tables.tablebase import Tablebase
+    from stayalive_solver.tables.scratch import make_scratch
 
-    position = Position.parse(SMALL)
-    workshop, update = Tablebase(position._layout).workshop, njit(build._update)
-    arguments = workshop.tables.arena, workshop.bench, build._Shape(0, 1), 0
+    update, arguments = (
+        njit(build._update),
+        (np.empty(1, np.int64), make_scratch(1, np.empty), build._Shape(0, 1), 0),
+    )
     update.compile(tuple(map(update.typeof_pyval, arguments)))
     assembly = update.inspect_asm(update.signatures[0])
     assert re.search(r"pmaxu[bw]\s.*%[xyz]mm|umax(\.16b|\s+v)", assembly)

@@ -30,15 +30,24 @@ def test_proofs_agree_with_the_tables(engine, nodes, memory, position, seed):
 
 
 @pytest.mark.parametrize(("engine", "nodes"), SEARCHES)
-@given(positions([(2, 2), (2, 3), (1, 4)], players=(3, 4), marbles=(1,)), seeds)
-def test_proofs_with_three_or_four_agree_with_the_state_space(engine, nodes, position, seed):
-    found, exact = (
-        Solver().best_move(position, engine=engine, nodes=nodes, seed=seed),
-        solve(position, all_moves=True),
+def test_proofs_with_three_or_four_agree_with_the_exact_values(engine, nodes):
+    proved = []
+
+    @given(
+        positions([(2, 2), (2, 3), (1, 4)], players=(3, 4), marbles=(1,)).filter(
+            lambda at: len(at.alive) > 2
+        ),
+        seeds,
     )
-    assert found.outcome in ("unknown", exact.outcome)
-    if found.outcome == "win":
-        assert {value.move: value.outcome for value in exact.moves}[found.move] == "win"
+    def check(position, seed):
+        found = Solver().best_move(position, engine=engine, nodes=nodes, seed=seed)
+        if found.proved:
+            proved.append(position)
+            assert found.outcome == solve(position).outcome
+            assert solve(position.play(found.move)).winner == solve(position).winner
+
+    check()
+    assert len(proved) >= 3
 
 
 @pytest.mark.parametrize(("engine", "nodes"), SEARCHES)

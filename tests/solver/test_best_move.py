@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 
 from stayalive_solver import Game, IllegalMoveError, Position, Solver, StayAliveError, best_move, solve
+from stayalive_solver.tables.directory import ENDINGS, READY
 from tests.helpers import FULL_SIZE, HARD_START, SMALL, cases, crowded
 from tests.strategies import positions, seeds
 
@@ -31,9 +32,16 @@ def test_the_least_budget_still_gives_a_move(engine):
 
 
 @pytest.mark.parametrize("engine", ["auto", "alphabeta", "mcts"])
-def test_nodes_are_a_budget(engine):
-    for position in (FULL_SIZE, HARD_START, Position.new(players=3, seed=1, placed=True)):
-        assert best_move(position, engine=engine, nodes=5000, seed=0).nodes <= 5000 * 1.1
+@pytest.mark.parametrize("nodes", [5000, 30_000])
+def test_nodes_are_a_budget_and_are_counted_truly(engine, nodes):
+    late = Position.new("travel", marbles=2, seed=1).play("r5c1")
+    for position in (FULL_SIZE, HARD_START, late, Position.new(players=3, seed=1, placed=True)):
+        solver = Solver()
+        found = solver.best_move(position, engine=engine, nodes=nodes, seed=0)
+        headers, *_, ledger = solver._idle[0].tablebase.tables
+        tables = headers[ENDINGS : ledger["tables"]]
+        assert 2 * tables["settings"][tables["stage"][:, 0] == READY].sum() <= found.nodes <= nodes + 100
+        assert found.proved or found.nodes >= nodes
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,9 @@ import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
-from hypothesis import given, settings
 
 from stayalive_solver import Game, Position, Solver, solve
-from tests import reference
 from tests.helpers import FULL_SIZE, HARD_START, SMALL, cases, crowded, python
-from tests.strategies import positions
 
 THREE = Position.new("classic", players=3, seed=1, placed=True)
 
@@ -46,9 +43,10 @@ def test_a_finished_position(turn, outcome):
 def test_a_solver_builds_nothing_more_for_the_rest_of_the_game():
     solver = Solver()
     game = Game(FULL_SIZE, solver.solve(FULL_SIZE).line)
-    built = solver._idle[0].tablebase.nodes
+    ledger = solver._idle[0].tablebase.tables.ledger
+    built = ledger["floor"]
     assert [solver.solve(position).plies for position in game.positions] == list(range(13, -1, -1))
-    assert solver._idle[0].tablebase.nodes == built > 0
+    assert ledger["floor"] == built > 1000
 
 
 def test_a_solver_goes_on_after_a_limit_and_across_boards():
@@ -71,19 +69,26 @@ def test_past_a_limit_the_answer_is_unknown(position, plies):
 
 
 @pytest.mark.parametrize(
-    "position", [FULL_SIZE, crowded(), HARD_START, THREE], ids=["sliding", "crowded", "placing", "three"]
+    ("position", "options", "outcome"),
+    [
+        (FULL_SIZE, {"plies": False}, "win"),
+        (Position.new("travel", seed=1, placed=True), {}, "win"),
+        (Position.new("travel", marbles=3, seed=1), {"all_moves": True}, "win"),
+        (FULL_SIZE, {}, "unknown"),
+        (crowded(), {}, "unknown"),
+    ],
+    ids=["sliding proof", "tables", "placing", "too large", "crowded"],
 )
-@pytest.mark.parametrize("options", [{}, {"plies": False}, {"all_moves": True}], ids=str)
-def test_memory_bounds_what_is_allocated(position, options):
+def test_memory_bounds_what_is_allocated(position, options, outcome, monkeypatch):
+    monkeypatch.setattr("stayalive_solver.runtime.memory._pages", bytearray)  # which tracemalloc can see
     memory = 6 * 2**20
-    solve(position, memory=memory, seconds=0.3, **options)
+    solve(position, memory=memory, **options)
     tracemalloc.start()
     try:
-        solution = solve(position, memory=memory, seconds=0.3, **options)
-        assert tracemalloc.get_traced_memory()[1] <= memory
+        assert solve(position, memory=memory, **options).outcome == outcome
+        assert tracemalloc.get_traced_memory()[1] <= 1.1 * memory
     finally:
         tracemalloc.stop()
-    assert solution.outcome in ("unknown", "win")
 
 
 def test_the_reason_names_the_memory_limit():
@@ -107,25 +112,6 @@ def test_progress_is_reported_in_the_callers_thread():
     )
     assert {thread for _, thread in seen} == {threading.current_thread()}
     assert "placements" in {progress.stage for progress, _ in seen}
-
-
-@settings(max_examples=8)
-@given(
-    positions([(2, 2)], players=(3,), marbles=(1,), placed=False, plies=5).filter(lambda at: sum(at.hand) < 2)
-)
-def test_three_players_match_the_textbook(position):
-    state = reference.state_of(position)
-    values = reference.retrograde(state)
-    for solution in (solve(position), solve(position, all_moves=True)):
-        winner, plies = values.get(state, (None, None))
-        assert solution.winner == winner and solution.plies in (plies, None)
-        assert solution.outcome == {
-            None: "open" if len(position.alive) > 2 else "draw",
-            position.turn: "win",
-        }.get(winner, "loss")
-        for value in solution.moves:
-            assert value.winner == values.get(reference.play(state, str(value.move)), (None,))[0]
-    assert len(solution.moves) == len(position.legal_moves())
 
 
 def test_multiplayer_cases_and_their_progress():

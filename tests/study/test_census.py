@@ -50,6 +50,14 @@ def test_a_start_that_runs_out_of_time_is_unknown_and_keeps_its_work(store):
     assert rows_in(store) > kept
 
 
+def test_a_census_resumed_beside_another_number_of_marbles_writes_whole_proofs(store):
+    options = {"sample": 3, "seed": 1, "store": store}
+    census("mini", marbles=1, **options)
+    assert census("mini", marbles=2, seconds=1e-9, **options).counts["unknown"] == 3
+    assert census("mini", marbles=2, **options).counts["win"] == 3
+    assert verify(store).status == "checked"
+
+
 def test_a_stop_returns_the_rows_so_far():
     stop = threading.Event()
     result = census(

@@ -3,10 +3,13 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from stayalive_solver import LimitError, Position, Solver, solve
-from stayalive_solver.kernel.watch import Watch
-from stayalive_solver.tables.duels import sides
+from stayalive_solver.game.crossing import layout_of, state_of
+from stayalive_solver.runtime.control import Control
+from stayalive_solver.runtime.memory import MemoryBudget
+from stayalive_solver.tables.builder import Builder
 from stayalive_solver.tables.entries import DRAW
 from stayalive_solver.tables.tablebase import Tablebase
+from stayalive_solver.tables.values import solve_by_tables
 from tests import reference
 from tests.helpers import FULL_SIZE, cases, signed_plies
 from tests.strategies import ANY_SIZE, MIDDLING, TINY, duels, positions
@@ -77,6 +80,6 @@ def test_threads_change_nothing(plies):
 
 def test_a_distance_cannot_overflow_its_byte_unnoticed():
     position = Position.parse(FULL_SIZE)
-    cramped = Tablebase(position._layout, win_now=DRAW + 10)
+    cramped = Tablebase(layout_of(position), MemoryBudget(2**30), win_now=DRAW + 10)
     with pytest.raises(LimitError, match="too many plies"):
-        cramped.ensure(*sides(position._state), Watch(), 2**30, threads=2)
+        solve_by_tables(state_of(position), Builder(cramped, Control()), threads=2)

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..errors import StayAliveError
 from ..game.board import Board, find_board
-from ..game.position import Position
+from ..game.position import Position, as_position
 from ..runtime import limits
 
 
@@ -36,6 +37,23 @@ class Options:
             notches,
             limits.whole_number("ply_cap", ply_cap),
         )
+
+    def given(self, position: Position | str | None) -> Position | None:
+        """A starting position, if it is one of this game."""
+        if position is None:
+            return None
+        start = (
+            Position.parse(position, board=self.board, rules=self.rules)
+            if isinstance(position, str)
+            else as_position(position)
+        )
+        if (start.board, start.rules, start.players) != (self.board, self.rules, self.players):
+            raise StayAliveError(
+                f"the position must have the game's board, {self.rules} rules and {self.players} players"
+            )
+        if start.is_over:
+            raise StayAliveError("the position is a finished game")
+        return start
 
     def start(self, seed: int | None = None, notches: str | None = None) -> Position:
         notches = notches or self.notches

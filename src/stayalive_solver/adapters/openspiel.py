@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import StayAliveError, missing_extra
+from ..errors import IllegalMoveError, StayAliveError, missing_extra
 from ..game.board import Board
 from ..game.notation import write_setting
 from ..game.position import Position
 from ..game.setup import notch_weights
-from ..runtime.limits import PLY_CAP, check_budget, check_engine, check_seed, whole_number
+from ..runtime.limits import PLY_CAP, check_budget, check_seed, whole_number
 from ..solver.api import Solver
+from ..solver.engines import check_engine
 from ._episodes import Options, final_returns
 
 try:
@@ -109,7 +110,8 @@ class StayAliveGame(pyspiel.Game):
         return 0 if self.start else self.options.board.height + self.options.board.width
 
     def make_py_observer(self, kind: Any = None, params: Any = None) -> "_Observer":
-        return _Observer(self.options.start(0).to_array().shape, kind is not None and kind.perfect_recall)
+        # Asked for the default kind, OpenSpiel passes the parameters in its place.
+        return _Observer(self.options.start(0).to_array().shape, getattr(kind, "perfect_recall", False))
 
 
 class StayAliveState(pyspiel.State):
@@ -147,11 +149,15 @@ class StayAliveState(pyspiel.State):
 
     def _apply_action(self, action: int) -> None:
         if self.position is not None:
+            if self._plies_left <= 0:
+                raise IllegalMoveError("the game has ended at the ply cap")
             self.position = self.position.play(self.position.board.move(action))
             self._plies_left -= 1
             return
         options = self.get_game().options
-        self._notches += (whole_number("a chance action", action, 0, 2) + 1,)
+        if whole_number("a chance action", action, 0, 2) not in dict(self.chance_outcomes()):
+            raise IllegalMoveError(f"chance action {action} is impossible here: the marbles would not fit")
+        self._notches += (int(action) + 1,)
         if len(self._notches) == options.board.height + options.board.width:
             height = options.board.height
             self.position = options.start(
@@ -163,11 +169,10 @@ class StayAliveState(pyspiel.State):
         return f"notch {action + 1}" if player == pyspiel.PlayerId.CHANCE else str(board.move(action))
 
     def __str__(self) -> str:
-        return (
-            str(self.position)
-            if self.position
-            else f"setting the sliders: {''.join(map(str, self._notches))}"
-        )
+        if self.position is None:
+            return f"setting the sliders: {''.join(map(str, self._notches))}"
+        is_capped = self._plies_left <= 0 and not self.position.is_over
+        return str(self.position) + " # ended at the ply cap" * is_capped
 
 
 class _Observer:

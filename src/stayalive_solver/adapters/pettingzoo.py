@@ -47,7 +47,7 @@ class StayAliveEnv(AECEnv):
         self._options = Options.checked(board, players, marbles, rules, notches, ply_cap)
         self._generator, self._plies = random.Random(), 0
         self.render_mode, self.position = render_mode, self._options.start(0)
-        self.possible_agents = [f"player_{player}" for player in range(1, players + 1)]
+        self.possible_agents = [f"player_{player}" for player in range(1, self._options.players + 1)]
         actions, shape = self._options.board.actions, self.position.to_array().shape
         self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
         self.observation_spaces = {
@@ -65,10 +65,12 @@ class StayAliveEnv(AECEnv):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """`options={"position": ...}` starts there. Other options are passed over, as PettingZoo requires."""
+        start = self._options.given((options or {}).get("position"))
         if seed is not None:
             self._generator = random.Random(check_seed(seed))
-        self.position, self._plies = self._options.start(self._generator.getrandbits(31)), 0
-        self.agents = list(self.possible_agents)
+        self.position, self._plies = start or self._options.start(self._generator.getrandbits(31)), 0
+        self.agents = [self.possible_agents[player - 1] for player in self.position.alive]
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
         self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}

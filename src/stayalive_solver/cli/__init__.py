@@ -8,10 +8,11 @@ import sys
 import click
 
 from .. import __version__
-from ..errors import StayAliveError
-from ..game.text import cause_of, printable
+from ..errors import LimitError, StayAliveError
+from ..game.files import cause_of
+from ..game.text import printable
 from . import best, census, match, new, play, review, serve, show, solve, verify
-from .output import BAD_INPUT, CLOSED_PIPE, INTERRUPTED, complain
+from .output import BAD_INPUT, CLOSED_PIPE, INTERRUPTED, LIMIT_REACHED, complain
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -41,6 +42,9 @@ def _run(arguments: list[str]) -> int:
         return done.exit_code
     except click.ClickException as error:
         complain(printable(" ".join(error.format_message().split())))
+    except LimitError as error:
+        complain(str(error))
+        return LIMIT_REACHED
     except StayAliveError as error:
         complain(str(error))
     return BAD_INPUT
@@ -67,6 +71,6 @@ def main() -> None:
         _leave_at_once(INTERRUPTED)
     except BrokenPipeError:
         _leave_at_once(CLOSED_PIPE)
-    except OSError as error:
-        complain(f"cannot go on: {cause_of(error)}")
+    except (OSError, MemoryError, ImportError) as error:  # under a tight limit, even a library may not load
+        complain(f"cannot go on: {printable(' '.join(cause_of(error).split())[:300]) or 'out of memory'}")
         _leave_at_once(BAD_INPUT)

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from ..game.board import Board
-from ..runtime.limits import ENGINE_NAMES, MOVE_SECONDS
+from ..runtime.limits import MOVE_SECONDS
+from ..solver.engines import ENGINES
 from . import options
 from .output import progress_bar, say, say_board, say_json
 
@@ -13,9 +14,7 @@ from .output import progress_bar, say, say_board, say_json
 @click.command("best", cls=options.TakesPosition)
 @options.position
 @options.board_and_rules
-@click.option(
-    "--engine", default="auto", show_default=True, metavar="NAME", help=", ".join(ENGINE_NAMES) + "."
-)
+@click.option("--engine", default="auto", show_default=True, metavar="NAME", help=", ".join(ENGINES) + ".")
 @options.seconds(f"The time to think: {MOVE_SECONDS:g} by default.")
 @options.nodes
 @options.seed("Seeds the engine's choices.")

@@ -4,10 +4,9 @@ from typing import Any
 
 import click
 
-from ..game.text import check_writable
 from ..runtime.limits import SOLVE_SECONDS
 from . import options
-from .output import DONE, LIMIT_REACHED, progress_bar, say, say_json
+from .output import DONE, LIMIT_REACHED, ctrl_c_stops, progress_bar, report
 
 
 @click.command("census")
@@ -30,16 +29,13 @@ from .output import DONE, LIMIT_REACHED, progress_bar, say, say_json
 def command(rules: str | None, out: str | None, as_json: bool, **settings: Any) -> int:
     """Solve every two-player start of a board, or a sample."""
     if out is not None:
-        check_writable(out, not_over=settings["store"])
+        options.check_output(out)
     from ..study.censuses import census
     from ..views import documents, reports
 
-    with progress_bar() as progress:
-        result = census(rules=rules or "standard", progress=progress, **settings)
-    if out is not None:
+    with ctrl_c_stops() as stop, progress_bar() as progress:
+        result = census(rules=rules or "standard", progress=progress, stop=stop, **settings)
+    if out is not None and (result.rows or not stop.is_set()):
         result.save(out)
-    if as_json:
-        say_json(documents.census_document(result))
-    else:
-        say(reports.census_text(result))
+    report(reports.census_text(result), documents.census_document(result), as_json, stop)
     return LIMIT_REACHED if result.counts["unknown"] else DONE

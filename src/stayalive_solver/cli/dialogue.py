@@ -10,6 +10,7 @@ from ..game.move import Move
 from ..game.text import LONGEST_LINE, clean, counted, plain, printable
 from ..study.sittings import Sitting
 from ..views.reports import advice, verdict_of
+from .options import check_output
 from .output import say, say_board
 
 HELP = """\
@@ -93,6 +94,7 @@ def _obey(sitting: Sitting, line: str) -> None:
         path = plain(line).strip()[len("save") :].strip().strip("\"'")
         if not path:
             raise StayAliveError("name the file: save game.txt")
+        check_output(path)
         sitting.game.save(path)
         say(f"saved; go on later with: stayalive play --resume {printable(path)}")
     elif word:

@@ -6,7 +6,7 @@ import click
 
 from ..runtime.limits import MATCH_SECONDS
 from . import options
-from .output import progress_bar, say, say_json
+from .output import ctrl_c_stops, progress_bar, report
 
 
 @click.command("match")
@@ -33,9 +33,6 @@ def command(engines: tuple[str, ...], rules: str | None, as_json: bool, **settin
     from ..study.matches import match
     from ..views import documents, reports
 
-    with progress_bar() as progress:
-        result = match(list(engines), rules=rules or "standard", progress=progress, **settings)
-    if as_json:
-        say_json(documents.match_document(result))
-    else:
-        say(reports.match_text(result))
+    with ctrl_c_stops() as stop, progress_bar() as progress:
+        result = match(list(engines), rules=rules or "standard", progress=progress, stop=stop, **settings)
+    report(reports.match_text(result), documents.match_document(result), as_json, stop)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import NotationError
-from ..game.board import Board, find_board
+from ..game.board import Board, find_board, names_a_file
+from ..game.files import check_writable
 from ..game.notation import EXAMPLE
 from ..runtime import limits
 
@@ -40,6 +41,20 @@ def read_position(words: tuple[str, ...], board: Board | None, rules: str | None
     return Position.parse(words[0], board=board, rules=rules)
 
 
+def note_input(what: str, path: str) -> str:
+    """Remember a file that this run reads, so that no output replaces it."""
+    click.get_current_context().meta.setdefault("inputs", []).append((what, path))
+    return path
+
+
+def check_output(path: str) -> None:
+    check_writable(path, click.get_current_context().meta.get("inputs", ()))
+
+
+def _read_board(text: str) -> Board:
+    return find_board(note_input("the board file", text) if names_a_file(text) else text)
+
+
 def _converted(convert: Callable[[str], Any]) -> Callable[[Any, Any, str | None], Any]:
     return lambda _context, _parameter, text: None if text is None else convert(text)
 
@@ -66,7 +81,7 @@ board_and_rules = _together(
     click.option(
         "--board",
         metavar="NAME|FILE",
-        callback=_converted(find_board),
+        callback=_converted(_read_board),
         help="travel, classic, mini or a board file.",
     ),
     click.option("--rules", metavar="NAME", help="standard (the default) or round-lock."),
@@ -93,8 +108,16 @@ nodes = click.option(
     "--nodes", type=int, metavar="N", help="A budget of nodes in place of time, for repeatable moves."
 )
 all_moves = click.option("--all-moves", is_flag=True, help="Solve every move, not only the best.")
-store = click.option("--store", metavar="FILE", help="Keep proofs in this SQLite file, and resume from it.")
-book = click.option("--store", metavar="FILE", help="Read this proof store as an opening book.")
+_note_store = _converted(lambda path: note_input("the store", path))
+store = click.option(
+    "--store",
+    metavar="FILE",
+    callback=_note_store,
+    help="Keep proofs in this SQLite file, and resume from it.",
+)
+book = click.option(
+    "--store", metavar="FILE", callback=_note_store, help="Read this proof store as an opening book."
+)
 cluster = click.option("--cluster", metavar="ADDRESS", help="Share the work out on this Dask scheduler.")
 ply_cap = click.option(
     "--ply-cap",

@@ -2,7 +2,9 @@
 
 import json
 import os
+import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
@@ -11,7 +13,7 @@ import click
 
 if TYPE_CHECKING:
     from ..game.position import Position
-    from ..kernel.watch import Progress, Reporter
+    from ..runtime.progress import Progress, Reporter
 
 DONE, VERIFICATION_FAILED, BAD_INPUT, LIMIT_REACHED = range(4)
 INTERRUPTED, CLOSED_PIPE = 130, 141
@@ -58,6 +60,35 @@ def progress_bar() -> Iterator["Reporter | None"]:
             )
 
         yield show
+
+
+@contextmanager
+def ctrl_c_stops() -> Iterator[threading.Event]:
+    """The first Ctrl-C sets a stop event, so that finished work is reported. A second one ends the run."""
+    stop = threading.Event()
+
+    def on_ctrl_c(*_: object) -> None:
+        signal.signal(signal.SIGINT, previous)
+        stop.set()
+
+    previous = signal.getsignal(signal.SIGINT)
+    if previous is signal.default_int_handler and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, on_ctrl_c)
+    try:
+        yield stop
+    finally:
+        if signal.getsignal(signal.SIGINT) is on_ctrl_c:
+            signal.signal(signal.SIGINT, previous)
+
+
+def report(text: str, document: dict[str, Any], as_json: bool, stop: threading.Event) -> None:
+    """Print the result of work that Ctrl-C may have cut short, and then end as Ctrl-C does."""
+    if as_json:
+        say_json(document | ({"partial": True} if stop.is_set() else {}))
+    else:
+        say(text + "\n\nThis is a partial result: the run was interrupted." * stop.is_set())
+    if stop.is_set():
+        raise KeyboardInterrupt
 
 
 def _new_bar() -> Any:

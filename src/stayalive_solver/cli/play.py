@@ -6,7 +6,6 @@ import click
 
 from ..errors import StayAliveError
 from ..game.board import Board
-from ..game.text import check_writable
 from ..runtime.limits import MOVE_SECONDS
 from . import options
 
@@ -75,5 +74,5 @@ def command(
             )
         )
     if save is not None:
-        check_writable(save, not_over=settings["store"])
+        options.check_output(save)
     converse(Sitting(game, names or [HUMAN, *["auto"] * (game.start.players - 1)], **settings), save)

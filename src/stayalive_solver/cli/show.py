@@ -6,9 +6,9 @@ import click
 
 from ..errors import StayAliveError
 from ..game.board import Board
-from ..game.text import check_writable, write_text
+from ..game.files import write_text
 from . import options
-from .output import progress_bar, say, say_board, say_json
+from .output import progress_bar, say_board, say_json
 
 VALUES_SECONDS = 10.0
 
@@ -46,7 +46,7 @@ def command(
         if move is not None:
             position.play(move)  # refuse it now, not after the analysis
         if svg != "-":
-            check_writable(svg)
+            options.check_output(svg)
         draw = partial(render_svg, position, move=move, patterns=patterns)
         if values:
             with progress_bar() as progress:
@@ -55,7 +55,7 @@ def command(
                 )
             draw = partial(draw, values=analysis.values, caption=analysis.describe())
         if svg == "-":
-            say(draw())
+            click.echo(draw().encode())  # XML is UTF-8, whatever the terminal is
             return
         write_text(svg, draw() + "\n")
     if as_json:

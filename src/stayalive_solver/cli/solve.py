@@ -10,8 +10,8 @@ import click
 
 from ..errors import StayAliveError
 from ..game.board import Board
+from ..game.files import open_input, read_lines
 from ..game.notation import check_rules
-from ..game.text import open_input, read_lines
 from ..runtime.limits import SOLVE_SECONDS, check_seconds
 from . import options
 from .output import BAD_INPUT, DONE, LIMIT_REACHED, complain, progress_bar, say, say_board, say_json
@@ -66,7 +66,8 @@ def command(
             solver = Solver(memory=memory, threads=threads, store=store)
             solve = partial(solver.solve, seconds=seconds, all_moves=all_moves, plies=not no_plies)
         else:
-            from ..study.shared_proofs import check_shareable, sharing
+            from ..proof.sharing import check_shareable, solve_on
+            from ..runtime.workers import open_workers
 
             if position is not None:
                 check_shareable(position)  # refuse it before connecting
@@ -74,8 +75,8 @@ def command(
             def read(line: str) -> Position:
                 return check_shareable(parse(line))
 
-            shared = sharing(cluster=cluster, workers=threads, memory=memory, store=store)
-            solve = partial(connection.enter_context(shared).solve, seconds=seconds)
+            workers = connection.enter_context(open_workers(threads, memory, cluster=cluster))
+            solve = partial(solve_on, workers, seconds=seconds, store=store)
         if position is not None:
             return _solve_one(position, solve, as_json)
         return _solve_file(file or "", read, solve, as_json)
@@ -99,6 +100,8 @@ def _solve_file(
 ) -> int:
     from ..views import documents, reports
 
+    if file == "-" and sys.stdin is None:
+        raise StayAliveError("cannot read standard input: it is closed")
     any_bad, any_unknown, number = False, False, 0
     with sys.stdin.buffer if file == "-" else open_input(file) as stream:
         for number, line in read_lines(stream):

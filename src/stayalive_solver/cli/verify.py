@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from . import options
-from .output import DONE, LIMIT_REACHED, VERIFICATION_FAILED, progress_bar, say, say_json
+from .output import DONE, LIMIT_REACHED, VERIFICATION_FAILED, ctrl_c_stops, progress_bar, report
 
 
 @click.command("verify")
@@ -16,13 +16,10 @@ from .output import DONE, LIMIT_REACHED, VERIFICATION_FAILED, progress_bar, say,
 @options.as_json
 def command(file: str, as_json: bool, **settings: Any) -> int:
     """Check the proofs in a store, without trusting the prover."""
-    from ..study.verification import CHECKED, FAILED, verify
+    from ..proof.verification import CHECKED, FAILED, verify
     from ..views import documents, reports
 
-    with progress_bar() as progress:
-        result = verify(file, progress=progress, **settings)
-    if as_json:
-        say_json(documents.verification_document(result))
-    else:
-        say(reports.verification_text(result))
+    with ctrl_c_stops() as stop, progress_bar() as progress:
+        result = verify(file, progress=progress, stop=stop, **settings)
+    report(reports.verification_text(result), documents.verification_document(result), as_json, stop)
     return {CHECKED: DONE, FAILED: VERIFICATION_FAILED}.get(result.status, LIMIT_REACHED)

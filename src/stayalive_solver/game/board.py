@@ -10,8 +10,9 @@ from typing import Any
 from ..errors import BoardError, IllegalMoveError, quoted
 from ..runtime.limits import check_seed, whole_number
 from . import board_file, observations
+from .files import FilePath, write_text
 from .move import LONGEST_SIDE, PLACEMENTS, SLIDES, Move, as_move
-from .text import FilePath, clean, counted, printable, write_text
+from .text import clean, counted, printable
 
 DEFAULT_MARBLES = 4
 LONGEST_NAME = 200
@@ -197,12 +198,16 @@ def as_board(board: Board | str) -> Board:
     return BUILT_IN.get(str(custom), custom)
 
 
-def find_board(name_or_path: str) -> Board:
-    """What `--board` means: a built-in name, patterns, or else a file."""
+def names_a_file(name_or_path: str) -> bool:
     text = name_or_path.strip().lower()
     is_patterns = "/" in text and not text.strip("xo,/")
     is_word = text.replace("-", "").isalnum() and len(text) < LONGEST_NAME and not Path(name_or_path).exists()
-    return as_board(text) if text in BUILT_IN or is_patterns or is_word else Board.load(name_or_path)
+    return not (text in BUILT_IN or is_patterns or is_word)
+
+
+def find_board(name_or_path: str) -> Board:
+    """What `--board` means: a built-in name, patterns, or else a file."""
+    return Board.load(name_or_path) if names_a_file(name_or_path) else as_board(name_or_path.strip().lower())
 
 
 def board_of_size(height: int, width: int) -> Board | None:

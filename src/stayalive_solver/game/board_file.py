@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import BoardError, quoted
-from .text import LONGEST_BOARD_FILE, FilePath, file_name, plain, read_text
+from .files import FilePath, file_name, read_text
+from .text import LONGEST_BOARD_FILE, plain
 
 _Board = TypeVar("_Board")
 _KEYS = ("name", "marbles", "rows", "columns")

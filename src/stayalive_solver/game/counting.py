@@ -6,8 +6,10 @@ import numpy as np
 
 from ..kernel.perft import count_sequences
 from ..kernel.rules import STATE_WORDS
-from ..kernel.watch import Reporter, Watch
-from ..runtime.limits import out_of_time, whole_number
+from ..runtime.control import Control
+from ..runtime.limits import whole_number
+from ..runtime.progress import Reporter
+from .crossing import layout_of, state_of
 from .position import Position, as_position
 
 DEEPEST = 10_000
@@ -25,9 +27,9 @@ def perft(
     if depth < 2:
         return len(start.legal_moves()) if depth else 1
     states, untried = np.empty((depth, STATE_WORDS), np.int64), np.empty(depth, np.int64)
-    watch = Watch(stop=stop, progress=progress)
-    watch.begin("sequences")
-    total = watch.run(lambda: count_sequences(start._layout, start._state[:], states, untried, watch.signals))
+    control, layout, words = Control(stop=stop, progress=progress), layout_of(start), state_of(start)[:]
+    control.meter.begin("sequences")
+    total = control.run(lambda: count_sequences(layout, words, states, untried, control.signals))
     if total < 0:
-        raise out_of_time(watch)
+        control.check()
     return total

@@ -34,6 +34,8 @@ class Move:
             raise NotationError(
                 "a move is a cell, such as (3, 2), or a slider such as 'r3' with a step of 1 or -1"
             )
+        else:
+            object.__setattr__(self, "step", 1 if self.step == 1 else -1)  # it may be a NumPy number
 
     @classmethod
     def parse(cls, text: str) -> "Move":

@@ -16,6 +16,7 @@ EXAMPLE = ".11/..2/2.. 132/211 1"
 Cell = tuple[int, int]
 Notches = tuple[tuple[int, ...], tuple[int, ...]]
 
+_SETTING = re.compile(r"(?<!\S)[1-3]+/[1-3]+(?!\S)")
 _MOVE_NUMBER = r"\d+\s?(?:\.+|[):])"
 _MOVE_WORD = re.compile(
     rf"{_MOVE_NUMBER}|(r[1-8]c[1-8](?!\d)|[rc][1-8] ?[+-]|[hv][1-8][oi]|[^\s,;.][^\s,;]*)"
@@ -44,14 +45,17 @@ def check_rules(rules: str) -> str:
 
 
 def read(text: str, board: Board | str | None, rules: str | None) -> Fields:
+    if isinstance(text, str) and "\0" in text:
+        raise NotationError("this is not text: it holds a NUL character")
     head, moves = [*re.split(r"\bmoves\b:?", clean(text, "a position"), maxsplit=1), ""][:2]
-    words = re.sub(r" ?([,/]) ?", r"\1", " ".join(head.split())).split(" ", 10) if head.strip() else []
+    words = re.sub(r" ?([,/]) ?", r"\1", " ".join(head.split())).split(" ", 20) if head.strip() else []
     board, words = _agreed_board(board, words)
     rules, words = _agreed_rules(rules, words)
     if words and words[0] == "board":
         board, words = _agreed_board(board, words)
     if words and re.match(r"[0-9]{9}", words[0]):
         return _read_course(" ".join([*words, moves]), board, rules)
+    _name_slips(words, moves)
     if not 3 <= len(words) <= 5:
         raise NotationError(_wrong_field_count(words))
     grid = _read_grid(words[0])
@@ -65,6 +69,25 @@ def read(text: str, board: Board | str | None, rules: str | None) -> Fields:
         tuple(_read_number("hand", number) for number in words[4].split(",", 9)) if len(words) > 4 else None
     )
     return Fields(board, rules, marbles, notches, turn, last=last, hand=hand, moves=moves)
+
+
+def _name_slips(words: list[str], moves: str) -> None:
+    """Slips that would otherwise be reported as something wrong with a later field."""
+    if (
+        len(words) > 1
+        and all(re.fullmatch(r"[.1-9]+", word) for word in words[:2])
+        and len(words[0]) == len(words[1])
+    ):
+        raise NotationError("the grid's rows must be joined by /, top row first, such as .11/..2/2..")
+    if (
+        len(_SETTING.findall(" ".join([*words[1:], moves]))) > 1
+        or "board" in words
+        or re.search(r"\bboard\b", moves)
+    ):
+        raise NotationError("this holds more than one position or record: give one at a time")
+    for word in words[3:]:
+        if re.match(r"r[1-8]c[1-8]|[rc][1-8][+-]|[hv][1-8][oi]|\d+\.", word):
+            raise NotationError(f"{quoted(word)} looks like a move: put the word 'moves' before any moves")
 
 
 def _wrong_field_count(words: list[str]) -> str:

@@ -9,7 +9,7 @@ from ..kernel import rules as kernel
 from ..kernel.bits import set_bits, signed
 from ..kernel.jit import Record
 from ..kernel.layout import SIDE, make_layout
-from ..runtime.limits import whole_number
+from ..runtime.limits import listed, whole_number
 from .board import Board
 from .move import PLACEMENTS, SLIDER_NAMES, slider_in_words
 from .notation import Cell, Notches, board_for, read_notches
@@ -18,7 +18,7 @@ from .text import counted
 MOST_PLAYERS = 4
 
 
-def layout_of(board: Board, rules: str, players: int) -> Record:
+def layout_for(board: Board, rules: str, players: int) -> Record:
     return make_layout(board.rows, board.columns, players, rules == "round-lock")
 
 
@@ -27,9 +27,7 @@ def _checked(name: str, value: Any, least: int, most: int) -> int:
 
 
 def _listed(name: str, values: Any) -> tuple[Any, ...]:
-    if isinstance(values, str) or not hasattr(values, "__len__"):
-        raise NotationError(f"{name} must be a list, not {quoted(values)}")
-    return tuple(values)
+    return listed(name, values, NotationError)
 
 
 def check_players(board: Board, players: Any) -> int:
@@ -104,7 +102,7 @@ def pack(
         turn=turn - 1,
         alive=0,
     )
-    facts = kernel.facts_of(layout_of(board, rules, players), state)
+    facts = kernel.facts_of(layout_for(board, rules, players), state)
     for bit in set_bits(state.occupied & facts.open_cells):
         raise ImpossiblePositionError(
             f"the marble on {PLACEMENTS[bit]} is on an open cell, and would have fallen"

@@ -42,7 +42,7 @@ class Position:
     ) -> "Position":
         position = object.__new__(cls)
         position._board, position._rules, position._players = board, rules, players
-        position._layout = packing.layout_of(board, rules, players) if layout is None else layout
+        position._layout = packing.layout_for(board, rules, players) if layout is None else layout
         position._state, position._known_facts = kernel.State(*state), None
         return position
 
@@ -178,9 +178,6 @@ class Position:
         if self._known_facts is None:
             self._known_facts = kernel.facts_of(self._layout, self._state)
         return self._known_facts
-
-    def _move(self, bit: int) -> Move:
-        return (PLACEMENTS if self.is_placing else SLIDES)[bit]
 
     def legal_moves(self) -> tuple[Move, ...]:
         """In action order."""

@@ -5,10 +5,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..errors import NotationError, StayAliveError
+from ..runtime.limits import listed
 from .board import Board
+from .crossing import fields_of
+from .files import FilePath, file_name, read_text, write_text
 from .move import Move, as_move
+from .notation import read_moves
 from .position import Position, as_position, read_start, replay
-from .text import LONGEST_RECORD, FilePath, file_name, read_text, write_text
+from .text import LONGEST_RECORD, clean
 
 
 class Game:
@@ -18,7 +22,8 @@ class Game:
 
     def __init__(self, start: Position | str, moves: Iterable[Move | str] = ()) -> None:
         start = as_position(start)
-        played = list(replay(start, iter(moves)))
+        given = read_moves(clean(moves, "moves")) if isinstance(moves, str) else iter(listed("moves", moves))
+        played = list(replay(start, given))
         self._moves = tuple(move for move, _ in played)
         self._positions = (start, *(position for _, position in played))
 
@@ -74,7 +79,7 @@ class Game:
         return type(self), (self.start, [str(move) for move in self._moves])
 
     def __str__(self) -> str:
-        lines = [f"board {self.start.board}", f"rules {self.start.rules}", self.start._fields()]
+        lines = [f"board {self.start.board}", f"rules {self.start.rules}", fields_of(self.start)]
         if self._moves:
             lines += ["moves", *textwrap.wrap(" ".join(map(str, self._moves)), 80, break_on_hyphens=False)]
         return "\n".join(lines) + "\n"

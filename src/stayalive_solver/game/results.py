@@ -1,9 +1,10 @@
 """What solving and searching return."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from .move import Move
+from .move import MOVE_BITS, Move
 from .position import Position
 from .text import counted
 
@@ -16,6 +17,21 @@ class Outcome(StrEnum):
     DRAW = "draw"
     OPEN = "open"
     UNKNOWN = "unknown"
+
+
+SCORES = {Outcome.WIN: 1.0, Outcome.DRAW: 0.0, Outcome.LOSS: -1.0}
+"""The outcomes that have an exact score."""
+
+_RANKS = {Outcome.WIN: 0, Outcome.DRAW: 1, Outcome.OPEN: 2, Outcome.LOSS: 3}
+
+
+def outcome_of(player: int, winner: int | None, alive: Sequence[int]) -> Outcome:
+    """For a player, given who can force a win and who is in."""
+    if winner == player:
+        return Outcome.WIN
+    if winner is not None or player not in alive:
+        return Outcome.LOSS
+    return Outcome.DRAW if len(alive) == 2 else Outcome.OPEN
 
 
 @dataclass(frozen=True)
@@ -33,6 +49,17 @@ class MoveValue:
             self.outcome, "stays open"
         )
         return verb if self.plies is None else f"{verb} in {self.plies}"
+
+
+def _rank(value: MoveValue) -> tuple[int, float, int]:
+    if value.outcome == Outcome.LOSS:
+        # A move that puts its maker out at once has no plies, and is the shortest loss of all.
+        return _RANKS[value.outcome], -(value.plies or 0), MOVE_BITS[value.move]
+    return _RANKS[value.outcome], value.plies or float("inf"), MOVE_BITS[value.move]
+
+
+def in_order(values: Iterable[MoveValue], best: Move | None = None) -> tuple[MoveValue, ...]:
+    return tuple(sorted(values, key=lambda value: (value.move != best, _rank(value))))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from ..errors import ImpossiblePositionError
 from ..kernel.jit import Array
 from .board import Board, label_of
 from .notation import Notches
-from .packing import layout_of
+from .packing import layout_for
 
 _BLIND_TRIES = 20
 
@@ -34,7 +34,7 @@ def random_notches(board: Board, players: int, marbles: int, generator: random.R
 @lru_cache(maxsize=8)
 def _closed_cells(board: Board) -> Array:
     """How many cells are closed, by the rows' setting (in base 3), the column and its notch."""
-    holes = layout_of(board, "standard", 2)["holes"][:, :3]
+    holes = layout_for(board, "standard", 2)["holes"][:, :3]
     row_holes = np.zeros(1, np.int64)
     for row in range(board.height):
         row_holes = (holes[row][:, None] | row_holes).ravel()

@@ -11,7 +11,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from .jit import WORD, Array, Memory, inline, primitive
+from .jit import WORD, Array, inline, primitive
 
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
 _BITS_OF = [[bit for bit in range(8) if octet >> bit & 1] for octet in range(256)]
@@ -61,18 +61,6 @@ def shift_right(builder: ir.IRBuilder, word: ir.Value, places: ir.Value) -> ir.V
 @primitive(types.int64)
 def wrapping_product(builder: ir.IRBuilder, left: ir.Value, right: ir.Value) -> ir.Value:
     return builder.mul(left, right)
-
-
-@primitive(types.int64)
-def read_shared(builder: ir.IRBuilder, words: Memory, index: ir.Value) -> ir.Value:
-    """Read a word that another thread writes. A plain read could be hoisted out of its loop."""
-    return builder.load_atomic(words.pointer(index), "acquire", 8)
-
-
-@primitive(types.int64)
-def add_shared(builder: ir.IRBuilder, words: Memory, index: ir.Value, amount: ir.Value) -> ir.Value:
-    """Add to a word atomically, and return what it held."""
-    return builder.atomic_rmw("add", words.pointer(index), amount, "acq_rel")
 
 
 @inline

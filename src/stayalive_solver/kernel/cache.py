@@ -7,6 +7,7 @@ Here a file is named after everything that decides what is in it.
 
 import contextlib
 import hashlib
+import inspect
 import logging
 import os
 import pickle
@@ -21,18 +22,9 @@ from typing import Any
 import numba
 from numba.core import caching, compiler, serialize
 
-from .. import __version__
+from ..version import __version__
 
-_SETTINGS = [
-    "BOUNDSCHECK",
-    "CPU_FEATURES",
-    "CPU_NAME",
-    "DEBUGINFO_DEFAULT",
-    "ENABLE_AVX",
-    "LOOP_VECTORIZE",
-    "OPT",
-    "SLP_VECTORIZE",
-]
+_SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "ENABLE_AVX", "LOOP_VECTORIZE", "OPT", "SLP_VECTORIZE")
 _IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 logger = logging.getLogger("stayalive_solver")
@@ -41,14 +33,14 @@ logger = logging.getLogger("stayalive_solver")
 @cache
 def _read(module: Path) -> tuple[bytes, list[Path]]:
     """A module's digest, and the modules of this package that it imports."""
-    text, imported = module.read_text(encoding="utf-8"), []
-    for dots, name, members in _IMPORT.findall(text):
+    code, imported = module.read_bytes(), []
+    for dots, name, members in _IMPORT.findall(code.decode(errors="replace")):
         source = module.parents[len(dots) - 1].joinpath(*name.split("."))
         if source.is_dir():
             imported += [source / f"{member}.py" for member in re.findall(r"\w+", members)]
         else:
             imported.append(source.with_suffix(".py"))
-    return hashlib.sha256(text.encode()).digest(), [path for path in imported if path.exists()]
+    return hashlib.sha256(code).digest(), [path for path in imported if path.exists()]
 
 
 def sources_of(module: Path) -> list[Path]:
@@ -85,14 +77,15 @@ class Cache(caching.NullCache):
     """A function's cache. It only saves time, so a damaged or full one is never an error."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._name, self._module = function.__name__, Path(function.__code__.co_filename)
+        module = Path(inspect.getfile(sys.modules[function.__module__]))
+        self._name = f"{module.stem}.{function.__name__}"
+        self._sources = [_read(source)[0] for source in sources_of(module)]
 
     def _file(self, signature: Any, codegen: Any) -> Path | None:
         settings = [getattr(numba.config, name, None) for name in _SETTINGS]
-        sources = [_read(source)[0] for source in sources_of(self._module)]
-        facts = sys.version, numba.__version__, settings, codegen.magic_tuple(), signature, sources
+        facts = sys.version, numba.__version__, settings, codegen.magic_tuple(), signature, self._sources
         digest, parent = hashlib.sha256(repr(facts).encode()).hexdigest()[:24], folder()
-        return parent and parent / f"{self._module.stem}.{self._name}.{digest}.nbc"
+        return parent and parent / f"{self._name}.{digest}.nbc"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()

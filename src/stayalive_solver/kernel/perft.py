@@ -3,7 +3,7 @@
 from .bits import count, lowest, without_lowest
 from .jit import Array, Record, entry
 from .rules import State, Words, legal_moves, load_state, play, save_state
-from .watch import report_work, should_stop
+from .signals import report_work, should_stop
 
 
 @entry

@@ -6,7 +6,9 @@ plus one to go to the higher notch. A set of moves is a word.
 
 from typing import NamedTuple
 
-from .bits import count, lowest
+import numpy as np
+
+from .bits import count, lowest, set_bits, without_lowest
 from .jit import Array, Record, entry, inline
 from .layout import LOW_BITS, SIDE, SLIDERS
 
@@ -100,16 +102,23 @@ def _both_slides(last_entry: int) -> int:
 
 
 @inline
-def _locked_by_others(layout: Record, state: State) -> int:
-    """Rule 6, or its round-lock variant."""
-    locked, seat = 0, state.turn
+def previous_entry(layout: Record, state: State) -> int:
+    """The last move of rule 6's previous mover, or NO_ENTRY."""
+    seat = state.turn
     for _ in range(layout.players - 1):
         seat = seat - 1 if seat else layout.players - 1
         if last_of(state, seat) != NO_ENTRY:
-            locked |= _both_slides(last_of(state, seat))
-            if not layout.round_lock:
-                break
-    return locked
+            return last_of(state, seat)
+    return NO_ENTRY
+
+
+@inline
+def locked_by_others(layout: Record, state: State) -> int:
+    """Rule 6, or its round-lock variant."""
+    locked = _both_slides(previous_entry(layout, state))
+    for seat in range(layout.players if layout.round_lock else 0):
+        locked |= _both_slides(last_of(state, seat)) * (seat != state.turn)
+    return locked & layout.slides
 
 
 @inline
@@ -121,7 +130,7 @@ def _locked_by_repeating(state: State) -> int:
 
 @inline
 def locked_slides(layout: Record, state: State) -> int:
-    return _locked_by_others(layout, state) | _locked_by_repeating(state)
+    return locked_by_others(layout, state) | _locked_by_repeating(state)
 
 
 @inline
@@ -199,7 +208,7 @@ def _fault(layout: Record, state: State, move: int, is_placement: bool) -> int:
         return CELL_TAKEN if (state.occupied >> move) & 1 else CELL_OPEN
     if not (slides_in_range(layout, state.setting) >> move) & 1:
         return AT_END
-    return JUST_MOVED if (_locked_by_others(layout, state) >> move) & 1 else THIRD_RUNNING
+    return JUST_MOVED if (locked_by_others(layout, state) >> move) & 1 else THIRD_RUNNING
 
 
 @inline
@@ -260,8 +269,43 @@ def try_move(layout: Record, words: Words, move: int, is_placement: bool) -> tup
     return fault, state[:]
 
 
+@entry
+def _play_each(layout: Record, words: Words, rows: Array) -> int:
+    legal = moves = legal_moves(layout, State(*words))
+    while moves:
+        save_state(rows, count(legal ^ moves), play(layout, State(*words), lowest(moves)))
+        moves = without_lowest(moves)
+    return legal
+
+
+def children_of(layout: Record, state: State) -> dict[int, State]:
+    """The state after each legal move."""
+    rows = np.empty((SIDE * SIDE, STATE_WORDS), np.int64)
+    moves = set_bits(_play_each(layout, state[:], rows))
+    return dict(zip(moves, map(State._make, rows[: len(moves)].tolist()), strict=True))
+
+
 def facts_of(layout: Record, state: State) -> Facts:
     return Facts(*examine(layout, state[:]))
+
+
+def moves_in(layout: Record, state: State) -> list[int]:
+    return set_bits(facts_of(layout, state).legal)
+
+
+def in_hand(state: State) -> int:
+    """How many marbles are still to be placed."""
+    return sum(state.hand.to_bytes(4, "little"))
+
+
+def marble_count(state: State) -> int:
+    """On the grid and in hand."""
+    return (state.occupied & (1 << 64) - 1).bit_count() + in_hand(state)
+
+
+def opponent(state: State) -> int:
+    """Of two seats that are in, the one not to move."""
+    return (state.alive ^ 1 << state.turn).bit_length() - 1
 
 
 def after(layout: Record, state: State, move: int) -> State:

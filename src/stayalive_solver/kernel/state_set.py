@@ -1,12 +1,11 @@
 """A hash set of states, in which those that play alike are one. States are numbered from 1."""
 
+from collections.abc import Callable
 from typing import NamedTuple
-
-import numpy as np
 
 from .jit import Array, Record, entry, inline
 from .rules import STATE_WORDS, State, Words, load_state
-from .symmetry import bits_seen, hash_of, key_of
+from .symmetry import bits_that_matter, hash_of, key_of
 
 ABSENT = 0
 BYTES_A_STATE = 8 * STATE_WORDS + 4 * 4
@@ -17,25 +16,20 @@ class StateSet(NamedTuple):
     slots: Array
 
 
-def make_state_set(capacity: int) -> StateSet:
-    return StateSet(
-        np.empty((capacity, STATE_WORDS), np.int64), np.zeros(2 << (capacity - 1).bit_length(), np.int32)
-    )
+def make_state_set(capacity: int, allocate: Callable[..., Array]) -> StateSet:
+    slots = allocate(2 << (capacity - 1).bit_length(), "int32", zeroed=True)
+    return StateSet(allocate((capacity, STATE_WORDS), "int64"), slots)
 
 
 @inline
 def slot_of(layout: Record, known: StateSet, state: State) -> int:
     """The slot that holds the state's number, or the empty one that would."""
-    seen, last = bits_seen(layout, state.occupied), len(known.slots) - 1
+    seen, last = bits_that_matter(layout, state), len(known.slots) - 1
     key = key_of(layout, state, seen)
     slot = hash_of(key) & last
     while known.slots[slot] != ABSENT:
         other = load_state(known.states, known.slots[slot])
-        if (
-            other.occupied == state.occupied
-            and other.hand == state.hand
-            and key_of(layout, other, seen) == key
-        ):
+        if other.occupied == state.occupied and key_of(layout, other, seen) == key:
             break
         slot = (slot + 1) & last
     return slot

@@ -13,6 +13,7 @@ from .rules import NO_ENTRY, State, last_of, legal_moves
 Key = tuple[int, int, int, int]
 KEY_WORDS = 4
 _PASSED = NO_ENTRY + 2
+_PLACING = -(1 << 31)
 
 
 @inline
@@ -23,6 +24,12 @@ def bits_seen(layout: Record, marbles: int) -> int:
         seen |= layout.sees[lowest(marbles)]
         marbles = without_lowest(marbles)
     return seen
+
+
+@inline
+def bits_that_matter(layout: Record, state: State) -> int:
+    """A marble in hand may go anywhere, so until all are placed every notch matters."""
+    return layout.slides if state.hand else bits_seen(layout, state.occupied)
 
 
 @inline
@@ -52,7 +59,11 @@ def distinct_moves(layout: Record, state: State, seen: int) -> int:
 
 @inline
 def key_of(layout: Record, state: State, seen: int) -> Key:
-    """Equal for two states of one game only if they play alike. Hands follow from the marbles."""
+    """Equal for two states of one layout only if they play alike. `seen` is `bits_that_matter`."""
+    if state.hand:
+        # Nobody has a last move yet, and the turn and the last seat's hand give the other hands.
+        history = _PLACING | state.turn << 8 | state.hand >> 8 * (layout.players - 1)
+        return state.occupied, state.owner_low, state.owner_high, history << 32 | state.setting
     passes = idle_sliders(layout, seen) if can_always_pass(layout, seen) else 0
     history = state.turn
     for seat in range(layout.players):

@@ -1,1 +1,1 @@
-"""Proofs of two-player positions with marbles in hand, their store and their check."""
+"""Proofs for two players: the sliding search, the placement search, the store, its check, and sharing."""

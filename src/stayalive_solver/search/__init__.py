@@ -1,1 +1,1 @@
-"""Alpha-beta, MCTS and proof search, on the bitboards. Private."""
+"""The engines: alpha-beta, MCTS, and the evaluation that they share. Private."""

@@ -1,6 +1,6 @@
 """One iteration of principal-variation search, for one seat (the hero) against all the others.
 
-Scores are for the side to move: the hero, or the others together. A score beyond PROVED only ever comes
+Scores are for the side to move: the hero, or the others together. A score beyond DECISIVE only ever comes
 from the end of a game or an exact table. Repetitions get no score of their own and no move is pruned,
 so the horizon and the path cannot make a false proof. Late moves are only searched less deeply.
 """
@@ -12,12 +12,12 @@ import numpy as np
 from ..kernel.bits import count, lowest, random_below, without_lowest
 from ..kernel.jit import Array, Record, entry, inline
 from ..kernel.rules import NO_MOVE, State, Words, is_over, load_state, play, save_state, winner_of
-from ..kernel.symmetry import Key, bits_seen, distinct_moves, key_of
-from ..kernel.watch import report_work, should_stop
+from ..kernel.signals import report_work, should_stop
+from ..kernel.symmetry import Key, bits_that_matter, distinct_moves, key_of
 from ..tables.directory import Tables, fits_tables, probe
-from ..tables.entries import DRAW, NO_VALUE
+from ..tables.entries import DRAW
 from .evaluation import score_for
-from .transpositions import AT_LEAST, AT_MOST, EXACTLY, PROVED, WIN, Entry, recall, remember
+from .transpositions import AT_LEAST, AT_MOST, DECISIVE, EXACTLY, WIN, Entry, recall, remember
 
 DEEPEST = 120
 UNSETTLED = 2 * WIN
@@ -51,7 +51,7 @@ _UNREDUCED_MOVES = 3
 _POLL_NODES = 4096
 
 
-class Workspace(NamedTuple):
+class SearchSpace(NamedTuple):
     transpositions: Array
     states: Array
     frames: Array
@@ -77,7 +77,7 @@ def _exact_score(layout: Record, tables: Tables, task: Record, state: State, ply
     if count(state.occupied) > task.table_marbles or not fits_tables(layout, state):
         return UNSETTLED
     value = probe(tables, state)
-    if value == NO_VALUE:
+    if value is None:
         return UNSETTLED
     return 0 if value == DRAW else WIN - ply - value + 1 if value < DRAW else ply + 255 - value - WIN
 
@@ -94,7 +94,7 @@ def _last_ply(layout: Record, task: Record, state: State, moves: int, beta: int,
 
 @inline
 def _order(
-    layout: Record, space: Workspace, task: Record, state: State, moves: int, first: int, ply: int
+    layout: Record, space: SearchSpace, task: Record, state: State, moves: int, first: int, ply: int
 ) -> None:
     """The remembered move first, then by how the move looks and how well it has done elsewhere."""
     frame = space.frames[ply]
@@ -112,7 +112,7 @@ def _order(
 
 
 @inline
-def _enter(layout: Record, tables: Tables, space: Workspace, task: Record, state: State, ply: int) -> int:
+def _enter(layout: Record, tables: Tables, space: SearchSpace, task: Record, state: State, ply: int) -> int:
     """Score a state at once, or make it the frame at `ply` and return UNSETTLED."""
     frame, sign = space.frames[ply], _sign(task, state)
     frame.sign = sign
@@ -121,13 +121,13 @@ def _enter(layout: Record, tables: Tables, space: Workspace, task: Record, state
     exact = _exact_score(layout, tables, task, state, ply) if ply else UNSETTLED
     if exact != UNSETTLED:
         return exact
-    seen = bits_seen(layout, state.occupied)
+    seen = bits_that_matter(layout, state)
     moves = distinct_moves(layout, state, seen)
     if ply and frame.depth == 1:
         return _last_ply(layout, task, state, moves, frame.beta, ply)
     key = _key(layout, task, state, seen)
     known = recall(space.transpositions, key, ply)
-    if ply and (known.depth >= frame.depth or (task.selective and abs(known.score) > PROVED)):
+    if ply and (known.depth >= frame.depth or (task.selective and abs(known.score) > DECISIVE)):
         if known.bound & AT_LEAST and known.score >= frame.beta:
             return known.score
         if known.bound & AT_MOST and known.score <= frame.alpha:
@@ -147,7 +147,7 @@ def _key(layout: Record, task: Record, state: State, seen: int) -> Key:
 
 
 @inline
-def _take_score(space: Workspace, task: Record, score: int, ply: int) -> bool:
+def _take_score(space: SearchSpace, task: Record, score: int, ply: int) -> bool:
     """Use the current move's score. Returns whether the frame is finished."""
     frame = space.frames[ply]
     if score > frame.alpha and (frame.stage == _REDUCED or (frame.stage == _SCOUT and score < frame.beta)):
@@ -165,7 +165,7 @@ def _take_score(space: Workspace, task: Record, score: int, ply: int) -> bool:
 
 
 @inline
-def _leave(space: Workspace, ply: int) -> int:
+def _leave(space: SearchSpace, ply: int) -> int:
     frame = space.frames[ply]
     bound = AT_LEAST if frame.best >= frame.beta else AT_MOST if frame.best <= frame.floor else EXACTLY
     key = frame.key[0], frame.key[1], frame.key[2], frame.key[3]
@@ -180,7 +180,7 @@ def _leave(space: Workspace, ply: int) -> int:
 
 
 @inline
-def _descend(layout: Record, space: Workspace, task: Record, ply: int) -> State:
+def _descend(layout: Record, space: SearchSpace, task: Record, ply: int) -> State:
     """Play the current move, and set the next frame's depth and window."""
     frame, below = space.frames[ply], space.frames[ply + 1]
     child = play(layout, load_state(space.states, ply), frame.moves[frame.tried] & 63)
@@ -198,7 +198,7 @@ def _descend(layout: Record, space: Workspace, task: Record, ply: int) -> State:
 def search(
     layout: Record,
     tables: Tables,
-    space: Workspace,
+    space: SearchSpace,
     task: Record,
     root: Words,
     depth: int,
@@ -229,8 +229,8 @@ def search(
 
 
 @entry
-def remembered_move(layout: Record, space: Workspace, task: Record, words: Words) -> int:
+def remembered_move(layout: Record, space: SearchSpace, task: Record, words: Words) -> int:
     state = State(*words)
     if is_over(state):
         return NO_MOVE
-    return recall(space.transpositions, _key(layout, task, state, bits_seen(layout, state.occupied)), 0).move
+    return recall(space.transpositions, _key(layout, task, state, bits_that_matter(layout, state)), 0).move

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..kernel.bits import count
 from ..kernel.jit import Array, Record, entry, inline
 from ..kernel.layout import SIDE
-from ..kernel.rules import NO_ENTRY, State, Words, in_columns, in_rows, last_of, marbles_of
+from ..kernel.rules import NO_ENTRY, State, Words, in_columns, in_rows, marbles_of, previous_entry
 
 LOGIT = 100
 """The score that multiplies the odds of winning by e."""
@@ -39,7 +39,7 @@ def dangers(layout: Record, state: State) -> Dangers:
     )
     by_row, by_column = row_next & column_now, column_next & row_now
     one = by_row | by_column
-    locked = last_of(state, state.turn - 1 if state.turn else layout.players - 1)
+    locked = previous_entry(layout, state)
     line = layout.line[locked >> 1] if locked != NO_ENTRY else 0
     now = one & ~(line & (by_row if locked >> 1 < SIDE else by_column))
     straight = (row_now | column_now) & layout.mortal & ~one

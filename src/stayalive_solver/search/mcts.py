@@ -12,9 +12,9 @@ import numpy as np
 from ..kernel.bits import as_word, count, lowest, without_lowest
 from ..kernel.jit import Array, Record, entry, inline
 from ..kernel.rules import NOBODY, State, Words, load_state, play, save_state, winner_of
+from ..kernel.signals import report_work, should_stop
 from ..kernel.state_set import ABSENT, StateSet, slot_of
-from ..kernel.symmetry import bits_seen, distinct_moves
-from ..kernel.watch import report_work, should_stop
+from ..kernel.symmetry import bits_that_matter, distinct_moves
 from .evaluation import LOGIT
 from .playouts import CERTAIN, appeal, play_out, write_chances, write_win
 
@@ -70,7 +70,7 @@ def _node_for(layout: Record, graph: Graph, tally: Record, state: State) -> int:
 
 @inline
 def _expand(layout: Record, graph: Graph, tally: Record, node: Record, state: State) -> None:
-    moves = distinct_moves(layout, state, bits_seen(layout, state.occupied))
+    moves = distinct_moves(layout, state, bits_that_matter(layout, state))
     if tally.edges + count(moves) > len(graph.edges):
         return
     node.first_edge, node.edges = tally.edges, count(moves)

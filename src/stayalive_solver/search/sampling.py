@@ -2,43 +2,57 @@
 
 import numpy as np
 
+from ..game.crossing import Forced
 from ..kernel.bits import set_bits, signed
 from ..kernel.jit import Record
 from ..kernel.rules import NOBODY, State, after, facts_of
 from ..kernel.state_set import ABSENT, BYTES_A_STATE, make_state_set, number_of
-from ..kernel.watch import Watch
+from ..runtime.control import Control
+from ..runtime.memory import MemoryBudget
 from . import mcts
-from .deepening import Choice
+from .choice import Choice, Estimate
 
-# In three-player matches on negative seeds, no neighbouring setting measured stronger beyond the noise.
+# In three-player matches, no neighbouring setting measured stronger beyond the noise.
 EXPLORATION = 0.35
 PLAYOUT_PLIES = 4
 NOISE = 60
 SOFTNESS = 1.5
 
+_SIMULATIONS_A_SECOND = 0.3e6  # a rough rate on one core, which only sizes the graph
 _LONGEST_LINE = 12
 _EDGES_A_NODE = 10
 _BYTES_A_NODE = BYTES_A_STATE + mcts.NODE.itemsize + _EDGES_A_NODE * mcts.EDGE.itemsize
 _FEWEST_NODES, _MOST_NODES = 128, 2**21
 
 
-def sample(
-    layout: Record, state: State, watch: Watch, simulations: float, expected: float, memory: int, seed: int
-) -> Choice:
-    """Call inside `watch.run`. `expected` is about how many simulations there will be time for."""
-    capacity = int(max(_FEWEST_NODES, min(_MOST_NODES, 2 * expected, memory // _BYTES_A_NODE)))
-    nodes, edges = np.empty(capacity, mcts.NODE), np.empty(_EDGES_A_NODE * capacity, mcts.EDGE)
-    graph = mcts.Graph(make_state_set(capacity), nodes, edges, np.empty(mcts.LONGEST_PATH, np.int64))
+def sample(layout: Record, state: State, memory: MemoryBudget, control: Control, seed: int) -> Choice:
+    room = min(_MOST_NODES, 2 * control.affords(_SIMULATIONS_A_SECOND), memory.workspace // _BYTES_A_NODE)
+    capacity = int(max(_FEWEST_NODES, room))
+    nodes, edges = memory.array(capacity, mcts.NODE), memory.array(_EDGES_A_NODE * capacity, mcts.EDGE)
+    graph = mcts.Graph(
+        make_state_set(capacity, memory.array), nodes, edges, np.empty(mcts.LONGEST_PATH, np.int64)
+    )
     tally = np.zeros(1, mcts.TALLY)[0]
     tally["exploration"], tally["playout_plies"] = EXPLORATION, PLAYOUT_PLIES
     tally["noise"], tally["softness"], tally["generator"] = NOISE, SOFTNESS, signed(seed << 32)
-    mcts.simulate(layout, graph, tally, state[:], int(min(simulations, mcts.MOST_SIMULATIONS)), watch.signals)
+    simulations = max(1, min(control.nodes_left, mcts.MOST_SIMULATIONS))
+    mcts.simulate(layout, graph, tally, state[:], simulations, control.signals)
+    control.nodes += int(tally["simulations"])
 
-    moves = _moves(layout, graph, state)
-    winner, plies = int(nodes[1]["winner"]), int(nodes[1]["plies"])
-    score = max(-0.99, min(0.99, moves[0][2])) if winner == NOBODY else 1.0 if winner == state.turn else -1.0
-    depth, count = int(tally["deepest"]), int(tally["simulations"])
-    return Choice(_line(layout, graph, state), score, depth, count, winner, plies, tuple(moves))
+    moves, forced = _moves(layout, graph, state), Forced(int(nodes[1]["winner"]), int(nodes[1]["plies"]))
+    guess = Choice(
+        "mcts",
+        _line(layout, graph, state),
+        max(-0.99, min(0.99, moves[0].score)),
+        int(tally["deepest"]),
+        None,
+        moves,
+    )
+    return (
+        guess
+        if forced.seat == NOBODY
+        else guess._replace(forced=forced, score=1.0 if forced.seat == state.turn else -1.0)
+    )
 
 
 def _edges(graph: mcts.Graph, number: int, mover: int) -> list[tuple[int, int, float, int]]:
@@ -63,14 +77,16 @@ def _child(layout: Record, graph: mcts.Graph, state: State, move: int) -> int:
     return number_of(layout, graph.known, after(layout, state, move)[:])
 
 
-def _moves(layout: Record, graph: mcts.Graph, root: State) -> list[tuple[int, int, float]]:
+def _moves(layout: Record, graph: mcts.Graph, root: State) -> list[Estimate]:
     """Every legal move. One that only mirrors another has that one's score, and no visits of its own."""
     edges = _edges(graph, 1, root.turn)
     scores = {child: score for *_, score, child in edges}
     mirrors = sorted(set(set_bits(facts_of(layout, root).legal)) - {move for move, *_ in edges})
     unvisited = scores.get(ABSENT, 0.0)
-    mirrored = [(move, 0, scores.get(_child(layout, graph, root, move), unvisited)) for move in mirrors]
-    return [edge[:3] for edge in edges] + mirrored
+    mirrored = [
+        Estimate(move, 0, scores.get(_child(layout, graph, root, move), unvisited)) for move in mirrors
+    ]
+    return [Estimate(*edge[:3]) for edge in edges] + mirrored
 
 
 def _line(layout: Record, graph: mcts.Graph, state: State) -> list[int]:

@@ -9,7 +9,7 @@ from ..kernel.symmetry import KEY_WORDS, Key, hash_of
 ENTRY_WORDS = KEY_WORDS + 1
 WIN = 30_000
 """The score of a win now. One in n plies scores n less."""
-PROVED = WIN - 1_000
+DECISIVE = WIN - 1_000
 """Scores beyond this are wins that were played out. No estimate reaches it."""
 AT_LEAST, AT_MOST, EXACTLY = 1, 2, 3
 
@@ -24,7 +24,7 @@ class Entry(NamedTuple):
 @inline
 def _shifted(score: int, plies: int) -> int:
     """Distances are stored from the node, and used from the root."""
-    return score + plies if score > PROVED else score - plies if score < -PROVED else score
+    return score + plies if score > DECISIVE else score - plies if score < -DECISIVE else score
 
 
 @inline

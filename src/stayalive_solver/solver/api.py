@@ -4,24 +4,25 @@ import math
 import random
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 
-from ..errors import IllegalMoveError, LimitError, StayAliveError
+from ..errors import IllegalMoveError, LimitError, OutOfMemory, StayAliveError, quoted
+from ..game.crossing import line_of, move_of, player_of, solution_of, state_of, unknown
+from ..game.files import FilePath
 from ..game.position import Position, as_position
-from ..game.results import BestMove, Outcome, Solution
-from ..game.text import FilePath
-from ..kernel.watch import Reporter, Watch
-from ..proof.store import Root, Store
+from ..game.results import BestMove, MoveEstimate, Outcome, Solution, outcome_of
+from ..proof.claims import has_claims
+from ..proof.store import Store
 from ..runtime import limits
-from . import values
-from .call import Call, Knowledge
-from .engines import ENGINES
-from .multiplayer import solve_multiplayer
-from .placing import solve_placing
-from .searches import Budget
-from .sliding import solve_sliding
-from .vacant_seats import has_vacant_seats, solve_with_vacant_seats
+from ..runtime.control import Control
+from ..runtime.progress import Reporter
+from ..search.choice import Choice
+from ..search.greedy import by_appeal
+from .caches import Caches
+from .engines import check_engine, engine_named
+from .methods import solve_exactly
 
 # The part of a solve's time that is held back to find a move, should the answer be unknown.
 _FALLBACK_SHARE, _FALLBACK_SECONDS = 0.05, 0.5
@@ -41,13 +42,14 @@ class Solver:
         store: FilePath | None = None,
         book: FilePath | None = None,
     ) -> None:
-        self._memory, self._threads = limits.check_memory(memory), limits.check_threads(threads)
+        self._memory, self._threads = limits.usable_memory(memory), limits.check_threads(threads)
         if store is not None and book is not None:
             raise StayAliveError("give a store or a book, not both")
         self._path, self._writes = book if store is None else store, store is not None
-        self._idle: list[Knowledge] = []
-        if self._path is not None:
-            Store(self._path, writable=self._writes, thorough=self._writes).close()
+        self._idle: list[Caches] = []
+        self._is_checked = False
+        with suppress(LimitError), self._store(Control(0), self._writes):
+            pass  # if another connection holds the file, the first call checks it, within its own limits
 
     def solve(
         self,
@@ -61,18 +63,41 @@ class Solver:
     ) -> Solution:
         """The exact value, or UNKNOWN with the reason if a limit comes first."""
         position = as_position(position)
-        watch = Watch(limits.check_seconds(seconds, limits.SOLVE_SECONDS), stop, progress)
+        control = Control(
+            limits.check_seconds(seconds, limits.SOLVE_SECONDS), stop, progress, threads=self._threads
+        )
         if position.is_over:
-            return values.finished(position)
-        with self._call(position, watch, writes=self._writes) as call:
-            is_kept = self._writes and len(position.alive) == 2 and not has_vacant_seats(position)
-            store = call.store if is_kept else None
-            if store and position.is_placing:
-                store.add([], [Root(position, None)])
-            solution = _solve(position, call, all_moves, plies)
-            if store and solution.outcome != Outcome.UNKNOWN:
-                store.add([], [Root(position, solution.outcome)])
-        return replace(solution, seconds=watch.elapsed)
+            return Solution(
+                position, outcome_of(position.turn, position.winner, position.alive), position.winner, 0
+            )
+        with self._caches(position) as caches:
+            solution = control.run(lambda: self._solve(position, caches, control, all_moves, plies))
+        return replace(solution, seconds=control.clock.elapsed)
+
+    def _solve(
+        self, position: Position, caches: Caches, control: Control, all_moves: bool, plies: bool
+    ) -> Solution:
+        def exactly() -> Solution:
+            work = partial(solve_exactly, position, caches, control, all_moves=all_moves, plies=plies)
+            return solution_of(position, caches.memory.alone_if_short(work, control))
+
+        is_root = self._writes and (
+            has_claims(position) or (len(position.alive) == 2 and not position.is_placing)
+        )
+        try:
+            with (
+                control.share(1 - min(_FALLBACK_SHARE, _FALLBACK_SECONDS / control.clock.limit)),
+                self._store(control, self._writes) as caches.store,
+            ):
+                return caches.store.as_root(position, exactly) if caches.store and is_root else exactly()
+        except LimitError as error:
+            solution = unknown(position, error)
+        if solution.best:
+            return solution
+        with control.stop.scope(_FALLBACK_SECONDS):
+            guess = _choose("alphabeta" if len(position.alive) == 2 else "mcts", position, caches, control, 0)
+        line = line_of(state_of(position), guess.line)
+        return replace(solution, best=line[0], line=line)
 
     def best_move(
         self,
@@ -86,43 +111,59 @@ class Solver:
         stop: threading.Event | None = None,
     ) -> BestMove:
         """A legal move within the budget, which is `seconds` or `nodes`."""
-        position, engine = as_position(position), limits.check_engine(engine)
+        position, engine = as_position(position), check_engine(engine)
         seconds, nodes = limits.check_budget(seconds, nodes, limits.MOVE_SECONDS)
         seed = random.SystemRandom().getrandbits(31) if seed is None else limits.check_seed(seed)
         if position.is_over:
             raise IllegalMoveError(
                 f"there is no move to make: the game is over, and player {position.winner} has won"
             )
-        watch = Watch(seconds or math.inf, stop, progress)
-        with self._call(position, watch, writes=False, repeatable=nodes is not None) as call:
-            found = ENGINES[engine](position, call, Budget(nodes or math.inf, seed or 0))
-        return replace(found, engine=engine, seconds=watch.elapsed)
+        threads = self._threads if nodes is None else 1
+        control = Control(seconds or math.inf, stop, progress, threads=threads, nodes=nodes or math.inf)
+
+        def work(caches: Caches) -> Choice:
+            with suppress(LimitError), self._store(control, writes=False) as caches.store:
+                return _choose(engine, position, caches, control, seed or 0)
+            caches.store = None  # another connection held the book for all of the time
+            return _choose(engine, position, caches, control, seed or 0)
+
+        with self._caches(position, fresh=nodes is not None) as caches:
+            found = control.run(lambda: work(caches))
+        return _best_move(position, engine, found, control)
 
     def __reduce__(self) -> tuple[object, ...]:
         return _rebuild, (self._memory, self._threads, self._path, self._writes)
 
-    @contextmanager
-    def _call(
-        self, position: Position, watch: Watch, *, writes: bool, repeatable: bool = False
-    ) -> Iterator[Call]:
-        """After an exception the knowledge is dropped, since its thread may not have let go of it yet."""
-        knowledge = None if repeatable else self._take_idle()
-        if knowledge is None or not knowledge.suits(position):
-            knowledge = Knowledge(position)
-        with (
-            nullcontext()
-            if self._path is None
-            else Store(self._path, writable=writes, thorough=False) as store
-        ):
-            yield Call(watch, self._memory, 1 if repeatable else self._threads, knowledge, store)
-        if not repeatable:
-            self._idle = [knowledge]
+    def _store(self, control: Control, writes: bool) -> AbstractContextManager[Store | None]:
+        if self._path is None:
+            return nullcontext()
+        store = Store(self._path, control.stop, writable=writes, thorough=writes and not self._is_checked)
+        self._is_checked |= writes
+        return store
 
-    def _take_idle(self) -> Knowledge | None:
+    @contextmanager
+    def _caches(self, position: Position, *, fresh: bool = False) -> Iterator[Caches]:
+        """After an exception they are dropped, since the working thread may not have let go of them yet."""
+        caches = self._take_idle()
+        if fresh or caches is None or not caches.suits(position):
+            caches = Caches(position, self._memory)  # in place of the old ones, or both would hold memory
+        caches.memory.subject = state_of(position)
+        yield caches
+        self._idle = [caches]
+
+    def _take_idle(self) -> Caches | None:
         try:
             return self._idle.pop()  # atomic, so no lock is needed and none can be held across a fork
         except IndexError:
             return None
+
+
+def as_solver(solver: Solver | None, book: FilePath | None = None) -> Solver:
+    if solver is not None and not isinstance(solver, Solver):
+        raise StayAliveError(f"solver must be a Solver, not {quoted(solver)}")
+    if solver is not None and book is not None:
+        raise StayAliveError("give a store or a solver, not both")
+    return solver or Solver(book=book)
 
 
 def _rebuild(memory: int, threads: int, path: FilePath | None, writes: bool) -> Solver:
@@ -131,26 +172,37 @@ def _rebuild(memory: int, threads: int, path: FilePath | None, writes: bool) -> 
     )
 
 
-def _solve(position: Position, call: Call, all_moves: bool, plies: bool) -> Solution:
-    def work() -> Solution:
-        if len(position.alive) > 2:
-            return solve_multiplayer(position, call, all_moves=all_moves)
-        if has_vacant_seats(position):
-            return solve_with_vacant_seats(position, call, all_moves=all_moves)
-        if position.is_placing:
-            return solve_placing(position, call, all_moves=all_moves)
-        return solve_sliding(position, call, plies=plies, all_moves=all_moves)
-
-    watch = call.watch
+def _choose(engine: str, position: Position, caches: Caches, control: Control, seed: int) -> Choice:
+    """There is always a move: if the system has no memory for a search, it is the one that looks best."""
     try:
-        return watch.run(work, 1 - min(_FALLBACK_SHARE, _FALLBACK_SECONDS / watch.seconds))
-    except LimitError as error:
-        reason = str(error)
-    if len(position.alive) > 2:
-        reason += "; allow more, or settle for the best move of a search"
-    watch.seconds = min(watch.seconds, watch.elapsed + _FALLBACK_SECONDS)
-    guess = ENGINES["alphabeta" if len(position.alive) == 2 else "mcts"](position, call, Budget(math.inf, 0))
-    return Solution(position, Outcome.UNKNOWN, best=guess.move, line=guess.line, reason=reason)
+        return caches.memory.alone_if_short(
+            partial(engine_named(engine), position, caches, control, seed), control
+        )
+    except OutOfMemory:
+        return Choice("alphabeta", by_appeal(caches.layout, state_of(position))[:1], depth=1)
+
+
+def _best_move(position: Position, engine: str, found: Choice, control: Control) -> BestMove:
+    state, forced = state_of(position), found.forced
+    line = line_of(state, found.line)
+    return BestMove(
+        position,
+        line[0],
+        proved=forced is not None,
+        outcome=outcome_of(position.turn, player_of(forced.seat), position.alive)
+        if forced
+        else Outcome.UNKNOWN,
+        score=found.score,
+        depth=found.depth,
+        nodes=control.nodes,
+        line=line,
+        engine=engine,
+        method=found.method,
+        moves=tuple(
+            MoveEstimate(move_of(state, bit), visits, score) for bit, visits, score in found.estimates
+        ),
+        seconds=control.clock.elapsed,
+    )
 
 
 def solve(

@@ -1,1 +1,1 @@
-"""Work that takes many games or many solves: matches, reviews, censuses and checks of proofs."""
+"""Work that takes many games or many solves: analyses, reviews, matches and censuses."""

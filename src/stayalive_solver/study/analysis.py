@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ..game.position import Position, as_position
-from ..game.results import BestMove, MoveEstimate, MoveValue, Outcome, Solution
-from ..kernel.watch import Reporter, Watch
+from ..game.results import SCORES, BestMove, MoveEstimate, MoveValue, Outcome, Solution
 from ..runtime import limits
-from ..solver.api import Solver
-from ..solver.values import SCORES
+from ..runtime.clock import Clock
+from ..runtime.progress import Reporter
+from ..solver.api import Solver, as_solver
 
 _LEAST_SHARE = 0.1
 
@@ -54,12 +54,12 @@ def analyse(
     stop: threading.Event | None = None,
 ) -> Analysis:
     """Prove what `seconds` (1 by default) allows, and estimate the rest. A `solver` lends its tables."""
-    position, solver = as_position(position), solver or Solver()
-    watch = Watch(limits.check_seconds(seconds, limits.MOVE_SECONDS))
+    position, solver = as_position(position), as_solver(solver)
+    clock = Clock(limits.check_seconds(seconds, limits.MOVE_SECONDS))
     solve = partial(solver.solve, position, progress=progress, stop=stop)
 
     def time_for(share: float) -> float:
-        return min(limits.SOLVE_SECONDS**2, max(_LEAST_SHARE * watch.seconds, share * watch.remaining))
+        return min(limits.SOLVE_SECONDS**2, max(_LEAST_SHARE * clock.limit, share * clock.remaining))
 
     is_duel = len(position.alive) == 2 and not position.is_placing
     solution = solve(seconds=time_for(0.7 if is_duel else 0.45))

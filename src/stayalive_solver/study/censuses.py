@@ -5,26 +5,30 @@ import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, field
 
-from ..errors import ImpossiblePositionError
+from ..errors import ImpossiblePositionError, Stopped
 from ..game.board import BUILT_IN, Board, as_board
+from ..game.crossing import solution_of, state_of
+from ..game.files import FilePath, write_text
 from ..game.move import Move
 from ..game.notation import check_rules, write_setting
 from ..game.packing import check_players
 from ..game.position import Position
 from ..game.results import Outcome, Solution
-from ..game.text import FilePath, write_text
-from ..kernel.watch import Reporter, Watch
-from ..proof.placement import Placements
-from ..proof.store import Root, Store
+from ..proof.claim_cache import ClaimCache
+from ..proof.claims import Start
+from ..proof.store import Store
+from ..proof.tasks import ProofReport, ProofTask, prove, ran_short
+from ..proof.verdicts import recall
 from ..runtime import limits
-from ..solver.placing import recalled
+from ..runtime.control import Control
+from ..runtime.memory import MemoryBudget
+from ..runtime.progress import Reporter
+from ..runtime.workers import open_workers
 from . import census_files
 from .intervals import wilson
-from .proof_tasks import ProofTask, prove
-from .workers import hire
 
 NO_ROOM = "no-room"
 """In place of an outcome: the start has too few closed cells for the marbles."""
@@ -106,57 +110,57 @@ def _row(solution: Solution, all_moves: bool, seconds: float = 0.0) -> CensusRow
     return CensusRow(notches, str(solution.outcome), solution.best, cells[0], cells[1], cells[2], seconds)
 
 
+@dataclass
 class _Tally:
     """The coordinator's side of a census. It alone writes the store."""
 
-    def __init__(self, board: Board, rules: str, marbles: int, all_moves: bool, store: Store | None) -> None:
-        self._board, self._rules, self._marbles, self._all_moves, self._store = (
-            board,
-            rules,
-            marbles,
-            all_moves,
-            store,
-        )
-        self.rows: list[CensusRow] = []
-        self.resumed = 0
+    board: Board
+    rules: str
+    marbles: int
+    all_moves: bool
+    control: Control
+    store: Store | None = None
+    rows: list[CensusRow] = field(default_factory=list)
+    resumed: int = 0
 
-    def tasks(
-        self, numbers: Sequence[int], seconds: float, memory: int | None, watch: Watch
-    ) -> Iterator[ProofTask]:
+    def tasks(self, numbers: Sequence[int], seconds: float) -> Iterator[ProofTask]:
         """A task for each start that has room and is not in the store."""
-        store = self._store
+        store = self.store
         for number in numbers:
-            watch.count("starts", len(self.rows), len(numbers))
-            watch.report()
-            if watch.stopped:
+            self.control.meter.count("starts", len(self.rows), len(numbers))
+            self.control.meter.report()
+            if self.control.stop.poll():
                 return
-            start = self._start(_notches(self._board, number))
+            start = self._start(_notches(self.board, number))
             if start is None or self._resume(start):
                 continue
-            known = tuple(store.claims_of_setting(start)) if store and store.lists(start) else ()
-            yield ProofTask(
-                start, seconds, memory, known, all_moves=self._all_moves, wants_claims=store is not None
-            )
+            known = store.claims_of(Start(start)) if store and store.lists(start) else {}
+            yield ProofTask(start, seconds, known, all_moves=self.all_moves, wants_claims=store is not None)
+
+    def take(self, report: ProofReport) -> None:
+        assert report.solution is not None
+        if self.store and (report.claims or report.limit is not Stopped):
+            self.store.add_root(report.solution, report.claims)
+        if report.limit is not Stopped:
+            self.rows.append(_row(report.solution, self.all_moves, report.seconds))
 
     def _start(self, notches: str) -> Position | None:
         try:
-            return Position.new(
-                self._board, marbles=self._marbles, notches=notches, rules=self._rules, seed=0
-            )
+            return Position.new(self.board, marbles=self.marbles, notches=notches, rules=self.rules, seed=0)
         except ImpossiblePositionError:
             self.rows.append(CensusRow(notches, NO_ROOM))
             return None
 
     def _resume(self, start: Position) -> bool:
-        if self._store is None or self._store.outcome(start) is None:
+        if self.store is None or self.store.outcome(start) is None:
             return False
-        placements = Placements(start)
-        placements.attach(Watch(), self._store, 0)
-        solution = recalled(start, placements, all_moves=self._all_moves)
-        if solution:
-            self.rows.append(_row(solution, self._all_moves))
+        claims = ClaimCache(Start(start), MemoryBudget(0))
+        claims.use(self.store)
+        verdict = recall(state_of(start), claims, all_moves=self.all_moves)
+        if verdict:
+            self.rows.append(_row(solution_of(start, verdict), self.all_moves))
             self.resumed += 1
-        return solution is not None
+        return verdict is not None
 
 
 def census(
@@ -188,21 +192,18 @@ def census(
     if sample is not None and limits.whole_number("sample", sample) < len(numbers):
         numbers = sorted(generator.sample(numbers, sample))
 
-    watch = Watch(stop=stop, progress=progress)
+    control = Control(stop=stop, progress=progress)
+    tally = _Tally(board, rules, marbles, all_moves, control)
     with (
-        hire(workers, memory, executor, cluster) as hired,
-        nullcontext() if store is None else Store(store) as kept,
+        open_workers(workers, memory, executor, cluster) as opened,
+        suppress(Stopped),
+        nullcontext() if store is None else Store(store, control.stop) as tally.store,
+        closing(
+            opened.results(prove, tally.tasks(numbers, seconds), control, ran_short, queued=True)
+        ) as results,
     ):
-        tally = _Tally(board, rules, marbles, all_moves, kept)
-        with closing(
-            hired.results(prove, tally.tasks(numbers, seconds, hired.memory, watch), watch)
-        ) as results:
-            for task, (solution, claims, spent, _) in results:
-                assert solution is not None
-                if kept:
-                    outcome = None if solution.outcome == Outcome.UNKNOWN else solution.outcome
-                    kept.add(claims, [Root(task.position, outcome)])
-                tally.rows.append(_row(solution, all_moves, spent))
-                watch.count("starts", len(tally.rows), len(numbers))
+        for _, report in results:
+            tally.take(report)
+            control.meter.count("starts", len(tally.rows), len(numbers))
     rows = tuple(sorted(tally.rows, key=lambda row: row.notches))
-    return Census(board, rules, marbles, len(numbers), rows, tally.resumed, watch.elapsed)
+    return Census(board, rules, marbles, len(numbers), rows, tally.resumed, control.clock.elapsed)

@@ -11,15 +11,18 @@ from typing import NamedTuple
 
 from ..errors import StayAliveError, quoted
 from ..game.board import Board
+from ..game.files import FilePath, make_folder, write_text
 from ..game.move import Move, as_move
 from ..game.position import Position
 from ..game.record import Game
-from ..game.text import FilePath, make_folder, printable, write_text
-from ..kernel.watch import Reporter, Watch
+from ..game.text import printable
 from ..runtime import limits
+from ..runtime.control import Control
+from ..runtime.progress import Reporter
+from ..runtime.workers import Grant, open_workers
 from ..solver.api import Solver
+from ..solver.engines import check_engine
 from .intervals import wilson
-from .workers import hire
 
 Player = str | Callable[[Position], Move | str]
 
@@ -67,18 +70,17 @@ class _Referee:
     def __init__(
         self, players: Sequence[Player], budget: tuple[float | None, int | None], ply_cap: int
     ) -> None:
-        self._players = [player if callable(player) else limits.check_engine(player) for player in players]
+        self._players = [player if callable(player) else check_engine(player) for player in players]
         self._budget, self._ply_cap = budget, ply_cap
         self._calling = threading.Lock()  # a caller's own function need not be thread-safe
         names = [printable(str(getattr(player, "__name__", player))) for player in self._players]
         self.names = [f"{name} ({at})" if names.count(name) > 1 else name for at, name in enumerate(names, 1)]
 
-    def play(self, fixture: _Fixture, memory: int | None, stop: threading.Event | None) -> Game:
+    def play(self, fixture: _Fixture, memory: int, stop: threading.Event | None) -> Game | None:
+        """None if it was stopped."""
         position, moves, generator = fixture.start, list[Move](), random.Random(fixture.seed)
         # A Solver for each seat, so that no engine gains from another's tables.
-        solvers = [
-            Solver(memory=memory and max(1, memory // position.players), threads=1) for _ in fixture.seating
-        ]
+        solvers = [Solver(memory=max(1, memory // position.players), threads=1) for _ in fixture.seating]
         seconds, nodes = self._budget
         while not position.is_over and len(moves) < self._ply_cap and not (stop and stop.is_set()):
             entrant = fixture.seating[position.turn - 1]
@@ -92,7 +94,7 @@ class _Referee:
                 move = self._ask(player, self.names[entrant], position)
             position = position.play(move)
             moves.append(move)
-        return Game(fixture.start, moves)
+        return None if stop and stop.is_set() else Game(fixture.start, moves)
 
     def _ask(self, player: Callable[[Position], Move | str], name: str, position: Position) -> Move:
         with self._calling:
@@ -149,7 +151,8 @@ def match(
 
     An engine is a name, or a function from a position to a move. `records` is a folder to save games in.
     """
-    if isinstance(engines, str) or not isinstance(engines, Sequence) or not 2 <= len(engines) <= 4:
+    engines, seed = limits.listed("engines", engines), limits.check_seed(seed)  # type: ignore[assignment]
+    if not 2 <= len(engines) <= 4:
         raise StayAliveError(
             f"a match needs a list of 2 to 4 engines, one for each seat, not {quoted(engines)}"
         )
@@ -157,23 +160,31 @@ def match(
     referee = _Referee(engines, budget, limits.whole_number("the ply cap", ply_cap))
     first = Position.new(board, players=len(engines), marbles=marbles, rules=rules, seed=seed)
     starts = -(-limits.whole_number("games", games) // len(engines))
-    watch, played = Watch(stop=stop, progress=progress), []
-    watch.count("games", 0, starts * len(engines))
-    with hire(workers, memory) as hired:
-        folder = None if records is None else make_folder(records)
-        fixtures = _fixtures(first, marbles, placed, starts, seed)
+    control, played = Control(stop=stop, progress=progress), []
+    control.meter.count("games", 0, starts * len(engines))
+    with open_workers(workers, memory) as opened:
+        folder, share = (
+            None if records is None else make_folder(records),
+            limits.usable_memory(memory) // opened.count,
+        )
+
+        def play(fixture: _Fixture, grant: Grant) -> Game | None:
+            return referee.play(fixture, share, grant.stop)
+
         with closing(
-            hired.results(lambda it, recall: referee.play(it, hired.memory, recall), fixtures, watch)
+            opened.results(play, _fixtures(first, marbles, placed, starts, seed), control, queued=True)
         ) as ended:
-            for fixture, game in ended:
+            for fixture, game in ((fixture, game) for fixture, game in ended if game):
                 played.append((fixture, game))
-                watch.count("games", len(played), starts * len(engines))
+                control.meter.count("games", len(played), starts * len(engines))
                 if folder:
                     _save(folder, fixture, game, referee.names)
     played.sort(key=lambda item: item[0].number)
     scores = tuple(_score(entrant, name, played) for entrant, name in enumerate(referee.names))
     seatings = tuple(fixture.seating for fixture, _ in played)
-    return Match(first.board, first.rules, scores, tuple(game for _, game in played), seatings, watch.elapsed)
+    return Match(
+        first.board, first.rules, scores, tuple(game for _, game in played), seatings, control.clock.elapsed
+    )
 
 
 def _save(folder: Path, fixture: _Fixture, game: Game, names: Sequence[str]) -> None:

@@ -4,15 +4,15 @@ import threading
 from dataclasses import dataclass, field
 
 from ..errors import StayAliveError, quoted
+from ..game.files import FilePath
 from ..game.move import Move
 from ..game.position import Position
 from ..game.record import Game
-from ..game.results import Outcome
-from ..game.text import FilePath
-from ..kernel.watch import Reporter, Watch
+from ..game.results import SCORES, Outcome, outcome_of
 from ..runtime import limits
-from ..solver.api import Solver
-from ..solver.values import SCORES, outcome_of
+from ..runtime.control import Control
+from ..runtime.progress import Reporter
+from ..solver.api import Solver, as_solver
 from .analysis import Analysis, analyse
 
 ESTIMATED_MISTAKE = 0.5
@@ -154,23 +154,21 @@ def review(
     game = Game.parse(game) if isinstance(game, str) else game
     if not isinstance(game, Game):
         raise StayAliveError(f"expected a Game or its record, not {quoted(game)}")
-    if store is not None and solver is not None:
-        raise StayAliveError("give a store or a solver, not both")
-    seconds, solver = limits.check_seconds(seconds, limits.MOVE_SECONDS), solver or Solver(book=store)
-    watch = Watch(stop=stop, progress=progress)
+    seconds, solver = limits.check_seconds(seconds, limits.MOVE_SECONDS), as_solver(solver, store)
+    control = Control(stop=stop, progress=progress)
     # From the end back, so that each position adds to the tables and proofs of those after it.
     positions, analyses = (
         dict.fromkeys(reversed(game.positions) if game.moves else ()),
         dict[Position, Analysis](),
     )
     for position in positions:
-        watch.count("positions", len(analyses), len(positions))
-        watch.report()
+        control.meter.count("positions", len(analyses), len(positions))
+        control.meter.report()
         analyses[position] = analyse(position, seconds=seconds, all_moves=False, solver=solver, stop=stop)
-        if watch.stopped:
-            raise limits.out_of_time(watch)
+        control.stop.poll()
+        control.check()
     steps = enumerate(zip(game.moves, game.positions, game.positions[1:], strict=False), 1)
     moves = tuple(
         _judge(number, move, analyses[here], analyses[there]) for number, (move, here, there) in steps
     )
-    return Review(game, moves, watch.elapsed)
+    return Review(game, moves, control.clock.elapsed)

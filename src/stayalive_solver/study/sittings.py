@@ -4,13 +4,14 @@ import random
 from collections.abc import Sequence
 
 from ..errors import IllegalMoveError, StayAliveError, quoted
+from ..game.files import FilePath
 from ..game.move import Move
 from ..game.position import Position
 from ..game.record import Game
 from ..game.results import BestMove
-from ..game.text import FilePath
 from ..runtime import limits
 from ..solver.api import Solver
+from ..solver.engines import check_engine
 
 HUMAN = "human"
 
@@ -32,12 +33,12 @@ class Sitting:
         self.game = (
             Game.parse(game) if isinstance(game, str) else game if isinstance(game, Game) else Game(game)
         )
-        players = self.game.start.players
-        if isinstance(seats, str) or len(seats) != players:
+        players, seats = self.game.start.players, limits.listed("seats", seats)
+        if len(seats) != players:
             raise StayAliveError(
                 f"the game has {players} players, so it needs {players} seats, not {quoted(seats)}"
             )
-        self.seats = tuple(limits.check_engine(seat, also=HUMAN) for seat in seats)
+        self.seats = tuple(check_engine(seat, also=HUMAN) for seat in seats)
         self._seconds, self._nodes = limits.check_budget(seconds, nodes, limits.MOVE_SECONDS)
         self.ply_cap = limits.whole_number("the ply cap", ply_cap)
         self._generator, self._solver = random.Random(limits.check_seed(seed)), Solver(book=store)

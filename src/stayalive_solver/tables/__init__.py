@@ -1,1 +1,1 @@
-"""Exact values of sliding positions. Private."""
+"""Tables of exact values, for two players who slide. Private."""

@@ -1,36 +1,28 @@
 """Builds small tables from inside a compiled search, in room that Python has set aside."""
 
-from typing import NamedTuple
-
 from ..kernel.jit import Array, Record, inline
-from ..kernel.lanes import WORDS
-from .build import BUILT, Bench, build_tables
-from .directory import MISSING, Tables, find
-from .entries import NODE_WORDS
-from .plan import PLANNED, list_tables
+from .build import await_table, build_tables
+from .directory import READY, Tables, find, stage_of
+from .plan import PLANNED, list_tables, place_tables
+from .scratch import Workspace
 
-
-class Workshop(NamedTuple):
-    tables: Tables
-    plan: Record
-    bench: Bench
-    claimed: Array
+_RECENT = 256
 
 
 @inline
-def provide(layout: Record, workshop: Workshop, first: int, second: int, signals: Array) -> bool:
-    """Make sure of a table. After False, `Tablebase.ensure` finishes the job or says why it cannot."""
-    tables, plan, bench, claimed = workshop
-    if find(tables, first, second) != MISSING:
-        return True
-    if list_tables(layout, tables, plan, first, second, signals) != PLANNED:
-        return False
-    nodes_at = (plan.words + WORDS - 1) & -WORDS
-    if plan.largest > len(bench.settings) or nodes_at + 2 * NODE_WORDS * plan.largest > len(tables.arena):
-        return False
-    claimed[0] = 0
-    if build_tables(layout, tables, plan, claimed, Bench(nodes_at, *bench[1:]), signals) != BUILT:
-        return False
-    plan.built_settings += plan.new_settings
-    plan.built, plan.built_words, plan.largest, plan.new_settings = plan.tables, plan.words, 0, 0
-    return True
+def provide(
+    layout: Record, tables: Tables, workspace: Workspace, first: int, second: int, signals: Array
+) -> None:
+    """Try to make sure of a table. If it is still not there, a `Builder` finishes the job or says why not."""
+    table = find(tables, first, second)
+    if stage_of(tables, table) == READY:
+        # It counts as used. Writing every time would pass its header back and forth between the cores.
+        if tables.headers[table].listing < tables.ledger.listings - _RECENT:
+            tables.headers[table].listing = tables.ledger.listings - 1
+    elif (
+        list_tables(layout, tables, workspace, first, second, signals) == PLANNED
+        and workspace.plan.listed
+        and place_tables(tables, workspace)
+    ):
+        build_tables(layout, tables, workspace, signals)
+        await_table(tables, workspace.todo[0], signals)

@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel.bits import count, lowest, mix, without_lowest
+from ..kernel.bits import count, lowest, mix, set_bits, without_lowest
 from ..kernel.jit import Array, Record, entry, inline
 from ..kernel.lanes import weigh_notches
 from ..kernel.layout import SLIDERS
 from ..kernel.rules import NO_ENTRY, State, last_of, marbles_of
-from .entries import NO_VALUE, read_entry
+from ..kernel.signals import read_shared
+from .entries import read_entry
 
 TABLE = np.dtype(
     [
@@ -28,9 +29,25 @@ TABLE = np.dtype(
         ("settings", np.int64),  # how many stand
         ("index_at", np.int64),
         ("entries_at", np.int64),
-        ("ready", np.int64, (1,)),
+        ("words", np.int64),
+        ("listing", np.int64),  # the last listing that met it, which is also its age
+        ("stage", np.int64, (1,)),
         ("strides", np.int32, SLIDERS),
         ("slots", np.uint8, SLIDERS),
+    ]
+)
+LISTED, PLACED, CLAIMED, READY = range(4)
+"""A table's stages. It is sized, then given its part of the arena, then taken by one thread, then built."""
+
+LEDGER = np.dtype(
+    [
+        ("lock", np.int64, (1,)),  # held to list or to place tables; reading needs no lock
+        ("tables", np.int64),
+        ("listings", np.int64),
+        ("floor", np.int64),  # tables lie below this word of the arena
+        ("ceiling", np.int64),  # and the threads' working nodes above this one
+        ("era", np.int64),  # goes up whenever those nodes are given up
+        ("alignment", np.int64),  # the first word that starts a cache line
     ]
 )
 
@@ -44,33 +61,41 @@ class Tables(NamedTuple):
     headers: Array  # of TABLE
     buckets: Array  # an open-addressed map from marbles to table numbers
     arena: Array
+    ledger: Record
 
 
 @inline
-def bucket_of(tables: Tables, first: int, second: int) -> int:
-    """The bucket that holds these marbles' table, or the empty one that would."""
+def search_buckets(tables: Tables, first: int, second: int) -> tuple[int, int]:
+    """The bucket and the number of these marbles' table, or the empty bucket for it and MISSING."""
     last = len(tables.buckets) - 1
     bucket = mix(mix(0, first), second) & last
-    while tables.buckets[bucket] != MISSING:
-        header = tables.headers[tables.buckets[bucket]]
-        if header.first == first and header.second == second:
-            break
+    while True:
+        table = read_shared(tables.buckets, bucket)
+        if table == MISSING or (
+            tables.headers[table].first == first and tables.headers[table].second == second
+        ):
+            return bucket, table
         bucket = (bucket + 1) & last
-    return bucket
 
 
 @inline
 def find(tables: Tables, first: int, second: int) -> int:
+    """A table's number, whatever its stage, or MISSING."""
     if not second:
         return SECOND_GONE if first else BOTH_GONE
     if not first:
         return FIRST_GONE
-    return tables.buckets[bucket_of(tables, first, second)]
+    return search_buckets(tables, first, second)[1]
+
+
+@inline
+def stage_of(tables: Tables, table: int) -> int:
+    return LISTED if table == MISSING else read_shared(tables.headers[table].stage, 0)
 
 
 @entry
-def is_listed(tables: Tables, first: int, second: int) -> bool:
-    return find(tables, first, second) != MISSING
+def is_ready(tables: Tables, first: int, second: int) -> bool:
+    return stage_of(tables, find(tables, first, second)) == READY
 
 
 @inline
@@ -92,6 +117,12 @@ def two_seats(state: State) -> tuple[int, int]:
     return lowest(state.alive), lowest(without_lowest(state.alive))
 
 
+def sides(state: State) -> tuple[int, int]:
+    """The marbles of the two players who are in, the lower seat's first."""
+    first = marbles_of(state, set_bits(state.alive)[0])
+    return first, state.occupied ^ first
+
+
 @inline
 def fits_tables(layout: Record, state: State) -> bool:
     """Whether two are sliding, the opponent has a last move, and no fallen player's lock lingers."""
@@ -104,12 +135,12 @@ def fits_tables(layout: Record, state: State) -> bool:
 
 
 @inline
-def probe(tables: Tables, state: State) -> int:
-    """The value of a state that fits the tables, for the player who is not to move, or NO_VALUE."""
+def probe(tables: Tables, state: State) -> int | None:
+    """The value of a state that fits the tables, for the player who is not to move. None if not built."""
     first, second = two_seats(state)
     table = find(tables, marbles_of(state, first), marbles_of(state, second))
-    if table == MISSING or not tables.headers[table].ready[0]:
-        return NO_VALUE
+    if stage_of(tables, table) != READY:
+        return None
     theirs = last_of(state, first + second - state.turn)
     at = entry_at(tables.arena, tables.headers[table], state.setting, theirs >> 1) + (state.turn == second)
     return read_entry(tables.arena[at], theirs & 1, last_of(state, state.turn))

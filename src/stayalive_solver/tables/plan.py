@@ -1,31 +1,17 @@
 """Lists the tables that a position needs and sizes them, before any memory is spent on them."""
 
-import numpy as np
-
 from ..kernel.bits import count, lowest, next_subset, without_lowest
 from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.lanes import WORDS
 from ..kernel.layout import LOW_BITS, SIDE, SLIDERS
 from ..kernel.rules import crossing_holes, in_rows, notch_of
+from ..kernel.signals import acquire, release, should_stop, write_shared
 from ..kernel.symmetry import bits_seen, can_always_pass
-from ..kernel.watch import should_stop
-from .directory import ENDINGS, MISSING, Tables, bucket_of
+from .directory import LISTED, MISSING, PLACED, READY, Tables, search_buckets, stage_of
+from .scratch import NODE_WORDS_A_SETTING, Workspace
 
-PLAN = np.dtype(
-    [
-        ("tables", np.int64),  # how many are listed
-        ("expanded", np.int64),  # how many have had their children listed
-        ("words", np.int64),  # the size of the arena that holds them
-        ("built", np.int64),  # how many are built, and the words that those take
-        ("built_words", np.int64),
-        ("built_settings", np.int64),
-        ("largest", np.int64),  # the most settings in one that is not built
-        ("new_settings", np.int64),  # the settings in all of those
-        ("word_limit", np.int64),
-    ]
-)
-PLANNED, NEEDS_HEADERS, TOO_BIG, STOPPED = range(4)
+PLANNED, NEEDS_HEADERS, NEEDS_TODO, TOO_BIG, TOO_LONG, STOPPED = range(6)
 
-MOST_CHILDREN = SLIDERS * 2**SIDE
 _ROW_BITS = 0xFFFF
 
 
@@ -78,12 +64,12 @@ def _count_settings(layout: Record, marbles: int, seen: int) -> int:
 
 
 @inline
-def _describe(layout: Record, header: Record, at: int) -> int:
-    """Lay a table out from word `at` of the arena, and return where it ends."""
+def _describe(layout: Record, header: Record) -> None:
+    """Lay a table out from word 0."""
     marbles = header.first | header.second
     seen = header.seen = bits_seen(layout, marbles)
     header.settings = _count_settings(layout, marbles, seen)
-    header.marbles, header.ready[0] = count(marbles), 0
+    header.marbles, header.listing, header.stage[0] = count(marbles), 0, LISTED
     merged = 1
     for slider in range(SLIDERS - 1, -1, -1):
         # Rows change slowest, in the order of `next_rows`.
@@ -95,26 +81,39 @@ def _describe(layout: Record, header: Record, at: int) -> int:
         has_own_slot = notch_of(seen if shared else layout.slides, slider) != 0
         header.slots[slider] = slots if has_own_slot else 0
         slots += has_own_slot
-    header.index_at = at
-    header.entries_at = at + (merged + 31) // 32
-    return header.entries_at + 2 * slots * header.settings
+    header.index_at, header.entries_at = 0, (merged + 31) // 32
+    header.words = header.entries_at + 2 * slots * header.settings
 
 
 @inline
-def _list(layout: Record, tables: Tables, plan: Record, first: int, second: int) -> None:
-    bucket = bucket_of(tables, first, second)
-    if first and second and tables.buckets[bucket] == MISSING:
-        tables.buckets[bucket] = plan.tables
-        header = tables.headers[plan.tables]
-        header.first, header.second = first, second
-        plan.words = _describe(layout, header, plan.words)
-        plan.tables += 1
-        plan.largest = max(plan.largest, header.settings)
-        plan.new_settings += header.settings
+def _list(layout: Record, tables: Tables, workspace: Workspace, first: int, second: int) -> int:
+    """Add a table to the plan, unless it is built or already there."""
+    plan, ledger = workspace.plan, tables.ledger
+    if not (first and second):
+        return PLANNED
+    bucket, table = search_buckets(tables, first, second)
+    if table == MISSING:
+        table = ledger.tables
+        if table == len(tables.headers):
+            return NEEDS_HEADERS
+        tables.headers[table].first, tables.headers[table].second = first, second
+        _describe(layout, tables.headers[table])
+        write_shared(tables.buckets, bucket, table)
+        ledger.tables += 1
+    header, stage = tables.headers[table], stage_of(tables, table)
+    if header.listing != ledger.listings and stage != READY:
+        if plan.listed == len(workspace.todo):
+            return NEEDS_TODO
+        workspace.todo[plan.listed] = table
+        plan.listed, plan.largest = plan.listed + 1, max(plan.largest, header.settings)
+        plan.nodes += 2 * header.settings
+        plan.words += header.words * (stage == LISTED)
+    header.listing = ledger.listings
+    return PLANNED
 
 
 @inline
-def _list_children(layout: Record, tables: Tables, plan: Record, first: int, second: int) -> None:
+def _list_children(layout: Record, tables: Tables, workspace: Workspace, first: int, second: int) -> int:
     """List what is left after each set of marbles that one slide could drop."""
     for slider in range(SLIDERS):
         marbles = (first | second) & layout.line[slider] & layout.mortal
@@ -126,39 +125,62 @@ def _list_children(layout: Record, tables: Tables, plan: Record, first: int, sec
             certain = at_risk & always_exposed
             optional = chosen = at_risk ^ certain
             while certain | chosen:
-                _list(layout, tables, plan, first & ~(certain | chosen), second & ~(certain | chosen))
+                status = _list(
+                    layout, tables, workspace, first & ~(certain | chosen), second & ~(certain | chosen)
+                )
+                if status != PLANNED:
+                    return status
                 if not chosen:
                     break
                 chosen = next_subset(chosen, optional)
+    return PLANNED
 
 
 @entry
-def list_tables(layout: Record, tables: Tables, plan: Record, first: int, second: int, signals: Array) -> int:
-    """List a table and all below it. After NEEDS_HEADERS, make room and call again."""
-    while True:
-        if plan.tables + MOST_CHILDREN > len(tables.headers):
-            return NEEDS_HEADERS
-        if plan.words > plan.word_limit:
-            return TOO_BIG
-        if should_stop(signals):
-            return STOPPED
-        if plan.expanded == plan.tables:
-            _list(layout, tables, plan, first, second)
-            if plan.expanded == plan.tables:
-                return PLANNED
+def list_tables(
+    layout: Record, tables: Tables, workspace: Workspace, first: int, second: int, signals: Array
+) -> int:
+    """Plan a table and all below it that are not built."""
+    plan, expanded = workspace.plan, 0
+    plan.listed = plan.words = plan.largest = plan.nodes = 0
+    acquire(tables.ledger.lock)
+    tables.ledger.listings += 1
+    status = _list(layout, tables, workspace, first, second)
+    while status == PLANNED and expanded < plan.listed:
+        header, expanded = tables.headers[workspace.todo[expanded]], expanded + 1
+        if plan.words > plan.most_words:
+            status = TOO_BIG
+        elif plan.nodes > plan.nodes_left:
+            status = TOO_LONG
+        elif should_stop(signals):
+            status = STOPPED
         else:
-            header = tables.headers[plan.expanded]
-            _list_children(layout, tables, plan, header.first, header.second)
-            plan.expanded += 1
+            status = _list_children(layout, tables, workspace, header.first, header.second)
+    release(tables.ledger.lock)
+    return status
 
 
 @entry
-def fill_buckets(tables: Tables, listed: int) -> None:
-    for bucket in range(len(tables.buckets)):
-        tables.buckets[bucket] = MISSING
-    for table in range(ENDINGS, listed):
-        header = tables.headers[table]
-        tables.buckets[bucket_of(tables, header.first, header.second)] = table
+def place_tables(tables: Tables, workspace: Workspace) -> bool:
+    """Give the planned tables and the thread's working nodes their parts of the arena, if all fit."""
+    plan, ledger, settings = workspace.plan, tables.ledger, len(workspace.scratch.settings)
+    acquire(ledger.lock)
+    ceiling = ledger.ceiling
+    if plan.era != ledger.era:
+        ceiling -= NODE_WORDS_A_SETTING * settings
+        ceiling -= (ceiling - ledger.alignment) % WORDS
+    fits = plan.largest <= settings and ledger.floor + plan.words <= ceiling
+    if fits and plan.era != ledger.era:
+        plan.era, plan.nodes_at, ledger.ceiling = ledger.era, ceiling, ceiling
+    for place in range(plan.listed if fits else 0):
+        header = tables.headers[workspace.todo[place]]
+        if header.stage[0] == LISTED:
+            header.index_at, header.entries_at = ledger.floor, ledger.floor + header.entries_at
+            ledger.floor += header.words
+            write_shared(header.stage, 0, PLACED)
+    plan.nodes_left -= plan.nodes * fits
+    release(ledger.lock)
+    return fits
 
 
 @entry

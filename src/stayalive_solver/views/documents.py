@@ -9,10 +9,10 @@ from ..game.position import Position
 from ..game.results import BestMove, MoveEstimate, MoveValue, Solution
 
 if TYPE_CHECKING:
+    from ..proof.verification import Verification
     from ..study.censuses import Census
     from ..study.matches import Match
     from ..study.reviews import Review, ReviewedMove
-    from ..study.verification import Verification
 
 Document = dict[str, Any]
 

@@ -12,10 +12,10 @@ from ..game.text import counted, printable
 from .captions import heading
 
 if TYPE_CHECKING:
+    from ..proof.verification import Verification
     from ..study.censuses import Census
     from ..study.matches import Match
     from ..study.reviews import Review
-    from ..study.verification import Verification
 
 _WIDTH = 80
 _MOST_LISTED = 10

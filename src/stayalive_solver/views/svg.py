@@ -8,6 +8,7 @@ from ..game.move import Move, as_move, slider_in_words
 from ..game.notation import Cell
 from ..game.position import Position, as_position
 from ..game.results import MoveEstimate, MoveValue, Outcome
+from ..runtime.limits import listed
 from . import shapes
 from .captions import heading, status
 from .scene import Scene, scene_of
@@ -37,9 +38,11 @@ def render_svg(
     `values`, such as a solution's `moves`, go on the handles, or while placing on the cells. The marbles
     that `move` would drop are marked. `patterns` shows the strips under the grid.
     """
-    position, values = as_position(position), tuple(values)
+    position, values = as_position(position), listed("values", values)
     if stray := [value for value in values if not isinstance(value, MoveValue | MoveEstimate)]:
         raise StayAliveError(f"values must be the items of a result's moves, not {quoted(stray[0])}")
+    if caption is not None and not isinstance(caption, str):
+        raise StayAliveError(f"caption must be text, not {quoted(caption)}")
     chosen = None if move is None else as_move(move)
     title = f"{heading(position.board, position.rules)}: {status(position)}"
     scene = replace(

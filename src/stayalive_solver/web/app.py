@@ -17,8 +17,8 @@ from starlette.types import ASGIApp
 
 from ..errors import StayAliveError
 from ..game.board import Board
-from ..game.text import FilePath
-from ..runtime.limits import check_memory
+from ..game.files import FilePath
+from ..runtime.limits import usable_memory
 from ..solver.api import Solver
 from ..views.documents import Document
 from . import editing, playing, thinking
@@ -100,7 +100,7 @@ def make_app(
     memory: int | None,
     store: FilePath | None,
 ) -> ASGIApp:
-    thinkers = _Thinkers(Solver(memory=max(1, check_memory(memory) // ANALYSES_AT_ONCE), book=store))
+    thinkers = _Thinkers(Solver(memory=max(1, usable_memory(memory) // ANALYSES_AT_ONCE), book=store))
     choices = playing.choices(board, rules) | {"strengths": list(thinking.STRENGTHS)}
     quick: dict[str, Callable[[Fields], Document]] = {
         "choices": lambda _: choices,

@@ -11,7 +11,7 @@ import uvicorn
 
 from ..errors import StayAliveError, quoted
 from ..game.board import Board
-from ..game.text import FilePath, cause_of
+from ..game.files import FilePath, cause_of
 from ..runtime.limits import whole_number
 from .app import make_app
 

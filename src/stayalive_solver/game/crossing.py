@@ -1,0 +1,105 @@
+"""The one crossing between `Position` and compiled state.
+
+Above it are players, who count from 1, and `Move`s. Below it are seats, which count from 0, and move bits.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from ..errors import LimitError
+from ..kernel.jit import Record
+from ..kernel.rules import NOBODY, State, after, in_hand
+from .move import MOVE_BITS, PLACEMENTS, SLIDES, Move
+from .position import Position
+from .results import MoveValue, Outcome, Solution, in_order, outcome_of
+
+
+class Forced(NamedTuple):
+    """The seat that can force a win, or NOBODY, and in how many plies if that is known."""
+
+    seat: int
+    plies: int | None = None
+
+    def one_ply_earlier(self) -> "Forced":
+        return self if self.plies is None else Forced(self.seat, self.plies + 1)
+
+
+class Verdict(NamedTuple):
+    """What an exact method proves. `line` starts with the best move, and `moves` holds those solved."""
+
+    forced: Forced
+    line: Sequence[int]
+    moves: dict[int, Forced]
+
+    def with_moves(self, moves: Iterable[int], solve: Callable[[int], Forced]) -> "Verdict":
+        """Solve those of these moves that are left. A LimitError carries the verdict so far."""
+        solved = dict(self.moves)
+        try:
+            for move in (move for move in moves if move not in self.moves):
+                solved[move] = solve(move)
+        except LimitError as error:
+            error._partial = self._replace(moves=solved)
+            raise
+        return self._replace(moves=solved)
+
+
+def layout_of(position: Position) -> Record:
+    return position._layout
+
+
+def state_of(position: Position) -> State:
+    return position._state
+
+
+def position_of(state: State, like: Position) -> Position:
+    """A state as a position with the board, the rules and the seats of another."""
+    return Position._of(like.board, like.rules, like.players, state, like._layout)
+
+
+def fields_of(position: Position) -> str:
+    """The five fields of its notation, without the board and the rules."""
+    return position._fields()
+
+
+def seat_of(player: int) -> int:
+    return player - 1
+
+
+def player_of(seat: int) -> int | None:
+    return None if seat == NOBODY else seat + 1
+
+
+def bit_of(move: Move) -> int:
+    return MOVE_BITS[move]
+
+
+def move_of(state: State, bit: int) -> Move:
+    return (PLACEMENTS if state.hand else SLIDES)[bit]
+
+
+def line_of(state: State, bits: Iterable[int]) -> tuple[Move, ...]:
+    placements = in_hand(state)
+    return tuple((PLACEMENTS if ply < placements else SLIDES)[bit] for ply, bit in enumerate(bits))
+
+
+def _move_value(position: Position, bit: int, forced: Forced) -> MoveValue:
+    state, winner = position._state, player_of(forced.seat)
+    alive = () if winner else position_of(after(position._layout, state, bit), position).alive
+    return MoveValue(move_of(state, bit), outcome_of(position.turn, winner, alive), winner, forced.plies)
+
+
+def solution_of(position: Position, verdict: Verdict) -> Solution:
+    line, winner = line_of(position._state, verdict.line), player_of(verdict.forced.seat)
+    moves = in_order((_move_value(position, *item) for item in verdict.moves.items()), line[0])
+    outcome = outcome_of(position.turn, winner, position.alive)
+    return Solution(position, outcome, winner, verdict.forced.plies, line[0], moves, line)
+
+
+def unknown(position: Position, error: LimitError) -> Solution:
+    """The answer at a limit. It has a best move only where the limit came while solving every move."""
+    if error._partial is None:
+        return Solution(position, Outcome.UNKNOWN, reason=str(error))
+    proved = solution_of(position, error._partial)
+    reason = f"{error}, with {len(proved.moves)} of {len(position.legal_moves())} moves solved"
+    reason += f" (proved so far: {proved.describe()})"
+    return Solution(position, Outcome.UNKNOWN, None, None, proved.best, proved.moves, proved.line, reason)

@@ -1,0 +1,156 @@
+"""Reads and writes the user's files. Every path starts here."""
+
+import codecs
+import contextlib
+import io
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import BinaryIO
+
+from ..errors import NotationError, StayAliveError, quoted
+from .text import LONGEST_LINE, clean
+
+FilePath = str | os.PathLike[str]
+
+_DATABASE = b"SQLite format 3\0"
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+# Bytes that are not UTF-8 come from Windows' own code page.
+codecs.register_error(
+    "stayalive-cp1252",
+    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[union-attr]
+)
+
+
+def _as_text(stream: BinaryIO) -> io.TextIOWrapper:
+    buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
+    start = buffered.peek(4)[:4]
+    encoding = next((name for bom, name in _BOMS if start.startswith(bom)), None)
+    if encoding is None and b"\0" in start[:2] and start[:2] != b"\0\0":
+        encoding = "utf-16-be" if start[0] == 0 else "utf-16-le"
+    return io.TextIOWrapper(buffered, encoding or "utf-8-sig", "replace" if encoding else "stayalive-cp1252")
+
+
+def file_name(path: FilePath, error: type[StayAliveError]) -> str:
+    """A path as a message shows it. Anything that is not a path is refused."""
+    if not isinstance(path, str | os.PathLike):
+        raise error(f"expected a file's path, not {quoted(path)}")
+    return quoted(os.fspath(path), 200)
+
+
+def as_path(path: FilePath, error: type[StayAliveError] = StayAliveError) -> Path:
+    """A leading `~` is the home folder, since a prompt or `--out=~/x` leaves it as typed."""
+    file_name(path, error)
+    return Path(os.path.expanduser(os.fsdecode(path)))  # noqa: PTH111 - it leaves an unknown user's as it is
+
+
+def cause_of(failure: Exception) -> str:
+    cause = getattr(failure, "strerror", None) or str(failure)
+    return cause[:1].lower() + cause[1:]
+
+
+def open_input(path: FilePath, error: type[StayAliveError] = NotationError) -> BinaryIO:
+    name = file_name(path, error)
+    try:
+        return as_path(path).open("rb")
+    except (OSError, ValueError) as failure:
+        raise error(f"cannot read {name}: {cause_of(failure)}") from None
+
+
+def read_text(path: FilePath, longest: int, error: type[StayAliveError]) -> str:
+    """A whole file, in any encoding that Windows saves."""
+    with open_input(path, error) as stream:
+        try:
+            text = _as_text(stream).read(longest + 1)
+        except OSError as failure:
+            raise error(f"cannot read {file_name(path, error)}: {cause_of(failure)}") from None
+    if len(text) > longest:
+        raise error(f"{file_name(path, error)} is longer than the limit of {longest:,} characters")
+    if "\0" in text:
+        raise error(f"{file_name(path, error)} is not a text file")
+    return text
+
+
+def read_lines(stream: BinaryIO) -> Iterator[tuple[int, str]]:
+    """The numbered lines that hold more than a comment, as they arrive."""
+    text = _as_text(stream)
+    for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE + 1), ""), 1):
+        if len(line.rstrip("\n")) > LONGEST_LINE:
+            raise NotationError(f"line {number} is longer than the limit of {LONGEST_LINE:,} characters")
+        if clean(line, "a line"):
+            yield number, line
+
+
+def _refuse_database(target: Path, name: str) -> None:
+    start = b""
+    with contextlib.suppress(OSError, ValueError):
+        if target.is_file():
+            with target.open("rb") as stream:
+                start = stream.read(len(_DATABASE))
+    if start == _DATABASE:
+        raise StayAliveError(f"cannot write {name}: it is a store, or another database")
+
+
+def _is_same(first: Path, second: Path) -> bool:
+    try:
+        return first.is_file() and first.samefile(second)
+    except OSError:
+        return False
+
+
+def write_text(path: FilePath, text: str) -> None:
+    """Write and then rename, so that a failure leaves the old file whole."""
+    name, path = file_name(path, StayAliveError), as_path(path)
+    _refuse_database(path, name)
+    try:
+        if path.exists() and not path.is_file():
+            path.write_text(text, encoding="utf-8")  # a pipe or a device cannot be replaced
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+        try:
+            draft.write_text(text, encoding="utf-8", newline="\n")
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except (OSError, ValueError, RuntimeError) as failure:
+        raise StayAliveError(f"cannot write {name}: {cause_of(failure)}") from None
+
+
+def check_writable(path: FilePath, inputs: Iterable[tuple[str, FilePath]] = ()) -> None:
+    """Refuse a path now, rather than after the long work whose result it is for.
+
+    It may be none of the `inputs`, each given with what it is, under any name.
+    """
+    name, target = file_name(path, StayAliveError), as_path(path)
+    try:
+        for what, source in inputs:
+            if target.resolve() == as_path(source).resolve() or _is_same(target, as_path(source)):
+                raise StayAliveError(f"cannot write {name}: it is {what}")
+        _refuse_database(target, name)
+        if target.is_dir():
+            raise StayAliveError(f"cannot write {name}: it is a folder")
+        if target.is_file() or not target.exists():
+            TemporaryFile(dir=target.resolve().parent).close()
+    except StayAliveError:
+        raise
+    except (OSError, ValueError, RuntimeError) as failure:
+        raise StayAliveError(f"cannot write {name}: {cause_of(failure)}") from None
+
+
+def make_folder(path: FilePath) -> Path:
+    name = file_name(path, StayAliveError)
+    try:
+        as_path(path).mkdir(parents=True, exist_ok=True)
+    except (OSError, ValueError) as failure:
+        raise StayAliveError(f"cannot make the folder {name}: {cause_of(failure)}") from None
+    return as_path(path)

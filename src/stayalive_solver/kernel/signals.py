@@ -1,0 +1,75 @@
+"""How compiled code hears from other threads: a stop flag, a count of work done, and locks."""
+
+import ctypes
+import sys
+
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+
+from .jit import Array, Memory, inline, primitive
+
+STOP, DONE = range(2)
+"""The words of a `signals` array."""
+
+_YIELD = "stayalive_yield"
+if sys.platform == "win32":
+    _yield = ctypes.windll.kernel32.SwitchToThread
+else:
+    _yield = ctypes.CDLL(None).sched_yield
+binding.add_symbol(_YIELD, ctypes.cast(_yield, ctypes.c_void_p).value)
+
+
+@primitive(types.void)
+def yield_processor(builder: ir.IRBuilder) -> None:
+    """While waiting. The thread that is waited for may need this core."""
+    builder.call(
+        cgutils.get_or_insert_function(builder.module, ir.FunctionType(ir.VoidType(), []), _YIELD), []
+    )
+
+
+@primitive(types.int64)
+def read_shared(builder: ir.IRBuilder, words: Memory, index: ir.Value) -> ir.Value:
+    """Read a word that another thread writes. A plain read could be hoisted out of its loop."""
+    return builder.load_atomic(words.pointer(index), "acquire", 8)
+
+
+@primitive(types.void)
+def write_shared(builder: ir.IRBuilder, words: Memory, index: ir.Value, value: ir.Value) -> None:
+    """A thread that reads this value also sees all that was written before it."""
+    builder.store_atomic(value, words.pointer(index), "release", 8)
+
+
+@primitive(types.int64)
+def add_shared(builder: ir.IRBuilder, words: Memory, index: ir.Value, amount: ir.Value) -> ir.Value:
+    """Add to a word atomically, and return what it held."""
+    return builder.atomic_rmw("add", words.pointer(index), amount, "acq_rel")
+
+
+@primitive(types.boolean)
+def replace_shared(
+    builder: ir.IRBuilder, words: Memory, index: ir.Value, old: ir.Value, new: ir.Value
+) -> ir.Value:
+    """Write `new` only if the word holds `old`, and say whether it did."""
+    return builder.extract_value(builder.cmpxchg(words.pointer(index), old, new, "acq_rel", "acquire"), 1)
+
+
+@inline
+def acquire(lock: Array) -> None:
+    while not replace_shared(lock, 0, 0, 1):
+        yield_processor()
+
+
+@inline
+def release(lock: Array) -> None:
+    write_shared(lock, 0, 0)
+
+
+@inline
+def should_stop(signals: Array) -> bool:
+    return read_shared(signals, STOP) != 0
+
+
+@inline
+def report_work(signals: Array, amount: int) -> None:
+    add_shared(signals, DONE, amount)

@@ -1,0 +1,167 @@
+"""One budget for all the memory of a call. Every large array comes from it, and it knows every cache."""
+
+import contextlib
+import gc
+import math
+import mmap
+import sys
+import threading
+import weakref
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ..errors import OutOfMemory
+from ..kernel.jit import Array
+from ..kernel.rules import State
+from .control import Control
+from .limits import format_limit
+
+_Result = TypeVar("_Result")
+_UNCOUNTED = 32 * 2**10
+"""Arrays up to this size are fixed working space, so that an engine has a move under any limit."""
+_BYTES_A_THREAD = 4 * 2**20
+"""A thread's stack, heap and fixed working space take a few percent of this."""
+
+
+class Cache(Protocol):
+    """Something that is kept only to save time."""
+
+    @property
+    def bytes(self) -> int: ...
+
+    def covers(self, state: State) -> bool:
+        """Whether it holds anything about this state."""
+
+    def evict(self) -> None:
+        """Give up the least useful part. Repeated calls bring `bytes` to 0."""
+
+
+class Lease:
+    """Bytes that count against a budget for as long as this object lives."""
+
+    def __init__(self, ledger: dict[int, int], size: int) -> None:
+        self.size = ledger[id(self)] = size
+        self._ledger = ledger
+
+    def __del__(self) -> None:
+        del self._ledger[id(self)]
+
+
+class MemoryBudget:
+    """Safe to share between threads. `name` is how messages speak of the limit."""
+
+    def __init__(self, limit: int, name: str | None = None) -> None:
+        self.limit = limit
+        self.subject: State | None = None
+        """The state being solved. Caches that do not cover it are the first to go."""
+        self._name = name or format_limit(limit)
+        self._ledger: dict[int, int] = {}
+        self._caches: weakref.WeakKeyDictionary[Cache, None] = weakref.WeakKeyDictionary()
+        self._lock = threading.Lock()
+
+    def register(self, cache: Cache) -> None:
+        with self._lock:
+            self._caches[cache] = None
+
+    @property
+    def free(self) -> int:
+        return self.limit - sum(self._ledger.copy().values())
+
+    @property
+    def spare(self) -> int:
+        """What a cache may take to grow. The rest stays free, so that no cache can starve another."""
+        return self.free * 3 // 4
+
+    @property
+    def workspace(self) -> int:
+        """What a search may take for itself, whether or not caches must go."""
+        return self.limit // 2
+
+    def threads_for(self, wanted: int) -> int:
+        return max(1, min(wanted, self.limit // _BYTES_A_THREAD))
+
+    def exhausted(self) -> OutOfMemory:
+        return OutOfMemory(f"it needs more than {self._name}")
+
+    def _in_eviction_order(self) -> list[Cache]:
+        with self._lock:
+            caches = list(self._caches)
+        subject = self.subject
+        return sorted(caches, key=lambda cache: (subject is not None and cache.covers(subject), -cache.bytes))
+
+    def try_lease(self, size: int) -> Lease | None:
+        with self._lock:
+            return Lease(self._ledger, size) if size <= self.free else None
+
+    def lease(self, size: int, asker: Cache | None = None) -> Lease:
+        """Take bytes, evicting from every cache but the one that asks, or raise OutOfMemory."""
+        if lease := self.try_lease(size):
+            return lease
+        for cache in self._in_eviction_order() if size <= self.limit else ():
+            while cache is not asker and cache.bytes:
+                cache.evict()
+                if lease := self.try_lease(size):
+                    return lease
+        raise self.exhausted()
+
+    def array(
+        self,
+        shape: int | tuple[int, ...],
+        kind: DTypeLike,
+        *,
+        zeroed: bool = False,
+        asker: Cache | None = None,
+    ) -> Array:
+        """A new array, which counts against the budget for as long as it lives."""
+        size = np.dtype(kind).itemsize * (math.prod(shape) if isinstance(shape, tuple) else shape)
+        make: Any = np.zeros if zeroed else np.empty
+        if size <= _UNCOUNTED:
+            return make(shape, kind)
+        lease = self.lease(size, asker)
+        try:
+            # The C library keeps what is freed, which is quick, but would show beside a small limit.
+            array = np.frombuffer(_pages(size), kind) if 64 * size > self.limit else make(shape, kind)
+        except (MemoryError, OSError):
+            raise _system_refused() from None
+        weakref.finalize(array, id, lease).atexit = False
+        return array.reshape(shape)
+
+    def alone_if_short(self, work: Callable[[], _Result], control: Control) -> _Result:
+        """If memory runs out, try again as a fresh solver on one thread would. So neither threads nor
+        earlier calls can be the cause of an unknown.
+        """
+        threads, was_empty = control.threads, self.free == self.limit
+        try:
+            with contextlib.suppress(*() if threads == 1 and was_empty else (OutOfMemory, MemoryError)):
+                control.threads = self.threads_for(threads)
+                return work()
+            self.clear()
+            control.threads = 1
+            return work()
+        except MemoryError:
+            raise _system_refused() from None
+        finally:
+            control.threads = threads
+
+    def clear(self) -> None:
+        for cache in self._in_eviction_order():
+            while cache.bytes:
+                cache.evict()
+        if self.free < self.limit:
+            gc.collect()
+
+
+def _system_refused() -> OutOfMemory:
+    return OutOfMemory("it needs more memory than the system gives this process")
+
+
+def _pages(size: int) -> mmap.mmap:
+    if sys.platform == "win32":
+        return mmap.mmap(-1, size)
+    pages = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    with contextlib.suppress(AttributeError, OSError):
+        pages.madvise(mmap.MADV_HUGEPAGE)
+    return pages

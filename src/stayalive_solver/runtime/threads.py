@@ -1,0 +1,148 @@
+"""Threads: one that the caller supervises, several that share work, and a lock for what they share."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, TypeVar
+
+from ..errors import LimitError, OutOfMemory
+from .clock import Clock
+from .progress import Meter
+from .stopping import POLL_SECONDS, StopFlag
+
+_Result = TypeVar("_Result")
+_ABANDON_SECONDS = 0.25
+
+
+class _Job(threading.Thread):
+    def __init__(self, work: Callable[[], Any], on_end: Callable[["_Job"], None]) -> None:
+        super().__init__(name="stayalive-solver", daemon=True)
+        self.error: BaseException | None = None
+        self.finished = False
+        self._work, self._on_end = work, on_end
+        self._result: Any = None
+
+    def begin(self) -> bool:
+        """Start, unless the system has no room for another thread."""
+        try:
+            self.start()
+        except (RuntimeError, MemoryError):
+            return False
+        return True
+
+    def run(self) -> None:
+        try:
+            self._result = self._work()
+        except BaseException as error:
+            self.error = error
+        finally:
+            self.finished = True
+            self._on_end(self)
+
+    def result(self) -> Any:
+        if self.error is None:
+            return self._result
+        try:
+            raise self.error
+        finally:
+            # The traceback leads back here, and the cycle would keep the work's arrays alive.
+            self.error = None
+
+
+def supervise(work: Callable[[], _Result], clock: Clock, stop: StopFlag, meter: Meter) -> _Result:
+    """Run `work` in another thread, while this one reports progress and raises the stop flag.
+
+    Compiled code never sees Ctrl-C (numba#6011), so the caller's own thread must stay in Python.
+    """
+    job = _Job(work, lambda _: stop.changed.set())
+    stop.poll()
+    try:
+        if not job.begin():
+            raise OutOfMemory("the system has no room for another thread")
+        while not job.finished:
+            pause = POLL_SECONDS if stop.poll() else min(POLL_SECONDS, stop.deadline - clock.elapsed)
+            if stop.changed.wait(max(pause, 1e-4)):
+                stop.changed.clear()
+            meter.report()
+    except BaseException:
+        stop.interrupt()
+        if job.is_alive():
+            job.join(_ABANDON_SECONDS)  # only the compiler takes longer to notice
+        raise
+    return job.result()
+
+
+def share_out(
+    work: Callable[[int], _Result], threads: int, stop: StopFlag, *, race: bool = False
+) -> list[_Result]:
+    """Call `work` with each thread's number, at once. Any one call must be able to do all of the work.
+
+    The first to fail halts the others. In a `race`, so does the first to finish, and only its result counts.
+    """
+    if threads == 1:
+        return [work(0)]
+    deciding: list[_Job] = []
+
+    def on_end(job: _Job) -> None:
+        if race or job.error:
+            deciding.append(job)
+            stop.halt(LimitError("another thread has ended the work"))
+
+    jobs = [_Job(partial(work, number), on_end) for number in range(threads)]
+    try:
+        with stop.scope():
+            helpers = [job for job in jobs[1:] if not deciding and job.begin()]
+            jobs[0].run()
+            for job in helpers:
+                job.join()
+        return [job.result() for job in deciding[:1] or [jobs[0], *helpers]]
+    finally:
+        deciding.clear()
+        for job in jobs:
+            job.error = None
+
+
+class SharedLock:
+    """Many threads hold it at once, or one alone. Waiting ends when the stop flag is raised."""
+
+    def __init__(self) -> None:
+        self._condition = threading.Condition()
+        self._holders = 0
+        self._wanted_alone = 0
+
+    def _wait(self, is_free: Callable[[], bool], stop: StopFlag | None) -> None:
+        while not self._condition.wait_for(is_free, POLL_SECONDS):
+            if stop:
+                stop.check()
+
+    @contextmanager
+    def shared(self, stop: StopFlag | None = None) -> Iterator[None]:
+        with self._condition:
+            self._wait(lambda: not self._wanted_alone, stop)
+            self._holders += 1
+        try:
+            yield
+        finally:
+            with self._condition:
+                self._holders -= 1
+                self._condition.notify_all()
+
+    @contextmanager
+    def alone(self, stop: StopFlag | None = None) -> Iterator[None]:
+        """Inside `shared`. Others may go alone first, but none does between its end and `shared`'s."""
+        with self._condition:
+            self._holders, self._wanted_alone = self._holders - 1, self._wanted_alone + 1
+            try:
+                self._wait(lambda: not self._holders, stop)
+            except BaseException:
+                self._wanted_alone -= 1
+                raise
+            finally:
+                self._holders += 1
+        try:
+            yield
+        finally:
+            with self._condition:
+                self._wanted_alone -= 1
+                self._condition.notify_all()

@@ -1,0 +1,15 @@
+"""The engine `alphabeta`."""
+
+from ...game.crossing import state_of
+from ...game.position import Position
+from ...runtime.control import Control
+from ...search.choice import Choice
+from ...search.deepening import NODES_A_SECOND, Deepening
+from ..caches import Caches
+
+
+def choose(position: Position, caches: Caches, control: Control, seed: int) -> Choice:
+    control.meter.begin("nodes")
+    return Deepening(caches.tablebase, control, control.affords(NODES_A_SECOND), seed).choose(
+        state_of(position)
+    )

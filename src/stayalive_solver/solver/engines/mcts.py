@@ -1,0 +1,23 @@
+"""The engine `mcts`."""
+
+from ...game.crossing import state_of
+from ...game.position import Position
+from ...runtime.control import Control
+from ...search.choice import Choice
+from ...search.deepening import NODES_A_SECOND, Deepening
+from ...search.sampling import sample
+from ..caches import Caches
+
+_NODES_A_SIMULATION = 100
+"""About how many of alpha-beta's nodes cost as much."""
+
+
+def choose(position: Position, caches: Caches, control: Control, seed: int) -> Choice:
+    control.meter.begin("simulations")
+    state = state_of(position)
+    choice = sample(caches.layout, state, caches.memory, control, seed)
+    if choice.forced is None or choice.forced.seat != state.turn:
+        return choice
+    # MCTS proves some win, not the shortest.
+    nodes = _NODES_A_SIMULATION * control.affords(NODES_A_SECOND / _NODES_A_SIMULATION)
+    return Deepening(caches.tablebase, control, nodes, seed, _NODES_A_SIMULATION).shortest_win(state, choice)

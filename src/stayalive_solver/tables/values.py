@@ -1,0 +1,90 @@
+"""Reads the exact values of two-player sliding states out of the tables."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from ..game.crossing import Forced, Verdict
+from ..kernel.bits import set_bits
+from ..kernel.layout import SLIDERS
+from ..kernel.rules import NO_ENTRY, NOBODY, State, after, last_of, opponent
+from .builder import Builder
+from .directory import sides
+from .entries import DRAW, NO_VALUE
+from .lookup import follow_best, look_up_moves
+from .tablebase import Tablebase
+
+DRAWN_LINE = 10
+"""How many plies of a drawn game a line shows."""
+
+
+class Reader:
+    """Reads a state's tables and those below it. `tables_of` makes one."""
+
+    def __init__(self, tablebase: Tablebase) -> None:
+        self._layout, self._tables = tablebase.layout, tablebase.tables
+        self._values = np.empty(2 * SLIDERS, np.uint8)
+
+    def _move_values(self, state: State) -> dict[int, int]:
+        legal, values = (
+            look_up_moves(self._layout, self._tables, state[:], self._values),
+            self._values.tolist(),
+        )
+        return {
+            move: self._played_out(state, move) if values[move] == NO_VALUE else values[move]
+            for move in set_bits(legal)
+        }
+
+    def _played_out(self, state: State, move: int) -> int:
+        """A fallen player's lock has no lane in the tables, and is gone in two plies at most."""
+        child = after(self._layout, state, move)
+        if all(
+            last_of(child, seat) == NO_ENTRY
+            for seat in range(self._layout["players"])
+            if not child.alive >> seat & 1
+        ):
+            raise LookupError("a table was read before it was built")
+        reply = max(self._move_values(child).values())
+        return 256 - reply + (reply > DRAW) - (reply < DRAW)
+
+    def moves(self, state: State) -> dict[int, Forced]:
+        """The best first."""
+        ranked = sorted(self._move_values(state).items(), key=lambda item: -item[1])
+        return {move: _forced(state, value) for move, value in ranked}
+
+    def forced(self, state: State) -> Forced:
+        return _forced(state, max(self._move_values(state).values()))
+
+    def line(self, state: State, length: int) -> list[int]:
+        """The best moves of both players, for at most as many plies as the game lasts."""
+        line = np.empty(length, np.int64)
+        if follow_best(self._layout, self._tables, state[:], self._values, line) == length:
+            return line.tolist()
+        values = self._move_values(state)  # a fallen player's lock lingers
+        move = max(values, key=values.__getitem__)
+        return [move, *self.line(after(self._layout, state, move), length - 1)]
+
+
+def _forced(state: State, value: int) -> Forced:
+    if value == DRAW:
+        return Forced(NOBODY)
+    return Forced(state.turn, 256 - value) if value > DRAW else Forced(opponent(state), value)
+
+
+@contextmanager
+def tables_of(state: State, builder: Builder, threads: int = 1) -> Iterator[Reader]:
+    """Build a state's tables if need be, or raise LimitError. They stay while inside."""
+    with builder.reading():
+        builder.build(*sides(state), threads)
+        yield Reader(builder.tablebase)
+
+
+def solve_by_tables(state: State, builder: Builder, threads: int, *, plies: bool = True) -> Verdict:
+    with tables_of(state, builder, threads) as tables:
+        moves = tables.moves(state)
+        forced = next(iter(moves.values()))
+        line = tables.line(state, forced.plies or DRAWN_LINE)
+    if plies:
+        return Verdict(forced, line, moves)
+    return Verdict(Forced(forced.seat), line, {move: Forced(value.seat) for move, value in moves.items()})

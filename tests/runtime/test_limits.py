@@ -1,0 +1,100 @@
+"""Memory, threads and waiting, as the process really has them."""
+
+import sqlite3
+import subprocess
+import sys
+import threading
+from contextlib import closing
+
+import pytest
+
+from stayalive_solver import Position, best_move, census, solve, solve_shared, verify
+from tests.helpers import COMMAND, FULL_SIZE, HARD_START, PATIENCE, SMALL, errors_of, python
+
+MIB = 2**20
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+GROWTH = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from stayalive_solver import *
+def resident(field):
+    return int(open("/proc/self/status").read().partition(field + ":")[2].split()[0]) * 1024
+solve(Position.new("travel", marbles=3, seed=1), memory=2**20)
+census("mini", sample=2)
+open("/proc/self/clear_refs", "w").write("5")
+before = resident("VmRSS")
+result = eval(sys.argv[1])
+print(resident("VmHWM") - before, result)
+"""
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("call", "result"),
+    [
+        (
+            'solve(Position.new("classic", marbles=4, seed=2), memory=2**26, seconds=4).best is None',
+            "False",
+        ),
+        ('census(marbles=4, sample=4, memory=2**26, executor=ThreadPoolExecutor(8)).counts["win"]', "4"),
+    ],
+    ids=["proof", "census"],
+)
+def test_the_process_grows_by_no_more_than_the_limit(call, result):
+    grown, printed = python(GROWTH, call).split()
+    assert printed == result and 16 * MIB < int(grown) <= 1.1 * 64 * MIB
+
+
+def test_a_shared_proof_that_is_out_of_memory_ends_and_says_so():
+    solution = solve_shared(HARD_START, memory=2**18, seconds=PATIENCE)
+    assert solution.reason == "it needs more than the memory limit of 256 KiB"
+
+
+def test_threads_that_cannot_start_are_done_without(monkeypatch):
+    expected, start, started = solve(FULL_SIZE), threading.Thread.start, []
+
+    def start_only_one(thread):
+        if started:
+            raise RuntimeError("can't start new thread")
+        started.append(start(thread))
+
+    monkeypatch.setattr(threading.Thread, "start", start_only_one)
+    assert solve(FULL_SIZE, threads=4) == expected
+    with pytest.raises(ValueError, match="no room for another thread"):
+        solve(FULL_SIZE)
+
+
+@linux_only
+def test_a_small_address_space_gives_unknown_or_one_line():
+    solve(HARD_START, seconds=0.1)
+    command = [
+        "sh",
+        "-c",
+        'ulimit -v 1200000 && exec "$@"',
+        "-",
+        *COMMAND,
+        "solve",
+        HARD_START,
+        "--threads",
+        "2",
+        "--seconds",
+        "3",
+    ]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    assert (done.returncode, len(errors_of(done.stderr))) in ((3, 0), (2, 1)), done.stderr
+
+
+@pytest.mark.parametrize("transaction", ["IMMEDIATE", "EXCLUSIVE"])
+def test_the_limits_act_while_another_connection_holds_the_store(store, transaction):
+    start, stop = Position.new("mini", seed=1), threading.Event()
+    stop.set()
+    solve(SMALL, store=store)
+    with closing(sqlite3.connect(store)) as other:
+        other.execute(f"BEGIN {transaction}")
+        for call in (solve, solve_shared):
+            reason = call(start, store=store, seconds=0.1).reason
+            assert "time limit" in reason and "another connection" in reason
+        assert best_move(start, store=store, seconds=0.05).move in start.legal_moves()
+        assert census("mini", store=store, stop=stop).rows == ()
+    assert solve(start, store=store).outcome == "win" and verify(store).status == "checked"

@@ -1,0 +1,109 @@
+"""Dask clusters that change or break. Each is made of real processes on loopback."""
+
+import json
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack
+
+import pytest
+
+from stayalive_solver import solve_shared
+from tests.helpers import HARD_START, PATIENCE, errors_of, rows_in, run, start, wait_until
+
+distributed = pytest.importorskip("distributed")
+
+DASK = "from dask.cli import run_cli; run_cli()"
+WITHOUT_THE_PACKAGE = "import sys; sys.modules['stayalive_solver'] = None; " + DASK
+
+
+@pytest.fixture
+def dask(tmp_path):
+    """Starts a scheduler or a worker."""
+    with ExitStack() as stack:
+
+        def launch(kind, code=DASK):
+            options = (
+                ["--port", "0", "--dashboard-address", "127.0.0.1:0"]
+                if kind == "scheduler"
+                else ["--no-nanny", "--nthreads", "1", "--dashboard-address", "127.0.0.1:0"]
+            )
+            command = [
+                sys.executable,
+                "-c",
+                code,
+                kind,
+                "--host",
+                "127.0.0.1",
+                "--no-dashboard",
+                "--scheduler-file",
+                "file.json",
+                *options,
+            ]
+            process = stack.enter_context(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
+            stack.callback(process.kill)
+            file = tmp_path / "file.json"
+            wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+            process.address = json.loads(file.read_text())["address"]
+            return process
+
+        yield launch
+
+
+def await_workers(address, count):
+    with distributed.Client(address, set_as_default=False) as client:
+        client.wait_for_workers(count, timeout=PATIENCE)
+
+
+def test_workers_that_come_and_go_and_a_scheduler_that_dies(dask, store):
+    scheduler, first = dask("scheduler"), dask("worker")
+    address, stop, second = scheduler.address, threading.Event(), []
+    await_workers(address, 1)
+    with distributed.Client(address, set_as_default=False) as client:
+
+        def add_a_worker(_):
+            if not second:
+                second.append(dask("worker"))
+            if sum(map(bool, client.processing().values())) == 2:
+                stop.set()
+
+        assert (
+            solve_shared(
+                HARD_START, cluster=address, seconds=PATIENCE, progress=add_a_worker, stop=stop
+            ).reason
+            == "stopped on request"
+        )
+
+    def kill_all(_):
+        first.kill()
+        second[0].kill()
+
+    reason = solve_shared(HARD_START, cluster=address, seconds=3, progress=kill_all).reason
+    assert reason == "the time limit of 3 s came first, and the cluster has no workers left"
+
+    dask("worker")
+    await_workers(address, 1)
+    with start("solve", HARD_START, "--cluster", address, "--seconds", "inf", "--store", store) as process:
+        wait_until(lambda: rows_in(store, "roots"))
+        scheduler.kill()
+        _, errors = process.communicate(timeout=PATIENCE)
+    assert process.returncode == 2 and len(errors_of(errors)) == 1 and "lost" in errors, errors
+
+
+@pytest.mark.parametrize("lacking", ["scheduler", "worker"])
+def test_a_machine_that_lacks_the_package_is_named(dask, lacking):
+    address = [
+        dask(kind, WITHOUT_THE_PACKAGE if kind == lacking else DASK) for kind in ("scheduler", "worker")
+    ][0].address
+    await_workers(address, 1)
+    done = run("solve", HARD_START, "--cluster", address, "--seconds", 10)
+    (line,) = errors_of(done.stderr)
+    assert done.returncode == 2 and f"{lacking} of the cluster" in line and "lacks stayalive-solver" in line
+
+
+def test_memory_follows_the_workers_and_not_the_coordinator(monkeypatch):
+    from stayalive_solver.runtime import limits
+    from stayalive_solver.runtime.workers import Grant
+
+    monkeypatch.setattr(limits, "machine_memory", lambda: 64 * 2**30)
+    assert Grant(limits.check_memory(400 * 2**30), processes=10, on_cluster=True).budget().limit == 40 * 2**30
