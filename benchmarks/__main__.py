@@ -12,8 +12,18 @@ from rich.text import Text
 
 from .harness import DisagreementError, Row, machine
 
-QUICK = ("exact", "startup", "proofs", "workers", "limits")
-LONG = ("search", "rivals", "openspiel", "scaling", "findings", "random_boards")
+QUICK = ("exact", "startup", "proofs", "workers", "limits", "knockouts")
+LONG = (
+    "search",
+    "verdicts",
+    "chances",
+    "punishing",
+    "rivals",
+    "openspiel",
+    "scaling",
+    "findings",
+    "random_boards",
+)
 
 
 def _print_table(name: str, rows: list[Row]) -> None:

@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import random
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from stayalive_solver import Board, Position
+from stayalive_solver.study.intervals import wilson
 
 ROOT = Path(__file__).parents[1]
 MIB = 2**20
@@ -97,3 +99,20 @@ def machine() -> dict[str, Any]:
         "python": platform.python_version(),
         "numba": numba.__version__,
     }
+
+
+def mid_game(board: str, players: int, seed: int, rules: str = "standard") -> Position:
+    """A position with three or four in, from a random ply of a random game."""
+    generator = random.Random(seed)
+    while True:
+        seen = [
+            Position.new(board, players=players, rules=rules, seed=generator.getrandbits(30), placed=True)
+        ]
+        while len(seen[-1].alive) > 2:
+            seen.append(seen[-1].play(generator.choice(seen[-1].legal_moves())))
+        if len(seen) > 2:
+            return generator.choice(seen[1:-1])
+
+
+def share_of(part: float, whole: int) -> str:
+    return "{:.1%} ({:.1%} to {:.1%})".format(part / whole, *wilson(part, whole))

@@ -13,7 +13,7 @@ import numpy as np
 from numba import njit
 from open_spiel.python.algorithms import mcts
 
-from stayalive_solver import Position, Score, match
+from stayalive_solver import Match, Position, Score, match
 from stayalive_solver.adapters.openspiel import load_game
 from stayalive_solver.game.crossing import layout_of, state_of
 from stayalive_solver.kernel.bits import count, lowest, random_below, without_lowest
@@ -21,8 +21,7 @@ from stayalive_solver.kernel.rules import State, is_over, legal_moves, play, win
 from stayalive_solver.runtime.limits import PLY_CAP
 from stayalive_solver.runtime.machine import cores
 
-from .harness import Row
-from .rivals import share_of
+from .harness import Row, share_of
 
 GAMES, SECONDS, SIMULATIONS = 100, 0.05, 1000
 EXPLORATION = 2.0
@@ -56,7 +55,7 @@ class _Rollouts(mcts.RandomRolloutEvaluator):
         ]
 
 
-def _one_start(players: int, seed: int) -> Score:
+def _one_start(players: int, seed: int) -> Match:
     game = load_game(players=players, seed=0)
     bot = mcts.MCTSBot(
         game, EXPLORATION, SIMULATIONS, _Rollouts(seed), random_state=np.random.RandomState(seed)
@@ -67,19 +66,23 @@ def _one_start(players: int, seed: int) -> Score:
         state.position = position
         return str(position.board.move(bot.step(state)))
 
-    return match(
-        ["auto", *[openspiel] * (players - 1)], games=players, seconds=SECONDS, seed=seed, workers=1
-    ).scores[0]
+    return match(["auto", *[openspiel] * (players - 1)], games=players, seconds=SECONDS, seed=seed, workers=1)
 
 
 def run(long: bool) -> Iterator[Row]:
     with ProcessPoolExecutor(cores(), multiprocessing.get_context("spawn")) as pool:
         for players, wanted in ((2, 0.9), (3, 1.5 / 3), (4, 1.5 / 4)):
             seeds = range(1, -(-GAMES // players) + 1)
-            parts = list(pool.map(_one_start, [players] * len(seeds), seeds))
+            played = list(pool.map(_one_start, [players] * len(seeds), seeds))
+            parts = [each.scores[0] for each in played]
             games, wins, shared = (
                 sum(getattr(part, name) for part in parts) for name in ("games", "wins", "shared")
             )
             score = Score("auto", games, wins, shared, sum(part.points for part in parts))
             measure = f"auto at {1000 * SECONDS:g} ms against {players - 1} OpenSpiel MCTS, {games} games"
-            yield Row(measure, share_of(score), f"{wanted:.1%}", score.share >= wanted)
+            yield Row(
+                measure,
+                f"{share_of(score.points, games)}; {sum(each.counts['won'] for each in played)} finished",
+                f"{wanted:.1%}",
+                score.share >= wanted,
+            )

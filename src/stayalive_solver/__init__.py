@@ -30,7 +30,8 @@ if TYPE_CHECKING:
     from .runtime.progress import Progress
     from .solver.api import Solver, best_move, solve
     from .study.analysis import Analysis, analyse
-    from .study.censuses import Census, CensusRow, census
+    from .study.census_results import Census, CensusRow
+    from .study.censuses import census
     from .study.matches import Match, Score, match
     from .study.reviews import Review, ReviewedMove, Value, review
     from .study.sittings import Sitting
@@ -51,7 +52,8 @@ _MODULES = {
     "runtime.progress": "Progress",
     "solver.api": "Solver best_move solve",
     "study.analysis": "Analysis analyse",
-    "study.censuses": "Census CensusRow census",
+    "study.census_results": "Census CensusRow",
+    "study.censuses": "census",
     "study.matches": "Match Score match",
     "study.reviews": "Review ReviewedMove Value review",
     "proof.sharing": "solve_shared",

@@ -92,9 +92,10 @@ def test_workers_that_come_and_go_and_a_scheduler_that_dies(dask, store):
 
 @pytest.mark.parametrize("lacking", ["scheduler", "worker"])
 def test_a_machine_that_lacks_the_package_is_named(dask, lacking):
-    address = [
+    scheduler, _ = (
         dask(kind, WITHOUT_THE_PACKAGE if kind == lacking else DASK) for kind in ("scheduler", "worker")
-    ][0].address
+    )
+    address = scheduler.address
     await_workers(address, 1)
     done = run("solve", HARD_START, "--cluster", address, "--seconds", 10)
     (line,) = errors_of(done.stderr)

@@ -11,6 +11,7 @@ from .output import DONE, LIMIT_REACHED, ctrl_c_stops, progress_bar, report
 
 @click.command("census")
 @options.board_and_rules
+@options.players
 @options.marbles
 @click.option(
     "--sample", type=int, metavar="N", help="Solve this many starts, drawn at random, in place of all."
@@ -27,7 +28,7 @@ from .output import DONE, LIMIT_REACHED, ctrl_c_stops, progress_bar, report
 @options.cluster
 @options.as_json
 def command(rules: str | None, out: str | None, as_json: bool, **settings: Any) -> int:
-    """Solve every two-player start of a board, or a sample."""
+    """Solve every start of a board, or a sample."""
     if out is not None:
         options.check_output(out)
     from ..study.censuses import census

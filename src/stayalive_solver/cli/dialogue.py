@@ -9,6 +9,7 @@ from ..errors import StayAliveError
 from ..game.move import Move
 from ..game.text import LONGEST_LINE, clean, counted, plain, printable
 from ..study.sittings import Sitting
+from ..study.standoffs import NOTICE
 from ..views.reports import advice, verdict_of
 from .options import check_output
 from .output import say, say_board
@@ -24,6 +25,8 @@ def converse(sitting: Sitting, save: str | None) -> None:
     lines = _typed_lines()
     try:
         while not (sitting.position.is_over or sitting.is_capped):
+            if not sitting.has_person and sitting.is_standoff:
+                break
             if not sitting.waits_for_person:
                 _make(sitting, sitting.suggest().move)
             elif not _take_turn(sitting, lines):
@@ -34,9 +37,16 @@ def converse(sitting: Sitting, save: str | None) -> None:
         say_board(sitting.position)
         if sitting.is_capped:
             say(f"stopped at the cap of {counted(sitting.ply_cap, 'ply', 'plies')}, with no winner")
+        elif not sitting.position.is_over:
+            say(f"{NOTICE} {_sharing(sitting)}")
     finally:
         say("\n# The record" + ("" if sitting.position.is_over else " so far, for --resume FILE"))
         say(str(sitting.game).rstrip())
+
+
+def _sharing(sitting: Sitting) -> str:
+    *others, last = sitting.position.alive
+    return f"The game ends here, shared by players {', '.join(map(str, others))} and {last}."
 
 
 def _typed_lines() -> Iterator[str]:
@@ -66,12 +76,21 @@ def _take_turn(sitting: Sitting, lines: Iterator[str]) -> bool:
     """Ask until the game changes. False if the person leaves."""
     say()
     say_board(sitting.position)
-    game = sitting.game
+    game, is_standoff = sitting.game, sitting.is_standoff
+    if is_standoff:
+        say(f"{NOTICE} Type end to share the game, or play on.")
     while sitting.game is game:
         click.echo(f"player {sitting.position.turn}, your move (or help)> ", nl=False)
         line = next(lines, "quit")
         try:
             if clean(line, "a move") in ("quit", "q", "exit"):
+                return False
+            if clean(line, "a move") == "end":
+                if not is_standoff:
+                    raise StayAliveError(
+                        "end is for a stand-off, and this is none: type quit to leave the game"
+                    )
+                say(_sharing(sitting))
                 return False
             _obey(sitting, line)
         except StayAliveError as error:

@@ -10,7 +10,7 @@ from .output import say, say_json
 
 @click.command("new")
 @options.board_and_rules
-@click.option("--players", type=int, default=2, show_default=True, metavar="N", help="2, 3 or 4.")
+@options.players
 @options.marbles
 @options.notches
 @options.seed("Seeds the sliders and the placing.")

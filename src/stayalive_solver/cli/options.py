@@ -89,6 +89,7 @@ board_and_rules = _together(
 marbles = click.option(
     "--marbles", type=int, metavar="N", help="Marbles for each player; by default the board's."
 )
+players = click.option("--players", type=int, default=2, show_default=True, metavar="N", help="2, 3 or 4.")
 notches = click.option("--notches", metavar="ROWS/COLUMNS", help="The sliders' setting, such as 131/212.")
 placed = click.option("--placed", is_flag=True, help="Place the marbles at random.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

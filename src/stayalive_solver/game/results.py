@@ -8,6 +8,19 @@ from .move import MOVE_BITS, Move
 from .position import Position
 from .text import counted
 
+Chances = tuple[float, ...]
+"""Each player's expected share of the point. docs/engines.md states the model of play behind it."""
+
+
+def percent(chance: float) -> str:
+    """Only what is certain reads as 0% or 100%."""
+    return f"{chance if chance in (0, 1) else min(0.99, max(0.01, chance)):.0%}"
+
+
+def describe_chances(chances: Chances) -> str:
+    """Such as "49% / 28% / 23%", in the order of the players."""
+    return " / ".join(map(percent, chances))
+
 
 class Outcome(StrEnum):
     """For the player to move, or for the one who makes a move."""
@@ -42,6 +55,8 @@ class MoveValue:
     outcome: Outcome
     winner: int | None = None
     plies: int | None = None
+    chances: Chances = field(default=(), compare=False, repr=False)
+    """Given only in an analysis."""
 
     def describe(self) -> str:
         """Such as "wins in 13"."""
@@ -97,11 +112,12 @@ class Solution:
 
 @dataclass(frozen=True)
 class MoveEstimate:
-    """What MCTS makes of a move: its simulations, and their mean result from -1 to 1."""
+    """What sampling makes of a move: its simulations, its maker's score from -1 to 1, and the chances."""
 
     move: Move
     visits: int
     score: float
+    chances: Chances = ()
 
 
 @dataclass(frozen=True)
@@ -118,6 +134,8 @@ class BestMove:
     line: tuple[Move, ...]
     engine: str
     method: str
-    """What found the move: `exact`, `book`, `alphabeta`, `mcts` or `random`."""
+    """What found the move: `exact`, `book`, `alphabeta`, `mcts`, `sampling` or `random`."""
     moves: tuple[MoveEstimate, ...] = ()
     seconds: float = field(default=0.0, compare=False)
+    chances: Chances = ()
+    """After the move."""

@@ -35,6 +35,7 @@ _LAYOUT = np.dtype(
         ("cells", np.int64),
         ("mortal", np.int64),  # the cells that some setting opens
         ("exposed", np.int64),  # the cells where one slider shows a hole at every notch
+        ("shelters", np.int64),  # those where one is solid at two notches in a row
         ("slides", np.int64),  # two bits for each slider that the board has
         ("players", np.int64),
         ("round_lock", np.int64),
@@ -67,6 +68,7 @@ def make_layout(rows: Sequence[str], columns: Sequence[str], players: int, round
                 cell = SIDE * row + column
                 layout["mortal"] |= signed(1 << cell)
                 layout["sees"][cell] = _bits_seen(over) << 2 * row | _bits_seen(under) << 2 * (SIDE + column)
+                layout["shelters"] |= signed(("xx" in over or "xx" in under) << cell)
                 layout["exposed"] |= signed(("ooo" in (over, under)) << cell)
     return layout
 

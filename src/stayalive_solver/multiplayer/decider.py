@@ -1,27 +1,40 @@
 """Decides who can force a win from a state of three or four, and how soon.
 
-The methods take turns, each round with more work allowed. All of them find the shortest win, so the answer
-does not depend on which one gave it, and a winner who follows it always makes progress.
+Knock-out proofs rule seats out. For those that are left, a search looks for a forced win, and a state space
+that is small enough settles everything. The three take turns, at ever higher levels of effort. A win is
+always the shortest, so the answer does not depend on which of them gave it, and the winner makes progress.
 """
 
 import itertools
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 
 from ..errors import LimitError, OutOfMemory, OutOfNodes
 from ..game.crossing import Forced
 from ..kernel.bits import set_bits
-from ..kernel.rules import NOBODY, State, facts_of
+from ..kernel.rules import NOBODY, State, facts_of, marble_count, marbles_of
 from ..runtime.control import Control
 from ..search.alphabeta import DEEPEST
-from ..search.deepening import NODES_A_SECOND, Deepening
+from ..search.deepening import NODES_A_SECOND, PROBED_MARBLES, Deepening
 from ..tables.builder import Builder
 from ..tables.tablebase import Tablebase
 from ..tables.values import tables_of
+from .knockouts import Knockouts
 from .state_space import StateSpace
 
-_FIRST_NODES, _GROWTH = 100_000, 8
-_NODES_A_STATE = 4
+_FIRST_NODES, _GROWTH, _LAST_LEVEL = 400, 4, 16
+# What costs about as much as one node of a knock-out search.
+_WIN_NODES, _TABLE_NODES, _STATES = 10, 4, 0.5
+
+
+@dataclass
+class _Case:
+    """How far a state has got."""
+
+    suspects: list[int]  # the seats that may still be able to force a win
+    cleared: int = 0  # none of them can within this many plies
+    level: int = -1
 
 
 class Decider:
@@ -30,46 +43,88 @@ class Decider:
     def __init__(self, tablebase: Tablebase, space: StateSpace, control: Control) -> None:
         self.layout, self.control = tablebase.layout, control
         self._tablebase, self._space = tablebase, space
-        self._builder = Builder(tablebase, control)
+        self._builder, self._knockouts = Builder(tablebase, control), Knockouts(tablebase, control)
+        self._cases: dict[State, _Case] = {}
+        self._decided: dict[State, Forced] = {}
 
     @cached_property
     def _search(self) -> Deepening:
-        return Deepening(self._tablebase, self.control, self.control.affords(NODES_A_SECOND))
+        return Deepening(self._tablebase, self.control, NODES_A_SECOND * min(1.0, self.control.seconds_left))
 
-    def _at_once(self, state: State) -> Forced | None:
+    def _known(self, state: State) -> Forced | None:
         if (winner := facts_of(self.layout, state).winner) != NOBODY:
             return Forced(winner, 0)
-        return self._space.forced(state)
+        return self._decided.get(state) or self._space.forced(state)
 
     def forced(self, state: State) -> Forced:
         """Exact, and with the plies of any win. Or raise LimitError."""
-        if known := self._at_once(state):
-            return known
         if state.alive.bit_count() == 2:
-            with tables_of(state, self._builder, self.control.threads) as tables:
-                return tables.forced(state)
-        cleared, too_big = 0, None
-        for nodes in (_FIRST_NODES * _GROWTH**level for level in itertools.count()):
-            try:
-                with self.control.at_most(nodes), suppress(OutOfNodes):
-                    while cleared < DEEPEST - 1:
-                        for seat in set_bits(state.alive):
-                            if self._wins_within(state, seat, cleared + 1):
-                                return Forced(seat, cleared + 1)
-                        cleared += 1
-                self.control.check()
-                if too_big is None:
-                    self._space.solve(state, self.control, nodes // _NODES_A_STATE)
-                    return self.forced(state)
-            except OutOfNodes:
-                self.control.check()
-            except OutOfMemory as error:
-                too_big = str(error)
-            if too_big and cleared == DEEPEST - 1:
-                raise OutOfMemory(too_big)
-        raise AssertionError
+            return self._known(state) or self._by_tables(state)
+        return next(filter(None, (self.attempt(state, level) for level in itertools.count())))
 
-    def _wins_within(self, state: State, seat: int, plies: int) -> bool:
+    def attempt(self, state: State, level: int) -> Forced | None:
+        """The same, or None if this level of effort is not enough."""
+        if level > _LAST_LEVEL:
+            raise self._tablebase.memory.exhausted()  # the searches have ended, and the states do not fit
+        forced, nodes = self._known(state), _FIRST_NODES * _GROWTH**level
+        if forced is None and state.alive.bit_count() == 2:
+            with suppress(OutOfNodes), self.control.at_most(_TABLE_NODES * nodes):
+                forced = self._by_tables(state)
+        elif forced is None:
+            case = self._cases.setdefault(state, _Case(set_bits(state.alive)))
+            if level > case.level:
+                forced = (
+                    self._knock_out(state, case, nodes)
+                    or self._find_win(state, case, nodes)
+                    or self._by_states(state, nodes)
+                )
+                case.level = level
+        if forced is None:
+            self.control.check()
+        else:
+            self._decided[state] = forced
+        return forced
+
+    def _by_tables(self, state: State) -> Forced:
+        with tables_of(state, self._builder, self.control.threads) as tables:
+            return tables.forced(state)
+
+    def _knock_out(self, state: State, case: _Case, nodes: int) -> Forced | None:
+        with suppress(OutOfMemory):
+            for seat in list(case.suspects):
+                if self._knockouts.stops(state, seat, nodes):
+                    case.suspects.remove(seat)
+        return None if case.suspects else Forced(NOBODY)
+
+    def _find_win(self, state: State, case: _Case, nodes: int) -> Forced | None:
+        with suppress(OutOfNodes, OutOfMemory), self.control.at_most(_TABLE_NODES * nodes):
+            self._build_duels(state, case.suspects)
+        with suppress(OutOfNodes, OutOfMemory), self.control.at_most(_WIN_NODES * nodes):
+            while case.cleared < DEEPEST - 1:
+                for seat in case.suspects:
+                    if self._search_within(state, seat, case.cleared + 1):
+                        return Forced(seat, case.cleared + 1)
+                case.cleared += 1
+        return None
+
+    def _build_duels(self, state: State, suspects: list[int]) -> None:
+        """Most wins put one rival out, and then beat the other. With these tables the search ends there."""
+        for seats in itertools.combinations(set_bits(state.alive), 2):
+            first, second = (marbles_of(state, seat) for seat in seats)
+            if (
+                not state.hand
+                and set(seats) & set(suspects)
+                and len(set_bits(first | second)) <= PROBED_MARBLES
+            ):
+                with self._builder.reading():
+                    self._builder.build(first, second)
+
+    def _by_states(self, state: State, nodes: int) -> Forced | None:
+        with suppress(OutOfNodes, OutOfMemory):
+            self._space.solve(state, self.control, _STATES * nodes)
+        return self._space.forced(state)
+
+    def _search_within(self, state: State, seat: int, plies: int) -> bool:
         wins = self._search.wins_within(state, seat, plies)
         if wins is None:
             self.control.check()
@@ -77,7 +132,9 @@ class Decider:
         return wins
 
     def wins_within(self, state: State, seat: int, plies: int) -> bool:
-        known = self._at_once(state)
+        known = self._known(state)
         if known is None and plies > 0 and state.alive >> seat & 1:
-            return self._wins_within(state, seat, plies)
+            if state.alive.bit_count() > 2 or marble_count(state) > PROBED_MARBLES:
+                return self._search_within(state, seat, plies)
+            known = self._by_tables(state)
         return known is not None and known.seat == seat and (known.plies or 0) <= plies

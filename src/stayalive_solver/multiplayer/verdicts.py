@@ -1,49 +1,73 @@
 """The best move, the line and the moves' values, with three or four in."""
 
 from ..game.crossing import Forced, Verdict
-from ..kernel.rules import NOBODY, State, after, moves_in
-from ..search.greedy import by_appeal
+from ..kernel.rules import NOBODY, State, children_of
+from ..search.chances import MoveTally
 from .decider import Decider
+
+_GAMES_A_MOVE = 2
+_PATIENCE = 3
 
 
 def solve_multiplayer(state: State, decider: Decider, *, all_moves: bool) -> Verdict:
     """Or raise LimitError."""
-    layout, forced = decider.layout, decider.forced(state)
-
-    def value_of(move: int) -> Forced:
-        return decider.forced(after(layout, state, move)).one_ply_earlier()
-
+    forced, children = decider.forced(state), children_of(decider.layout, state)
     if forced.seat == NOBODY:
-        moves = {}
-        for best in by_appeal(layout, state):
-            child = after(layout, state, best)
-            if (value := value_of(best)).seat == NOBODY and child.alive >> state.turn & 1:
-                moves = {best: value}
-                break
-        else:
-            moves = {move: value_of(move) for move in moves_in(layout, state)}
-            best = max(moves, key=lambda move: moves[move].plies or 0)
-        verdict = Verdict(forced, [best], moves)
+        verdict = _open_verdict(state, decider)
     else:
         line = _winning_line(state, forced, decider)
-        is_lost = forced.seat != state.turn and not all_moves
-        others = dict.fromkeys(moves_in(layout, state) if is_lost else (), Forced(forced.seat))
-        verdict = Verdict(forced, line, others | {line[0]: forced})
-    return verdict.with_moves(moves_in(layout, state), value_of) if all_moves else verdict
+        losses = dict.fromkeys(
+            children if forced.seat != state.turn and not all_moves else (), Forced(forced.seat)
+        )
+        verdict = Verdict(forced, line, losses | {line[0]: forced})
+    if not all_moves:
+        return verdict
+    return verdict.with_moves(children, lambda move: decider.forced(children[move]).one_ply_earlier())
+
+
+def keeps_open(mover: int, child: State, forced: Forced) -> bool:
+    return forced.seat == NOBODY and child.alive.bit_count() > 2 and child.alive >> mover & 1 == 1
+
+
+def _open_verdict(state: State, decider: Decider) -> Verdict:
+    """The engine's favourite among the moves that keep the game open. If none does, the least bad."""
+    tally = MoveTally(decider.layout, state, decider.control, seed=0)
+    children = tally.children
+    tally.play(children, _GAMES_A_MOVE)
+    ranked = tally.ranked(children)
+    hopeful = [move for move in ranked if keeps_open(state.turn, children[move], Forced(NOBODY))]
+    levels = dict.fromkeys(hopeful, 0)
+    while levels:
+        # The favourite gets the most effort, but must not hold up the next best for ever.
+        move = min(levels, key=lambda move: levels[move] + _PATIENCE * min(1, hopeful.index(move)))
+        forced, levels[move] = decider.attempt(children[move], levels[move]), levels[move] + 1
+        if forced and forced.seat == NOBODY:
+            return Verdict(forced, [move], {move: forced})
+        if forced:
+            hopeful.remove(move)
+            del levels[move]
+    values = {move: decider.forced(children[move]).one_ply_earlier() for move in ranked}
+    best = max(
+        ranked,
+        key=lambda move: (
+            values[move].seat == NOBODY and children[move].alive >> state.turn & 1,
+            values[move].plies or 0,
+        ),
+    )
+    return Verdict(Forced(NOBODY), [best], values)
 
 
 def _winning_line(state: State, forced: Forced, decider: Decider) -> list[int]:
     """At each ply the first move that keeps the distance: the winner hurries, and the others delay."""
     line: list[int] = []
     for left in reversed(range(forced.plies or 0)):
-        for move in moves_in(decider.layout, state):
-            child = after(decider.layout, state, move)
+        for move, child in children_of(decider.layout, state).items():
             if state.turn == forced.seat:
                 keeps = decider.wins_within(child, forced.seat, left)
             else:
                 keeps = not decider.wins_within(child, forced.seat, left - 1)
             if keeps:
+                line.append(move)
+                state = child
                 break
-        line.append(move)
-        state = child
     return line

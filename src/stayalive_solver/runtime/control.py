@@ -53,7 +53,7 @@ class Control:
 
     def affords(self, rate: float) -> float:
         """How many nodes fit in what is left, at so many a second."""
-        return self.nodes_left if math.isfinite(self._most_nodes) else rate * self.seconds_left
+        return min(self.nodes_left, rate * self.seconds_left)
 
     def check(self) -> None:
         """Raise the LimitError of a limit that has been reached."""

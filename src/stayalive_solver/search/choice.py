@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..game.crossing import Forced
+from ..game.results import Chances
 
 
 class Estimate(NamedTuple):
     move: int
     visits: int
     score: float
+    chances: Chances = ()
 
 
 class Choice(NamedTuple):
@@ -21,3 +23,4 @@ class Choice(NamedTuple):
     depth: int = 0
     forced: Forced | None = None
     estimates: Sequence[Estimate] = ()
+    chances: Chances = ()

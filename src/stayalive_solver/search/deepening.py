@@ -20,7 +20,7 @@ NODES_A_SECOND = 20e6
 
 _NODES_AN_ENTRY = 64
 _LARGEST_TABLE = 2**21
-_PROBED_MARBLES = 7
+PROBED_MARBLES = 7
 
 
 class Deepening:
@@ -56,7 +56,7 @@ class Deepening:
         before = int(task["nodes"])
         task["most_nodes"] = min(2**62, before + self._nodes_a_unit * control.nodes_left)
         with base.lock.shared():
-            task["table_marbles"] = 0 if base.is_empty else _PROBED_MARBLES
+            task["table_marbles"] = 0 if base.is_empty else PROBED_MARBLES
             score = alphabeta.search(
                 base.layout, base.tables, self._space, task, state[:], depth, alpha, beta, control.signals
             )

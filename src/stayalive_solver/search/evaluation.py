@@ -22,9 +22,9 @@ class Dangers(NamedTuple):
 
 
 # In the order of `features`. From `python -m benchmarks.fit_evaluation`, a logistic fit to exact values.
-ON_MOVE = (135, -36, -1, -46, -28, -10, -18, 153, 115, 110)
-WAITING = (165, -75, -12, -62, -22, -5, -11, 172, 129, 139)
-TEMPO = 128
+ON_MOVE = (129, -40, -3, -48, -22, -17, -19, 148, 119, 124)
+WAITING = (152, -76, -6, -62, -12, -16, -9, 186, 130, 156)
+TEMPO = 133
 
 
 @inline

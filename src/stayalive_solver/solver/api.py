@@ -3,25 +3,26 @@
 import math
 import random
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 
-from ..errors import IllegalMoveError, LimitError, OutOfMemory, StayAliveError, quoted
-from ..game.crossing import line_of, move_of, player_of, solution_of, state_of, unknown
+from ..errors import IllegalMoveError, LimitError, StayAliveError, quoted
+from ..game.crossing import line_of, solution_of, state_of, unknown
 from ..game.files import FilePath
+from ..game.move import Move
 from ..game.position import Position, as_position
-from ..game.results import BestMove, MoveEstimate, Outcome, Solution, outcome_of
+from ..game.results import BestMove, Solution, outcome_of
 from ..proof.claims import has_claims
 from ..proof.store import Store
 from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.progress import Reporter
 from ..search.choice import Choice
-from ..search.greedy import by_appeal
 from .caches import Caches
-from .engines import check_engine, engine_named
+from .choosing import best_move_of, choose, choose_with_chances
+from .engines import check_engine
 from .methods import solve_exactly
 
 # The part of a solve's time that is held back to find a move, should the answer be unknown.
@@ -95,7 +96,7 @@ class Solver:
         if solution.best:
             return solution
         with control.stop.scope(_FALLBACK_SECONDS):
-            guess = _choose("alphabeta" if len(position.alive) == 2 else "mcts", position, caches, control, 0)
+            guess = choose("alphabeta" if len(position.alive) == 2 else "mcts", position, caches, control, 0)
         line = line_of(state_of(position), guess.line)
         return replace(solution, best=line[0], line=line)
 
@@ -111,6 +112,19 @@ class Solver:
         stop: threading.Event | None = None,
     ) -> BestMove:
         """A legal move within the budget, which is `seconds` or `nodes`."""
+        return self._move(choose_with_chances, position, engine, seconds, nodes, seed, progress, stop)
+
+    def _move(
+        self,
+        chooser: Callable[[str, Position, Caches, Control, int], Choice],
+        position: Position | str,
+        engine: str,
+        seconds: float | None,
+        nodes: int | None,
+        seed: int | None,
+        progress: Reporter | None,
+        stop: threading.Event | None,
+    ) -> BestMove:
         position, engine = as_position(position), check_engine(engine)
         seconds, nodes = limits.check_budget(seconds, nodes, limits.MOVE_SECONDS)
         seed = random.SystemRandom().getrandbits(31) if seed is None else limits.check_seed(seed)
@@ -123,13 +137,13 @@ class Solver:
 
         def work(caches: Caches) -> Choice:
             with suppress(LimitError), self._store(control, writes=False) as caches.store:
-                return _choose(engine, position, caches, control, seed or 0)
+                return chooser(engine, position, caches, control, seed or 0)
             caches.store = None  # another connection held the book for all of the time
-            return _choose(engine, position, caches, control, seed or 0)
+            return chooser(engine, position, caches, control, seed or 0)
 
         with self._caches(position, fresh=nodes is not None) as caches:
             found = control.run(lambda: work(caches))
-        return _best_move(position, engine, found, control)
+        return best_move_of(position, engine, found, control)
 
     def __reduce__(self) -> tuple[object, ...]:
         return _rebuild, (self._memory, self._threads, self._path, self._writes)
@@ -158,6 +172,18 @@ class Solver:
             return None
 
 
+def move_alone(
+    solver: Solver,
+    position: Position,
+    engine: str,
+    budget: tuple[float | None, int | None],
+    seed: int,
+    stop: threading.Event | None,
+) -> Move:
+    """For a match, in which none of the budget should go on chances."""
+    return solver._move(choose, position, engine, *budget, seed, None, stop).move
+
+
 def as_solver(solver: Solver | None, book: FilePath | None = None) -> Solver:
     if solver is not None and not isinstance(solver, Solver):
         raise StayAliveError(f"solver must be a Solver, not {quoted(solver)}")
@@ -169,39 +195,6 @@ def as_solver(solver: Solver | None, book: FilePath | None = None) -> Solver:
 def _rebuild(memory: int, threads: int, path: FilePath | None, writes: bool) -> Solver:
     return Solver(
         memory=memory, threads=threads, store=path if writes else None, book=None if writes else path
-    )
-
-
-def _choose(engine: str, position: Position, caches: Caches, control: Control, seed: int) -> Choice:
-    """There is always a move: if the system has no memory for a search, it is the one that looks best."""
-    try:
-        return caches.memory.alone_if_short(
-            partial(engine_named(engine), position, caches, control, seed), control
-        )
-    except OutOfMemory:
-        return Choice("alphabeta", by_appeal(caches.layout, state_of(position))[:1], depth=1)
-
-
-def _best_move(position: Position, engine: str, found: Choice, control: Control) -> BestMove:
-    state, forced = state_of(position), found.forced
-    line = line_of(state, found.line)
-    return BestMove(
-        position,
-        line[0],
-        proved=forced is not None,
-        outcome=outcome_of(position.turn, player_of(forced.seat), position.alive)
-        if forced
-        else Outcome.UNKNOWN,
-        score=found.score,
-        depth=found.depth,
-        nodes=control.nodes,
-        line=line,
-        engine=engine,
-        method=found.method,
-        moves=tuple(
-            MoveEstimate(move_of(state, bit), visits, score) for bit, visits, score in found.estimates
-        ),
-        seconds=control.clock.elapsed,
     )
 
 

@@ -5,7 +5,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ..game.position import Position, as_position
-from ..game.results import SCORES, BestMove, MoveEstimate, MoveValue, Outcome, Solution
+from ..game.results import (
+    SCORES,
+    BestMove,
+    Chances,
+    MoveEstimate,
+    MoveValue,
+    Outcome,
+    Solution,
+    describe_chances,
+    in_order,
+)
 from ..runtime import limits
 from ..runtime.clock import Clock
 from ..runtime.progress import Reporter
@@ -18,25 +28,38 @@ _LEAST_SHARE = 0.1
 class Analysis:
     """`solution` holds what is proved, and `estimates` the moves that it leaves out.
 
-    `score` is the mover's prospects, from -1 to 1. It is an estimate where the outcome is unknown or open.
+    `score` is the mover's prospects, from -1 to 1. It and `chances`, which are those after the best move,
+    are estimates where the outcome is unknown or open.
     """
 
     solution: Solution
     estimates: tuple[MoveEstimate, ...]
     score: float
+    chances: Chances = ()
 
     @property
     def values(self) -> tuple[MoveValue | MoveEstimate, ...]:
-        """Every move that has a value, best first: estimates rank above proved losses."""
-        proved = self.solution.moves
-        keeping = sum(value.outcome != Outcome.LOSS for value in proved)
-        return proved[:keeping] + self.estimates + proved[keeping:]
+        """Every move that has a value, best first: wins, the others by their maker's chance, and losses."""
+        solution = self.solution
+
+        def rank(value: MoveValue | MoveEstimate) -> tuple[bool, int, float]:
+            outcome = value.outcome if isinstance(value, MoveValue) else None
+            chance = value.chances[solution.position.turn - 1] if value.chances else 0.0
+            return value.move != solution.best, (outcome == Outcome.LOSS) - (outcome == Outcome.WIN), -chance
+
+        return tuple(sorted(solution.moves + self.estimates, key=rank))
 
     def describe(self) -> str:
-        """The proved result in words, or else the estimate."""
-        if self.solution.outcome != Outcome.UNKNOWN:
+        """The proved result in words, and the chances where that does not settle them."""
+        outcome, chances = (
+            self.solution.outcome,
+            f"chances {describe_chances(self.chances)}" if self.chances else "",
+        )
+        if outcome in SCORES:
             return self.solution.describe()
-        return f"not proved: about {self.score:+.2f} for player {self.solution.position.turn}"
+        return "; ".join(
+            filter(None, [self.solution.describe() if outcome == Outcome.OPEN else "not proved", chances])
+        )
 
     def _repr_svg_(self) -> str:
         from ..views.svg import render_svg
@@ -65,29 +88,74 @@ def analyse(
     solution = solve(seconds=time_for(0.7 if is_duel else 0.45))
     if solution.outcome == Outcome.UNKNOWN and is_duel:
         solution = solve(seconds=time_for(0.5), plies=False)
-    elif solution.outcome != Outcome.UNKNOWN and all_moves and not _is_complete(solution):
+    elif (
+        solution.outcome != Outcome.UNKNOWN
+        and (all_moves or solution.outcome == Outcome.OPEN)
+        and not _is_complete(solution)
+    ):
         solution = replace(
             solution, moves=solve(seconds=time_for(0.6), all_moves=True).moves or solution.moves
         )
-    if solution.outcome in SCORES and (_is_complete(solution) or not all_moves):
-        return Analysis(solution, (), SCORES[solution.outcome])
+    if (
+        solution.outcome in SCORES
+        and (_is_complete(solution) or not all_moves)
+        and all(_exact_chances(position, value) for value in solution.moves)
+    ):
+        return _analysis(solution, None)
 
+    engine = "auto" if len(position.alive) > 2 and solution.outcome not in SCORES else "mcts"
     seconds = min(time_for(1.0), limits.SOLVE_SECONDS)
-    found = solver.best_move(position, engine="mcts", seconds=seconds, progress=progress, stop=stop)
-    if solution.outcome == Outcome.UNKNOWN:
-        solution = _from_search(solution, found)
-    proved = {value.move for value in solution.moves}
-    estimates = tuple(estimate for estimate in found.moves if estimate.move not in proved)
-    return Analysis(solution, estimates, SCORES.get(solution.outcome, found.score))
+    found = solver.best_move(position, engine=engine, seconds=seconds, progress=progress, stop=stop)
+    return _analysis(_with_search(solution, found), found)
+
+
+def _exact_chances(position: Position, value: MoveValue) -> Chances:
+    """Where a move's value settles them."""
+    sharing = [value.winner] if value.winner else position.play(value.move).alive
+    return (
+        tuple((player in sharing) / len(sharing) for player in range(1, position.players + 1))
+        if len(sharing) < 3
+        else ()
+    )
+
+
+def _analysis(solution: Solution, found: BestMove | None) -> Analysis:
+    position = solution.position
+    guesses = {estimate.move: estimate for estimate in (found.moves if found else ())}
+    moves = tuple(
+        replace(
+            value, chances=_exact_chances(position, value) or getattr(guesses.get(value.move), "chances", ())
+        )
+        for value in solution.moves
+    )
+    proved = {value.move: value for value in moves}
+    if position.is_over:
+        chances = tuple(float(player == position.winner) for player in range(1, position.players + 1))
+    else:
+        chances = getattr(proved.get(solution.best), "chances", ()) or (found.chances if found else ())  # type: ignore[arg-type]
+    estimates = tuple(estimate for move, estimate in guesses.items() if move not in proved)
+    score = SCORES.get(solution.outcome, found.score if found else 0.0)
+    return Analysis(replace(solution, moves=moves), estimates, score, chances)
 
 
 def _is_complete(solution: Solution) -> bool:
     return len(solution.moves) == len(solution.position.legal_moves())
 
 
-def _from_search(unknown: Solution, found: BestMove) -> Solution:
-    position = unknown.position
-    if found.outcome == Outcome.WIN:
+def _with_search(solution: Solution, found: BestMove) -> Solution:
+    """The search's move is the best where nothing exact says otherwise."""
+    position = solution.position
+    if solution.outcome == Outcome.UNKNOWN and found.outcome == Outcome.WIN:
         value = MoveValue(found.move, Outcome.WIN, position.turn)
         return Solution(position, Outcome.WIN, position.turn, None, found.move, (value,), found.line)
-    return replace(unknown, best=found.move, line=found.line)
+    keeping = {value.move for value in solution.moves if value.outcome == Outcome.OPEN}
+    if solution.outcome == Outcome.UNKNOWN:
+        return replace(solution, best=found.move, line=found.line)
+    best = (
+        next((each.move for each in found.moves if each.move in keeping), None)
+        if solution.outcome == Outcome.OPEN
+        else None
+    )
+    return (
+        replace(solution, best=best, line=(best,), moves=in_order(solution.moves, best)) if best else solution
+    )

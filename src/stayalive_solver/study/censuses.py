@@ -1,22 +1,25 @@
-"""Solves every two-player start of a board, or a sample of them."""
+"""Solves every start of a board, or a sample of them."""
 
 import random
 import threading
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
-from ..errors import ImpossiblePositionError, Stopped
+from ..errors import ImpossiblePositionError, LimitError, StayAliveError, Stopped
 from ..game.board import BUILT_IN, Board, as_board
-from ..game.crossing import solution_of, state_of
-from ..game.files import FilePath, write_text
+from ..game.crossing import Verdict, layout_of, solution_of, state_of, unknown
+from ..game.files import FilePath
 from ..game.move import Move
 from ..game.notation import check_rules, write_setting
 from ..game.packing import check_players
 from ..game.position import Position
-from ..game.results import Outcome, Solution
+from ..game.results import Chances, Outcome, Solution
+from ..multiplayer.decider import Decider
+from ..multiplayer.state_space import StateSpace
+from ..multiplayer.verdicts import solve_multiplayer
 from ..proof.claim_cache import ClaimCache
 from ..proof.claims import Start
 from ..proof.store import Store
@@ -26,71 +29,12 @@ from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
 from ..runtime.progress import Reporter
-from ..runtime.workers import open_workers
-from . import census_files
-from .intervals import wilson
+from ..runtime.workers import Grant, open_workers
+from ..search.chances import Tally, exact_chances
+from ..tables.tablebase import Tablebase
+from .census_results import NO_ROOM, Census, CensusRow, settings_of
 
-NO_ROOM = "no-room"
-"""In place of an outcome: the start has too few closed cells for the marbles."""
-SOLVED = (Outcome.WIN, Outcome.DRAW, Outcome.LOSS)
-
-
-@dataclass(frozen=True)
-class CensusRow:
-    """One start. `outcome` is the first player's, or "no-room". The cell lists need `all_moves`."""
-
-    notches: str
-    outcome: str
-    best: Move | None = None
-    winning: tuple[Move, ...] | None = None
-    drawing: tuple[Move, ...] | None = None
-    losing: tuple[Move, ...] | None = None
-    seconds: float = field(default=0.0, compare=False)
-
-
-@dataclass(frozen=True)
-class Census:
-    """`rows` are in the order of their settings. There are fewer than `starts` if it was stopped."""
-
-    board: Board
-    rules: str
-    marbles: int
-    starts: int
-    rows: tuple[CensusRow, ...]
-    resumed: int = field(default=0, compare=False)
-    seconds: float = field(default=0.0, compare=False)
-
-    @property
-    def counts(self) -> dict[str, int]:
-        """How many starts are a win, a draw, a loss, unknown, and without room."""
-        counted = Counter(row.outcome for row in self.rows)
-        return {str(name): counted[name] for name in (*SOLVED, Outcome.UNKNOWN, NO_ROOM)}
-
-    @property
-    def shares(self) -> dict[str, tuple[float, float, float]]:
-        """Each outcome's share of the solved starts, and its 95% interval. A full count has no width."""
-        counts = self.counts
-        solved = sum(counts[name] for name in SOLVED)
-        is_whole = solved > 0 and solved + counts[NO_ROOM] == settings_of(self.board)
-        shares = {str(name): counts[name] / max(1, solved) for name in SOLVED}
-        return {
-            name: (share, share, share) if is_whole else (share, *wilson(counts[name], solved))
-            for name, share in shares.items()
-        }
-
-    def to_csv(self) -> str:
-        return census_files.as_csv(self.board, self.rules, self.marbles, map(vars, self.rows))
-
-    def to_jsonl(self) -> str:
-        return census_files.as_json_lines(self.board, self.rules, self.marbles, map(vars, self.rows))
-
-    def save(self, path: FilePath) -> None:
-        """Write the rows as CSV if the name ends in `.csv`, and otherwise as JSON Lines."""
-        write_text(path, self.to_csv() if str(path).lower().endswith(".csv") else self.to_jsonl())
-
-
-def settings_of(board: Board) -> int:
-    return 3 ** (board.height + board.width)
+_GAMES_A_START = 400
 
 
 def _notches(board: Board, number: int) -> str:
@@ -102,12 +46,46 @@ def _row(solution: Solution, all_moves: bool, seconds: float = 0.0) -> CensusRow
     notches = write_setting(solution.position.notches)
     if solution.outcome == Outcome.UNKNOWN:
         return CensusRow(notches, str(solution.outcome), seconds=seconds)
-    values = sorted(solution.moves, key=lambda value: str(value.move))
-    cells = [
-        tuple(value.move for value in values if value.outcome == name) if all_moves else None
-        for name in SOLVED
-    ]
-    return CensusRow(notches, str(solution.outcome), solution.best, cells[0], cells[1], cells[2], seconds)
+
+    def cells(outcome: Outcome) -> tuple[Move, ...] | None:
+        moves = (value.move for value in solution.moves if value.outcome == outcome)
+        return tuple(sorted(moves, key=str)) if all_moves else None
+
+    row = CensusRow(
+        notches,
+        str(solution.outcome),
+        solution.best,
+        cells(Outcome.WIN),
+        cells(Outcome.DRAW),
+        cells(Outcome.LOSS),
+        seconds,
+    )
+    return (
+        row
+        if solution.position.players == 2
+        else replace(row, open=cells(Outcome.OPEN), winner=solution.winner)
+    )
+
+
+def _solve_start(task: ProofTask, grant: Grant) -> tuple[ProofReport, Chances]:
+    position, control = task.position, Control(task.seconds, grant.stop)
+    if position.players == 2:
+        return prove(task, grant), ()
+    layout, state = layout_of(position), state_of(position)
+    tablebase = grant.kept((position.board, position.rules, position.players), partial(Tablebase, layout))
+
+    def work() -> Verdict:
+        decider = Decider(tablebase, StateSpace(layout, tablebase.memory), control)
+        return solve_multiplayer(state, decider, all_moves=task.all_moves)
+
+    try:
+        verdict = control.run(lambda: tablebase.memory.alone_if_short(work, control))
+    except LimitError as error:
+        return ProofReport(unknown(position, error), None, {}, control.clock.elapsed, type(error)), ()
+    tally = Tally(layout, [state], Control(), seed=state.setting)
+    tally.play([0], _GAMES_A_START)
+    chances = exact_chances(layout, state, verdict.forced) or tally.chances(0)
+    return ProofReport(solution_of(position, verdict), None, {}, control.clock.elapsed, None), chances
 
 
 @dataclass
@@ -117,6 +95,7 @@ class _Tally:
     board: Board
     rules: str
     marbles: int
+    players: int
     all_moves: bool
     control: Control
     store: Store | None = None
@@ -137,16 +116,23 @@ class _Tally:
             known = store.claims_of(Start(start)) if store and store.lists(start) else {}
             yield ProofTask(start, seconds, known, all_moves=self.all_moves, wants_claims=store is not None)
 
-    def take(self, report: ProofReport) -> None:
+    def take(self, report: ProofReport, chances: Chances) -> None:
         assert report.solution is not None
         if self.store and (report.claims or report.limit is not Stopped):
             self.store.add_root(report.solution, report.claims)
         if report.limit is not Stopped:
-            self.rows.append(_row(report.solution, self.all_moves, report.seconds))
+            self.rows.append(replace(_row(report.solution, self.all_moves, report.seconds), chances=chances))
 
     def _start(self, notches: str) -> Position | None:
         try:
-            return Position.new(self.board, marbles=self.marbles, notches=notches, rules=self.rules, seed=0)
+            return Position.new(
+                self.board,
+                players=self.players,
+                marbles=self.marbles,
+                notches=notches,
+                rules=self.rules,
+                seed=0,
+            )
         except ImpossiblePositionError:
             self.rows.append(CensusRow(notches, NO_ROOM))
             return None
@@ -166,6 +152,7 @@ class _Tally:
 def census(
     board: Board | str | None = None,
     *,
+    players: int = 2,
     marbles: int | None = None,
     rules: str = "standard",
     sample: int | None = None,
@@ -182,7 +169,9 @@ def census(
 ) -> Census:
     """Solve every start, or a `sample` drawn without repeats. `seconds` is the limit for each start."""
     board, rules = BUILT_IN["travel"] if board is None else as_board(board), check_rules(rules)
-    check_players(board, 2)
+    players = check_players(board, players)
+    if players > 2 and store is not None:
+        raise StayAliveError("a store holds only two-player proofs, so a census of three or four takes none")
     marbles = board.marbles if marbles is None else limits.whole_number("marbles", marbles, most=64)
     seconds, generator = (
         limits.check_seconds(seconds, limits.SOLVE_SECONDS),
@@ -193,17 +182,23 @@ def census(
         numbers = sorted(generator.sample(numbers, sample))
 
     control = Control(stop=stop, progress=progress)
-    tally = _Tally(board, rules, marbles, all_moves, control)
+    tally = _Tally(board, rules, marbles, players, all_moves, control)
     with (
         open_workers(workers, memory, executor, cluster) as opened,
         suppress(Stopped),
         nullcontext() if store is None else Store(store, control.stop) as tally.store,
         closing(
-            opened.results(prove, tally.tasks(numbers, seconds), control, ran_short, queued=True)
+            opened.results(
+                _solve_start,
+                tally.tasks(numbers, seconds),
+                control,
+                lambda done: ran_short(done[0]),
+                queued=True,
+            )
         ) as results,
     ):
-        for _, report in results:
-            tally.take(report)
+        for _, (report, chances) in results:
+            tally.take(report, chances)
             control.meter.count("starts", len(tally.rows), len(numbers))
     rows = tuple(sorted(tally.rows, key=lambda row: row.notches))
-    return Census(board, rules, marbles, len(numbers), rows, tally.resumed, control.clock.elapsed)
+    return Census(board, rules, marbles, len(numbers), rows, tally.resumed, control.clock.elapsed, players)

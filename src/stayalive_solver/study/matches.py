@@ -20,9 +20,10 @@ from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.progress import Reporter
 from ..runtime.workers import Grant, open_workers
-from ..solver.api import Solver
+from ..solver.api import Solver, move_alone
 from ..solver.engines import check_engine
 from .intervals import wilson
+from .standoffs import ENDINGS, ending_of
 
 Player = str | Callable[[Position], Move | str]
 
@@ -57,6 +58,19 @@ class Match:
     games: tuple[Game, ...]
     seatings: tuple[tuple[int, ...], ...]
     seconds: float = field(default=0.0, compare=False)
+    endings: tuple[str, ...] = field(default=(), compare=False)
+    """For each game: "won", or at the ply cap "stand-off", "unconverted" or "undecided"."""
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many games had each ending."""
+        return {ending: self.endings.count(ending) for ending in ENDINGS}
+
+    @property
+    def by_seat(self) -> tuple[Score, ...]:
+        """The same games, scored for each seat."""
+        seats = range(1, len(self.scores) + 1)
+        return tuple(_score(f"player {seat}", [(seat, game) for game in self.games]) for seat in seats)
 
 
 class _Fixture(NamedTuple):
@@ -76,25 +90,24 @@ class _Referee:
         names = [printable(str(getattr(player, "__name__", player))) for player in self._players]
         self.names = [f"{name} ({at})" if names.count(name) > 1 else name for at, name in enumerate(names, 1)]
 
-    def play(self, fixture: _Fixture, memory: int, stop: threading.Event | None) -> Game | None:
-        """None if it was stopped."""
+    def play(self, fixture: _Fixture, memory: int, stop: threading.Event | None) -> tuple[Game, str] | None:
+        """The game and its ending, or None if it was stopped."""
         position, moves, generator = fixture.start, list[Move](), random.Random(fixture.seed)
         # A Solver for each seat, so that no engine gains from another's tables.
         solvers = [Solver(memory=max(1, memory // position.players), threads=1) for _ in fixture.seating]
-        seconds, nodes = self._budget
         while not position.is_over and len(moves) < self._ply_cap and not (stop and stop.is_set()):
             entrant = fixture.seating[position.turn - 1]
             player = self._players[entrant]
             if isinstance(player, str):
                 seed, solver = generator.getrandbits(31), solvers[position.turn - 1]
-                move = solver.best_move(
-                    position, engine=player, seconds=seconds, nodes=nodes, seed=seed, stop=stop
-                ).move
+                move = move_alone(solver, position, player, self._budget, seed, stop)
             else:
                 move = self._ask(player, self.names[entrant], position)
             position = position.play(move)
             moves.append(move)
-        return None if stop and stop.is_set() else Game(fixture.start, moves)
+        game = Game(fixture.start, moves)
+        ending = ending_of(game, solvers[0], stop)
+        return None if stop and stop.is_set() else (game, ending)
 
     def _ask(self, player: Callable[[Position], Move | str], name: str, position: Position) -> Move:
         with self._calling:
@@ -120,11 +133,12 @@ def _fixtures(
             yield _Fixture(number * seats + shift + 1, start, seating, generator.getrandbits(31))
 
 
-def _score(entrant: int, name: str, played: Sequence[tuple[_Fixture, Game]]) -> Score:
+def _score(name: str, played: Sequence[tuple[int, Game]]) -> Score:
+    """Each game comes with the player whose score this is."""
     sharers: Counter[int] = Counter()
-    for fixture, game in played:
+    for player, game in played:
         scoring = (game.end.winner,) if game.end.is_over else game.end.alive
-        sharers[len(scoring)] += fixture.seating.index(entrant) + 1 in scoring
+        sharers[len(scoring)] += player in scoring
     points = sum(games / among for among, games in sorted(sharers.items()))
     return Score(name, len(played), sharers[1], sharers.total() - sharers[1], points)
 
@@ -168,23 +182,25 @@ def match(
             limits.usable_memory(memory) // opened.count,
         )
 
-        def play(fixture: _Fixture, grant: Grant) -> Game | None:
+        def play(fixture: _Fixture, grant: Grant) -> tuple[Game, str] | None:
             return referee.play(fixture, share, grant.stop)
 
         with closing(
             opened.results(play, _fixtures(first, marbles, placed, starts, seed), control, queued=True)
         ) as ended:
-            for fixture, game in ((fixture, game) for fixture, game in ended if game):
-                played.append((fixture, game))
+            for fixture, (game, ending) in ((fixture, result) for fixture, result in ended if result):
+                played.append((fixture, game, ending))
                 control.meter.count("games", len(played), starts * len(engines))
                 if folder:
                     _save(folder, fixture, game, referee.names)
     played.sort(key=lambda item: item[0].number)
-    scores = tuple(_score(entrant, name, played) for entrant, name in enumerate(referee.names))
-    seatings = tuple(fixture.seating for fixture, _ in played)
-    return Match(
-        first.board, first.rules, scores, tuple(game for _, game in played), seatings, control.clock.elapsed
+    scores = tuple(
+        _score(name, [(fixture.seating.index(entrant) + 1, game) for fixture, game, _ in played])
+        for entrant, name in enumerate(referee.names)
     )
+    finished, endings = tuple(game for _, game, _ in played), tuple(ending for *_, ending in played)
+    seatings = tuple(fixture.seating for fixture, *_ in played)
+    return Match(first.board, first.rules, scores, finished, seatings, control.clock.elapsed, endings)
 
 
 def _save(folder: Path, fixture: _Fixture, game: Game, names: Sequence[str]) -> None:

@@ -1,22 +1,22 @@
 """Marks the moves of a game that threw value away."""
 
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..errors import StayAliveError, quoted
 from ..game.files import FilePath
 from ..game.move import Move
 from ..game.position import Position
 from ..game.record import Game
-from ..game.results import SCORES, Outcome, outcome_of
+from ..game.results import SCORES, Chances, MoveValue, Outcome, describe_chances, outcome_of, percent
 from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.progress import Reporter
 from ..solver.api import Solver, as_solver
 from .analysis import Analysis, analyse
 
-ESTIMATED_MISTAKE = 0.5
-"""How far a score must fall to count as a mistake where nothing is proved."""
+LARGE_FALL, SMALL_FALL = 0.25, 0.10
+"""A mover's chance that falls by the first is a mistake. By the second, it is if half of it is gone."""
 
 _WORTH = SCORES | {Outcome.OPEN: 0.0}
 
@@ -28,15 +28,19 @@ class Value:
     outcome: Outcome
     score: float
     plies: int | None = None
+    chances: Chances = ()
+    winner: int | None = None
 
     @property
     def proved(self) -> bool:
         return self.outcome != Outcome.UNKNOWN
 
     def describe(self) -> str:
-        """Such as "win in 7", "draw" or "about +0.25"."""
+        """Such as "win in 7", "draw", "open, 49% / 28% / 23%" or "about 62% / 38%"."""
         if not self.proved:
-            return f"about {self.score:+.2f}"
+            return f"about {describe_chances(self.chances or ((1 + self.score) / 2,))}"
+        if self.outcome == Outcome.OPEN and self.chances:
+            return f"open, {describe_chances(self.chances)}"
         return str(self.outcome) + (f" in {self.plies}" if self.plies else "")
 
 
@@ -64,10 +68,16 @@ class ReviewedMove:
             return (
                 f"{self.better} {'wins sooner' if self.before.outcome == Outcome.WIN else 'holds out longer'}"
             )
-        if not self.proved:
-            return f"looks like a mistake (estimate): {self.better} looks better"
-        lost = {Outcome.WIN: "a win", Outcome.DRAW: "a draw"}.get(self.before.outcome, "an open game")
-        return f"throws away {lost}: {self.better} keeps it"
+        before, after, among_three = self.before, self.after, len(self.after.chances) > 2
+        hands = f"hands player {after.winner} a forced win" if among_three and after.winner else ""
+        if not _loses_value(before, after):
+            chances = (percent(value.chances[self.player - 1]) for value in (before, after) if value.chances)
+            fall = hands or f"the chance falls from {' to '.join(chances)}"
+            return f"looks like a mistake (estimate): {fall}, and {self.better} looks better"
+        if before.outcome == Outcome.OPEN and hands:
+            return f"{hands}: {self.better} does not"
+        lost = {Outcome.WIN: "a win", Outcome.DRAW: "a draw"}.get(before.outcome, "an open game")
+        return f"throws away {lost}{hands and f', and {hands}'}: {self.better} keeps it"
 
 
 @dataclass(frozen=True)
@@ -85,6 +95,7 @@ class Review:
         """What decided the game."""
         deciding = self.deciding
         certain = all(move.proved for move in self.moves[deciding.number - 1 if deciding else 0 :])
+        certain &= deciding is None or _loses_value(deciding.before, deciding.after)
         if deciding is None:
             return "no move changed the game's value" if certain else "no mistake was found (estimate)"
         what = "decided the game" if self.game.end.is_over else "was the last mistake so far"
@@ -93,46 +104,57 @@ class Review:
         )
 
 
-def _proved(outcome: Outcome, plies: int | None) -> Value:
-    return Value(outcome, _WORTH[outcome], plies)
+def _proved(outcome: Outcome, plies: int | None, chances: Chances, winner: int | None) -> Value:
+    return Value(outcome, _WORTH[outcome], plies, chances, winner)
+
+
+def _loses_value(before: Value, after: Value) -> bool:
+    return before.proved and after.proved and after.score < before.score
 
 
 def _after(move: Move, here: Analysis, there: Analysis) -> Value:
     """The move's value, from what is known of the position before it or of the one that it reaches."""
     player, reply = here.solution.position.turn, there.solution
-    for value in here.solution.moves:
-        if value.move == move:
-            return _proved(value.outcome, value.plies)
+    listed = next((value for value in here.values if value.move == move), None)
+    chances = (listed and listed.chances) or there.chances
+    if isinstance(listed, MoveValue):
+        return _proved(listed.outcome, listed.plies, chances, listed.winner)
     if reply.outcome != Outcome.UNKNOWN or player not in reply.position.alive:
-        plies = None if reply.plies is None else reply.plies + 1
-        return _proved(outcome_of(player, reply.winner, reply.position.alive), plies)
-    scores = [estimate.score for estimate in here.estimates if estimate.move == move]
-    return Value(
-        Outcome.UNKNOWN, scores[0] if scores else -there.score if len(reply.position.alive) == 2 else 0.0
-    )
+        outcome, plies = (
+            outcome_of(player, reply.winner, reply.position.alive),
+            None if reply.plies is None else reply.plies + 1,
+        )
+        return _proved(outcome, plies, chances if outcome == Outcome.OPEN else there.chances, reply.winner)
+    return Value(Outcome.UNKNOWN, 2 * chances[player - 1] - 1, None, chances)
 
 
-def _value_lost(move: Move, here: Analysis, before: Value, after: Value) -> float:
-    if before.outcome == Outcome.OPEN:
-        # Every move may lose, so the measure is the best move, not the position.
-        return _WORTH[here.solution.moves[0].outcome] - after.score
-    if before.proved:
-        return before.score - after.score
+def _is_mistake(move: Move, here: Analysis, before: Value, after: Value) -> bool:
+    solution, seat = here.solution, here.solution.position.turn - 1
+    if move == solution.best:
+        return False
+    if _loses_value(before, after):
+        return solution.moves[0].outcome != Outcome.LOSS  # in an open game, every move may lose
     # A proved loss says nothing of the other moves, so estimates are only held against estimates.
-    return before.score - next((guess.score for guess in here.estimates if guess.move == move), after.score)
+    guessed = next(
+        (guess.chances for guess in here.estimates if guess.move == move and not before.proved), after.chances
+    )
+    fall = before.chances[seat] - guessed[seat]
+    return fall >= LARGE_FALL or fall >= max(SMALL_FALL, guessed[seat])
 
 
 def _judge(number: int, move: Move, here: Analysis, there: Analysis) -> ReviewedMove:
     solution, after = here.solution, _after(move, here, there)
     if solution.outcome != Outcome.UNKNOWN:
-        before = _proved(solution.outcome, solution.plies)
+        before = _proved(solution.outcome, solution.plies, here.chances, solution.winner)
+    elif after.outcome == Outcome.WIN:
+        before = replace(after, plies=None)
     else:
-        before = (
-            _proved(Outcome.WIN, None) if after.outcome == Outcome.WIN else Value(Outcome.UNKNOWN, here.score)
-        )
-    is_mistake = move != solution.best and _value_lost(move, here, before, after) >= ESTIMATED_MISTAKE
+        before = Value(Outcome.UNKNOWN, here.score, None, here.chances)
+    is_mistake = _is_mistake(move, here, before, after)
     is_slower = (
-        before.outcome == after.outcome and None not in (before.plies, after.plies) and before != after
+        before.outcome == after.outcome
+        and None not in (before.plies, after.plies)
+        and before.plies != after.plies
     )
     better = solution.best if is_mistake or (is_slower and move != solution.best) else None
     return ReviewedMove(number, solution.position.turn, move, before, after, is_mistake, better)

@@ -12,6 +12,7 @@ from ..game.results import BestMove
 from ..runtime import limits
 from ..solver.api import Solver
 from ..solver.engines import check_engine
+from .standoffs import is_standoff
 
 HUMAN = "human"
 
@@ -53,13 +54,22 @@ class Sitting:
         return not self.position.is_over and self.seats[self.position.turn - 1] == HUMAN
 
     @property
+    def has_person(self) -> bool:
+        """Whether a person is still in."""
+        return any(self.seats[player - 1] == HUMAN for player in self.position.alive)
+
+    @property
     def is_capped(self) -> bool:
         """Whether only engines are still in, and this sitting has reached the ply cap."""
-        position = self.position
-        has_person = any(self.seats[player - 1] == HUMAN for player in position.alive)
         return (
-            not (position.is_over or has_person) and len(self.game.moves) - self._resumed_at >= self.ply_cap
+            not (self.position.is_over or self.has_person)
+            and len(self.game.moves) - self._resumed_at >= self.ply_cap
         )
+
+    @property
+    def is_standoff(self) -> bool:
+        """Whether nothing has dropped for five rounds, and it is proved that nobody can force a win."""
+        return is_standoff(self.game, self._solver)
 
     def play(self, move: Move | str) -> None:
         self.game = self.game.play(move)

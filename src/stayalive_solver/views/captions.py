@@ -2,6 +2,7 @@
 
 from ..game.board import BUILT_IN, Board, label_of
 from ..game.position import Position
+from ..game.results import MoveEstimate, MoveValue, Outcome, describe_chances
 
 
 def heading(board: Board, rules: str) -> str:
@@ -22,3 +23,13 @@ def status(position: Position) -> str:
         return f"player {position.turn} to place (in hand: {', '.join(map(str, position.hand))})"
     out = [str(player) for player in range(1, position.players + 1) if player not in position.alive]
     return f"player {position.turn} to slide" + (f" (out: {', '.join(out)})" if out else "")
+
+
+def value_in_words(value: MoveValue | MoveEstimate) -> str:
+    """Such as "wins in 7", "loses in 6 to player 3", "open, 49% / 28% / 23%" or "about 62% / 38%"."""
+    if isinstance(value, MoveEstimate):
+        return f"about {describe_chances(value.chances or ((1 + value.score) / 2,))}"
+    if value.outcome == Outcome.OPEN and value.chances:
+        return f"open, {describe_chances(value.chances)}"
+    has_rival = value.outcome == Outcome.LOSS and value.winner and len(value.chances) > 2
+    return value.describe() + (f" to player {value.winner}" if has_rival else "")

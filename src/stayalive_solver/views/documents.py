@@ -10,8 +10,8 @@ from ..game.results import BestMove, MoveEstimate, MoveValue, Solution
 
 if TYPE_CHECKING:
     from ..proof.verification import Verification
-    from ..study.censuses import Census
-    from ..study.matches import Match
+    from ..study.census_results import Census
+    from ..study.matches import Match, Score
     from ..study.reviews import Review, ReviewedMove
 
 Document = dict[str, Any]
@@ -35,7 +35,7 @@ def _about(position: Position) -> Document:
 
 
 def _of_move(item: MoveValue | MoveEstimate) -> Document:
-    return vars(item) | {"move": str(item.move)}
+    return {key: value for key, value in vars(item).items() if value != ()} | {"move": str(item.move)}
 
 
 def position_document(position: Position) -> Document:
@@ -74,6 +74,7 @@ def best_move_document(found: BestMove) -> Document:
         "proved": found.proved,
         "outcome": found.outcome,
         "score": found.score,
+        "chances": found.chances,
         "depth": found.depth,
         "nodes": found.nodes,
         "line": _texts(found.line),
@@ -88,10 +89,14 @@ def match_document(match: "Match") -> Document:
         "games": len(match.games),
         "capped": sum(not game.end.is_over for game in match.games),
         "seconds": round(match.seconds, 4),
-        "scores": [
-            asdict(score) | {"share": score.share, "interval": score.interval} for score in match.scores
-        ],
+        "endings": match.counts,
+        "scores": [_of_score(score) for score in match.scores],
+        "seats": [_of_score(score) for score in match.by_seat],
     }
+
+
+def _of_score(score: "Score") -> Document:
+    return asdict(score) | {"share": score.share, "interval": score.interval}
 
 
 def _of_reviewed(item: "ReviewedMove") -> Document:
@@ -124,6 +129,8 @@ def census_document(census: "Census") -> Document:
         "board": census.board.name,
         "rules": census.rules,
         "marbles": census.marbles,
+        "players": census.players,
+        "chances": census.chances,
         "starts": census.starts,
         "resumed": census.resumed,
         "seconds": round(census.seconds, 4),

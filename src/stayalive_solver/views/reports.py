@@ -7,14 +7,14 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from ..game.move import Move
-from ..game.results import BestMove, Outcome, Solution
+from ..game.results import BestMove, Outcome, Solution, percent
 from ..game.text import counted, printable
 from .captions import heading
 
 if TYPE_CHECKING:
     from ..proof.verification import Verification
-    from ..study.censuses import Census
-    from ..study.matches import Match
+    from ..study.census_results import Census
+    from ..study.matches import Match, Score
     from ..study.reviews import Review
 
 _WIDTH = 80
@@ -91,7 +91,12 @@ def solution_line(solution: Solution) -> str:
 
 
 def verdict_of(found: BestMove) -> str:
-    return f"proved: {found.outcome}" if found.proved else f"estimate: {found.score:+.2f}"
+    chances = ", ".join(
+        f"player {player} {percent(chance)}" for player, chance in enumerate(found.chances, 1)
+    )
+    if found.proved:
+        return f"proved: {found.outcome}" + (f"; chances: {chances}" if found.outcome == Outcome.OPEN else "")
+    return f"not proved; chances: {chances}"
 
 
 def best_move_text(found: BestMove) -> str:
@@ -101,23 +106,42 @@ def best_move_text(found: BestMove) -> str:
         lines.append(_wrapped("line: ", found.line))
     lines.append(f"{method}: depth {found.depth}, {counted(found.nodes, 'node')}, {found.seconds:.2f} s")
     if found.moves:
-        rows = [(estimate.move, f"{estimate.visits:,}", f"{estimate.score:+.2f}") for estimate in found.moves]
-        lines += ["", *_table([("move", "visits", "score"), *rows], right=(1, 2))]
+        players = range(1, found.position.players + 1)
+        rows = [
+            (each.move, f"{each.visits:,}", *map(percent, each.chances))
+            for each in found.moves
+            if each.visits
+        ]
+        header = ("move", "visits", *(f"player {player}" for player in players))
+        lines += ["", *_table([header, *rows], right=range(1, len(header)))]
     return "\n".join(lines)
 
 
-def match_text(match: "Match") -> str:
-    rows: list[Sequence[object]] = [("engine", "wins", "shared", "points", "share", "95% interval")]
-    for score in match.scores:
+def _scores_table(what: str, scores: Sequence["Score"]) -> list[str]:
+    rows: list[Sequence[object]] = [(what, "wins", "shared", "points", "share", "95% interval")]
+    for score in scores:
         interval = "{:.1%} to {:.1%}".format(*score.interval)
         rows.append(
             (score.engine, score.wins, score.shared, f"{score.points:.1f}", f"{score.share:.1%}", interval)
         )
-    capped = sum(not game.end.is_over for game in match.games)
-    summary = f"{counted(len(match.games), 'game')} in {match.seconds:.1f} s; {capped} reached the ply cap"
-    fair = f"a fair share is {1 / len(match.scores):.1%}"
+    return _table(rows, right=(1, 2, 3, 4))
+
+
+def match_text(match: "Match") -> str:
+    counts, fair = match.counts, f"a fair share is {1 / len(match.scores):.1%}"
+    endings = f"{counts['won']:,} won, {counted(counts['stand-off'], 'stand-off')}, "
+    endings += counted(counts["unconverted"], "unconverted win")
+    endings += f", {counts['undecided']:,} undecided" if counts["undecided"] else ""
+    lines = [
+        heading(match.board, match.rules),
+        f"{counted(len(match.games), 'game')} in {match.seconds:.1f} s: {endings}",
+    ]
+    capped = len(match.games) - counts["won"]
+    lines.append(
+        f"{capped:,} reached the ply cap, where those still in share the point; {fair}" if capped else fair
+    )
     return "\n".join(
-        [heading(match.board, match.rules), f"{summary}; {fair}", "", *_table(rows, right=(1, 2, 3, 4))]
+        [*lines, "", *_scores_table("engine", match.scores), "", *_scores_table("seat", match.by_seat)]
     )
 
 
@@ -137,8 +161,8 @@ def review_text(review: "Review") -> str:
         )
     start = review.game.start
     lines = [heading(start.board, start.rules), "", *_table(rows, right=(0,)), ""]
-    if not all(item.proved for item in review.moves):
-        lines.append("Values that start with 'about' are estimates, from -1 to 1 for the mover.")
+    if any("%" in item.before.describe() + item.after.describe() for item in review.moves):
+        lines.append("Percentages are estimates of each player's chance, in the order of their numbers.")
     ending = f"player {review.game.end.winner} won" if review.game.end.is_over else "the game is not over"
     return "\n".join([*lines, f"{ending}; {review.describe()}"])
 
@@ -153,16 +177,21 @@ def census_text(census: "Census") -> str:
     summary = f"{counted(len(census.rows), 'start')} in {census.seconds:.1f} s"
     summary += f", {census.resumed:,} of them from the store" if census.resumed else ""
     title = f"{heading(census.board, census.rules)}, {counted(census.marbles, 'marble')} each"
+    title += f" for {census.players} players" * (census.players > 2)
     lines = [title, summary, "", *_table(rows, right=(1, 2))]
     if cells := [row for row in census.rows if row.winning is not None]:
         winning = sum(len(row.winning or ()) for row in cells)
-        total = winning + sum(len(row.drawing or ()) + len(row.losing or ()) for row in cells)
+        total = winning + sum(
+            len(row.drawing or ()) + len(row.open or ()) + len(row.losing or ()) for row in cells
+        )
         lines += ["", f"{winning:,} of {total:,} first placements win ({winning / total:.1%})"]
-    if exceptions := [
-        f"{row.notches} ({row.outcome})" for row in census.rows if row.outcome in ("draw", "loss")
-    ]:
+    if census.chances:
+        seats = ", ".join(f"player {player} {chance:.1%}" for player, chance in enumerate(census.chances, 1))
+        lines += ["", f"chances in fallible play: {seats}"]
+    label, rare = ("not won", ("draw", "loss")) if census.players == 2 else ("not open", ("win", "loss"))
+    if exceptions := [f"{row.notches} ({row.outcome})" for row in census.rows if row.outcome in rare]:
         more = ", ..." if len(exceptions) > _MOST_LISTED else ""
-        lines += ["", textwrap.fill(f"not won: {', '.join(exceptions[:_MOST_LISTED])}{more}", _WIDTH)]
+        lines += ["", textwrap.fill(f"{label}: {', '.join(exceptions[:_MOST_LISTED])}{more}", _WIDTH)]
     return "\n".join(lines)
 
 

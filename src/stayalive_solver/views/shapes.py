@@ -7,7 +7,7 @@ colour-blind readers, and never carry a meaning alone.
 
 from html import escape
 
-from ..game.results import MoveEstimate, MoveValue, Outcome
+from ..game.results import MoveEstimate, MoveValue, Outcome, percent
 from ..game.text import printable
 
 INK, PAPER, HOLE = "#1c2230", "#ffffff", "#0d1017"
@@ -100,15 +100,12 @@ def bead(is_hole: bool, colour: str) -> str:
     return box(8, 8, 1, fill=PAPER, stroke=colour, stroke_width=1.5)
 
 
-def badge(value: MoveValue | MoveEstimate) -> str:
-    """A proved value is solid, such as W13. An estimate is dashed and slanted, such as +.25."""
+def badge(value: MoveValue | MoveEstimate, mover: int) -> str:
+    """A proved value is solid, such as W13. An estimate of the mover's chance is dashed and slanted."""
+    chance = percent(value.chances[mover - 1]) if value.chances else None
     if isinstance(value, MoveEstimate):
-        words = f"{max(-0.99, min(0.99, value.score)):+.2f}".replace("0.", ".").replace("-", "−")
         outline = box(40, 17, 4, fill=PAPER, stroke="#596273", stroke_dasharray="3 2")
-        return outline + text(words, 12, INK, font_style="italic")
+        return outline + text(chance or percent((1 + value.score) / 2), 12, INK, font_style="italic")
     letter, fill, ink = _OUTCOMES[value.outcome]
-    return box(38, 18, 9, fill=fill) + text(f"{letter}{value.plies or ''}", 12.5, ink, font_weight=700)
-
-
-def words_for(value: MoveValue | MoveEstimate) -> str:
-    return value.describe() if isinstance(value, MoveValue) else f"estimated at {value.score:+.2f}"
+    words = chance if chance and value.outcome == Outcome.OPEN else f"{letter}{value.plies or ''}"
+    return box(38, 18, 9, fill=fill) + text(words, 12.5, ink, font_weight=700)

@@ -10,7 +10,7 @@ from ..game.position import Position, as_position
 from ..game.results import MoveEstimate, MoveValue, Outcome
 from ..runtime.limits import listed
 from . import shapes
-from .captions import heading, status
+from .captions import heading, status, value_in_words
 from .scene import Scene, scene_of
 from .shapes import INK, PAPER, at, box, element, text
 
@@ -103,7 +103,7 @@ def _caption(scene: Scene, room: float) -> str:
 
 def _move_in_words(scene: Scene, move: Move) -> str:
     value = scene.values.get(move)
-    return f"{move}: {move.describe()}" + (f", {shapes.words_for(value)}" if value else "")
+    return f"{move}: {move.describe()}" + (f", {value_in_words(value)}" if value else "")
 
 
 def _cell(scene: Scene, cell: Cell) -> str:
@@ -114,7 +114,7 @@ def _cell(scene: Scene, cell: Cell) -> str:
     if owner:
         parts.append(element("g", shapes.marble(owner), data_marble=owner))
     if value:
-        parts.append(shapes.badge(value))
+        parts.append(shapes.badge(value, scene.turn or 1))
     if move == scene.best:
         parts.append(box(CELL - 5, CELL - 5, 6, fill="none", stroke="#e0a800", stroke_width=5))
     if cell in scene.falling:
@@ -180,7 +180,7 @@ def _handle(scene: Scene, move: Move, degrees: int, out: int) -> str:
         PAPER if is_locked else INK,
         font_weight=600 if is_legal else 400,
     )
-    below = shapes.padlock() if is_locked else shapes.badge(value) if value else ""
+    below = shapes.padlock() if is_locked else shapes.badge(value, scene.turn or 1) if value else ""
     head = at(0, -10, name) + at(0, 9, below) if below else name
     upright = element("g", head, transform=f"translate({length - half:g} 0) rotate({-degrees})")
     return element("g", outline, *ticks, upright, transform=f"rotate({degrees})")

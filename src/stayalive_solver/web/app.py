@@ -113,7 +113,12 @@ def make_app(
         "deduce": editing.deduce_board,
         "board": editing.read_board,
     }
-    long = {"analyse": thinking.analysis, "move": thinking.engine_move, "review": thinking.game_review}
+    long = {
+        "analyse": thinking.analysis,
+        "move": thinking.engine_move,
+        "review": thinking.game_review,
+        "standoff": thinking.standoff,
+    }
     endpoints = {name: _quick(answer) for name, answer in quick.items()}
     endpoints |= {name: partial(thinkers.answer, thought) for name, thought in long.items()}
     routes = [

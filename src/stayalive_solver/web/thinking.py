@@ -9,6 +9,8 @@ from ..runtime.limits import MOVE_SECONDS, whole_number
 from ..solver.api import Solver
 from ..study.analysis import analyse
 from ..study.reviews import review
+from ..study.standoffs import NOTICE, is_standoff
+from ..views.captions import value_in_words
 from ..views.documents import Document, review_document
 from ..views.svg import render_svg
 from .fields import Fields
@@ -26,9 +28,8 @@ STRENGTHS: dict[str, dict[str, Any]] = {
 
 def _of_value(value: MoveValue | MoveEstimate) -> Document:
     about = {"move": str(value.move), "words": value.move.describe()}
-    if isinstance(value, MoveValue):
-        return about | {"outcome": value.outcome, "value": value.describe()}
-    return about | {"outcome": Outcome.UNKNOWN, "value": f"about {value.score:+.2f}"}
+    outcome = value.outcome if isinstance(value, MoveValue) else Outcome.UNKNOWN
+    return about | {"outcome": outcome, "value": value_in_words(value), "chances": value.chances}
 
 
 def analysis(fields: Fields, solver: Solver, stop: threading.Event) -> Document:
@@ -38,6 +39,7 @@ def analysis(fields: Fields, solver: Solver, stop: threading.Event) -> Document:
     return {
         "verdict": found.describe(),
         "outcome": found.solution.outcome,
+        "chances": found.chances,
         "is_complete": not found.estimates,
         "line": [str(move) for move in found.solution.line],
         "values": [_of_value(value) for value in found.values],
@@ -52,6 +54,10 @@ def engine_move(fields: Fields, solver: Solver, stop: threading.Event) -> Docume
             f"unknown strength {quoted(strength)}: the known ones are {', '.join(STRENGTHS)}"
         )
     return {"move": str(solver.best_move(fields.position(), stop=stop, **STRENGTHS[strength]).move)}
+
+
+def standoff(fields: Fields, solver: Solver, stop: threading.Event) -> Document:
+    return {"notice": NOTICE if is_standoff(fields.game(), solver, stop) else None}
 
 
 def game_review(fields: Fields, solver: Solver, stop: threading.Event) -> Document:

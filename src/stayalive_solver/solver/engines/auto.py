@@ -7,6 +7,8 @@ from ...errors import LimitError
 from ...game.crossing import Verdict, state_of
 from ...game.position import Position
 from ...kernel.rules import NO_MOVE, NOBODY, State, after, in_hand, marble_count
+from ...multiplayer.advice import Adviser
+from ...multiplayer.decider import Decider
 from ...proof.claims import has_claims
 from ...proof.sliding import GROWTH
 from ...proof.verdicts import recall
@@ -16,38 +18,36 @@ from ...tables.builder import NODES_A_SECOND, Builder
 from ...tables.values import solve_by_tables, tables_of
 from ..caches import Caches
 from ..methods import by_proof_search, solve_exactly
-from . import alphabeta, mcts
+from . import alphabeta
 
 _SECONDS_A_LEAF = 0.3e-6  # times GROWTH ** marbles; a rough rate, which only decides what is worth a try
-_STATES_A_SECOND = 0.8e6
 _EXACT_SHARE = 0.6
 
 
 def choose(position: Position, caches: Caches, control: Control, seed: int) -> Choice:
     state, verdict = state_of(position), None
+    if len(position.alive) > 2:
+        control.meter.begin("nodes")
+        return Adviser(state, Decider(caches.tablebase, caches.space, control), seed).choose()
     book = caches.claims_of(position) if has_claims(position) else None
     if book and (known := recall(state, book)):
         return _proved("book", state, known)
     with suppress(LimitError), control.share(_EXACT_SHARE):
         verdict = _try_exactly(position, caches, control)
-    if verdict and not _needs_judgement(state, verdict):
+    # In a loss without plies, nothing exact tells the moves apart, so the search chooses.
+    if verdict and (verdict.forced.seat in (state.turn, NOBODY) or verdict.forced.plies):
         return _proved("exact", state, verdict)
     # Deep in the proof of a draw, all that may be known is a move that does not lose.
     if book and (holding := book.get(state, 1 - state.turn)) not in (None, NO_MOVE):
         return Choice("book", [holding or 0])
 
-    search = alphabeta if len(position.alive) == 2 else mcts  # docs/engines.md says why
-    found = search.choose(position, caches, control, seed)
-    return _within(state, verdict, found) if verdict else found
+    found = alphabeta.choose(position, caches, control, seed)
+    return found._replace(score=-1.0, forced=verdict.forced) if verdict else found
 
 
 def _try_exactly(position: Position, caches: Caches, control: Control) -> Verdict | None:
     """Solve it if that looks affordable."""
     state = state_of(position)
-    if len(position.alive) > 2:
-        if not caches.space.covers(state):
-            caches.space.solve(state, control, control.affords(_STATES_A_SECOND))
-        return solve_exactly(position, caches, control, all_moves=True)
     if position.is_placing:
         is_affordable = _leaf_work(position) * _EXACT_SHARE <= control.affords(1 / _SECONDS_A_LEAF)
         return solve_exactly(position, caches, control) if is_affordable else None
@@ -84,29 +84,6 @@ def _by_tables(state: State, caches: Caches, control: Control) -> Verdict:
     return verdict if best == verdict.line[0] else verdict._replace(line=[best])
 
 
-def _needs_judgement(state: State, verdict: Verdict) -> bool:
-    """Whether several moves keep the value, with nothing exact to tell them apart."""
-    if verdict.forced.seat == NOBODY:
-        return state.alive.bit_count() > 2
-    return verdict.forced.seat != state.turn and verdict.forced.plies is None
-
-
-def _score(state: State, verdict: Verdict) -> float:
-    return {state.turn: 1.0, NOBODY: 0.0}.get(verdict.forced.seat, -1.0)
-
-
 def _proved(method: str, state: State, verdict: Verdict) -> Choice:
-    return Choice(method, verdict.line, _score(state, verdict), verdict.forced.plies or 0, verdict.forced)
-
-
-def _within(state: State, verdict: Verdict, found: Choice) -> Choice:
-    """The search's favourite among the moves that keep the exact value."""
-    best = verdict.moves[verdict.line[0]]
-    favourites = [found.line[0], *(estimate.move for estimate in found.estimates), verdict.line[0]]
-    move = next(
-        move for move in favourites if move in verdict.moves and verdict.moves[move].seat == best.seat
-    )
-    score = found.score if verdict.forced.seat == NOBODY else -1.0
-    return found._replace(
-        line=found.line if move == found.line[0] else [move], score=score, forced=verdict.forced
-    )
+    score = {state.turn: 1.0, NOBODY: 0.0}.get(verdict.forced.seat, -1.0)
+    return Choice(method, verdict.line, score, verdict.forced.plies or 0, verdict.forced)

@@ -1,0 +1,92 @@
+"""Chooses a move with three or four in: the best chances, among the moves that hand nobody a forced win."""
+
+import itertools
+from contextlib import suppress
+
+from ..errors import LimitError
+from ..game.crossing import Forced
+from ..game.results import Chances
+from ..kernel.rules import NOBODY, State
+from ..search.chances import MoveTally, exact_chances
+from ..search.choice import Choice, Estimate
+from .decider import Decider
+from .verdicts import solve_multiplayer
+
+_GLANCE_SHARE, _PROOF_SHARE = 0.05, 0.6
+_GLANCE_GAMES = 4
+
+
+class Adviser:
+    """Spends a control's budget on one state. `values` holds the moves that it has proved."""
+
+    def __init__(self, state: State, decider: Decider, seed: int) -> None:
+        self._state, self._decider, self._control = state, decider, decider.control
+        self._tally = MoveTally(decider.layout, state, decider.control, seed)
+        self._children = self._tally.children
+        self.values: dict[int, Forced] = {}
+
+    def choose(self) -> Choice:
+        with self._control.share(_GLANCE_SHARE):
+            self._tally.play(self._children, _GLANCE_GAMES)
+        with suppress(LimitError), self._control.share(_PROOF_SHARE):
+            self._prove_moves()
+        if Forced(self._state.turn) in (Forced(value.seat) for value in self.values.values()):
+            return self._win()
+        safe = [move for move, value in self.values.items() if self._is_safe(move, value)]
+        unproved = [move for move in self._children if move not in self.values]
+        candidates = safe or unproved or list(self._children)
+        if sampled := [move for move in candidates if not self._exact(move)]:
+            self._tally.race(sampled)
+        return self._choice(candidates)
+
+    def _prove_moves(self) -> None:
+        """All at one level of effort before any at the next, the likeliest first."""
+        ranked = self._tally.ranked(self._children)
+        for level in itertools.count():
+            for move in (move for move in ranked if move not in self.values):
+                if forced := self._decider.attempt(self._children[move], level):
+                    self.values[move] = forced.one_ply_earlier()
+            if len(self.values) == len(ranked):
+                return
+
+    def _is_safe(self, move: int, value: Forced) -> bool:
+        return value.seat == NOBODY and self._children[move].alive >> self._state.turn & 1 == 1
+
+    def _exact(self, move: int) -> Chances | None:
+        value = self.values.get(move)
+        return value and exact_chances(self._decider.layout, self._children[move], value)
+
+    def estimate(self, move: int) -> Estimate:
+        estimate, exact = self._tally.estimate(move), self._exact(move)
+        return estimate._replace(score=2 * exact[self._state.turn] - 1, chances=exact) if exact else estimate
+
+    def _win(self) -> Choice:
+        """Only the shortest win, or one that places or drops a marble, is sure to make progress."""
+        state, wins = (
+            self._state,
+            {move: value for move, value in self.values.items() if value.seat == self._state.turn},
+        )
+        best = min(wins, key=lambda move: wins[move].plies or 0)
+        chances = self._exact(best) or ()
+        with suppress(LimitError):
+            verdict = solve_multiplayer(state, self._decider, all_moves=False)
+            return Choice(
+                "exact", verdict.line, 1.0, verdict.forced.plies or 0, verdict.forced, chances=chances
+            )
+        if len(self.values) == len(self._children) or self._children[best].occupied != state.occupied:
+            return Choice("exact", [best], 1.0, wins[best].plies or 0, wins[best], chances=chances)
+        return Choice("exact", [best], 0.99, chances=chances)
+
+    def _choice(self, candidates: list[int]) -> Choice:
+        def rank(move: int) -> tuple[bool, float, int]:
+            value = self.values.get(move)
+            return move in candidates, self.estimate(move).score, (value and value.plies) or 0
+
+        estimates = [self.estimate(move) for move in sorted(self._children, key=rank, reverse=True)]
+        best, forced = estimates[0], None
+        if len(self.values) == len(self._children):
+            winners = {value.seat for value in self.values.values()}
+            forced = self.values[best.move] if len(winners) == 1 else Forced(NOBODY)
+        is_lost = forced is not None and forced.seat != NOBODY
+        score = -1.0 if is_lost else max(-0.99, min(0.99, best.score))
+        return Choice("sampling", [best.move], score, 1, forced, estimates, best.chances)

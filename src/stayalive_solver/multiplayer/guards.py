@@ -1,0 +1,60 @@
+"""Positions in which the others can keep a marble each for ever, so that one seat can never win.
+
+A marble that its owner can keep is a *guard*. These tests need no search, and settle most positions.
+"""
+
+from ..kernel.bits import count, lowest
+from ..kernel.jit import Record, inline
+from ..kernel.rules import NO_ENTRY, State, last_of, marbles_of, notch_of
+from ..kernel.symmetry import bits_seen, idle_sliders
+from ..search.evaluation import dangers
+
+
+@inline
+def _can_undo(layout: Record, state: State, target: int) -> bool:
+    """Under the standard rules, a guard is a marble that no single slide drops.
+
+    Whatever the target slides, the next of the others waits, by sliding something that no guard is on. That
+    lifts the lock, and the last of them slides it back. It takes two sliders to wait with, as one is locked.
+    """
+    safe, guards = ~dangers(layout, state).one, 0
+    for seat in range(layout.players):
+        if seat != target and (state.alive >> seat) & 1:
+            if not marbles_of(state, seat) & safe:
+                return False
+            guards |= 1 << lowest(marbles_of(state, seat) & safe)
+    return count(idle_sliders(layout, bits_seen(layout, guards))) >= 2
+
+
+@inline
+def sheltered(layout: Record, state: State, seat: int) -> int:
+    """A seat's marbles that stay up while its last slider goes to and fro between two notches."""
+    slider = last_of(state, seat) >> 1
+    if slider == NO_ENTRY >> 1:
+        return 0
+    holes, notch = layout.holes[slider], notch_of(state.setting, slider)
+    exposed = holes[1] | (holes[0] & holes[2] if notch == 1 else holes[notch])
+    return marbles_of(state, seat) & layout.line[slider] & ~exposed
+
+
+@inline
+def _can_hold_locks(layout: Record, state: State, target: int) -> bool:
+    """Under round-lock, a player who keeps sliding one slider keeps it from everyone else."""
+    for seat in range(layout.players):
+        if seat != target and (state.alive >> seat) & 1:
+            if not sheltered(layout, state, seat):
+                return False
+            for other in range(layout.players):
+                if other != seat and last_of(state, other) >> 1 == last_of(state, seat) >> 1:
+                    return False
+    return True
+
+
+@inline
+def is_held_off(layout: Record, state: State, target: int) -> bool:
+    """Whether the others can surely keep the target from ever winning. Rule 7 rests while three are in."""
+    if state.occupied & ~marbles_of(state, target) & ~layout.mortal:
+        return True
+    if count(state.alive) < 3:
+        return False
+    return _can_hold_locks(layout, state, target) if layout.round_lock else _can_undo(layout, state, target)

@@ -1,0 +1,89 @@
+"""What a census returns."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ..game.board import Board
+from ..game.files import FilePath, write_text
+from ..game.move import Move
+from ..game.results import Chances, Outcome
+from . import census_files
+from .intervals import wilson
+
+NO_ROOM = "no-room"
+"""In place of an outcome: the start has too few closed cells for the marbles."""
+
+
+@dataclass(frozen=True)
+class CensusRow:
+    """One start. `outcome` is the first player's, or "no-room". The cell lists need `all_moves`."""
+
+    notches: str
+    outcome: str
+    best: Move | None = None
+    winning: tuple[Move, ...] | None = None
+    drawing: tuple[Move, ...] | None = None
+    losing: tuple[Move, ...] | None = None
+    seconds: float = field(default=0.0, compare=False)
+    open: tuple[Move, ...] | None = None
+    """This and the next two are for three or four players. `chances` are the start's, in fallible play."""
+    winner: int | None = None
+    chances: Chances = ()
+
+
+@dataclass(frozen=True)
+class Census:
+    """`rows` are in the order of their settings. There are fewer than `starts` if it was stopped."""
+
+    board: Board
+    rules: str
+    marbles: int
+    starts: int
+    rows: tuple[CensusRow, ...]
+    resumed: int = field(default=0, compare=False)
+    seconds: float = field(default=0.0, compare=False)
+    players: int = 2
+
+    @property
+    def _solved(self) -> tuple[Outcome, ...]:
+        return Outcome.WIN, Outcome.DRAW if self.players == 2 else Outcome.OPEN, Outcome.LOSS
+
+    @property
+    def chances(self) -> Chances:
+        """With three or four players: each seat's chance in fallible play, averaged over the starts."""
+        rows = [row.chances for row in self.rows if row.chances]
+        return tuple(sum(seat) / len(rows) for seat in zip(*rows, strict=True))
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many starts are a win, a draw or open, a loss, unknown, and without room."""
+        counted = Counter(row.outcome for row in self.rows)
+        return {str(name): counted[name] for name in (*self._solved, Outcome.UNKNOWN, NO_ROOM)}
+
+    @property
+    def shares(self) -> dict[str, tuple[float, float, float]]:
+        """Each outcome's share of the solved starts, and its 95% interval. A full count has no width."""
+        counts = self.counts
+        solved = sum(counts[name] for name in self._solved)
+        is_whole = solved > 0 and solved + counts[NO_ROOM] == settings_of(self.board)
+        shares = {str(name): counts[name] / max(1, solved) for name in self._solved}
+        return {
+            name: (share, share, share) if is_whole else (share, *wilson(counts[name], solved))
+            for name, share in shares.items()
+        }
+
+    def to_csv(self) -> str:
+        return census_files.as_csv(self.board, self.rules, self.marbles, self.players, map(vars, self.rows))
+
+    def to_jsonl(self) -> str:
+        return census_files.as_json_lines(
+            self.board, self.rules, self.marbles, self.players, map(vars, self.rows)
+        )
+
+    def save(self, path: FilePath) -> None:
+        """Write the rows as CSV if the name ends in `.csv`, and otherwise as JSON Lines."""
+        write_text(path, self.to_csv() if str(path).lower().endswith(".csv") else self.to_jsonl())
+
+
+def settings_of(board: Board) -> int:
+    return 3 ** (board.height + board.width)
