@@ -11,7 +11,7 @@ from . import release
 from .fallible import FalliblePlayer
 from .harness import FRESH_SEED, Row, share_of
 
-GAMES, SECONDS = 300, 0.02
+GAMES, SECONDS = 300, 0.05
 _SERVER = f"""
 import sys
 solver = stayalive_solver.Solver(threads=1)

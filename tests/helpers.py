@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from stayalive_solver import Board, Position
+from stayalive_solver import Board, Game, Position, solve
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "stayalive_solver"]
@@ -90,3 +90,12 @@ def rows_in(path, table="claims"):
 
 def signed_plies(value):
     return {"win": 1, "loss": -1, "draw": 0}[value.outcome] * (value.plies or 0)
+
+
+def stalled_game():
+    """Three players on `travel`, after fifteen slides that dropped nothing and left the game open."""
+    game = Game(Position.new(players=3, seed=1, placed=True))
+    for _ in range(15):
+        quiet = (value.move for value in solve(game.end, all_moves=True).moves if value.outcome == "open")
+        game = game.play(next(move for move in quiet if not game.end.drops(move)))
+    return game

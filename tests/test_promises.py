@@ -72,9 +72,14 @@ def surface():
 def test_the_public_surface_is_the_listed_one():
     pytest.importorskip("pyspiel")
     pytest.importorskip("pettingzoo")
-    listed, present = set((RELEASED / "surface.txt").read_text().splitlines()), set(surface())
+    listed, present = (
+        {line for file in RELEASED.rglob("surface.txt") for line in file.read_text().splitlines()},
+        set(surface()),
+    )
     assert not listed - present, "released and now gone or changed: that breaks users' programs"
-    assert not present - listed, "new and public: add it to tests/released/surface.txt, or make it private"
+    assert not present - listed, (
+        "new and public: add it to the next release's surface.txt, or make it private"
+    )
 
 
 def test_a_board_file_and_a_record_of_0_1_0_open_whole():
@@ -95,3 +100,12 @@ def test_a_store_of_0_1_0_opens_whole(store):
     assert (found.method, str(found.move)) == ("book", "r1c2")
     solve(result.roots[0].position, store=store)
     assert verify(store).status == "checked"
+
+
+def test_the_files_of_0_1_1_open_whole():
+    folder = RELEASED / "0.1.1"
+    board, game = Board.load(folder / "board.toml"), Game.load(folder / "record.txt")
+    assert (board.name, board.marbles, game.start.board) == ("Café", 2, board)
+    assert (game.start.players, len(game.moves)) == (4, 12)
+    result = verify(folder / "proofs.db")
+    assert ([root.outcome for root in result.roots], result.status) == (["win", "win"], "checked")

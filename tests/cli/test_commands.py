@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 
@@ -18,6 +19,7 @@ from tests.helpers import (
     python,
     rows_in,
     run,
+    stalled_game,
     start,
     wait_until,
 )
@@ -150,6 +152,8 @@ def test_match_review_and_census_report(tmp_path):
         (["census", "--out", "absent/rows.csv"], "cannot write"),
         (["census", "--out", "same", "--store", "same"], "it is the store"),
         (["play", "--seats", "human,robot"], "unknown engine 'robot'"),
+        (["census", "--players", "5"], "from 2 to 4"),
+        (["census", "--players", "3", "--store", "three.db"], "only two-player proofs"),
         (["verify", "absent.db"], "no such file"),
         (["slove"], "No such command"),
     ],
@@ -246,6 +250,28 @@ def test_play_explains_undoes_hints_saves_and_resumes(tmp_path):
     assert record_in(done.stdout) == Game.load(tmp_path / "My game.txt") == Game(SMALL, ["r2-"])
     done = run("play", "--resume", "My game.txt", "--seats", "auto,auto", "--save", "end.txt", cwd=tmp_path)
     assert "player 1 has won" in done.stdout and len(Game.load(tmp_path / "end.txt").moves) == 7
+
+
+def test_a_standoff_is_named_and_ends_a_game_of_engines(tmp_path):
+    game = stalled_game()
+    game.save(tmp_path / "game.txt")
+    for seats, typed, said in (
+        ("human,auto,auto", "end\n", "Type end to share"),
+        ("auto,auto,auto", "", "stand-off"),
+    ):
+        done = run("play", "--resume", tmp_path / "game.txt", "--seats", seats, stdin=typed)
+        assert said in done.stdout and "shared by players 1, 2 and 3" in done.stdout
+        assert record_in(done.stdout) == game
+    assert "this is none" in run("play", SMALL, stdin="end\n").stdout
+
+
+def test_people_are_shown_every_players_chance():
+    position = Position.new(players=3, seed=1, placed=True)
+    done = run("best", position, "--nodes", 3000, "--seed", 1)
+    assert re.search(r"chances: player 1 \d+%, player 2 \d+%, player 3 \d+%", done.stdout)
+    assert not re.search(r"[+-]\d\.\d", done.stdout)
+    found = json.loads(run("best", position, "--nodes", 3000, "--json").stdout)
+    assert sum(found["chances"]) == pytest.approx(1) and -1 < found["score"] < 1
 
 
 def test_engines_alone_stop_at_the_cap():

@@ -11,7 +11,7 @@ import pytest
 from stayalive_solver import Game, Position, Solver, solve
 from tests.helpers import FULL_SIZE, HARD_START, SMALL, cases, crowded, python
 
-THREE = Position.new("classic", players=3, seed=1, placed=True)
+THREE = Position.new("classic", players=3, seed=1, rules="round-lock")
 
 
 def test_the_answer_in_full():

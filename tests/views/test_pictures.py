@@ -63,7 +63,7 @@ def test_values_go_on_handles_and_cells_with_estimates_apart():
         str(v.move): [v.outcome[0].upper()] for v in placing.moves
     }
     assert all(
-        words(part)[0].startswith(("+.", "−."))
+        words(part)[0].endswith("%")
         for part in parts(analyse(HARD_START, seconds=0.05)._repr_svg_(), "data-move").values()
     )
 

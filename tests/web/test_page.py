@@ -9,7 +9,7 @@ import pytest
 
 from stayalive_solver import Board, Game, Position
 from tests.game.test_observations import nine_looks
-from tests.helpers import HARD_START, SMALL
+from tests.helpers import HARD_START, SMALL, stalled_game
 from tests.web.conftest import NAME
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -186,6 +186,26 @@ def test_the_nine_looks_give_a_board_file(page):
     page.click("#found .primary")
     page.click("#new .primary")
     expect(page.locator("#heading")).to_have_text(re.compile("board my set"))
+
+
+def test_a_standoff_is_named_and_can_end_the_game(page):
+    page.visit(" ".join(str(stalled_game()).split()))
+    expect(page.locator("#standoff")).to_contain_text("nobody can force a win: this is a stand-off")
+    expect(page.locator("#verdict")).to_have_text(re.compile(r"open.*; chances \d+% / \d+% / \d+%"))
+    expect(page.locator("#values .pill").first).to_have_text(re.compile(r"open, \d+% / \d+% / \d+%"))
+    page.click("#standoff-end")
+    expect(page.locator("#verdict")).to_contain_text("shared by players 1, 2, and 3")
+
+
+def test_engines_alone_stop_at_a_standoff_until_told_to_play_on(page):
+    page.visit(" ".join(str(stalled_game()).split()))
+    expect(page.locator("#standoff")).to_be_visible()
+    for player in (3, 2, 1):
+        page.get_by_label(f"Player {player}", exact=True).select_option("easy")
+    expect(page.locator("#verdict")).to_have_text("The engines stop here.")
+    expect(page.locator("#moves li")).to_have_count(15)
+    page.click("#standoff-on")
+    expect(page.locator("#moves li").nth(15)).to_be_visible()
 
 
 def test_it_fits_a_phone(page):

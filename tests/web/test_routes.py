@@ -31,6 +31,7 @@ GOOD = {
     "board": {"text": 'rows = ["xoxo"]\ncolumns = ["xxo", "oxx"]'},
     "analyse": {"position": SMALL, "seconds": 1},
     "move": {"position": SMALL, "strength": "easy"},
+    "standoff": {"record": SMALL},
     "review": {"record": f"{SMALL} moves r1+"},
 }
 LONG = {"position": HARD_START, "seconds": 30}

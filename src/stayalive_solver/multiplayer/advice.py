@@ -1,4 +1,4 @@
-"""Chooses a move with three or four in: the best chances, among the moves that hand nobody a forced win."""
+"""Chooses a move with three or four in: the best prospects, among the moves that hand nobody a forced win."""
 
 import itertools
 from contextlib import suppress
@@ -6,14 +6,14 @@ from contextlib import suppress
 from ..errors import LimitError
 from ..game.crossing import Forced
 from ..game.results import Chances
-from ..kernel.rules import NOBODY, State
-from ..search.chances import MoveTally, exact_chances
+from ..kernel.rules import NOBODY, State, children_of
+from ..search.chances import Tally, exact_chances
 from ..search.choice import Choice, Estimate
 from .decider import Decider
 from .verdicts import solve_multiplayer
 
 _GLANCE_SHARE, _PROOF_SHARE = 0.05, 0.6
-_GLANCE_GAMES = 4
+_GLANCE_GAMES = 2
 
 
 class Adviser:
@@ -21,8 +21,8 @@ class Adviser:
 
     def __init__(self, state: State, decider: Decider, seed: int) -> None:
         self._state, self._decider, self._control = state, decider, decider.control
-        self._tally = MoveTally(decider.layout, state, decider.control, seed)
-        self._children = self._tally.children
+        self._children = children_of(decider.layout, state)
+        self._tally = Tally(decider.layout, self._children, decider.control, seed, hero=state.turn)
         self.values: dict[int, Forced] = {}
 
     def choose(self) -> Choice:
@@ -35,9 +35,8 @@ class Adviser:
         safe = [move for move, value in self.values.items() if self._is_safe(move, value)]
         unproved = [move for move in self._children if move not in self.values]
         candidates = safe or unproved or list(self._children)
-        if sampled := [move for move in candidates if not self._exact(move)]:
-            self._tally.race(sampled)
-        return self._choice(candidates)
+        sampled = [move for move in candidates if not self._exact(move)]
+        return self._choice(candidates, self._tally.race(sampled)[0] if sampled else None)
 
     def _prove_moves(self) -> None:
         """All at one level of effort before any at the next, the likeliest first."""
@@ -57,8 +56,10 @@ class Adviser:
         return value and exact_chances(self._decider.layout, self._children[move], value)
 
     def estimate(self, move: int) -> Estimate:
-        estimate, exact = self._tally.estimate(move), self._exact(move)
-        return estimate._replace(score=2 * exact[self._state.turn] - 1, chances=exact) if exact else estimate
+        """It has chances only where they are exact."""
+        exact = self._exact(move)
+        chance = (exact or self._tally.chances(move))[self._state.turn]
+        return Estimate(move, self._tally.played(move), 2 * chance - 1, exact or ())
 
     def _win(self) -> Choice:
         """Only the shortest win, or one that places or drops a marble, is sure to make progress."""
@@ -77,10 +78,16 @@ class Adviser:
             return Choice("exact", [best], 1.0, wins[best].plies or 0, wins[best], chances=chances)
         return Choice("exact", [best], 0.99, chances=chances)
 
-    def _choice(self, candidates: list[int]) -> Choice:
-        def rank(move: int) -> tuple[bool, float, int]:
+    def _choice(self, candidates: list[int], favourite: int | None) -> Choice:
+        def rank(move: int) -> tuple[bool, bool, float, int]:
             value = self.values.get(move)
-            return move in candidates, self.estimate(move).score, (value and value.plies) or 0
+            is_in_the_running = move == favourite or (move in candidates and self._exact(move) is not None)
+            return (
+                is_in_the_running,
+                move in candidates,
+                self.estimate(move).score,
+                (value and value.plies) or 0,
+            )
 
         estimates = [self.estimate(move) for move in sorted(self._children, key=rank, reverse=True)]
         best, forced = estimates[0], None

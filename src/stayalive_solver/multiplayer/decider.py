@@ -20,6 +20,7 @@ from ..search.deepening import NODES_A_SECOND, PROBED_MARBLES, Deepening
 from ..tables.builder import Builder
 from ..tables.tablebase import Tablebase
 from ..tables.values import tables_of
+from .guards import suspects
 from .knockouts import Knockouts
 from .state_space import StateSpace
 
@@ -71,7 +72,7 @@ class Decider:
             with suppress(OutOfNodes), self.control.at_most(_TABLE_NODES * nodes):
                 forced = self._by_tables(state)
         elif forced is None:
-            case = self._cases.setdefault(state, _Case(set_bits(state.alive)))
+            case = self._cases.setdefault(state, _Case(set_bits(suspects(self.layout, state[:]))))
             if level > case.level:
                 forced = (
                     self._knock_out(state, case, nodes)

@@ -4,8 +4,8 @@ A marble that its owner can keep is a *guard*. These tests need no search, and s
 """
 
 from ..kernel.bits import count, lowest
-from ..kernel.jit import Record, inline
-from ..kernel.rules import NO_ENTRY, State, last_of, marbles_of, notch_of
+from ..kernel.jit import Record, entry, inline
+from ..kernel.rules import NO_ENTRY, State, Words, last_of, marbles_of, notch_of
 from ..kernel.symmetry import bits_seen, idle_sliders
 from ..search.evaluation import dangers
 
@@ -58,3 +58,12 @@ def is_held_off(layout: Record, state: State, target: int) -> bool:
     if count(state.alive) < 3:
         return False
     return _can_hold_locks(layout, state, target) if layout.round_lock else _can_undo(layout, state, target)
+
+
+@entry
+def suspects(layout: Record, words: Words) -> int:
+    """A bit for each seat that is in, and is not held off."""
+    state, seats = State(*words), 0
+    for seat in range(layout.players):
+        seats |= (not is_held_off(layout, state, seat)) << seat
+    return seats & state.alive

@@ -2,10 +2,10 @@
 
 from ..game.crossing import Forced, Verdict
 from ..kernel.rules import NOBODY, State, children_of
-from ..search.chances import MoveTally
+from ..search.chances import Tally
 from .decider import Decider
 
-_GAMES_A_MOVE = 2
+_GAMES_A_MOVE = 1
 _PATIENCE = 3
 
 
@@ -31,8 +31,8 @@ def keeps_open(mover: int, child: State, forced: Forced) -> bool:
 
 def _open_verdict(state: State, decider: Decider) -> Verdict:
     """The engine's favourite among the moves that keep the game open. If none does, the least bad."""
-    tally = MoveTally(decider.layout, state, decider.control, seed=0)
-    children = tally.children
+    children = children_of(decider.layout, state)
+    tally = Tally(decider.layout, children, decider.control, seed=0, hero=state.turn)
     tally.play(children, _GAMES_A_MOVE)
     ranked = tally.ranked(children)
     hopeful = [move for move in ranked if keeps_open(state.turn, children[move], Forced(NOBODY))]

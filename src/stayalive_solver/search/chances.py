@@ -9,15 +9,14 @@ from ..game.crossing import Forced
 from ..game.results import Chances
 from ..kernel.bits import signed
 from ..kernel.jit import Record
-from ..kernel.rules import NOBODY, State, children_of
+from ..kernel.rules import NOBODY, State
 from ..runtime.control import Control
-from .choice import Estimate
-from .fallible import play_games
+from .fallible import Games, play_games
+from .punishing import WEIGHTS, play_hero_games
 
-GAMES_A_SECOND = 60e3
-"""A rough rate on one core."""
+_WEIGHTS = np.array(WEIGHTS)
 _MOST_GAMES = 2**14
-"""From one state. By then a chance is known to a third of a point."""
+"""From one state. By then a chance is known to within a point."""
 
 
 def exact_chances(layout: Record, state: State, forced: Forced) -> Chances | None:
@@ -38,59 +37,51 @@ def duel_chances(layout: Record, state: State, score: float) -> Chances:
 
 
 class Tally:
-    """The games played so far from each of some states."""
+    """The games played so far from each of some states, which are known by their keys.
 
-    def __init__(self, layout: Record, states: Iterable[State], control: Control, seed: int) -> None:
-        self._layout, self._control, self._seed = layout, control, signed(seed << 36)
-        self._states = np.array([(*state, 0) for state in states], np.int64)  # each with its random generator
-        self.games, self._points = np.zeros(len(self._states), np.int64), np.zeros((len(self._states), 8))
+    With a `hero`, that seat plays its best, and only its chance is counted.
+    """
 
-    def play(self, rows: list[int], most: float = _MOST_GAMES) -> None:
+    def __init__(
+        self, layout: Record, states: dict[int, State], control: Control, seed: int, hero: int = NOBODY
+    ) -> None:
+        self._layout, self._control, self._seed, self._hero = layout, control, signed(seed << 36), hero
+        self._rows = {key: row for row, key in enumerate(states)}
+        self._states = np.array(list(states.values()), np.int64)
+        self._played, self._points = np.zeros(len(states), np.int64), np.zeros((len(states), 8))
+
+    def play(self, keys: Iterable[int], most: int = _MOST_GAMES) -> None:
         """Play from these states by turns until a limit, or until each has `most` games. A node is a game."""
-        control, games, points = self._control, self.games[rows], self._points[rows]
-        rounds = int(min(min(most, _MOST_GAMES) - games.min(), control.nodes_left // len(rows)))
-        play_games(
-            self._layout,
-            self._states[rows],
-            games,
-            points,
-            max(rounds, int(games.min() == 0)),
-            self._seed,
-            control.signals,
-        )
-        control.nodes += int((games - self.games[rows]).sum())
-        self.games[rows], self._points[rows] = games, points
+        control, rows = self._control, [self._rows[key] for key in keys]
+        played, points = self._played[rows], self._points[rows]
+        rounds = max(int(played.min() == 0), min(most - int(played.min()), control.nodes_left // len(rows)))
+        games = Games(self._states[rows], played, points, rounds, self._seed, np.zeros(1, np.int64))
+        if self._hero == NOBODY:
+            play_games(self._layout, games, control.signals)
+        else:
+            play_hero_games(
+                self._layout, games, self._hero, _WEIGHTS, np.empty_like(_WEIGHTS[0]), control.signals
+            )
+        control.nodes += int((played - self._played[rows]).sum())
+        self._played[rows], self._points[rows] = played, points
 
-    def chances(self, row: int) -> Chances:
-        points = self._points[row, : self._layout["players"]]
-        return tuple((points / points.sum()).tolist())
+    def played(self, key: int) -> int:
+        return int(self._played[self._rows[key]])
 
+    def chances(self, key: int) -> Chances:
+        return tuple((self._points[self._rows[key], : self._layout["players"]] / self.played(key)).tolist())
 
-class MoveTally:
-    """The same for the moves of one state."""
+    def ranked(self, keys: Iterable[int]) -> list[int]:
+        """By the hero's chance."""
+        means = (self._points[:, self._hero] / self._played).tolist()
+        return sorted(keys, key=lambda key: -means[self._rows[key]])
 
-    def __init__(self, layout: Record, state: State, control: Control, seed: int) -> None:
-        self.children = children_of(layout, state)
-        self._control, self._mover = control, state.turn
-        self._tally = Tally(layout, self.children.values(), control, seed)
-        self._rows = {move: row for row, move in enumerate(self.children)}
-
-    def play(self, moves: Iterable[int], most: float = _MOST_GAMES) -> None:
-        self._tally.play([self._rows[move] for move in moves], most)
-
-    def estimate(self, move: int) -> Estimate:
-        chances = self._tally.chances(self._rows[move])
-        return Estimate(move, int(self._tally.games[self._rows[move]]), 2 * chances[self._mover] - 1, chances)
-
-    def ranked(self, moves: Iterable[int]) -> list[int]:
-        return sorted(moves, key=lambda move: -self._tally.chances(self._rows[move])[self._mover])
-
-    def race(self, moves: list[int]) -> list[int]:
-        """Spend what is left on these moves, halving them after each stage. Returns them best first."""
+    def race(self, keys: list[int]) -> list[int]:
+        """Spend what is left on these states, halving them after each stage. Returns them best first."""
         dropped: list[int] = []
-        for stages in range(max(1, math.ceil(math.log2(len(moves)))), 0, -1):
+        for stages in range(math.ceil(math.log2(len(keys))), 0, -1):
             with self._control.share(1 / stages):
-                self.play(moves)
-            moves = self.ranked(moves)
-            moves, dropped = moves[: (len(moves) + 1) // 2], moves[(len(moves) + 1) // 2 :] + dropped
-        return moves + dropped
+                self.play(keys)
+            keys, half = self.ranked(keys), (len(keys) + 1) // 2
+            keys, dropped = keys[:half], keys[half:] + dropped
+        return keys + dropped

@@ -7,6 +7,7 @@ last two play perfectly. At the ply cap, those still in share the point.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from ..kernel.bits import count, lowest, random_below, without_lowest
 from ..kernel.jit import Array, Record, entry, inline
 from ..kernel.rules import (
     NOBODY,
-    STATE_WORDS,
     State,
     Words,
     legal_moves,
@@ -40,7 +40,7 @@ _ERRORS = np.round(-ERROR * np.log(-np.log((np.arange(1024) + 0.5) / 1024))).ast
 
 
 @inline
-def _fallible_move(layout: Record, state: State, generator: Array) -> int:
+def fallible_choice(layout: Record, state: State, generator: Array) -> int:
     moves, best, chosen = legal_moves(layout, state), -2 * CERTAIN, 0
     while moves:
         move, moves = lowest(moves), without_lowest(moves)
@@ -55,7 +55,7 @@ def _fallible_move(layout: Record, state: State, generator: Array) -> int:
 
 @entry
 def fallible_move(layout: Record, words: Words, generator: Array) -> int:
-    return _fallible_move(layout, State(*words), generator)
+    return fallible_choice(layout, State(*words), generator)
 
 
 @inline
@@ -98,24 +98,38 @@ def _add_game(layout: Record, state: State, generator: Array, points: Array) -> 
     slides = 0
     while count(state.alive) > 2 and slides < PLAYED_SLIDES:
         slides += not state.hand
-        state = play(layout, state, _fallible_move(layout, state, generator))
+        state = play(layout, state, fallible_choice(layout, state, generator))
     if winner_of(state) != NOBODY:
         points[winner_of(state)] += 1
     else:
         _add_guess(layout, state, points)
 
 
+class Games(NamedTuple):
+    """A row for each state that games start from."""
+
+    states: Array
+    played: Array
+    points: Array  # a column a seat, and four of working space
+    rounds: int
+    seed: int
+    generator: Array
+
+
+@inline
+def begin_game(games: Games, row: int) -> State:
+    """The nth game from every state has the same errors, so that differences between them show sooner."""
+    games.generator[0] = games.seed + (games.played[row] << 16)
+    games.played[row] += 1
+    return load_state(games.states, row)
+
+
 @entry
-def play_games(
-    layout: Record, states: Array, games: Array, points: Array, rounds: int, seed: int, signals: Array
-) -> None:
-    """Add `rounds` games from each state to the first four of its eight `points`, and always at least one."""
-    for _ in range(rounds):
-        for row in range(len(states)):
-            generator = states[row, STATE_WORDS:]
-            generator[0] = seed + (games[row] << 16)
-            _add_game(layout, load_state(states, row), generator, points[row])
-            games[row] += 1
-        report_work(signals, len(states))
+def play_games(layout: Record, games: Games, signals: Array) -> None:
+    """Add a game from each state, round after round. The first round is never cut short."""
+    for _ in range(games.rounds):
+        for row in range(len(games.states)):
+            _add_game(layout, begin_game(games, row), games.generator, games.points[row])
+        report_work(signals, len(games.states))
         if should_stop(signals):
             return

@@ -7,15 +7,15 @@ from ..game.crossing import line_of, move_of, player_of, state_of
 from ..game.position import Position
 from ..game.results import BestMove, MoveEstimate, Outcome, outcome_of
 from ..kernel.jit import Record
-from ..kernel.rules import State
+from ..kernel.rules import State, children_of
 from ..runtime.control import Control
-from ..search.chances import MoveTally, duel_chances, exact_chances
-from ..search.choice import Choice
+from ..search.chances import Tally, duel_chances, exact_chances
+from ..search.choice import Choice, Estimate
 from ..search.greedy import by_appeal
 from .caches import Caches
 from .engines import engine_named
 
-_SEARCH_SHARE = 0.85
+_GAMES_SHARE = 0.15
 _GAMES_A_MOVE = 256
 
 
@@ -32,41 +32,43 @@ def choose(engine: str, position: Position, caches: Caches, control: Control, se
 def choose_with_chances(
     engine: str, position: Position, caches: Caches, control: Control, seed: int
 ) -> Choice:
-    """With three or four in, a search that plays no games of the model leaves part of its budget for some."""
-    layout, state = caches.layout, state_of(position)
-    needs_games = len(position.alive) > 2 and engine != "auto"
-    # Whole rounds of games, so that all of a budget of nodes is used.
-    moves = len(position.legal_moves())
-    kept = moves * max(1, min(_GAMES_A_MOVE, int((1 - _SEARCH_SHARE) * control.nodes_left) // moves))
-    with (
-        control.at_most(control.nodes_left - kept * needs_games),
-        control.stop.scope(control.seconds_left * (_SEARCH_SHARE if needs_games else 1)),
-    ):
+    """With three or four in, the engine leaves a part of its budget for games of fallible play."""
+    layout, state, moves = caches.layout, state_of(position), len(position.legal_moves())
+    if len(position.alive) < 3:
         found = choose(engine, position, caches, control, seed)
-    if found.chances:
-        return found
-    if len(position.alive) > 2:
-        found = _with_games(layout, state, found, control, seed)
-    else:
         estimates = [
             each._replace(chances=duel_chances(layout, state, each.score)) for each in found.estimates
         ]
         found = found._replace(estimates=estimates, chances=duel_chances(layout, state, found.score))
+    else:
+        games = moves * max(1, min(_GAMES_A_MOVE, int(_GAMES_SHARE * control.nodes_left) // moves))
+        with (
+            control.at_most(control.nodes_left - games),
+            control.stop.scope((1 - _GAMES_SHARE) * control.seconds_left),
+        ):
+            found = choose(engine, position, caches, control, seed)
+        found = _with_games(layout, state, found, control, seed)
     return found._replace(
         chances=(found.forced and exact_chances(layout, state, found.forced)) or found.chances
     )
 
 
 def _with_games(layout: Record, state: State, found: Choice, control: Control, seed: int) -> Choice:
-    """The games count among a move's visits."""
-    tally = MoveTally(layout, state, control, seed)
-    tally.play([estimate.move for estimate in found.estimates] or found.line[:1], _GAMES_A_MOVE)
-    games = {estimate.move: tally.estimate(estimate.move) for estimate in found.estimates}
-    estimates = [
-        each._replace(visits=each.visits + games[each.move].visits, chances=games[each.move].chances)
-        for each in found.estimates
-    ]
-    return found._replace(estimates=estimates, chances=tally.estimate(found.line[0]).chances)
+    """Fill in the chances that are missing. The games count among a move's visits."""
+    tally = Tally(layout, children_of(layout, state), control, seed)
+
+    def filled(each: Estimate) -> Estimate:
+        return (
+            each
+            if each.chances
+            else each._replace(visits=each.visits + tally.played(each.move), chances=tally.chances(each.move))
+        )
+
+    listed = found.estimates or [Estimate(found.line[0], 0, found.score, found.chances)]
+    if missing := [each.move for each in listed if not each.chances]:
+        tally.play(missing, _GAMES_A_MOVE)
+    best = next(each for each in listed if each.move == found.line[0])
+    return found._replace(estimates=[filled(each) for each in found.estimates], chances=filled(best).chances)
 
 
 def best_move_of(position: Position, engine: str, found: Choice, control: Control) -> BestMove:

@@ -132,7 +132,9 @@ def _analysis(solution: Solution, found: BestMove | None) -> Analysis:
     if position.is_over:
         chances = tuple(float(player == position.winner) for player in range(1, position.players + 1))
     else:
-        chances = getattr(proved.get(solution.best), "chances", ()) or (found.chances if found else ())  # type: ignore[arg-type]
+        chances = getattr((guesses | proved).get(solution.best), "chances", ()) or (
+            found.chances if found else ()
+        )  # type: ignore[arg-type]
     estimates = tuple(estimate for move, estimate in guesses.items() if move not in proved)
     score = SCORES.get(solution.outcome, found.score if found else 0.0)
     return Analysis(replace(solution, moves=moves), estimates, score, chances)
@@ -149,13 +151,11 @@ def _with_search(solution: Solution, found: BestMove) -> Solution:
         value = MoveValue(found.move, Outcome.WIN, position.turn)
         return Solution(position, Outcome.WIN, position.turn, None, found.move, (value,), found.line)
     keeping = {value.move for value in solution.moves if value.outcome == Outcome.OPEN}
+    # With three or four in, the best move is the one with the highest of the chances that are shown.
+    ranked = sorted(found.moves, key=lambda each: -each.chances[position.turn - 1])
     if solution.outcome == Outcome.UNKNOWN:
-        return replace(solution, best=found.move, line=found.line)
-    best = (
-        next((each.move for each in found.moves if each.move in keeping), None)
-        if solution.outcome == Outcome.OPEN
-        else None
-    )
-    return (
-        replace(solution, best=best, line=(best,), moves=in_order(solution.moves, best)) if best else solution
-    )
+        best = ranked[0].move if ranked and len(position.alive) > 2 else found.move
+        return replace(solution, best=best, line=found.line if best == found.move else (best,))
+    if solution.outcome == Outcome.OPEN and (kept := [each.move for each in ranked if each.move in keeping]):
+        return replace(solution, best=kept[0], line=(kept[0],), moves=in_order(solution.moves, kept[0]))
+    return solution

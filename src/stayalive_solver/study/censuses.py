@@ -82,7 +82,7 @@ def _solve_start(task: ProofTask, grant: Grant) -> tuple[ProofReport, Chances]:
         verdict = control.run(lambda: tablebase.memory.alone_if_short(work, control))
     except LimitError as error:
         return ProofReport(unknown(position, error), None, {}, control.clock.elapsed, type(error)), ()
-    tally = Tally(layout, [state], Control(), seed=state.setting)
+    tally = Tally(layout, {0: state}, Control(), seed=state.setting)
     tally.play([0], _GAMES_A_START)
     chances = exact_chances(layout, state, verdict.forced) or tally.chances(0)
     return ProofReport(solution_of(position, verdict), None, {}, control.clock.elapsed, None), chances

@@ -2,7 +2,7 @@
 
 export class Game {
   constructor({ positions, moves, movers }, ply = moves.length) {
-    Object.assign(this, { positions, moves, movers, review: null });
+    Object.assign(this, { positions, moves, movers, review: null, endedAt: null, playedOnAt: -Infinity });
     this.goTo(ply);
   }
 
@@ -12,6 +12,11 @@ export class Game {
 
   get isAtEnd() {
     return this.ply === this.moves.length;
+  }
+
+  /** Whether the players agreed to stop in a stand-off here. */
+  get isEnded() {
+    return this.ply === this.endedAt;
   }
 
   get record() {
@@ -28,7 +33,7 @@ export class Game {
       this.moves.splice(this.ply, Infinity, move);
       this.movers.splice(this.ply, Infinity, mover);
       this.positions.splice(this.ply + 1, Infinity, position);
-      this.review = null;
+      this.review = this.endedAt = null;
     }
     this.ply += 1;
   }

@@ -5,12 +5,13 @@ import { byId, download } from "./dom.js";
 import { editorDialog } from "./editor.js";
 import { Game } from "./game.js";
 import { looksDialog } from "./looks.js";
-import { showAnalysis, showMoves, showSeats, showStatus, showWaiting, tell } from "./panels.js";
+import { showAnalysis, showMoves, showSeats, showStandoff, showStatus, showWaiting, tell } from "./panels.js";
 import { Picture } from "./picture.js";
 import { newGameDialog, pasteDialog } from "./starts.js";
 
 const ANALYSIS_SECONDS = [1, 10]; // a quick answer, and then a deeper one if that left estimates
 const ENGINE_PAUSE_MS = 350;
+const ASK_AGAIN_PLIES = 20; // after Play on, in a stand-off
 const SLOW_MS = 3000;
 
 const report = (error) => tell(error.message);
@@ -58,6 +59,7 @@ function display(next) {
   [view, bestMove] = [next, undefined];
   const acted = picture.draw(view.svg, view.played);
   tell("");
+  showStandoff(null);
   showStatus(view, choices.boards.find(({ board }) => board === view.board_text)?.name);
   showSeats(seats, view.players, choices.strengths, changeSeat);
   showMoves(game, goTo);
@@ -74,8 +76,14 @@ function changeSeat(seat, strength) {
 async function think(acted, signal) {
   const strength = game.isAtEnd && seats[view.turn - 1];
   if (view.winner) return showWaiting("The game is over.", false);
-  if (strength && game.moves.length >= choices.ply_cap && view.alive.every((player) => seats[player - 1])) {
-    return showWaiting(`The engines stop at ${choices.ply_cap} plies.`, false);
+  if (game.isEnded) return showWaiting(`The game ended in a stand-off, shared by players ${new Intl.ListFormat("en").format(view.alive.map(String))}.`, false);
+  const enginesAlone = view.alive.every((player) => seats[player - 1]);
+  if (strength && enginesAlone && game.moves.length >= choices.ply_cap) return showWaiting(`The engines stop at ${choices.ply_cap} plies.`, false);
+  if (game.isAtEnd && (enginesAlone || !strength) && game.ply >= game.playedOnAt + ASK_AGAIN_PLIES) {
+    showWaiting("…", true);
+    const { notice } = await ask("standoff", { record: game.record }, signal);
+    showStandoff(notice);
+    if (notice && enginesAlone) return showWaiting("The engines stop here.", false);
   }
   if (!strength && !byId("hints").checked) return showWaiting("Hints are off.", false);
 
@@ -143,6 +151,14 @@ const actions = {
   back: () => goTo(game.ply - 1),
   forward: () => goTo(game.ply + 1),
   last: () => goTo(Infinity),
+  "standoff-end": () => {
+    game.endedAt = game.ply;
+    refresh();
+  },
+  "standoff-on": () => {
+    game.playedOnAt = game.ply;
+    refresh();
+  },
   hints: refresh,
   patterns: refresh,
   review,

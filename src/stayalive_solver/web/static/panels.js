@@ -33,9 +33,16 @@ export function showAnalysis(analysis, isBusy, { play, point }) {
     const pill = make("span", { class: `pill ${outcome}` }, value);
     return make("button", { title: words, "data-move": move, onclick: () => play(move), ...pointing }, move, pill);
   };
+  byId("values").classList.toggle("wide", analysis.chances.length > 2);
   refill(byId("values"), analysis.values.map(row));
   byId("legend").hidden = false;
   byId("analysis").setAttribute("aria-busy", isBusy);
+}
+
+/** With no notice it is hidden. */
+export function showStandoff(notice) {
+  byId("standoff").hidden = !notice;
+  byId("standoff-text").textContent = notice ?? "";
 }
 
 export function showSeats(seats, players, strengths, change) {
