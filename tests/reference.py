@@ -159,8 +159,11 @@ def can_force(root, player, most_states=4000):
         if child in won:
             queue.append(state)
 
-    def marbles_left(state):
-        return sum(owner == player for _, owner in state.marbles)
+    def marbles_left(state, plies=2):
+        """The fewest that the others can leave the player before its turn, and how soon."""
+        now = sum(owner == player for _, owner in state.marbles), -plies
+        ahead = children(state) if plies and now[0] and state.turn != player else []
+        return min([now, *(marbles_left(child, plies - 1) for child in ahead)])
 
     while queue and root not in won:
         if len(parents) > most_states:
@@ -173,7 +176,12 @@ def can_force(root, player, most_states=4000):
         ):
             continue
         is_first_visit = state not in replies
-        replies.setdefault(state, sorted(children(state), key=marbles_left, reverse=True))
+        if is_first_visit:
+            replies[state] = (
+                children(state)
+                if state.turn == player
+                else sorted(children(state), key=marbles_left, reverse=True)
+            )
         if state.turn == player and not winner(state):
             is_won = any(child in won for child in replies[state])
             for child in replies[state] if is_first_visit and not is_won else ():
@@ -193,9 +201,10 @@ def can_force(root, player, most_states=4000):
 
 def forced_winner(state, most_states=4000):
     """The player who can force a win, None if there is none, or "too big"."""
-    found = {player: can_force(state, player, most_states) for player in alive(state) or [winner(state)]}
-    winners = [player for player, wins in found.items() if wins]
-    return winners[0] if winners else "too big" if None in found.values() else None
+    for player in alive(state) or [winner(state)]:
+        if (wins := can_force(state, player, most_states)) is not False:
+            return player if wins else "too big"
+    return None
 
 
 @cache

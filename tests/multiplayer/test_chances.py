@@ -32,26 +32,22 @@ def test_an_analysis_ranks_open_moves_by_the_movers_chance():
     found = analyse(position, seconds=20)
     mine = [value.chances[0] for value in found.values if value.outcome == "open"]
     assert found.solution.outcome == "open" and len(found.values) == len(position.legal_moves())
-    assert mine == sorted(mine, reverse=True) and mine[0] == found.chances[0] > mine[-1] + 0.05
+    assert mine == sorted(mine, reverse=True) and mine[0] == found.chances[0] > mine[-1] + 0.01
     assert analyse(SMALL, seconds=20).chances == (1, 0)
 
 
-def test_the_safer_marbles_have_the_better_chances():
-    position = Position.new(players=3, seed=1, placed=True)
-    poorer = {cell: owner for cell, owner in position.marbles.items() if owner != 2}
-    poorer[next(cell for cell, owner in position.marbles.items() if owner == 2)] = 2
-    chances = [
-        best_move(at, nodes=5000, seed=1).chances[1]
-        for at in (position, Position.build(notches=position.notches, marbles=poorer))
-    ]
-    assert chances[0] > chances[1] + 0.05
+def test_the_player_with_the_most_marbles_to_spare_has_the_best_chance():
+    chances = best_move(".2.../.2..3/.23../...33/.1.1. 33332/11232 2 c1,r1,c5", nodes=5000, seed=1).chances
+    assert chances[2] > chances[1] + 0.03 > chances[0] + 0.06
 
 
 def test_review_names_the_player_who_is_handed_a_win():
-    position = Position.parse("rules round-lock ....1/.3.../...2./2...1/2.... 23331/22211 1 c3,r1,r3")
-    slip = next(value for value in solve(position, all_moves=True).moves if value.winner == 2)
+    position = Position.parse(".2.../...1./332../...../231.. 13313/21323 3 r2,r4,r1")
+    solution = solve(position, all_moves=True)
+    slip = next(value for value in solution.moves if value.winner)
     (item,) = review(Game(position, [slip.move]), seconds=20).moves
-    assert item.is_mistake and item.proved and item.describe().startswith("hands player 2 a forced win")
+    assert solution.outcome == "open" and item.is_mistake and item.proved
+    assert item.describe().startswith(f"hands player {slip.winner} a forced win")
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def check_seconds(seconds: Any, default: float) -> float:
         return default
     if isinstance(seconds, bool) or not isinstance(seconds, numbers.Real) or not seconds > 0:  # type: ignore[operator]
         raise StayAliveError(f"seconds must be a number above zero, not {quoted(seconds)}")
-    return float(seconds) if seconds < 1e300 else math.inf
+    return float(seconds) if seconds < 1e30 else math.inf
 
 
 def check_budget(seconds: Any, nodes: Any, default: float) -> tuple[float | None, int | None]:

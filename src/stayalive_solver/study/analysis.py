@@ -104,7 +104,8 @@ def analyse(
         return _analysis(solution, None)
 
     engine = "auto" if len(position.alive) > 2 and solution.outcome not in SCORES else "mcts"
-    seconds = min(time_for(1.0), limits.SOLVE_SECONDS)
+    # Once every move is proved, only the chances are left, and those need little time.
+    seconds = min(time_for(1.0), limits.MOVE_SECONDS if _is_complete(solution) else limits.SOLVE_SECONDS)
     found = solver.best_move(position, engine=engine, seconds=seconds, progress=progress, stop=stop)
     return _analysis(_with_search(solution, found), found)
 
