@@ -23,7 +23,7 @@ from ..kernel.signals import should_stop
 from ..kernel.symmetry import bits_that_matter, distinct_moves
 from ..tables.directory import Tables
 from .memo import ANY_HISTORY, memo_key, recall, remember
-from .targets import FAILED, GAVE_UP, NEEDS_TABLE, STOPPED, UNDECIDED, promise, settle
+from .targets import DENIED, FAILED, GAVE_UP, NEEDS_TABLE, UNDECIDED, promise, settle
 
 FRAME = np.dtype(
     [
@@ -87,7 +87,7 @@ def _enter(layout: Record, search: Search, state: State, turns: int) -> int:
     mark, history = recall(search.memo, memo_key(layout, state, task.target))
     if mark == _PROVED_MARK and (history == ANY_HISTORY or history == state.last):
         task.duels += history != ANY_HISTORY
-        return STOPPED
+        return DENIED
     return FAILED if not turns or (mark >> 8 == task.attempt and mark & 0xFF >= turns) else UNDECIDED
 
 
@@ -95,7 +95,7 @@ def _enter(layout: Record, search: Search, state: State, turns: int) -> int:
 def _leave(layout: Record, search: Search, state: State, frame: Record, result: int) -> None:
     task = search.task
     if state.turn == task.target:
-        mark = _PROVED_MARK if result == STOPPED else task.attempt << 8 | frame.turns
+        mark = _PROVED_MARK if result == DENIED else task.attempt << 8 | frame.turns
         history = ANY_HISTORY if task.duels == frame.duels else state.last
         remember(search.memo, memo_key(layout, state, task.target), mark, history)
 
@@ -118,11 +118,11 @@ def prove_stopped(layout: Record, search: Search, root: Words, turns: int, signa
         ply -= result != UNDECIDED
         while ply >= 0:
             state = load_state(search.states, ply)
-            decisive = FAILED if state.turn == task.target else STOPPED
+            decisive = FAILED if state.turn == task.target else DENIED
             if result != decisive:
                 if frames[ply].left:
                     break
-                result = FAILED + STOPPED - decisive
+                result = FAILED + DENIED - decisive
             _leave(layout, search, state, frames[ply], result)
             ply -= 1
         if ply < 0:

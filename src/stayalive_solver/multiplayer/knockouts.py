@@ -18,7 +18,7 @@ from ..tables.builder import Builder
 from ..tables.tablebase import Tablebase
 from . import knockout_search, siege_search
 from .memo import ROW_WORDS
-from .targets import FAILED, NEEDS_TABLE, STOPPED, TASK
+from .targets import DENIED, FAILED, NEEDS_TABLE, TASK
 
 
 class Attempt(NamedTuple):
@@ -141,6 +141,4 @@ class Knockouts:
         # The largest table costs about as much as the search, and what failed without it may succeed with it.
         task["table_marbles"] = max(_FEWEST_TABLE_MARBLES, int(math.log(nodes, _TABLE_GROWTH)) - 1)
         task["attempt"] = len(self._attempts) * task["table_marbles"] + self._attempts.index(attempt)
-        return (
-            searcher.knock_out(state, self._memo) if attempt.width else searcher.besiege(state)
-        ) == STOPPED
+        return (searcher.knock_out(state, self._memo) if attempt.width else searcher.besiege(state)) == DENIED

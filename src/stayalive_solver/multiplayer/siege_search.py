@@ -16,7 +16,7 @@ from ..kernel.signals import should_stop
 from ..kernel.state_set import ABSENT, StateSet, slot_of
 from ..kernel.symmetry import bits_that_matter, distinct_moves
 from ..tables.directory import Tables, fits_tables
-from .targets import FAILED, GAVE_UP, NEEDS_TABLE, SLIDE, STOPPED, UNDECIDED, promise, settle
+from .targets import DENIED, FAILED, GAVE_UP, NEEDS_TABLE, SLIDE, UNDECIDED, promise, settle
 
 NODE = np.dtype([("last_edge", np.int32), ("stage", np.int32)])
 EDGE = np.dtype([("parent", np.int32), ("previous", np.int32)])  # the edges into a node form a chain
@@ -82,7 +82,7 @@ def _expand(layout: Record, siege: Siege, number: int) -> int:
         child, result = _child(layout, siege, state, move)
         known = siege.known.slots[slot_of(layout, siege.known, child)] if result == UNDECIDED else ABSENT
         result = FAILED if known != ABSENT and siege.nodes[known].stage == _LOST else result
-        if result == NEEDS_TABLE or result == (FAILED if is_target else STOPPED):
+        if result == NEEDS_TABLE or result == (FAILED if is_target else DENIED):
             return result
         if result == UNDECIDED and is_target:
             needed |= 1 << move
@@ -145,4 +145,4 @@ def besiege(layout: Record, siege: Siege, root: Words, signals: Array) -> int:
                 return result
             if result == FAILED:
                 _lose(siege, number)
-    return FAILED if siege.nodes[1].stage == _LOST else STOPPED
+    return FAILED if siege.nodes[1].stage == _LOST else DENIED

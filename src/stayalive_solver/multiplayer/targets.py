@@ -9,8 +9,8 @@ from ..tables.directory import Tables, fits_tables, probe, two_seats
 from ..tables.entries import DRAW
 from .guards import is_held_off, sheltered
 
-FAILED, STOPPED, UNDECIDED, NEEDS_TABLE, GAVE_UP = range(5)
-"""STOPPED means that the target is."""
+FAILED, DENIED, UNDECIDED, NEEDS_TABLE, GAVE_UP = range(5)
+"""DENIED means that the target cannot force a win."""
 
 TASK = np.dtype(
     [
@@ -59,9 +59,9 @@ def promise(layout: Record, task: Record, state: State) -> int:
 def settle(layout: Record, tables: Tables, task: Record, state: State) -> int:
     """What can be said without looking at the moves."""
     if winner_of(state) != NOBODY:
-        return FAILED if winner_of(state) == task.target else STOPPED
+        return FAILED if winner_of(state) == task.target else DENIED
     if not (state.alive >> task.target) & 1 or is_held_off(layout, state, task.target):
-        return STOPPED
+        return DENIED
     task.duels += count(state.alive) == 2
     if not fits_tables(layout, state):
         return UNDECIDED
@@ -70,4 +70,4 @@ def settle(layout: Record, tables: Tables, task: Record, state: State) -> int:
         task.first, task.second = marbles_of(state, first), marbles_of(state, second)
         return NEEDS_TABLE if count(state.occupied) <= task.table_marbles else UNDECIDED
     wins = value < DRAW if state.turn == task.target else value > DRAW
-    return FAILED if wins else STOPPED
+    return FAILED if wins else DENIED

@@ -89,7 +89,7 @@ def _solve_start(task: ProofTask, grant: Grant) -> tuple[ProofReport, Chances]:
 
 
 @dataclass
-class _Tally:
+class _Coordinator:
     """The coordinator's side of a census. It alone writes the store."""
 
     board: Board
@@ -182,15 +182,15 @@ def census(
         numbers = sorted(generator.sample(numbers, sample))
 
     control = Control(stop=stop, progress=progress)
-    tally = _Tally(board, rules, marbles, players, all_moves, control)
+    coordinator = _Coordinator(board, rules, marbles, players, all_moves, control)
     with (
         open_workers(workers, memory, executor, cluster) as opened,
         suppress(Stopped),
-        nullcontext() if store is None else Store(store, control.stop) as tally.store,
+        nullcontext() if store is None else Store(store, control.stop) as coordinator.store,
         closing(
             opened.results(
                 _solve_start,
-                tally.tasks(numbers, seconds),
+                coordinator.tasks(numbers, seconds),
                 control,
                 lambda done: ran_short(done[0]),
                 queued=True,
@@ -198,7 +198,9 @@ def census(
         ) as results,
     ):
         for _, (report, chances) in results:
-            tally.take(report, chances)
-            control.meter.count("starts", len(tally.rows), len(numbers))
-    rows = tuple(sorted(tally.rows, key=lambda row: row.notches))
-    return Census(board, rules, marbles, len(numbers), rows, tally.resumed, control.clock.elapsed, players)
+            coordinator.take(report, chances)
+            control.meter.count("starts", len(coordinator.rows), len(numbers))
+    rows = tuple(sorted(coordinator.rows, key=lambda row: row.notches))
+    return Census(
+        board, rules, marbles, len(numbers), rows, coordinator.resumed, control.clock.elapsed, players
+    )
