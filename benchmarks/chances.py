@@ -77,6 +77,10 @@ def _critical() -> Iterator[tuple[Position, set[Move]]]:
 
 def run(long: bool) -> Iterator[Row]:
     yield from _calibration()
+    yield from _safety()
+
+
+def _safety() -> Iterator[Row]:
     tests = list(islice(_critical(), CRITICAL))
     slips = sum(best_move(position, seconds=SECONDS, seed=1).move in handing for position, handing in tests)
     yield Row(

@@ -1,4 +1,4 @@
-"""Fits the weights in `search/fallible.py` to games of fallible play, and prints them.
+"""Fits the weights in `search/fallible.py`, and SHARPNESS, to games of fallible play, and prints them.
 
 python -m benchmarks.fit_chances
 """
@@ -8,17 +8,18 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from stayalive_solver import Board, Position, StayAliveError
+from stayalive_solver import Game, Position
 from stayalive_solver.game.crossing import layout_of, state_of
 from stayalive_solver.kernel.rules import State
-from stayalive_solver.runtime.limits import PLY_CAP
+from stayalive_solver.runtime.control import Control
+from stayalive_solver.search.chances import Tally
 from stayalive_solver.search.evaluation import LOGIT, dangers
 from stayalive_solver.search.fallible import seat_features
 
 from .fallible import FalliblePlayer
 from .harness import TUNING_SEED
 
-GAMES = 6000
+GAMES = 1500
 
 
 @njit
@@ -27,23 +28,18 @@ def describe(layout: Any, words: Any) -> Any:
     return [seat_features(layout, state, dangers(layout, state), seat) for seat in range(4)]
 
 
-def examples(seed: int, player: FalliblePlayer) -> list[tuple[int, Any, Any]]:
-    """For each slide of one game: how many are in, and the features and the final points of each of those."""
-    board = ("classic", "travel", "travel", "classic", Board.random(rows=6, columns=6, seed=seed))[seed % 5]
-    try:
-        position = Position.new(board, players=3 + seed % 2, seed=seed)
-    except StayAliveError:
-        return []
-    seen = []
-    while len(position.alive) > 2 and len(seen) < PLY_CAP:
-        seen.append(position)
-        position = position.play(player.blunder_on(position))
-    winner = player.forced_winner(position) if len(position.alive) < 3 else None
-    sharing, rows = (winner,) if winner else position.alive, []
-    for at in (at for at in seen[::3] if not at.is_placing):
+def examples(game: Game, points: list[float]) -> list[tuple[int, Any, Any]]:
+    """For every other slide: how many are in, and the features and the final points of each of those."""
+    rows = []
+    for at in (at for at in game.positions[::2] if len(at.alive) > 2 and not at.is_placing):
         features = describe(layout_of(at), state_of(at)[:])
-        points = [(each in sharing) / len(sharing) for each in at.alive]
-        rows.append((len(at.alive), [features[each - 1] for each in at.alive], points))
+        rows.append(
+            (
+                len(at.alive),
+                [features[each - 1] for each in at.alive],
+                [points[each - 1] for each in at.alive],
+            )
+        )
     return rows
 
 
@@ -59,9 +55,30 @@ def fit(inputs: Any, points: Any) -> Any:
     return weights
 
 
+def sharpness(games: list[tuple[Game, list[float]]]) -> float:
+    """The power that gives sample games the best Brier score, with the weights that are in the source."""
+    said, came = [], []
+    for seed, (game, points) in enumerate(games):
+        for at in game.positions[:-1][seed % 8 :: 8]:
+            tally = Tally(layout_of(at), {0: state_of(at)}, Control(), seed)
+            tally.play([0], 48)
+            said.append([*tally.points(0), 0][:4])
+            came.append([*points, 0][:4])
+
+    def brier(power: float) -> float:
+        odds = np.array(said) ** power
+        return np.mean((odds / odds.sum(axis=1, keepdims=True) - came) ** 2)
+
+    return min(np.arange(1, 2, 0.05), key=brier)
+
+
 def main() -> None:
-    player = FalliblePlayer(TUNING_SEED)
-    rows = [row for seed in range(TUNING_SEED, TUNING_SEED + GAMES) for row in examples(seed, player)]
+    player, boards = FalliblePlayer(TUNING_SEED), ("travel", "travel", "classic")
+    seeds = range(TUNING_SEED, TUNING_SEED + GAMES)
+    games = [
+        player.play_out(Position.new(boards[seed % 3], players=3 + seed % 2, seed=seed)) for seed in seeds
+    ]
+    rows = [row for game in games for row in examples(*game)]
     fits = (
         fit(
             *(
@@ -72,6 +89,7 @@ def main() -> None:
         for players in (3, 4)
     )
     print(f"WEIGHTS = {tuple(tuple(round(weight * LOGIT) for weight in weights) for weights in fits)}")
+    print(f"SHARPNESS = {sharpness(games):.2f}")
     print(f"# {len(rows):,} positions")
 
 

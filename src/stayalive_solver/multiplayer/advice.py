@@ -9,11 +9,13 @@ from ..game.results import Chances
 from ..kernel.rules import NOBODY, State, children_of
 from ..search.chances import Tally, exact_chances
 from ..search.choice import Choice, Estimate
+from ..search.sampling import sample
 from .decider import Decider
 from .verdicts import solve_multiplayer
 
-_GLANCE_SHARE, _PROOF_SHARE = 0.05, 0.6
+_GLANCE_SHARE, _PROOF_SHARE = 0.05, 0.5
 _GLANCE_GAMES = 2
+_MCTS_SHARE, _MARGIN = 0.5, 0.1
 
 
 class Adviser:
@@ -21,6 +23,7 @@ class Adviser:
 
     def __init__(self, state: State, decider: Decider, seed: int) -> None:
         self._state, self._decider, self._control = state, decider, decider.control
+        self._seed = seed
         self._children = children_of(decider.layout, state)
         self._tally = Tally(decider.layout, self._children, decider.control, seed, hero=state.turn)
         self.values: dict[int, Forced] = {}
@@ -35,6 +38,7 @@ class Adviser:
         safe = [move for move, value in self.values.items() if self._is_safe(move, value)]
         unproved = [move for move in self._children if move not in self.values]
         candidates = safe or unproved or list(self._children)
+        candidates = self._sound(candidates) if len(candidates) > 1 else candidates
         sampled = [move for move in candidates if not self._exact(move)]
         return self._choice(candidates, self._tally.race(sampled)[0] if sampled else None)
 
@@ -48,6 +52,13 @@ class Adviser:
             if len(self.values) == len(ranked):
                 return
 
+    def _sound(self, moves: list[int]) -> list[int]:
+        """Those that MCTS, in which the others play well, finds nearly as good as the best of them."""
+        with self._control.share(_MCTS_SHARE):
+            found = sample(self._decider.layout, self._state, self._decider.memory, self._control, self._seed)
+        scores = {each.move: each.score for each in found.estimates if each.move in moves}
+        return [move for move in moves if scores[move] >= max(scores.values()) - _MARGIN]
+
     def _is_safe(self, move: int, value: Forced) -> bool:
         return value.seat == NOBODY and self._children[move].alive >> self._state.turn & 1 == 1
 
@@ -58,7 +69,7 @@ class Adviser:
     def estimate(self, move: int) -> Estimate:
         """It has chances only where they are exact."""
         exact = self._exact(move)
-        chance = (exact or self._tally.chances(move))[self._state.turn]
+        chance = exact[self._state.turn] if exact else float(self._tally.points(move)[self._state.turn])
         return Estimate(move, self._tally.played(move), 2 * chance - 1, exact or ())
 
     def _win(self) -> Choice:

@@ -42,7 +42,7 @@ class Decider:
     """For one call."""
 
     def __init__(self, tablebase: Tablebase, space: StateSpace, control: Control) -> None:
-        self.layout, self.control = tablebase.layout, control
+        self.layout, self.memory, self.control = tablebase.layout, tablebase.memory, control
         self._tablebase, self._space = tablebase, space
         self._builder, self._knockouts = Builder(tablebase, control), Knockouts(tablebase, control)
         self._cases: dict[State, _Case] = {}

@@ -8,12 +8,14 @@ import numpy as np
 from ..game.crossing import Forced
 from ..game.results import Chances
 from ..kernel.bits import signed
-from ..kernel.jit import Record
+from ..kernel.jit import Array, Record
 from ..kernel.rules import NOBODY, State
 from ..runtime.control import Control
 from .fallible import Games, play_games
 from .punishing import WEIGHTS, play_hero_games
 
+SHARPNESS = 1.6
+"""Sample games miss forced wins, so they understate a lead. From `python -m benchmarks.fit_chances`."""
 _WEIGHTS = np.array(WEIGHTS)
 _MOST_GAMES = 2**14
 """From one state. By then a chance is known to within a point."""
@@ -68,8 +70,13 @@ class Tally:
     def played(self, key: int) -> int:
         return int(self._played[self._rows[key]])
 
+    def points(self, key: int) -> Array:
+        """Each seat's mean."""
+        return self._points[self._rows[key], : self._layout["players"]] / self.played(key)
+
     def chances(self, key: int) -> Chances:
-        return tuple((self._points[self._rows[key], : self._layout["players"]] / self.played(key)).tolist())
+        odds = self.points(key) ** SHARPNESS
+        return tuple((odds / odds.sum()).tolist())
 
     def ranked(self, keys: Iterable[int]) -> list[int]:
         """By the hero's chance."""

@@ -33,8 +33,8 @@ PLAYED_SLIDES = 8
 """A sampled game is played this far, and the rest is guessed."""
 # With three in and with four, in the order of `seat_features`. From `python -m benchmarks.fit_chances`.
 WEIGHTS = (
-    (8, 9, 5, -22, -16, -14, -18, 45, 9, 0, -1, -3, -6, 0, 22),
-    (8, 7, 7, -16, -11, -6, -7, 35, 3, 3, -3, -1, -3, -4, 4),
+    (167, -102, -28, -98, -10, -15, -30, 16, 38, 0, 21, -12, -27, 0, -3),
+    (71, -45, -18, -75, -24, -20, -44, 29, 31, 0, 12, -9, -10, -17, 24),
 )
 _ERRORS = np.round(-ERROR * np.log(-np.log((np.arange(1024) + 0.5) / 1024))).astype(np.int16)
 

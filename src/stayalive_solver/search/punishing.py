@@ -10,7 +10,7 @@ from .evaluation import LOGIT, dangers
 from .fallible import Games, begin_game, fallible_choice, seat_features
 from .playouts import CERTAIN, appeal
 
-PLAYED_SLIDES = 6
+_PLAYED_PLIES, _FADING = 6, 0.8
 # With three in and with four: the hero's `seat_features`, the sum of the others', the lowest of the others',
 # and a constant. From `python -m benchmarks.fit_punishing`.
 WEIGHTS = (
@@ -76,12 +76,14 @@ def next_state(
 def _hero_game(
     layout: Record, state: State, hero: int, weights: Array, found: Array, generator: Array
 ) -> float:
-    """The hero's chance, after some more slides."""
-    slides = 0
-    while count(state.alive) > 2 and (state.alive >> hero) & 1 and slides < PLAYED_SLIDES:
-        slides += not state.hand
+    """The hero's chance: a mean over the game, in which later plies count for less, as they are noisier."""
+    plies, mean, weight = 0, 0.0, 1.0
+    while True:
+        chance = 1 / (1 + math.exp(-max(-3000, prospects(layout, state, hero, weights, found)) / LOGIT))
+        if count(state.alive) < 3 or not (state.alive >> hero) & 1 or plies == _PLAYED_PLIES:
+            return mean + weight * chance
+        mean, weight, plies = mean + weight * (1 - _FADING) * chance, weight * _FADING, plies + 1
         state = next_state(layout, state, hero, weights, found, generator)
-    return 1 / (1 + math.exp(-max(-3000, prospects(layout, state, hero, weights, found)) / LOGIT))
 
 
 @entry

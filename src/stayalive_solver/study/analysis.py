@@ -133,9 +133,8 @@ def _analysis(solution: Solution, found: BestMove | None) -> Analysis:
     if position.is_over:
         chances = tuple(float(player == position.winner) for player in range(1, position.players + 1))
     else:
-        chances = getattr((guesses | proved).get(solution.best), "chances", ()) or (
-            found.chances if found else ()
-        )  # type: ignore[arg-type]
+        best = solution.best and (proved.get(solution.best) or guesses.get(solution.best))
+        chances = (best and best.chances) or (found.chances if found else ())
     estimates = tuple(estimate for move, estimate in guesses.items() if move not in proved)
     score = SCORES.get(solution.outcome, found.score if found else 0.0)
     return Analysis(replace(solution, moves=moves), estimates, score, chances)
