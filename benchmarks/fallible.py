@@ -12,7 +12,7 @@ from stayalive_solver.solver.caches import Caches
 
 
 class FalliblePlayer:
-    """It takes a forced win, if five levels of effort prove one, and plays perfectly once two are left."""
+    """It takes a forced win, if six levels of effort prove one, and plays perfectly once two are left."""
 
     __name__ = "fallible"
 
@@ -32,7 +32,7 @@ class FalliblePlayer:
         kind = position.board, position.players
         caches = self._caches[kind] = self._caches.get(kind) or Caches(position, 2**29)
         decider = Decider(caches.tablebase, caches.space, Control())
-        forced = next(filter(None, (decider.attempt(state_of(position), level) for level in range(5))), None)
+        forced = next(filter(None, (decider.attempt(state_of(position), level) for level in range(6))), None)
         return forced and player_of(forced.seat)
 
     def __call__(self, position: Position) -> Move:

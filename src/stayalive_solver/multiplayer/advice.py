@@ -13,7 +13,7 @@ from ..search.sampling import sample
 from .decider import Decider
 from .verdicts import solve_multiplayer
 
-_GLANCE_SHARE, _PROOF_SHARE = 0.05, 0.5
+_GLANCE_SHARE, _PROOF_SHARE, _LAST_RESORT_SHARE = 0.05, 0.5, 0.9
 _GLANCE_GAMES = 2
 _MCTS_SHARE, _MARGIN = 0.5, 0.1
 
@@ -31,8 +31,14 @@ class Adviser:
     def choose(self) -> Choice:
         with self._control.share(_GLANCE_SHARE):
             self._tally.play(self._children, _GLANCE_GAMES)
+        for move, child in self._children.items():
+            if forced := self._decider.at_a_glance(child):
+                self.values[move] = forced.one_ply_earlier()
         with suppress(LimitError), self._control.share(_PROOF_SHARE):
-            self._prove_moves()
+            self._prove_moves(until_safe=False)
+        # Nothing matters more than one safe move.
+        with suppress(LimitError), self._control.share(_LAST_RESORT_SHARE):
+            self._prove_moves(until_safe=True)
         if Forced(self._state.turn) in (Forced(value.seat) for value in self.values.values()):
             return self._win()
         safe = [move for move, value in self.values.items() if self._is_safe(move, value)]
@@ -42,11 +48,15 @@ class Adviser:
         sampled = [move for move in candidates if not self._exact(move)]
         return self._choice(candidates, self._tally.race(sampled)[0] if sampled else None)
 
-    def _prove_moves(self) -> None:
+    def _prove_moves(self, *, until_safe: bool) -> None:
         """All at one level of effort before any at the next, the likeliest first."""
-        ranked = self._tally.ranked(self._children)
+        ranked, mover = self._tally.ranked(self._children), self._state.turn
         for level in itertools.count():
             for move in (move for move in ranked if move not in self.values):
+                if until_safe and any(
+                    value.seat == mover or self._is_safe(each, value) for each, value in self.values.items()
+                ):
+                    return
                 if forced := self._decider.attempt(self._children[move], level):
                     self.values[move] = forced.one_ply_earlier()
             if len(self.values) == len(ranked):

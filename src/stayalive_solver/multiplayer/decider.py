@@ -24,7 +24,7 @@ from .guards import suspects
 from .knockouts import Knockouts
 from .state_space import StateSpace
 
-_FIRST_NODES, _GROWTH, _LAST_LEVEL = 400, 4, 16
+_FIRST_NODES, _GROWTH, _LAST_LEVEL = 100, 4, 17
 # What costs about as much as one node of a knock-out search.
 _WIN_NODES, _TABLE_NODES, _STATES = 10, 4, 0.5
 
@@ -62,6 +62,13 @@ class Decider:
         if state.alive.bit_count() == 2:
             return self._known(state) or self._by_tables(state)
         return next(filter(None, (self.attempt(state, level) for level in itertools.count())))
+
+    def at_a_glance(self, state: State) -> Forced | None:
+        """What needs no search."""
+        known = self._known(state)
+        if known is None and state.alive.bit_count() > 2 and not suspects(self.layout, state[:]):
+            return Forced(NOBODY)
+        return known
 
     def attempt(self, state: State, level: int) -> Forced | None:
         """The same, or None if this level of effort is not enough."""

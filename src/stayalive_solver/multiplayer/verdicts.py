@@ -6,7 +6,7 @@ from ..search.chances import Tally
 from .decider import Decider
 
 _GAMES_A_MOVE = 1
-_PATIENCE = 3
+_PATIENCE = 4
 
 
 def solve_multiplayer(state: State, decider: Decider, *, all_moves: bool) -> Verdict:
