@@ -6,7 +6,7 @@ from stayalive_solver import match
 
 from .harness import FRESH_SEED, TUNING_SEED, Row, share_of
 
-GAMES, SECONDS = 120, 0.01
+GAMES, SECONDS = 60, 0.01
 
 
 def run(long: bool) -> Iterator[Row]:

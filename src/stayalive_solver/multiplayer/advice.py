@@ -9,13 +9,11 @@ from ..game.results import Chances
 from ..kernel.rules import NOBODY, State, children_of
 from ..search.chances import Tally, exact_chances
 from ..search.choice import Choice, Estimate
-from ..search.sampling import sample
 from .decider import Decider
 from .verdicts import solve_multiplayer
 
 _GLANCE_SHARE, _PROOF_SHARE, _LAST_RESORT_SHARE = 0.05, 0.5, 0.9
 _GLANCE_GAMES = 2
-_MCTS_SHARE, _MARGIN = 0.5, 0.1
 
 
 class Adviser:
@@ -23,7 +21,6 @@ class Adviser:
 
     def __init__(self, state: State, decider: Decider, seed: int) -> None:
         self._state, self._decider, self._control = state, decider, decider.control
-        self._seed = seed
         self._children = children_of(decider.layout, state)
         self._tally = Tally(decider.layout, self._children, decider.control, seed, hero=state.turn)
         self.values: dict[int, Forced] = {}
@@ -43,8 +40,7 @@ class Adviser:
             return self._win()
         safe = [move for move, value in self.values.items() if self._is_safe(move, value)]
         unproved = [move for move in self._children if move not in self.values]
-        candidates = safe or unproved or list(self._children)
-        candidates = self._sound(candidates) if len(candidates) > 1 else candidates
+        candidates = safe or self._hopeful(unproved) or list(self._children)
         sampled = [move for move in candidates if not self._exact(move)]
         return self._choice(candidates, self._tally.race(sampled)[0] if sampled else None)
 
@@ -52,7 +48,8 @@ class Adviser:
         """All at one level of effort before any at the next, the likeliest first."""
         ranked, mover = self._tally.ranked(self._children), self._state.turn
         for level in itertools.count():
-            for move in (move for move in ranked if move not in self.values):
+            unproved = [move for move in ranked if move not in self.values]
+            for move in self._hopeful(unproved) if until_safe else unproved:
                 if until_safe and any(
                     value.seat == mover or self._is_safe(each, value) for each, value in self.values.items()
                 ):
@@ -62,12 +59,11 @@ class Adviser:
             if len(self.values) == len(ranked):
                 return
 
-    def _sound(self, moves: list[int]) -> list[int]:
-        """Those that MCTS, in which the others play well, finds nearly as good as the best of them."""
-        with self._control.share(_MCTS_SHARE):
-            found = sample(self._decider.layout, self._state, self._decider.memory, self._control, self._seed)
-        scores = {each.move: each.score for each in found.estimates if each.move in moves}
-        return [move for move in moves if scores[move] >= max(scores.values()) - _MARGIN]
+    def _hopeful(self, moves: list[int]) -> list[int]:
+        """Those that do not look lost already, or else all of them."""
+        return [
+            move for move in moves if not self._decider.looks_won(self._children[move], self._state.turn)
+        ] or moves
 
     def _is_safe(self, move: int, value: Forced) -> bool:
         return value.seat == NOBODY and self._children[move].alive >> self._state.turn & 1 == 1

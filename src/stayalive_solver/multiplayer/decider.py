@@ -42,7 +42,7 @@ class Decider:
     """For one call."""
 
     def __init__(self, tablebase: Tablebase, space: StateSpace, control: Control) -> None:
-        self.layout, self.memory, self.control = tablebase.layout, tablebase.memory, control
+        self.layout, self.control = tablebase.layout, control
         self._tablebase, self._space = tablebase, space
         self._builder, self._knockouts = Builder(tablebase, control), Knockouts(tablebase, control)
         self._cases: dict[State, _Case] = {}
@@ -69,6 +69,11 @@ class Decider:
         if known is None and state.alive.bit_count() > 2 and not suspects(self.layout, state[:]):
             return Forced(NOBODY)
         return known
+
+    def looks_won(self, state: State, by_other_than: int) -> bool:
+        """A guess, from the attempts so far."""
+        seats = self._cases[state].suspects if state in self._cases else []
+        return any(seat != by_other_than and (state, seat) in self._knockouts.breached for seat in seats)
 
     def attempt(self, state: State, level: int) -> Forced | None:
         """The same, or None if this level of effort is not enough."""

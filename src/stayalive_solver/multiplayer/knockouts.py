@@ -103,6 +103,8 @@ class Knockouts:
     def __init__(self, tablebase: Tablebase, control: Control) -> None:
         self._tablebase, self._control = tablebase, control
         self._attempts = _ROUND_LOCK if tablebase.layout["round_lock"] else _STANDARD
+        self.breached: set[tuple[State, int]] = set()
+        """Where a siege ran out of defences. That proves nothing, but the target very likely wins."""
         self._searchers: dict[int, _Searcher] = {}
         self._memo = np.zeros((_FEWEST_ROWS, ROW_WORDS), np.int64)
 
@@ -141,4 +143,7 @@ class Knockouts:
         # The largest table costs about as much as the search, and what failed without it may succeed with it.
         task["table_marbles"] = max(_FEWEST_TABLE_MARBLES, int(math.log(nodes, _TABLE_GROWTH)) - 1)
         task["attempt"] = len(self._attempts) * task["table_marbles"] + self._attempts.index(attempt)
-        return (searcher.knock_out(state, self._memo) if attempt.width else searcher.besiege(state)) == DENIED
+        result = searcher.knock_out(state, self._memo) if attempt.width else searcher.besiege(state)
+        if not attempt.width and result == FAILED:
+            self.breached.add((state, target))
+        return result == DENIED

@@ -10,7 +10,7 @@ from .evaluation import LOGIT, dangers
 from .fallible import Games, begin_game, fallible_choice, seat_features
 from .playouts import CERTAIN, appeal
 
-_PLAYED_PLIES, _FADING = 6, 0.8
+_PLAYED_PLIES, _FADING = 6, 0.95
 # With three in and with four: the hero's `seat_features`, the sum of the others', the lowest of the others',
 # and a constant. From `python -m benchmarks.fit_punishing`.
 WEIGHTS = (

@@ -28,8 +28,8 @@ class Value:
     outcome: Outcome
     score: float
     plies: int | None = None
-    chances: Chances = ()
-    winner: int | None = None
+    chances: Chances = field(default=(), compare=False)
+    winner: int | None = field(default=None, compare=False)
 
     @property
     def proved(self) -> bool:
