@@ -1,4 +1,4 @@
-"""How exact solving grows with the marbles and with the board. It draws docs/scaling.svg."""
+"""How exact solving grows with the marbles and with the board. It draws build/scaling.svg."""
 
 import statistics
 from collections.abc import Iterator
@@ -84,4 +84,5 @@ def _plot(panels: dict[str, dict[str, list[Point]]]) -> None:
     grid[1, 0].annotate(
         "the default limit, 3 GiB", (2, 3072), (0, 4), textcoords="offset points", color="grey"
     )
-    figure.savefig(ROOT / "docs" / "scaling.svg", metadata={"Date": None, "Creator": None})
+    (ROOT / "build").mkdir(exist_ok=True)
+    figure.savefig(ROOT / "build" / "scaling.svg", metadata={"Date": None, "Creator": None})
