@@ -36,8 +36,8 @@ class Adviser:
         # Nothing matters more than one safe move.
         with suppress(LimitError), self._control.share(_LAST_RESORT_SHARE):
             self._prove_moves(until_safe=True)
-        if Forced(self._state.turn) in (Forced(value.seat) for value in self.values.values()):
-            return self._win()
+        if wins := {move: value for move, value in self.values.items() if value.seat == self._state.turn}:
+            return self._win(wins)
         safe = [move for move, value in self.values.items() if self._is_safe(move, value)]
         unproved = [move for move in self._children if move not in self.values]
         candidates = safe or self._hopeful(unproved) or list(self._children)
@@ -78,12 +78,9 @@ class Adviser:
         chance = exact[self._state.turn] if exact else float(self._tally.points(move)[self._state.turn])
         return Estimate(move, self._tally.played(move), 2 * chance - 1, exact or ())
 
-    def _win(self) -> Choice:
+    def _win(self, wins: dict[int, Forced]) -> Choice:
         """Only the shortest win, or one that places or drops a marble, is sure to make progress."""
-        state, wins = (
-            self._state,
-            {move: value for move, value in self.values.items() if value.seat == self._state.turn},
-        )
+        state = self._state
         best = min(wins, key=lambda move: wins[move].plies or 0)
         chances = self._exact(best) or ()
         with suppress(LimitError):

@@ -13,7 +13,7 @@ def solve_multiplayer(state: State, decider: Decider, *, all_moves: bool) -> Ver
     """Or raise LimitError."""
     forced, children = decider.forced(state), children_of(decider.layout, state)
     if forced.seat == NOBODY:
-        verdict = _open_verdict(state, decider)
+        verdict = _open_verdict(state, children, decider)
     else:
         line = _winning_line(state, forced, decider)
         losses = dict.fromkeys(
@@ -25,17 +25,13 @@ def solve_multiplayer(state: State, decider: Decider, *, all_moves: bool) -> Ver
     return verdict.with_moves(children, lambda move: decider.forced(children[move]).one_ply_earlier())
 
 
-def keeps_open(mover: int, child: State, forced: Forced) -> bool:
-    return forced.seat == NOBODY and child.alive.bit_count() > 2 and child.alive >> mover & 1 == 1
-
-
-def _open_verdict(state: State, decider: Decider) -> Verdict:
+def _open_verdict(state: State, children: dict[int, State], decider: Decider) -> Verdict:
     """The engine's favourite among the moves that keep the game open. If none does, the least bad."""
-    children = children_of(decider.layout, state)
     tally = Tally(decider.layout, children, decider.control, seed=0, hero=state.turn)
     tally.play(children, _GAMES_A_MOVE)
     ranked = tally.ranked(children)
-    hopeful = [move for move in ranked if keeps_open(state.turn, children[move], Forced(NOBODY))]
+    staying_in = {move for move, child in children.items() if child.alive >> state.turn & 1}
+    hopeful = [move for move in ranked if move in staying_in and children[move].alive.bit_count() > 2]
     levels = dict.fromkeys(hopeful, 0)
     while levels:
         # The favourite gets the most effort, but must not hold up the next best for ever.
@@ -50,7 +46,7 @@ def _open_verdict(state: State, decider: Decider) -> Verdict:
     best = max(
         ranked,
         key=lambda move: (
-            values[move].seat == NOBODY and children[move].alive >> state.turn & 1,
+            values[move].seat == NOBODY and move in staying_in,
             values[move].plies or 0,
         ),
     )
