@@ -25,10 +25,16 @@ from .output import DONE, LIMIT_REACHED, ctrl_c_stops, progress_bar, report
 @options.memory
 @options.workers
 @options.store
+@click.option(
+    "--book", metavar="FILE", help="Keep each start's outcome and best move in this file, and resume from it."
+)
 @options.cluster
 @options.as_json
 def command(rules: str | None, out: str | None, as_json: bool, **settings: Any) -> int:
     """Solve every start of a board, or a sample."""
+    if settings["book"] is not None:
+        options.check_output(settings["book"])
+        options.note_input("the book", settings["book"])
     if out is not None:
         options.check_output(out)
     from ..study.censuses import census

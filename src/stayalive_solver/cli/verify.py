@@ -13,6 +13,8 @@ from .output import DONE, LIMIT_REACHED, VERIFICATION_FAILED, ctrl_c_stops, prog
 @options.seconds("The time limit; by default there is none.")
 @options.threads
 @options.memory
+@click.option("--checkpoint", metavar="FILE", help="Note what is checked in this file, and go on from it.")
+@options.cluster
 @options.as_json
 def command(file: str, as_json: bool, **settings: Any) -> int:
     """Check the proofs in a store, without trusting the prover."""

@@ -15,6 +15,20 @@ from .packing import layout_for
 _BLIND_TRIES = 20
 
 
+def count_settings(board: Board) -> int:
+    return 3 ** (board.height + board.width)
+
+
+def setting_number(notches: Notches) -> int:
+    """The notches, less one each, read as a number in base 3."""
+    return int("".join(str(notch - 1) for layer in notches for notch in layer), 3)
+
+
+def setting_numbered(board: Board, number: int) -> Notches:
+    digits = tuple(number // 3**place % 3 + 1 for place in reversed(range(board.height + board.width)))
+    return digits[: board.height], digits[board.height :]
+
+
 def random_notches(board: Board, players: int, marbles: int, generator: random.Random) -> Notches:
     """A setting with a closed cell for every marble. All such settings are equally likely."""
     closed, needed = _closed_cells(board), players * marbles

@@ -17,6 +17,7 @@ from .jit import WORD, Memory, primitive
 Lanes: TypeAlias = Any
 WIDTH = 64
 WORDS = WIDTH // 8
+PAIRS = WIDTH // 2
 
 _INDEX = ir.IntType(32)
 _BYTES = ir.VectorType(ir.IntType(8), WIDTH)
@@ -49,17 +50,17 @@ def _splat(builder: ir.IRBuilder, value: ir.Value, kind: ir.VectorType) -> ir.Va
 
 
 def _as_vector(builder: ir.IRBuilder, memory: Memory, index: ir.Value, kind: ir.VectorType) -> ir.Value:
-    return builder.bitcast(memory.pointer(index, kind.count), kind.as_pointer())
+    return builder.bitcast(memory.pointer(index, 8 * WIDTH // memory.item_bits), kind.as_pointer())
 
 
 @primitive(_LANES)
 def load(builder: ir.IRBuilder, words: Memory, index: ir.Value) -> ir.Value:
-    return builder.bitcast(builder.load(_as_vector(builder, words, index, _WORDS), align=8), _BYTES)
+    return builder.bitcast(builder.load(_as_vector(builder, words, index, _WORDS), align=2), _BYTES)
 
 
 @primitive(types.void)
 def store(builder: ir.IRBuilder, words: Memory, index: ir.Value, lanes: ir.Value) -> None:
-    builder.store(builder.bitcast(lanes, _WORDS), _as_vector(builder, words, index, _WORDS), align=8)
+    builder.store(builder.bitcast(lanes, _WORDS), _as_vector(builder, words, index, _WORDS), align=2)
 
 
 @primitive(_LANES)
@@ -70,6 +71,42 @@ def every_byte(builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
 @primitive(_LANES)
 def every_word(builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
     return builder.bitcast(_splat(builder, value, _WORDS), _BYTES)
+
+
+@primitive(_LANES)
+def every_pair(builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
+    return builder.bitcast(_splat(builder, value, _PAIRS), _BYTES)
+
+
+@primitive(_LANES)
+def chosen_pairs(builder: ir.IRBuilder, places: ir.Value, value: ir.Value) -> ir.Value:
+    """A value in the pairs whose bits are set in `places`, and 0 in the others."""
+    chosen = builder.bitcast(builder.trunc(places, ir.IntType(PAIRS)), ir.VectorType(ir.IntType(1), PAIRS))
+    return builder.bitcast(builder.select(chosen, _splat(builder, value, _PAIRS), _PAIRS(None)), _BYTES)
+
+
+@primitive(types.int64)
+def empty_pairs(builder: ir.IRBuilder, lanes: ir.Value) -> ir.Value:
+    """A bit for each pair that is 0."""
+    is_empty = builder.icmp_unsigned("==", builder.bitcast(lanes, _PAIRS), _PAIRS(None))
+    return builder.zext(builder.bitcast(is_empty, ir.IntType(PAIRS)), WORD)
+
+
+def _on_pairs(operate: Callable[[ir.IRBuilder, ir.Value, ir.Value], ir.Value]) -> Callable[..., Lanes]:
+    @primitive(_LANES)
+    def operation(builder: ir.IRBuilder, left: ir.Value, right: ir.Value) -> ir.Value:
+        left, right = builder.bitcast(left, _PAIRS), builder.bitcast(right, _PAIRS)
+        return builder.bitcast(operate(builder, left, right), _BYTES)
+
+    return operation
+
+
+both, either, plus_pairs = (
+    _on_pairs(ir.IRBuilder.and_),
+    _on_pairs(ir.IRBuilder.or_),
+    _on_pairs(ir.IRBuilder.add),
+)
+without = _on_pairs(lambda builder, left, right: builder.and_(left, builder.not_(right)))
 
 
 def _extreme(comparison: str, kind: ir.VectorType) -> Callable[..., Lanes]:
@@ -98,7 +135,7 @@ def _choice(comparison: str, kind: ir.VectorType) -> Callable[..., Lanes]:
 higher, lower = _extreme(">", _BYTES), _extreme("<", _BYTES)
 higher_pairs, lower_pairs = _extreme(">", _PAIRS), _extreme("<", _PAIRS)
 if_equal, if_above = _choice("==", _BYTES), _choice(">", _BYTES)
-if_pair_above = _choice(">", _PAIRS)
+if_pair_equal, if_pair_above = _choice("==", _PAIRS), _choice(">", _PAIRS)
 
 
 @primitive(_LANES)

@@ -97,8 +97,19 @@ def winner_of(state: State) -> int:
 
 
 @inline
-def _both_slides(last_entry: int) -> int:
+def both_slides(last_entry: int) -> int:
     return 3 << (last_entry & ~1)
+
+
+@inline
+def worn_out(last_entry: int) -> int:
+    """The slides of a slider that was moved twice running."""
+    return both_slides(last_entry) * (last_entry & 1)
+
+
+@inline
+def entry_after(last_entry: int, move: int) -> int:
+    return move & ~1 | (last_entry >> 1 == move >> 1)
 
 
 @inline
@@ -115,17 +126,16 @@ def previous_entry(layout: Record, state: State) -> int:
 @inline
 def locked_by_others(layout: Record, state: State) -> int:
     """Rule 6, or its round-lock variant."""
-    locked = _both_slides(previous_entry(layout, state))
+    locked = both_slides(previous_entry(layout, state))
     for seat in range(layout.players if layout.round_lock else 0):
-        locked |= _both_slides(last_of(state, seat)) * (seat != state.turn)
+        locked |= both_slides(last_of(state, seat)) * (seat != state.turn)
     return locked & layout.slides
 
 
 @inline
 def _locked_by_repeating(state: State) -> int:
     """Rule 7."""
-    own = last_of(state, state.turn)
-    return _both_slides(own) if own & 1 and count(state.alive) == 2 else 0
+    return worn_out(last_of(state, state.turn)) if count(state.alive) == 2 else 0
 
 
 @inline
@@ -182,7 +192,7 @@ def _slide(layout: Record, state: State, move: int) -> State:
     occupied, low, high, setting, last, hand, turn, alive = state
     setting = slid(setting, move)
     before = last_of(state, turn)
-    last ^= (before ^ (move & ~1 | (before >> 1 == move >> 1))) << 8 * turn
+    last ^= (before ^ entry_after(before, move)) << 8 * turn
     left = occupied & ~open_cells(layout, setting)  # rule 5
     if left != occupied:
         alive = _seats_in(State(left, low, high, setting, last, hand, turn, alive))
@@ -224,10 +234,14 @@ def keeping(state: State, marbles: int) -> State:
 
 
 @inline
+def with_last(state: State, seat: int, last_entry: int) -> State:
+    return State(*state[:4], state.last & ~(0xFF << 8 * seat) | last_entry << 8 * seat, *state[5:])
+
+
+@inline
 def forgetting(state: State, seat: int) -> State:
     """The state as if a seat had not moved yet."""
-    last = state.last & ~(0xFF << 8 * seat) | NO_ENTRY << 8 * seat
-    return State(*state[:4], last, *state[5:])
+    return with_last(state, seat, NO_ENTRY)
 
 
 class Facts(NamedTuple):

@@ -27,6 +27,15 @@ def bits_seen(layout: Record, marbles: int) -> int:
 
 
 @inline
+def next_setting(seen: int, setting: int) -> int:
+    """Count up through the merged settings, returning to 0 after the last."""
+    # Ones in the unseen bits carry the increment across them. A notch 2 is made a 3, so that it carries too.
+    full = setting | ~seen | (setting >> 1) & LOW_BITS
+    carry = (full + 1) & ~full
+    return (setting & -carry | carry) & seen
+
+
+@inline
 def bits_that_matter(layout: Record, state: State) -> int:
     """A marble in hand may go anywhere, so until all are placed every notch matters."""
     return layout.slides if state.hand else bits_seen(layout, state.occupied)
@@ -45,16 +54,19 @@ def can_always_pass(layout: Record, seen: int) -> bool:
 
 
 @inline
+def distinct_slides(layout: Record, slides: int, seen: int) -> int:
+    """One of each kind."""
+    slides &= ~((slides & LOW_BITS) << 1 & ~seen)
+    if can_always_pass(layout, seen):
+        slides ^= without_lowest(slides & 3 * idle_sliders(layout, seen))
+    return slides
+
+
+@inline
 def distinct_moves(layout: Record, state: State, seen: int) -> int:
     """One legal move of each kind."""
     moves = legal_moves(layout, state)
-    if state.hand:
-        return moves
-    moves &= ~((moves & LOW_BITS) << 1 & ~seen)
-    if can_always_pass(layout, seen):
-        passes = moves & 3 * idle_sliders(layout, seen)
-        moves ^= without_lowest(passes)
-    return moves
+    return moves if state.hand else distinct_slides(layout, moves, seen)
 
 
 @inline

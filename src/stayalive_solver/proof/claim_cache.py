@@ -102,6 +102,13 @@ class ClaimCache:
     def journal(self) -> Claims:
         return self._journal or {}
 
+    def all_known(self) -> Claims:
+        """With those of a store, if it holds a proof that was left unfinished."""
+        if self._store and self._store.is_resuming:
+            return self._store.claims_of(self.start)
+        with self._lock:
+            return dict(self._claims)
+
     def below(self, state: State) -> Claims:
         """What is known of the states that can follow this one."""
         return {asked: cell for asked, cell in self._claims.items() if follows(asked, state)}

@@ -13,6 +13,7 @@ import numpy as np
 from ..game.crossing import layout_of, position_of, state_of
 from ..game.position import Position
 from ..kernel.bits import signed
+from ..kernel.jit import Array
 from ..kernel.rules import NO_MOVE, State, in_hand, marble_count, moves_in
 from ..search.evaluation import score_cells
 
@@ -30,6 +31,21 @@ def has_claims(position: Position) -> bool:
 def question(state: State, seat: int) -> int:
     """Both seats' marbles, and the seat whose win is in question. The `Start` has the rest."""
     return (state.occupied & _WORD) << 65 | (state.owner_low & _WORD) << 1 | seat
+
+
+def from_rows(rows: Array) -> Claims:
+    """From the rows of a `Journal`."""
+    return {
+        (marbles & _WORD) << 65 | (seconds & _WORD) << 1 | seat: cell
+        for marbles, seconds, seat, cell in rows.tolist()
+    }
+
+
+def as_rows(claims: Claims) -> Array:
+    return np.array(
+        [(signed(asked >> 65), signed(asked >> 1), asked & 1, cell) for asked, cell in claims.items()],
+        np.int64,
+    )
 
 
 def says_yes(state: State, seat: int, cell: int) -> bool:

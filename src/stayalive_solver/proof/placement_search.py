@@ -4,21 +4,29 @@ It is a depth-first AND/OR search of the placements that asks one question at a 
 win? One placement that gets the mover its way settles a state, and otherwise all must be looked at.
 """
 
+import itertools
 import threading
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import cast
 
-from ..kernel.rules import NO_MOVE, State, after, children_of, in_hand, marble_count
+import numpy as np
+
+from ..kernel.rules import NO_MOVE, NOBODY, State, after, children_of, in_hand, marble_count
 from ..runtime.control import Control
 from ..runtime.threads import share_out
 from ..tables.tablebase import Tablebase
 from .claim_cache import ClaimCache
-from .claims import question
-from .sliding import MANY, SlidingProver
+from .claims import as_rows, from_rows, question
+from .placing_search import CLAIM_WORDS, JOURNAL, UNPROVED, Journal, empty_journal, learn
+from .prover import CELLS_TRIED, SHARED, Prover, leaves_below
+from .sliding import likely_winner, winner_of_leaf
 
 Children = list[tuple[int, State]]
-_QUICK_CANDIDATES = 6
+_MOST_COMPILED = 6
+"""Marbles in hand. Above that there are few states, and they are what threads share out."""
+_JOURNAL_ROWS = 1024
 
 
 class PlacementSearch(ABC):
@@ -70,42 +78,74 @@ class PlacementSearch(ABC):
 class LocalSearch(PlacementSearch):
     """In this process. Threads all run the same search, and share its claims and its tables.
 
-    Where every move must be looked at, a thread leaves those that another is busy with until last.
+    Where every move must be looked at, a thread leaves those that another is busy with until last. With few
+    marbles left in hand, the compiled search nearly always settles a state. Without `keeps_all`, the claims
+    below such a state are dropped.
     """
 
-    def __init__(self, claims: ClaimCache, control: Control, tablebase: Tablebase) -> None:
+    def __init__(
+        self, claims: ClaimCache, control: Control, tablebase: Tablebase, *, keeps_all: bool = True
+    ) -> None:
         super().__init__(claims, control)
-        self._tablebase, self._provers, self._own = tablebase, dict[int, SlidingProver](), threading.local()
-        self._root, self._busy, self._leaves = 0, set[int](), 0
-        self._refutations: Counter[int] = Counter()
-        """By cell: how often the last marble there has refuted the move before it."""
+        self._tablebase, self._keeps_all, self._prover = tablebase, keeps_all, cast(Prover | None, None)
+        self._root, self._busy, self._copying = 0, set[int](), threading.Lock()
 
-    def prover(self, state: State, thread: int = 0) -> SlidingProver:
-        if thread not in self._provers:
-            self._provers[thread] = SlidingProver(self._tablebase, self._control, marble_count(state), MANY)
-        return self._provers[thread]
+    def prover(self, state: State) -> Prover:
+        """It is made for the first state that needs it."""
+        if self._prover is None:
+            leaves = leaves_below(self._layout, state)
+            self._prover = prover = Prover(self._tablebase, self._control, marble_count(state), leaves)
+            if known := self.claims.all_known():
+                learn(prover.memo, state.setting, as_rows(known))
+            if self._keeps_all:
+                prover.journal = Journal(
+                    np.zeros(1, JOURNAL)[0], np.empty((_JOURNAL_ROWS, CLAIM_WORDS), np.int64)
+                )
+                prover.take_notes = partial(_copy_claims, prover.journal, self.claims, self._copying)
+        return self._prover
 
     def _prove_root(self, state: State, seat: int) -> int:
         def work(thread: int) -> int:
-            self._own.thread = thread
+            prover.sit_at(thread)
             return self._answer(state, seat)
 
-        self._root, self._busy = question(state, seat), set()
-        threads = self._control.threads if in_hand(state) > 1 else 1
+        self._root, self._busy, prover = question(state, seat), set(), self.prover(state)
+        threads = self._control.threads if in_hand(state) > 2 else 1
         return share_out(work, threads, self._control.stop, race=True)[0]
 
+    def likely_winner(self, state: State) -> int:
+        """Who wins if both take the safest cells. NOBODY if no search finds out."""
+        prover, cells = self.prover(state), self.claims.start.ranked(state)
+        for cell in cells[: in_hand(state)]:
+            state = after(self._layout, state, cell)
+        return likely_winner(prover, state)
+
     def _choose(self, state: State, seat: int) -> int:
-        self._control.meter.count("placements", self._leaves)
-        if in_hand(state) == 1:
-            return self._last_marble(state, seat)
-        children = self._children(state)
+        self._control.meter.count("nodes", self._control.nodes)
         # The root keeps the fixed order, so that its best move does not depend on the threads.
-        if question(state, seat) != self._root:
+        is_root = question(state, seat) == self._root
+        if not is_root and in_hand(state) <= _MOST_COMPILED and (cell := self._try(state, seat)) != UNPROVED:
+            return cell
+        children = self._children(state)
+        if in_hand(state) == 1:
+            winner = partial(winner_of_leaf, self.prover(state))
+            return next(
+                (cell for cell, leaf in children if (winner(leaf) == seat) == (seat == state.turn)), NO_MOVE
+            )
+        if not is_root:
             children.sort(key=lambda item: not self._is_known_to_suit(item[1], seat))
-            for cell, child in children[:_QUICK_CANDIDATES] if in_hand(state) == 2 else ():
-                if self._loses_quickly(child, seat):
-                    return cell
         return self._first_that_suits(state, seat, self._in_turn(children, seat, spread=seat != state.turn))
+
+    def _try(self, state: State, seat: int) -> int:
+        """A proof that the other seat wins shows that this one does not, and by the same placements."""
+        prover, first = self.prover(state), self.likely_winner(state)
+        for cells, attacker in itertools.product(CELLS_TRIED, () if first == NOBODY else (first, 1 - first)):
+            (cell,) = prover.prove(
+                np.array([state], np.int64), attacker, SHARED._replace(cells=cells), seat=seat
+            ).tolist()
+            if cell != UNPROVED:
+                return cell
+        return UNPROVED
 
     def _in_turn(self, children: Children, seat: int, spread: bool) -> Iterator[tuple[int, State]]:
         postponed = []
@@ -121,32 +161,8 @@ class LocalSearch(PlacementSearch):
                     self._busy.discard(asked)
         yield from postponed
 
-    def _last_cells(self, state: State) -> list[int]:
-        return sorted(self.claims.start.ranked(state), key=lambda cell: -self._refutations[cell])
 
-    def _quick_losses(self, state: State, cells: list[int]) -> int:
-        proved = self.prover(state, self._own.thread).quick_wins(state, 1 - state.turn, cells)
-        self._leaves += min(len(cells), proved + 1)
-        return proved
-
-    def _loses_quickly(self, state: State, seat: int) -> bool:
-        """Whether the last marble's owner is known to lose, or a quick search shows it for every cell."""
-        if (known := self.claims.get(state, seat)) is not None:
-            return known == NO_MOVE
-        cells = self._last_cells(state)
-        proved = self._quick_losses(state, cells)
-        if proved < len(cells):
-            self._refutations[cells[proved]] += 1
-            return False
-        self.claims.record({question(state, seat): NO_MOVE})
-        return True
-
-    def _last_marble(self, state: State, seat: int) -> int:
-        cells, prover = self._last_cells(state), self.prover(state, self._own.thread)
-        while cells and (proved := self._quick_losses(state, cells)) < len(cells):
-            cell, cells = cells[proved], cells[proved + 1 :]
-            winner = prover.winner(after(self._layout, state, cell), tried=1 - state.turn)
-            if (winner == seat) == (seat == state.turn):
-                self._refutations[cell] += 1
-                return cell
-        return NO_MOVE
+def _copy_claims(journal: Journal, claims: ClaimCache, lock: "threading.Lock", _: object) -> None:
+    with lock:  # or two threads could put them out of order
+        rows = np.empty_like(journal.rows)
+        claims.record(from_rows(rows[: empty_journal(journal, rows)]))

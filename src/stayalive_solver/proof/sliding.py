@@ -1,118 +1,140 @@
-"""Decides who wins two-player sliding states, by proof search where it can and by tables where not."""
+"""Decides who wins a two-player sliding state as cheaply as it can: by proof search, then by small tables."""
 
-import itertools
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 
 from ..game.crossing import Forced, Verdict
-from ..kernel.rules import NOBODY, STATE_WORDS, State, facts_of, marble_count, moves_in, opponent
+from ..kernel.bits import set_bits, signed
+from ..kernel.rules import (
+    NOBODY,
+    State,
+    children_of,
+    facts_of,
+    keeping,
+    marble_count,
+    marbles_of,
+    moves_in,
+    opponent,
+)
 from ..runtime.control import Control
+from ..search.evaluation import score_cells
 from ..search.greedy import by_appeal
-from ..tables.builder import Builder
 from ..tables.tablebase import Tablebase
-from ..tables.values import tables_of
-from . import sliding_search
-from .sliding_search import DEEPEST, FRAME, MEMO_WORDS, NEEDS_TABLE, PROVED, Search
+from ..tables.values import solve_by_tables, tables_of
+from .placing_search import UNPROVED
+from .prover import QUICK, SHARED, THOROUGH, Prover
 
-
-class Effort(NamedTuple):
-    extra_marbles: int  # tables hold half of the marbles, and this many more
-    width: int
-    patience: int
-    floor: int
-    nodes: float  # as a multiple of GROWTH ** marbles, which follows the size of the full tables
-
-
-# The cheapest of a grid of settings, on random placements of `travel` and `classic`.
-QUICK = Effort(0, 4, 1, -200, 2.0)
-THOROUGH = Effort(1, 8, 2, -300, 2.0)
-GROWTH = 2.6
-_MOST_TABLE_MARBLES = 7
-_MOST_MEMO_ROWS = 2**22
 _FEWEST_MARBLES = 6
-"""With fewer, the full tables cost less than a search."""
-MANY = 256
-"""A placement proof has at least about this many times the work of one position."""
+"""With fewer, the exact tables of one position cost less than a search."""
+_AMONG_MANY = SHARED._replace(level=0, allowance=0.1), SHARED
 
 
-class SlidingProver:
-    """For one thread of one call. It is sized for `positions` positions of this many `marbles`."""
+def likely_winner(prover: Prover, state: State) -> int:
+    """For one of many states: the winner if a search finds one, and otherwise NOBODY."""
+    return prover.search(state, _AMONG_MANY)[0]
 
-    def __init__(self, tablebase: Tablebase, control: Control, marbles: int, positions: int = 1) -> None:
-        self._tablebase, self._control = tablebase, control
-        size, memory = GROWTH**marbles * positions, tablebase.memory
-        self._builder = Builder(tablebase, control, expected_words=int(min(2**28, 64 * size)))
-        room = memory.spare // (control.threads + 4) // (8 * MEMO_WORDS)
-        rows = int(max(1, min(_MOST_MEMO_ROWS, room, size * (4 if positions == 1 else 1))))
-        self._memo = memory.array((1 << rows.bit_length() - 1, MEMO_WORDS), np.int64, zeroed=True)
-        self._stack = np.empty((DEEPEST, STATE_WORDS), np.int64), np.empty(DEEPEST, FRAME)
-        self._task = np.zeros(1, sliding_search.TASK)[0]
 
-    def _search(self, attacker: int, marbles: int, effort: Effort, call: Callable[[Search], int]) -> bool:
-        task, tablebase, builder = self._task, self._tablebase, self._builder
-        task["attacker"], task["attempt"] = attacker, task["attempt"] + 1
-        task["table_marbles"] = min(_MOST_TABLE_MARBLES, marbles // 2) + effort.extra_marbles
-        task["width"], task["patience"], task["floor"] = effort.width, effort.patience, effort.floor
-        task["most_nodes"] = min(2**40, effort.nodes * GROWTH**marbles)
-        evictions, result = 0, NEEDS_TABLE
-        with builder.reading():
-            # Tables that keep pushing each other out of memory would never let the search finish.
-            while result == NEEDS_TABLE and evictions < 3:
-                result = call(Search(tablebase.tables, builder.workspace, task, self._memo, *self._stack))
-                if result == NEEDS_TABLE:
-                    before = tablebase.evictions
-                    builder.build(int(task["first"]), int(task["second"]))
-                    evictions += tablebase.evictions != before
-        if result != PROVED:
-            self._control.check()
-        return result == PROVED
+def winner_of_leaf(prover: Prover, state: State) -> int:
+    """For one of many states: the seat that wins, or NOBODY for a draw. Exact."""
+    if (winner := facts_of(prover.layout, state).winner) != NOBODY or (
+        winner := likely_winner(prover, state)
+    ) != NOBODY:
+        return winner
+    return _by_fewest_marbles(prover, state)[0]
 
-    def _prove(self, state: State, *, must_drop: bool, tried: int = NOBODY) -> int:
-        """The seat whose win a search shows, or NOBODY. The quick search is known to fail for `tried`."""
-        layout, signals, marbles = self._tablebase.layout, self._control.signals, marble_count(state)
-        attempts = itertools.product((QUICK, THOROUGH), (state.turn, opponent(state)))
-        for effort, seat in attempts if marbles >= _FEWEST_MARBLES else ():
-            patience = 0 if must_drop and seat == state.turn else effort.patience
 
-            def call(search: Search, patience: int = patience) -> int:
-                return sliding_search.prove_win(layout, search, state[:], patience, signals)
+def _with_fewer(prover: Prover, state: State, seat: int) -> Iterator[State]:
+    """The state with a seat's safest marble, with its two safest, and so on."""
+    scores, own = np.zeros(64, np.int64), marbles_of(state, seat)
+    score_cells(prover.layout, state[:], scores)
+    kept = state.occupied ^ own
+    for cell in sorted(set_bits(own), key=lambda cell: -scores[cell]):
+        kept |= signed(1 << cell)
+        yield keeping(state, kept)
 
-            if (effort, seat) != (QUICK, tried) and self._search(seat, marbles, effort, call):
-                return seat
-        return NOBODY
 
-    def verdict(self, state: State) -> Verdict | None:
-        """The outcome alone, if a search proves it. A winner's move drops a marble, so it makes progress."""
-        forced, layout = Forced(self._prove(state, must_drop=True)), self._tablebase.layout
-        if forced.seat == NOBODY:
-            return None
-        if forced.seat == state.turn:
-            best = int(self._task["move"])
-            return Verdict(forced, [best], {best: forced})
-        return Verdict(forced, by_appeal(layout, state)[:1], dict.fromkeys(moves_in(layout, state), forced))
+def _by_fewest_marbles(prover: Prover, state: State) -> tuple[int, int]:
+    """The winner or NOBODY, and in a draw a move that keeps it.
 
-    def winner(self, state: State, tried: int = NOBODY) -> int:
-        """The seat that wins, or NOBODY for a draw. Exact."""
-        if (winner := facts_of(self._tablebase.layout, state).winner) != NOBODY:
-            return winner
-        if (winner := self._prove(state, must_drop=False, tried=tried)) != NOBODY:
-            return winner
-        with tables_of(state, self._builder) as tables:
-            return tables.forced(state).seat
+    A seat that wins or holds out with some of its marbles does so with all. The tables that show it are a
+    part of those that the whole state would need.
+    """
+    waiting = {seat: _with_fewer(prover, state, seat) for seat in (state.turn, opponent(state))}
+    holding = UNPROVED
+    while waiting:
+        for seat in list(waiting):
+            fewer = next(waiting[seat])
+            with tables_of(fewer, prover.builder) as tables:
+                move, forced = next(iter(tables.moves(fewer).items()))
+            if forced.seat == seat or fewer == state:
+                return forced.seat, move
+            if forced.seat == NOBODY:
+                holding = move if seat == state.turn else holding
+                del waiting[seat]
+    return NOBODY, holding
 
-    def quick_wins(self, state: State, attacker: int, cells: Sequence[int]) -> int:
-        """On how many of `cells`, in order, a quick search shows the last marble to lose to `attacker`."""
-        layout, signals, remaining = self._tablebase.layout, self._control.signals, np.array(cells, np.int64)
 
-        def call(search: Search) -> int:
-            nonlocal remaining
-            proved, result = sliding_search.prove_after_placements(
-                layout, search, state[:], remaining, signals
-            )
-            remaining = remaining[proved:]
-            return result
+def _winning_wait(prover: Prover, state: State) -> int | None:
+    """A winning slide that drops nothing, after which one that drops wins. No drop may win at once.
 
-        self._search(attacker, marble_count(state), QUICK, call)
-        return len(cells) - len(remaining)
+    That is what keeps a winner from waiting for ever: `solve_for_outcome` plays a winning drop whenever there
+    is one.
+    """
+    layout, mover = prover.layout, state.turn
+
+    def wins(states: list[State], seat: int, must_drop: bool = False) -> bool:
+        return not states or UNPROVED not in prover.prove(
+            np.array(states), seat, THOROUGH, must_drop=must_drop
+        )
+
+    children = children_of(layout, state)
+    if not wins([child for child in children.values() if child.occupied != state.occupied], opponent(state)):
+        return None
+    for move in by_appeal(layout, state):
+        if children[move].occupied == state.occupied and wins([children[move]], mover):
+            replies = children_of(layout, children[move]).values()
+            if all(wins([reply], mover, reply.occupied == state.occupied) for reply in replies):
+                return move
+    return None
+
+
+def _verdict(prover: Prover, state: State, winner: int, move: int) -> Verdict:
+    forced = Forced(winner)
+    if winner in (state.turn, NOBODY):
+        return Verdict(forced, [move], {move: forced})
+    return Verdict(
+        forced, by_appeal(prover.layout, state)[:1], dict.fromkeys(moves_in(prover.layout, state), forced)
+    )
+
+
+def by_proof_search(state: State, tablebase: Tablebase, control: Control) -> Verdict | None:
+    """The outcome alone, if a search proves it. A winner's move drops a marble, so it makes progress."""
+    if marble_count(state) < _FEWEST_MARBLES:
+        return None
+    prover = Prover(tablebase, control, marble_count(state))
+    winner, move = prover.search(state, (QUICK, THOROUGH), must_drop=True)
+    return None if winner == NOBODY else _verdict(prover, state, winner, move)
+
+
+def solve_for_outcome(state: State, tablebase: Tablebase, control: Control) -> Verdict:
+    """Without plies.
+
+    A winner drops a marble if that wins, or else waits one move or takes the shortest win.
+    """
+    prover = Prover(tablebase, control, marble_count(state))
+    if marble_count(state) >= _FEWEST_MARBLES:
+        winner, move = prover.search(state, (QUICK, THOROUGH), must_drop=True)
+        if winner != NOBODY:
+            return _verdict(prover, state, winner, move)
+        winner = prover.search(state, (THOROUGH,))[0]
+        if winner == state.turn and (wait := _winning_wait(prover, state)) is not None:
+            return _verdict(prover, state, winner, wait)
+        if winner == NOBODY and (found := _by_fewest_marbles(prover, state))[0] != state.turn:
+            return _verdict(prover, state, *found)
+    verdict = solve_by_tables(state, prover.builder, control.threads, plies=False)
+    children = children_of(prover.layout, state)
+    for move, forced in verdict.moves.items():
+        if forced.seat == state.turn and children[move].occupied != state.occupied:
+            return verdict if move == verdict.line[0] else verdict._replace(line=[move])
+    return verdict

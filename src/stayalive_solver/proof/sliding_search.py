@@ -1,230 +1,294 @@
 """Proves that one of two sliding players wins, without the tables of the largest sets of marbles.
 
-The attacker tries only its most promising slides, and the defender all of them, down to where small
+The attacker tries only its most promising slides, and the defender all of them, down to where outcome
 tables take over. So success is a proof, and failure says nothing. Two things that can only help the
 defender keep the proof small:
 
 - An extra marble never hurts its owner, so an attacker who is well ahead gives up the spare ones.
-- While the defender has several marbles, rule 7 is waived for it, so that more positions transpose.
+- The defender is excused from rule 7, so that more positions transpose.
+
+A table is built once the search has spent enough on doing without it.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel.bits import count, lowest, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
-from ..kernel.rules import (
-    NO_MOVE,
-    State,
-    Words,
-    forgetting,
-    is_over,
-    keeping,
-    load_state,
-    marbles_of,
-    play,
-    save_state,
-    winner_of,
-)
+from ..kernel.bits import as_word, count, lowest, mix, without_lowest
+from ..kernel.jit import Array, Record, inline, subroutine
+from ..kernel.rules import NO_ENTRY, State, is_over, winner_of
 from ..kernel.signals import should_stop
-from ..kernel.symmetry import KEY_WORDS, Key, bits_seen, distinct_moves, hash_of, key_of
-from ..search.evaluation import dangers, duel_score
-from ..tables.demand import provide
-from ..tables.directory import Tables, fits_tables, probe, two_seats
-from ..tables.entries import DRAW
-from ..tables.scratch import Workspace
+from ..kernel.symmetry import distinct_slides
+from ..search.evaluation import Dangers, dangers_at, lead
+from ..tables.blocks import MOST_MARBLES, Blocks
+from ..tables.directory import MISSING, Tables
+from ..tables.outcome_build import BUILT, NEEDS_ROOM, TOO_BIG, build_outcomes
+from ..tables.outcomes import find_outcomes, is_lost
+from .duel import Duel, after_attack, after_defence, attacks, defences, duel_of, seen_in, slides_dropping
+from .lemmas import LEMMA
+from .memo import recall, remember
 
-FAILED, PROVED, UNDECIDED, NEEDS_TABLE, GAVE_UP = range(5)
+FAILED, PROVED, UNDECIDED, TOO_HARD, NO_ROOM, PAUSED = range(6)
+"""From TOO_HARD on, the search was cut short. After the last two, it goes on when it is called again."""
 
 TASK = np.dtype(
     [
         ("attacker", np.int64),
-        ("table_marbles", np.int64),  # tables of up to this many marbles are built on demand
+        ("level", np.int64),  # of the effort: a failure counts for no higher one
         ("width", np.int64),  # how many slides the attacker tries
         ("patience", np.int64),  # how many it may make running that drop nothing
         ("floor", np.int64),  # it tries none that score less
-        ("attempt", np.int64),  # tells this search's failures from those of others
-        ("most_nodes", np.int64),  # for one position, tables apart
-        ("move", np.int64),  # out: the attacker's winning slide, if it is to move
-        ("first", np.int64),  # out: the table that NEEDS_TABLE asks for
-        ("second", np.int64),
+        ("allowance", np.int64),  # the nodes for one position
+        ("must_drop", np.int64),  # whether the attacker's first slide must drop a marble
+        ("prices", np.int64, MOST_MARBLES + 1),  # by marbles: the nodes to spend on doing without a table
+        ("credit", np.int64),  # the blocks that may then be built, beyond those that the nodes pay for
+        ("most_marbles", np.int64),  # in a table
+        ("most_work", np.int64),  # nodes and blocks together
+        ("nodes", np.int64),
+        ("blocks", np.int64),
+        ("deadline", np.int64),  # the count of nodes at which the allowance ends
+        ("account", np.int64),  # out of `_ask_tables`: where the table that it lacked is paid for, or -1
+        ("kept", np.int64),  # and the attacker's marbles in the last table that it wanted
+        ("wanted", np.int64),  # the number of marbles in that table
+        ("logged", np.int64),
+        ("p", np.int64, 4),
     ]
 )
-FRAME = np.dtype([("moves", np.int64, 32), ("left", np.int64), ("patience", np.int64)])
-MEMO_WORDS = KEY_WORDS + 1
-DEEPEST = 256
+FRAME = np.dtype(
+    [
+        ("lemma", LEMMA),
+        ("replies", np.int32, 32),  # still to be answered, as 32 × the score + the move, lowest first
+        ("tries", np.int32, 32),  # the attacker's slides, likewise, by the defender's score
+    ]
+)
+DEEPEST = 64
 
-_WON = 1 << 20
-_PROVED_MARK = -1
+# The cheapest of a grid of settings, on starts of `travel` and `classic`.
+_ENOUGH = -100
+"""The score with which a table is worth asking, or a slide that drops a marble is worth a glance."""
+_GLANCES = 4
+_BLOCKS_A_NODE = 3
+_WON = 1
 
 
 class Search(NamedTuple):
     tables: Tables
-    workspace: Workspace  # its plan counts the nodes that are left
+    work: Blocks
     task: Record
     memo: Array
-    states: Array
-    frames: Array  # of FRAME: the moves still to try, best last, each as 32 × its score + the move
+    accounts: Array  # by a hash of a table: the nodes that were spent for want of it
+    frames: Array  # of FRAME
+    log: Array  # of LEMMA, for `verify`. Otherwise it is empty.
+    signals: Array
 
 
 @inline
-def _least_safe(layout: Record, state: State, marbles: int) -> int:
-    danger = dangers(layout, state)
-    for cells in (danger.cornered, danger.one, danger.crossed, danger.straight, layout.mortal):
-        if marbles & cells:
-            return 1 << lowest(marbles & cells)
+def _insert(ranked: Array, size: int, score: int, move: int) -> None:
+    while size and ranked[np.uint64(size - 1)] > 32 * score + move:
+        ranked[np.uint64(size)] = ranked[np.uint64(size - 1)]
+        size -= 1
+    ranked[np.uint64(size)] = 32 * score + move
+
+
+@inline
+def _safest(layout: Record, danger: Dangers, marbles: int) -> int:
+    near = danger.one | danger.crossed
+    for risky in (layout.mortal, near | danger.straight, near, danger.one, danger.now, danger.cornered):
+        if marbles & ~risky:
+            return 1 << lowest(marbles & ~risky)
     return 1 << lowest(marbles)
 
 
 @inline
-def _without_spares(layout: Record, state: State) -> State:
-    """Give up the mover's marbles for as long as it still looks ahead."""
-    mine = marbles_of(state, state.turn)
-    while count(mine) > 1:
-        spare = _least_safe(layout, state, mine)
-        fewer = keeping(state, state.occupied ^ spare)
-        if duel_score(layout, fewer, mine ^ spare) < 0:
-            break
-        state, mine = fewer, mine ^ spare
-    return state
-
-
-@inline
-def _ask_table(layout: Record, search: Search, state: State, signals: Array) -> int:
-    """The exact answer, with the attacker to move."""
-    task, (first, second) = search.task, two_seats(state)
-    task.first, task.second = marbles_of(state, first), marbles_of(state, second)
-    provide(layout, search.tables, search.workspace, task.first, task.second, signals)
-    value = probe(search.tables, state)
-    if value is None:
-        return NEEDS_TABLE
-    return PROVED if value < DRAW else FAILED
-
-
-@inline
-def _ask_small_tables(layout: Record, search: Search, state: State, signals: Array) -> int:
-    if not fits_tables(layout, state):
+def _buy(layout: Record, search: Search, attackers: int, defenders: int) -> int:
+    """PROVED if the table is now there, and UNDECIDED if it is not worth its price yet."""
+    task, small = search.task, search.work.small
+    task.account, task.wanted = (
+        mix(mix(0, attackers), defenders) & (len(search.accounts) - 1),
+        count(attackers | defenders),
+    )
+    saved = search.accounts[task.account]
+    if saved < task.prices[task.wanted]:
         return UNDECIDED
-    if count(state.occupied) <= search.task.table_marbles:
-        return _ask_table(layout, search, state, signals)
-    if count(state.occupied & ~marbles_of(state, state.turn)) < search.task.table_marbles:
-        fewer = _without_spares(layout, state)
-        if count(fewer.occupied) <= search.task.table_marbles:
-            result = _ask_table(layout, search, fewer, signals)
-            return UNDECIDED if result == FAILED else result
+    credit = small.credit = min(
+        saved * _BLOCKS_A_NODE + task.credit, task.most_work - task.nodes - task.blocks
+    )
+    status = build_outcomes(layout, search.tables, search.work, attackers, defenders)
+    task.blocks += credit - small.credit
+    if status == NEEDS_ROOM:
+        return NO_ROOM
+    search.accounts[task.account] = -task.credit if status == TOO_BIG else 0
+    return PROVED if status == BUILT else UNDECIDED
+
+
+@subroutine
+def _ask_tables(layout: Record, search: Search, duel: Duel) -> int:
+    """With the defender to move. The attacker keeps its safest marbles, and as few as look enough."""
+    task, tables, kept = search.task, search.tables, 0
+    danger, task.account = dangers_at(layout, duel.setting, duel.attacker_last), -1
+    while kept != duel.attackers and count(kept | duel.defenders) < task.most_marbles:
+        kept |= _safest(layout, danger, duel.attackers ^ kept)
+        if kept != duel.attackers and -lead(layout, danger, duel.defenders, kept) < task.p[0]:
+            continue
+        table = find_outcomes(tables, kept, duel.defenders)
+        if table == MISSING:
+            result = _buy(layout, search, kept, duel.defenders)
+            if result != PROVED:
+                return result
+            table, task.account = find_outcomes(tables, kept, duel.defenders), -1
+        header, task.kept = tables.headers[np.uint64(table)], kept
+        if is_lost(tables.arena, header, duel.setting, duel.attacker_last, duel.defender_last):
+            return PROVED
+        if kept == duel.attackers:
+            return FAILED
     return UNDECIDED
 
 
-@inline
-def _list_moves(layout: Record, task: Record, state: State, frame: Record, must_drop: bool) -> None:
-    attacking, mine = state.turn == task.attacker, marbles_of(state, state.turn)
-    moves, listed = distinct_moves(layout, state, bits_seen(layout, state.occupied)), 0
+@subroutine
+def _rank_attacks(layout: Record, frame: Record, duel: Duel, moves: int, floor: int) -> int:
+    """Fill the frame's `tries` with those of `moves` that reach the floor, and count them."""
+    listed = 0
     while moves:
         move, moves = lowest(moves), without_lowest(moves)
-        child = play(layout, state, move)
-        if is_over(child):
-            score = _WON if winner_of(child) == state.turn else -_WON
-        else:
-            score = -duel_score(layout, child, child.occupied & ~mine)
-        if attacking and (score < task.floor or (must_drop and child.occupied == state.occupied)):
-            continue
-        place, listed = listed, listed + 1
-        while place and frame.moves[place - 1] > 32 * score + move:
-            frame.moves[place] = frame.moves[place - 1]
-            place -= 1
-        frame.moves[place] = 32 * score + move
-    frame.left = min(listed, task.width) if attacking else listed
-    for place in range(frame.left):
-        frame.moves[place] = frame.moves[listed - frame.left + place]
+        child = after_attack(layout, duel, move)
+        if not child.defenders:
+            frame.tries[0] = move
+            return 1
+        danger = dangers_at(layout, child.setting, child.attacker_last)
+        score = lead(layout, danger, child.defenders, child.attackers)
+        if child.attackers and -score >= floor:
+            _insert(frame.tries, listed, score, move)
+            listed += 1
+    return listed
 
 
 @inline
-def _memo_key(layout: Record, state: State) -> Key:
-    # The defender is to move, so the turn names the attacker too.
-    return key_of(layout, state, bits_seen(layout, state.occupied))
+def _drops(layout: Record, duel: Duel) -> int:
+    return attacks(layout, duel) & slides_dropping(layout, duel.setting, duel.defenders)
 
 
 @inline
-def _recall(memo: Array, key: Key, attempt: int, patience: int) -> int:
-    row = memo[hash_of(key) & (len(memo) - 1)]
-    if (row[0], row[1], row[2], row[3]) != key:
-        return UNDECIDED
-    if row[KEY_WORDS] == _PROVED_MARK:
+def _rank_all(layout: Record, task: Record, frame: Record, duel: Duel, patience: int) -> int:
+    moves = (
+        distinct_slides(layout, attacks(layout, duel), seen_in(layout, duel))
+        if patience
+        else _drops(layout, duel)
+    )
+    return min(task.width, _rank_attacks(layout, frame, duel, moves, task.floor))
+
+
+@inline
+def _glance(layout: Record, search: Search, frame: Record, duel: Duel, reply: int, patience: int) -> int:
+    """Answer a reply by a slide that the tables say wins.
+
+    If UNDECIDED, `tries` starts with the best slide.
+    """
+    search.task.nodes += 1
+    listed = _rank_attacks(layout, frame, duel, _drops(layout, duel), search.task.p[1])
+    listed = listed if listed else _rank_all(layout, search.task, frame, duel, patience)
+    for place in range(min(listed, search.task.p[2])):
+        move = as_word(frame.tries[place]) & 31
+        child = after_attack(layout, duel, move)
+        result = _ask_tables(layout, search, child) if child.defenders else PROVED
+        if result in (PROVED, NO_ROOM):
+            frame.lemma.answers[reply], frame.lemma.kept[reply] = move, search.task.kept
+            return result
+    return UNDECIDED if listed else FAILED
+
+
+@inline
+def _glance_at_replies(
+    layout: Record, search: Search, frame: Record, duel: Duel, patience: int
+) -> tuple[int, int]:
+    """UNDECIDED and how many replies are left in the frame, hardest first, unless one ends the matter."""
+    replies, left = defences(layout, duel, seen_in(layout, duel)), 0
+    urgent = replies & slides_dropping(layout, duel.setting, duel.attackers)
+    while replies:
+        reply = lowest(urgent if urgent else replies)
+        urgent, replies = without_lowest(urgent), replies ^ 1 << reply
+        child = after_defence(layout, duel, reply)
+        if not child.attackers:
+            return FAILED, 0
+        result = _glance(layout, search, frame, child, reply, patience) if child.defenders else PROVED
+        if result == UNDECIDED:
+            _insert(frame.replies, left, -(as_word(frame.tries[0]) >> 5), reply)
+            left += 1
+        elif result != PROVED:
+            return result, 0
+    return UNDECIDED, left
+
+
+@inline
+def _is_cut_short(search: Search) -> int:
+    task = search.task
+    if should_stop(search.signals) or task.nodes + task.blocks >= task.most_work:
+        return PAUSED
+    return TOO_HARD if task.nodes > task.deadline else UNDECIDED
+
+
+@inline
+def _log(search: Search, lemma: Record, duel: Duel, is_attackers_turn: int) -> int:
+    if not len(search.log):
         return PROVED
-    return FAILED if row[KEY_WORDS] >> 8 == attempt and row[KEY_WORDS] & 0xFF >= patience else UNDECIDED
+    if search.task.logged == len(search.log):
+        return PAUSED
+    lemma.setting, lemma.attackers, lemma.defenders, lemma.attacker_last = duel[:4]
+    lemma.is_attackers_turn, lemma.defender_last = (
+        is_attackers_turn,
+        duel.defender_last if is_attackers_turn else NO_ENTRY,
+    )
+    search.log[search.task.logged] = lemma
+    search.task.logged += 1
+    return PROVED
+
+
+@subroutine
+def _beat(
+    layout: Record, search: Search, duel: Duel, patience: int, depth: int, is_attackers_turn: int
+) -> int:
+    """Answer every slide of the defender. Where the attacker starts, there is one answer, in place 0."""
+    task, frame, failure = search.task, search.frames[depth], _WON + 1 + 16 * search.task.level + patience
+    key = duel.attackers, duel.defenders, duel.setting & seen_in(layout, duel) | duel.attacker_last << 32
+    known = 0 if is_attackers_turn else recall(search.memo, key)
+    if known == _WON or known >= failure or depth + 1 == DEEPEST:
+        return PROVED if known == _WON else FAILED
+    result, left = _is_cut_short(search), 1
+    if result == UNDECIDED and not is_attackers_turn:
+        result, left = _glance_at_replies(layout, search, frame, duel, patience)
+    for waiting in range(left if result == UNDECIDED else 0):
+        reply = 0 if is_attackers_turn else as_word(frame.replies[waiting]) & 31
+        parent, result = duel if is_attackers_turn else after_defence(layout, duel, reply), FAILED
+        for place in range(_rank_all(layout, task, frame, parent, patience)):
+            move = as_word(frame.tries[place]) & 31
+            child = after_attack(layout, parent, move)
+            result = _ask_tables(layout, search, child) if child.defenders else PROVED
+            frame.lemma.answers[reply], frame.lemma.kept[reply] = move, task.kept * (result == PROVED)
+            if result == UNDECIDED:
+                account, before = task.account, task.nodes
+                rest = task.patience if child.defenders != parent.defenders else patience - 1
+                result = _beat(layout, search, child, rest, depth + 1, 0)
+                search.accounts[account] += (task.nodes - before) * (account >= 0)
+            if result != FAILED:
+                break
+        if result != PROVED:
+            break
+    if result in (PROVED, UNDECIDED):
+        result = _log(search, frame.lemma, duel, is_attackers_turn)
+    if result <= PROVED and not is_attackers_turn:
+        remember(search.memo, key, _WON if result == PROVED else failure)
+    return result
 
 
 @inline
-def _remember(memo: Array, key: Key, mark: int) -> None:
-    row = memo[hash_of(key) & (len(memo) - 1)]
-    row[0], row[1], row[2], row[3] = key
-    row[KEY_WORDS] = mark
-
-
-@inline
-def _enter(layout: Record, search: Search, state: State, ply: int, signals: Array) -> int:
-    """Settle a state at once, or make it the frame at `ply` and return UNDECIDED."""
-    task, frame = search.task, search.frames[ply]
+def prove_sliding(layout: Record, search: Search, state: State) -> int:
+    """For a state in which no fallen player's lock lingers."""
+    task = search.task
     if is_over(state):
         return PROVED if winner_of(state) == task.attacker else FAILED
-    if ply + 1 == DEEPEST:
+    duel, is_attackers_turn = duel_of(state, task.attacker), as_word(state.turn == task.attacker)
+    if duel.defenders & ~layout.mortal:
         return FAILED
-    if state.turn != task.attacker:
-        if count(marbles_of(state, state.turn)) > 1:
-            state = forgetting(state, state.turn)
-        known = _recall(search.memo, _memo_key(layout, state), task.attempt, frame.patience)
-    else:
-        known = _ask_small_tables(layout, search, state, signals) if ply else UNDECIDED
-    if known == UNDECIDED:
-        search.workspace.plan.nodes_left -= 1
-        save_state(search.states, ply, state)
-        _list_moves(layout, task, state, frame, frame.patience == 0)
-    return known
-
-
-@entry
-def prove_win(layout: Record, search: Search, root: Words, root_patience: int, signals: Array) -> int:
-    """With `root_patience` 0, the attacker's first slide must drop a marble."""
-    state, ply, task, frames, nodes = State(*root), 0, search.task, search.frames, 0
-    frames[0].patience, task.move = root_patience, NO_MOVE
-    while True:
-        result = _enter(layout, search, state, ply, signals)
-        if result == NEEDS_TABLE:
-            return result
-        nodes += result == UNDECIDED
-        if nodes > task.most_nodes or search.workspace.plan.nodes_left <= 0 or should_stop(signals):
-            return GAVE_UP
-        ply -= result != UNDECIDED
-        while ply >= 0:
-            state = load_state(search.states, ply)
-            decisive = PROVED if state.turn == task.attacker else FAILED
-            if result != decisive:
-                if frames[ply].left:
-                    break
-                result = PROVED + FAILED - decisive
-            if state.turn != task.attacker:
-                mark = _PROVED_MARK if result == PROVED else task.attempt << 8 | frames[ply].patience
-                _remember(search.memo, _memo_key(layout, state), mark)
-            ply -= 1
-        if ply < 0:
-            return result
-        frames[ply].left -= 1
-        move = frames[ply].moves[frames[ply].left] & 31
-        task.move = task.move if ply else move
-        child, patience = play(layout, state, move), frames[ply].patience - (state.turn == task.attacker)
-        frames[ply + 1].patience = patience if child.occupied == state.occupied else task.patience
-        state, ply = child, ply + 1
-
-
-@entry
-def prove_after_placements(
-    layout: Record, search: Search, root: Words, cells: Array, signals: Array
-) -> tuple[int, int]:
-    """Prove a win after the last marble goes on each of `cells`. Returns how far it got, and the status."""
-    for place in range(len(cells)):
-        leaf = play(layout, State(*root), cells[place])
-        result = prove_win(layout, search, leaf[:], search.task.patience, signals)
-        if result != PROVED:
-            return place, result
-    return len(cells), PROVED
+    task.deadline = task.nodes + task.allowance
+    patience = 0 if task.must_drop and is_attackers_turn else task.patience
+    result = _beat(layout, search, duel, patience, 0, is_attackers_turn)
+    return FAILED if result == TOO_HARD else result

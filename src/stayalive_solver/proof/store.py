@@ -70,6 +70,8 @@ class Store(Database):
     """
 
     _schema = _SCHEMA
+    is_resuming = False
+    """Whether the root that is being solved was asked for before."""
 
     def _insert(self, verb: str, table: str, like: Position, rows: list[tuple[Any, ...]]) -> None:
         """Inside a transaction. Each row is a position like this one, and its values."""
@@ -104,7 +106,8 @@ class Store(Database):
 
     def as_root(self, position: Position, solve: Callable[[], Solution]) -> Solution:
         """List a position as a root while it is solved, and then with its outcome."""
-        if position.is_placing and not self.lists(position):
+        self.is_resuming = self.lists(position)
+        if position.is_placing and not self.is_resuming:
             self.add_root(Solution(position, Outcome.UNKNOWN))
         solution = solve()
         if solution.outcome != Outcome.UNKNOWN:

@@ -44,7 +44,7 @@ def prove(task: ProofTask, grant: Grant) -> ProofReport:
     claims.learn(task.known)
 
     def work() -> tuple[Solution | None, int | None]:
-        search = LocalSearch(claims, control, tablebase)
+        search = LocalSearch(claims, control, tablebase, keeps_all=task.wants_claims)
         if task.seat is None:
             return solution_of(
                 position, solve_placing(state_of(position), search, all_moves=task.all_moves)

@@ -8,6 +8,7 @@ from ..kernel.rules import NO_MOVE, NOBODY, State, after, in_hand, moves_in
 from .claim_cache import ClaimCache
 from .claims import says_yes
 from .placement_search import LocalSearch, PlacementSearch
+from .sliding import winner_of_leaf
 
 Ask = Callable[[State, int], int | None]
 """Gives a claim's answer, or None if it does not know."""
@@ -58,8 +59,8 @@ def solve_placing(state: State, search: LocalSearch, *, all_moves: bool) -> Verd
 
 def _winner_after(child: State, search: LocalSearch) -> int:
     if not child.hand:
-        return search.prover(child).winner(child)
-    seats = (1 - child.turn, child.turn)
+        return winner_of_leaf(search.prover(child), child)
+    seats = (0, 1) if search.likely_winner(child) == 0 else (1, 0)
     return next((seat for seat in seats if says_yes(child, seat, search.ask(child, seat))), NOBODY)
 
 

@@ -1,28 +1,30 @@
-"""Checks a store. It shares the rules and the exact tables with the prover, and none of its searches."""
+"""Checks a store: it plays each stored strategy against every reply, and hands out the leaves."""
 
-import hashlib
 import math
 import threading
 from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import closing
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import NamedTuple
+
+import numpy as np
 
 from ..errors import LimitError, StoreError
-from ..game.crossing import layout_of, player_of, state_of
+from ..game.crossing import bit_of, layout_of, position_of, seat_of, state_of
 from ..game.files import FilePath
 from ..game.position import Position
 from ..game.results import Outcome
+from ..kernel.rules import State, after, children_of
 from ..runtime import limits
 from ..runtime.control import Control
-from ..runtime.memory import MemoryBudget
 from ..runtime.progress import Reporter
-from ..runtime.threads import share_out
-from ..tables.builder import Builder
-from ..tables.tablebase import Tablebase
-from ..tables.values import tables_of
+from ..runtime.workers import Workers, open_workers
+from .checkpoint import Checkpoint
+from .claims import question
+from .leaves import LeavesTask, check_leaves, ran_short
 from .store import Damaged, Root, Store, StoredClaim
 
+_LEAVES_A_TASK = 512
 CHECKED, FAILED, UNFINISHED = "checked", "failed", "unfinished"
 
 
@@ -46,6 +48,8 @@ class Verification:
     leaves: int
     reason: str | None = None
     seconds: float = field(default=0.0, compare=False)
+    resumed: int = field(default=0, compare=False)
+    """How many of the leaves a checkpoint vouched for."""
 
     @property
     def status(self) -> str:
@@ -60,70 +64,58 @@ class _Fault(Exception):
     pass
 
 
-class _Leaves(NamedTuple):
-    """Sliding positions, in each of which a player must win, or must not."""
-
-    positions: list[Position]
-    player: int
-    wins: bool
-
-
 def _words(player: int, wins: bool) -> str:
     return f"player {player} {'wins' if wins else 'cannot force a win'}"
 
 
-def _name(position: Position, player: int) -> bytes:
-    """A claim's name in a set that may hold millions."""
-    return hashlib.blake2b(f"{position} {player}".encode(), digest_size=16).digest()
+def _game_of(position: Position) -> tuple[object, ...]:
+    """What a claim's question leaves out."""
+    marbles = [*position.marbles.values()]
+    each = tuple(marbles.count(player) + held for player, held in enumerate(position.hand, 1))
+    return position.board, position.rules, position.notches, each
 
 
 class _Checker:
-    def __init__(self, store: Store, control: Control, memory: MemoryBudget) -> None:
-        self._store, self._control, self._memory = store, control, memory
-        self._tablebase: Tablebase | None = None
-        self._counting = threading.Lock()
-        self.sound: set[bytes] = set()
-        self.leaves = 0
+    def __init__(self, store: Store, workers: Workers, checkpoint: Checkpoint, control: Control) -> None:
+        self._store, self._workers, self._checkpoint, self._control = store, workers, checkpoint, control
+        self._sound: dict[tuple[object, ...], set[int]] = {}
+        self.claims = self.leaves = self.resumed = 0
+
+    def has_checked(self, position: Position, player: int) -> bool:
+        return question(state_of(position), seat_of(player)) in self._sound.get(_game_of(position), ())
 
     def check(self, position: Position, player: int, wins: bool) -> None:
         """Raise _Fault unless the store's strategy shows this against every reply."""
-        if self._tablebase is None or self._tablebase.layout is not layout_of(position):
-            self._tablebase = Tablebase(layout_of(position), self._memory)
-        self._memory.alone_if_short(
-            partial(self._check, self._tablebase, position, player, wins), self._control
-        )
+        if len(position.alive) > 2:
+            raise _Fault(f"'{position}' is not a two-player position")
+        sound, walked = self._sound.setdefault(_game_of(position), set()), set[int]()
+        leaves = dict.fromkeys(self._walk(position, player, wins, sound, walked))
+        self._check_leaves(position, list(leaves), player, wins)
+        sound |= walked
+        self.claims += len(walked)
 
-    def _check(self, tablebase: Tablebase, position: Position, player: int, wins: bool) -> None:
-        walked: set[bytes] = set()
-        pending, walking = self._walk(position, player, wins, walked), threading.Lock()
-
-        def work(_: int) -> None:
-            builder = Builder(tablebase, self._control, expected_words=1)
-            while True:
-                with walking:
-                    leaves = next(pending, None)
-                if leaves is None:
-                    return
-                self._check_leaves(leaves, builder)
-
-        share_out(work, self._control.threads if position.is_placing else 1, self._control.stop)
-        self.sound |= walked
-
-    def _walk(self, position: Position, player: int, wins: bool, walked: set[bytes]) -> Iterator[_Leaves]:
+    def _walk(
+        self, position: Position, player: int, wins: bool, sound: set[int], walked: set[int]
+    ) -> Iterator[State]:
+        self._control.stop.poll()
         self._control.check()
+        self._control.meter.count("claims", self.claims + len(walked))
+        self._control.meter.report()
+        state, layout = state_of(position), layout_of(position)
         if not position.is_placing:
-            yield _Leaves([position], player, wins)
+            yield state
             return
         claim = self._claim(position, player, wins)
-        if (name := _name(position, player)) in self.sound or name in walked:
+        if (asked := question(state, seat_of(player))) in sound or asked in walked:
             return
-        walked.add(name)
-        children = [position.play(move) for move in ([claim.move] if claim.move else position.legal_moves())]
-        if sum(position.hand) == 1:
-            yield _Leaves(children, player, wins)  # together, since they share most of their tables
-            return
-        for child in children:
-            yield from self._walk(child, player, wins, walked)
+        walked.add(asked)
+        for child in (
+            [after(layout, state, bit_of(claim.move))] if claim.move else children_of(layout, state).values()
+        ):
+            if child.hand:
+                yield from self._walk(position_of(child, position), player, wins, sound, walked)
+            else:
+                yield child
 
     def _claim(self, position: Position, player: int, wins: bool) -> StoredClaim:
         try:
@@ -140,22 +132,38 @@ class _Checker:
             raise _Fault(claim.fault)
         return claim
 
-    def _check_leaves(self, leaves: _Leaves, builder: Builder) -> None:
-        for position in leaves.positions:
-            if (_winner(position, builder) == leaves.player) != leaves.wins:
-                raise _Fault(f"it is not true that {_words(leaves.player, leaves.wins)} at '{position}'")
-            with self._counting:
-                self.leaves += 1
-            self._control.meter.count("leaves", self.leaves)
+    def _check_leaves(self, like: Position, leaves: list[State], player: int, wins: bool) -> None:
+        control, total, states = self._control, self.leaves + len(leaves), np.array(leaves, np.int64)
 
+        def tasks() -> Iterator[LeavesTask]:
+            for first in range(0, len(states), _LEAVES_A_TASK):
+                task = LeavesTask(
+                    like, states[first : first + _LEAVES_A_TASK], seat_of(player), wins, control.seconds_left
+                )
+                if self._checkpoint.has(task):
+                    self.leaves, self.resumed = (
+                        self.leaves + len(task.states),
+                        self.resumed + len(task.states),
+                    )
+                else:
+                    yield task
 
-def _winner(position: Position, builder: Builder) -> int | None:
-    if position.is_over:
-        return position.winner
-    if len(position.alive) != 2:
-        raise _Fault(f"'{position}' is not a two-player position")
-    with tables_of(state_of(position), builder) as tables:
-        return player_of(tables.forced(state_of(position)).seat)
+        control.meter.count("leaves", self.leaves, total)
+        with closing(
+            self._workers.results(check_leaves, tasks(), control, ran_short, queued=True)
+        ) as results:
+            for task, report in results:
+                if report.wrong:
+                    raise _Fault(
+                        f"it is not true that {_words(player, wins)} at '{position_of(report.wrong, like)}'"
+                    )
+                if report.limit:
+                    raise type(cause := control.stop.poll() or report.limit)(*cause.args)
+                self._checkpoint.add(task)
+                self.leaves += len(task.states)
+                control.meter.count("leaves", self.leaves, total)
+        if self.leaves < total:
+            raise LimitError(f"{control.stop.poll()}{self._workers.trouble}")
 
 
 def _check_root(checker: _Checker, root: Root | Damaged) -> RootReport:
@@ -181,21 +189,22 @@ def _check_root(checker: _Checker, root: Root | Damaged) -> RootReport:
 def _check_the_rest(checker: _Checker, store: Store, control: Control) -> Iterator[str]:
     """Claims that no finished root rests on are checked too, since `best` plays from them."""
     for claim in store.claims():
+        control.stop.poll()
         control.check()
         try:
             if isinstance(claim, Damaged):
                 yield f"the row for '{claim.position}' is damaged or altered"
-            elif _name(claim.position, claim.player) not in checker.sound:
+            elif not checker.has_checked(claim.position, claim.player):
                 checker.check(claim.position, claim.player, claim.wins)
         except _Fault as fault:
             yield str(fault)
 
 
-def _verify(path: FilePath, control: Control, memory: MemoryBudget) -> Verification:
+def _verify(path: FilePath, workers: Workers, checkpoint: FilePath | None, control: Control) -> Verification:
     roots, problems, checker, reason = list[RootReport](), dict[str, None](), None, None
     try:
         with Store(path, control.stop, writable=False) as store:
-            checker = _Checker(store, control, memory)
+            checker = _Checker(store, workers, Checkpoint(checkpoint), control)
             roots += (_check_root(checker, root) for root in store.roots())
             if not roots:
                 problems["the store holds no proofs"] = None
@@ -203,8 +212,8 @@ def _verify(path: FilePath, control: Control, memory: MemoryBudget) -> Verificat
                 problems.update((problem, None) for problem in _check_the_rest(checker, store, control))
     except LimitError as error:
         reason = str(error)
-    claims, leaves = (len(checker.sound), checker.leaves) if checker else (0, 0)
-    return Verification(tuple(roots), tuple(problems), claims, leaves, reason)
+    claims, leaves, resumed = (checker.claims, checker.leaves, checker.resumed) if checker else (0, 0, 0)
+    return Verification(tuple(roots), tuple(problems), claims, leaves, reason, resumed=resumed)
 
 
 def verify(
@@ -213,12 +222,17 @@ def verify(
     seconds: float | None = None,
     threads: int | None = None,
     memory: float | None = None,
+    checkpoint: FilePath | None = None,
+    executor: Executor | None = None,
+    cluster: str | None = None,
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
 ) -> Verification:
-    """Check every proof in a store. There is no time limit unless `seconds` sets one."""
-    control = Control(
-        limits.check_seconds(seconds, math.inf), stop, progress, threads=limits.check_threads(threads)
-    )
-    budget = MemoryBudget(limits.usable_memory(memory))
-    return replace(control.run(lambda: _verify(store, control, budget)), seconds=control.clock.elapsed)
+    """Check every proof in a store. There is no time limit unless `seconds` sets one.
+
+    A `checkpoint` file keeps what is checked, so that a later call with it goes on from there.
+    """
+    control = Control(limits.check_seconds(seconds, math.inf), stop, progress)
+    count = None if threads is None else limits.check_threads(threads)
+    with open_workers(count, memory, executor, cluster) as workers:
+        return replace(_verify(store, workers, checkpoint, control), seconds=control.clock.elapsed)

@@ -29,17 +29,16 @@ TEMPO = 133
 
 @inline
 def dangers(layout: Record, state: State) -> Dangers:
-    row_now, column_now = (
-        in_rows(layout.holes_now, state.setting),
-        in_columns(layout.holes_now, state.setting),
-    )
-    row_next, column_next = (
-        in_rows(layout.holes_next, state.setting),
-        in_columns(layout.holes_next, state.setting),
-    )
+    return dangers_at(layout, state.setting, previous_entry(layout, state))
+
+
+@inline
+def dangers_at(layout: Record, setting: int, locked: int) -> Dangers:
+    """`locked` is the previous mover's entry."""
+    row_now, column_now = in_rows(layout.holes_now, setting), in_columns(layout.holes_now, setting)
+    row_next, column_next = in_rows(layout.holes_next, setting), in_columns(layout.holes_next, setting)
     by_row, by_column = row_next & column_now, column_next & row_now
     one = by_row | by_column
-    locked = previous_entry(layout, state)
     line = layout.line[locked >> 1] if locked != NO_ENTRY else 0
     now = one & ~(line & (by_row if locked >> 1 < SIDE else by_column))
     straight = (row_now | column_now) & layout.mortal & ~one
@@ -72,12 +71,15 @@ def strength(layout: Record, danger: Dangers, marbles: int, on_move: bool) -> in
 
 
 @inline
+def lead(layout: Record, danger: Dangers, movers: int, others: int) -> int:
+    """By how much the marbles of the player to move are ahead of the other's."""
+    return TEMPO + strength(layout, danger, movers, True) - strength(layout, danger, others, False)
+
+
+@inline
 def duel_score(layout: Record, state: State, mine: int) -> int:
     """With two in, for the player to move, who owns the marbles `mine`."""
-    danger = dangers(layout, state)
-    return (
-        TEMPO + strength(layout, danger, mine, True) - strength(layout, danger, state.occupied ^ mine, False)
-    )
+    return lead(layout, dangers(layout, state), mine, state.occupied ^ mine)
 
 
 @inline
@@ -104,9 +106,14 @@ def score_for(layout: Record, state: State, hero: int) -> int:
     return score if hero == state.turn else -score
 
 
+@inline
+def cell_score(layout: Record, danger: Dangers, cell: int) -> int:
+    """How strong a lone marble would be there."""
+    return strength(layout, danger, 1 << cell, True) + strength(layout, danger, 1 << cell, False)
+
+
 @entry
 def score_cells(layout: Record, words: Words, scores: Array) -> None:
-    """How strong a lone marble would be on each cell."""
     danger = dangers(layout, State(*words))
     for cell in range(len(scores)):
-        scores[cell] = strength(layout, danger, 1 << cell, True) + strength(layout, danger, 1 << cell, False)
+        scores[cell] = cell_score(layout, danger, cell)

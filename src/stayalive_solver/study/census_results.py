@@ -7,6 +7,7 @@ from ..game.board import Board
 from ..game.files import FilePath, write_text
 from ..game.move import Move
 from ..game.results import Chances, Outcome
+from ..game.setup import count_settings
 from . import census_files
 from .intervals import wilson
 
@@ -65,7 +66,7 @@ class Census:
         """Each outcome's share of the solved starts, and its 95% interval. A full count has no width."""
         counts = self.counts
         solved = sum(counts[name] for name in self._solved)
-        is_whole = solved > 0 and solved + counts[NO_ROOM] == settings_of(self.board)
+        is_whole = solved > 0 and solved + counts[NO_ROOM] == count_settings(self.board)
         shares = {str(name): counts[name] / max(1, solved) for name in self._solved}
         return {
             name: (share, share, share) if is_whole else (share, *wilson(counts[name], solved))
@@ -83,7 +84,3 @@ class Census:
     def save(self, path: FilePath) -> None:
         """Write the rows as CSV if the name ends in `.csv`, and otherwise as JSON Lines."""
         write_text(path, self.to_csv() if str(path).lower().endswith(".csv") else self.to_jsonl())
-
-
-def settings_of(board: Board) -> int:
-    return 3 ** (board.height + board.width)

@@ -2,6 +2,7 @@
 
 import random
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, nullcontext, suppress
@@ -10,18 +11,22 @@ from functools import partial
 
 from ..errors import ImpossiblePositionError, LimitError, StayAliveError, Stopped
 from ..game.board import BUILT_IN, Board, as_board
-from ..game.crossing import Verdict, layout_of, solution_of, state_of, unknown
-from ..game.files import FilePath
-from ..game.move import Move
+from ..game.crossing import Verdict, bit_of, layout_of, solution_of, state_of, unknown
+from ..game.files import FilePath, check_writable
+from ..game.move import PLACEMENTS, Move
 from ..game.notation import check_rules, write_setting
 from ..game.packing import check_players
 from ..game.position import Position
 from ..game.results import Chances, Outcome, Solution
+from ..game.setup import count_settings, setting_number, setting_numbered
+from ..kernel.rules import NO_MOVE
 from ..multiplayer.decider import Decider
 from ..multiplayer.state_space import StateSpace
 from ..multiplayer.verdicts import solve_multiplayer
+from ..proof.book import Book, open_book
 from ..proof.claim_cache import ClaimCache
 from ..proof.claims import Start
+from ..proof.starts import prove_starts, starts_tasks
 from ..proof.store import Store
 from ..proof.tasks import ProofReport, ProofTask, prove, ran_short
 from ..proof.verdicts import recall
@@ -29,17 +34,13 @@ from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
 from ..runtime.progress import Reporter
-from ..runtime.workers import Grant, open_workers
+from ..runtime.workers import Grant, Workers, open_workers
 from ..search.chances import Tally, exact_chances
 from ..tables.tablebase import Tablebase
-from .census_results import NO_ROOM, Census, CensusRow, settings_of
+from .census_results import NO_ROOM, Census, CensusRow
 
 _GAMES_A_START = 400
-
-
-def _notches(board: Board, number: int) -> str:
-    digits = tuple(number // 3**place % 3 + 1 for place in reversed(range(board.height + board.width)))
-    return write_setting((digits[: board.height], digits[board.height :]))
+_SAVE_SECONDS = 5.0
 
 
 def _row(solution: Solution, all_moves: bool, seconds: float = 0.0) -> CensusRow:
@@ -98,30 +99,98 @@ class _Coordinator:
     players: int
     all_moves: bool
     control: Control
+    starts: int
+    book_path: FilePath | None
+    book: Book | None = None
     store: Store | None = None
     rows: list[CensusRow] = field(default_factory=list)
     resumed: int = 0
+    saved_at: float = field(default_factory=time.monotonic)
 
-    def tasks(self, numbers: Sequence[int], seconds: float) -> Iterator[ProofTask]:
+    def run(self, numbers: Sequence[int], workers: Workers, seconds: float) -> None:
+        if self.book_path is not None:
+            check_writable(self.book_path)
+            self.book = open_book(self.book_path, self.board, self.marbles)
+            numbers = [number for number in numbers if not self._look_up(self.book, number)]
+        try:
+            if self.players == 2 and self.store is None and not self.all_moves:
+                numbers = self._run_in_batches(numbers, workers, seconds)
+            tasks = self._tasks(numbers, seconds)
+            with closing(
+                workers.results(
+                    _solve_start, tasks, self.control, lambda done: ran_short(done[0]), queued=True
+                )
+            ) as results:
+                for _, (report, chances) in results:
+                    self._take(report, chances)
+        finally:
+            self._save_book()
+
+    def _run_in_batches(self, numbers: Sequence[int], workers: Workers, seconds: float) -> Sequence[int]:
+        """Most starts are won on their safest cell. Returns the others."""
+        try:
+            like = Position.new(self.board, marbles=self.marbles, rules=self.rules, seed=0)
+        except ImpossiblePositionError:
+            return numbers
+        left, tasks = [], starts_tasks(like, numbers, seconds, workers.count)
+        with closing(workers.results(prove_starts, tasks, self.control, queued=True)) as results:
+            for task, report in results:
+                for number, cell in zip(task.numbers, report.cells, strict=True):
+                    if cell == NO_MOVE:
+                        left.append(number)
+                    else:
+                        each = report.seconds / len(task.numbers)
+                        self._add(
+                            CensusRow(
+                                self._notches(number), str(Outcome.WIN), PLACEMENTS[cell], seconds=each
+                            ),
+                            number,
+                        )
+        return left
+
+    def _notches(self, number: int) -> str:
+        return write_setting(setting_numbered(self.board, number))
+
+    def _add(self, row: CensusRow, number: int | None = None) -> None:
+        """With its number, a solved start goes into the book."""
+        self.rows.append(row)
+        self.control.meter.count("starts", len(self.rows), self.starts)
+        if self.book and row.best and number is not None:
+            self.book.put(number, Outcome(row.outcome), bit_of(row.best))
+            if time.monotonic() - self.saved_at > _SAVE_SECONDS:
+                self._save_book()
+
+    def _save_book(self) -> None:
+        if self.book and self.book_path is not None:
+            self.book.save(self.book_path)
+            self.saved_at = time.monotonic()
+
+    def _look_up(self, book: Book, number: int) -> bool:
+        if found := book.get(number):
+            self._add(CensusRow(self._notches(number), str(found[0]), PLACEMENTS[found[1]]))
+            self.resumed += 1
+        return found is not None
+
+    def _tasks(self, numbers: Sequence[int], seconds: float) -> Iterator[ProofTask]:
         """A task for each start that has room and is not in the store."""
         store = self.store
         for number in numbers:
-            self.control.meter.count("starts", len(self.rows), len(numbers))
             self.control.meter.report()
             if self.control.stop.poll():
                 return
-            start = self._start(_notches(self.board, number))
+            start = self._start(self._notches(number))
             if start is None or self._resume(start):
                 continue
             known = store.claims_of(Start(start)) if store and store.lists(start) else {}
             yield ProofTask(start, seconds, known, all_moves=self.all_moves, wants_claims=store is not None)
 
-    def take(self, report: ProofReport, chances: Chances) -> None:
+    def _take(self, report: ProofReport, chances: Chances) -> None:
         assert report.solution is not None
         if self.store and (report.claims or report.limit is not Stopped):
             self.store.add_root(report.solution, report.claims)
         if report.limit is not Stopped:
-            self.rows.append(replace(_row(report.solution, self.all_moves, report.seconds), chances=chances))
+            row = replace(_row(report.solution, self.all_moves, report.seconds), chances=chances)
+            self._add(row, setting_number(report.solution.position.notches))
 
     def _start(self, notches: str) -> Position | None:
         try:
@@ -134,7 +203,7 @@ class _Coordinator:
                 seed=0,
             )
         except ImpossiblePositionError:
-            self.rows.append(CensusRow(notches, NO_ROOM))
+            self._add(CensusRow(notches, NO_ROOM))
             return None
 
     def _resume(self, start: Position) -> bool:
@@ -144,7 +213,7 @@ class _Coordinator:
         claims.use(self.store)
         verdict = recall(state_of(start), claims, all_moves=self.all_moves)
         if verdict:
-            self.rows.append(_row(solution_of(start, verdict), self.all_moves))
+            self._add(_row(solution_of(start, verdict), self.all_moves), setting_number(start.notches))
             self.resumed += 1
         return verdict is not None
 
@@ -161,45 +230,42 @@ def census(
     seconds: float | None = None,
     memory: float | None = None,
     store: FilePath | None = None,
+    book: FilePath | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
     cluster: str | None = None,
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
 ) -> Census:
-    """Solve every start, or a `sample` drawn without repeats. `seconds` is the limit for each start."""
+    """Solve every start, or a `sample` drawn without repeats. `seconds` is the limit for each start.
+
+    A `book` file keeps each start's outcome and best move, and a later census goes on from it.
+    """
     board, rules = BUILT_IN["travel"] if board is None else as_board(board), check_rules(rules)
     players = check_players(board, players)
     if players > 2 and store is not None:
         raise StayAliveError("a store holds only two-player proofs, so a census of three or four takes none")
+    if book is not None and (players > 2 or all_moves or store is not None):
+        raise StayAliveError(
+            "a book is for two players and their best move alone, and takes the place of a store"
+        )
     marbles = board.marbles if marbles is None else limits.whole_number("marbles", marbles, most=64)
     seconds, generator = (
         limits.check_seconds(seconds, limits.SOLVE_SECONDS),
         random.Random(limits.check_seed(seed)),
     )
-    numbers: Sequence[int] = range(settings_of(board))
+    numbers: Sequence[int] = range(count_settings(board))
     if sample is not None and limits.whole_number("sample", sample) < len(numbers):
         numbers = sorted(generator.sample(numbers, sample))
 
     control = Control(stop=stop, progress=progress)
-    coordinator = _Coordinator(board, rules, marbles, players, all_moves, control)
+    coordinator = _Coordinator(board, rules, marbles, players, all_moves, control, len(numbers), book)
     with (
         open_workers(workers, memory, executor, cluster) as opened,
         suppress(Stopped),
         nullcontext() if store is None else Store(store, control.stop) as coordinator.store,
-        closing(
-            opened.results(
-                _solve_start,
-                coordinator.tasks(numbers, seconds),
-                control,
-                lambda done: ran_short(done[0]),
-                queued=True,
-            )
-        ) as results,
     ):
-        for _, (report, chances) in results:
-            coordinator.take(report, chances)
-            control.meter.count("starts", len(coordinator.rows), len(numbers))
+        coordinator.run(numbers, opened, seconds)
     rows = tuple(sorted(coordinator.rows, key=lambda row: row.notches))
     return Census(
         board, rules, marbles, len(numbers), rows, coordinator.resumed, control.clock.elapsed, players

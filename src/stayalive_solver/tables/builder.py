@@ -60,6 +60,17 @@ class Builder:
             self._control.stop.check()
             time.sleep(1e-4)  # another thread is building one of them, or has just given one up
 
+    def make_room(self, words: int) -> bool:
+        """Under the shared lock: make room for one more table of this size. False if others had to go."""
+        tablebase = self.tablebase
+        with tablebase.lock.alone(self._control.stop):
+            evictions = tablebase.evictions
+            tablebase.reclaim_nodes()
+            if tablebase.tables.ledger["tables"] == len(tablebase.tables.headers):
+                tablebase.make_room_for_headers()
+            tablebase.make_room(words, self._expected_words)
+            return evictions == tablebase.evictions
+
     def _fill(self, workspaces: list[Workspace]) -> bool:
         layout, tables, control = self.tablebase.layout, self.tablebase.tables, self._control
 

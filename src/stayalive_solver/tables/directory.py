@@ -24,16 +24,17 @@ TABLE = np.dtype(
     [
         ("first", np.int64),  # the marbles of the lower seat, whose nodes are those of mover 0
         ("second", np.int64),
-        ("marbles", np.int64),  # how many in all
         ("seen", np.int64),  # the bits of a setting that matter to them
         ("settings", np.int64),  # how many stand
         ("index_at", np.int64),
         ("entries_at", np.int64),
-        ("words", np.int64),
         ("listing", np.int64),  # the last listing that met it, which is also its age
         ("stage", np.int64, (1,)),
         ("strides", np.int32, SLIDERS),
         ("slots", np.uint8, SLIDERS),
+        ("marbles", np.int32),  # how many in all
+        ("is_checked", np.int32),  # of an outcome table, by `verify`
+        ("words", np.int64),
     ]
 )
 LISTED, PLACED, CLAIMED, READY = range(4)
@@ -55,6 +56,8 @@ LEDGER = np.dtype(
 SECOND_GONE, FIRST_GONE, BOTH_GONE = range(3)
 ENDINGS = 3
 MISSING = -1
+FIRST_WORDS = 10
+"""The arena's words for those ends. Word 1 is their index, and the last three are for outcome tables."""
 
 
 class Tables(NamedTuple):

@@ -6,7 +6,7 @@ from ..kernel.lanes import WORDS
 from ..kernel.layout import LOW_BITS, SIDE, SLIDERS
 from ..kernel.rules import crossing_holes, in_rows, notch_of
 from ..kernel.signals import acquire, release, should_stop, write_shared
-from ..kernel.symmetry import bits_seen, can_always_pass
+from ..kernel.symmetry import bits_seen, can_always_pass, next_setting
 from .directory import LISTED, MISSING, PLACED, READY, Tables, search_buckets, stage_of
 from .scratch import NODE_WORDS_A_SETTING, Workspace
 
@@ -23,13 +23,7 @@ def notches_seen(seen: int, slider: int) -> int:
 
 @inline
 def next_rows(seen: int, rows: int) -> int:
-    """Count up through the merged settings of the rows, returning to 0 after the last."""
-    unseen = ~seen & _ROW_BITS
-    # Ones in the unseen bits carry the increment across them, and one more steps over a notch 3.
-    rows = ((rows | unseen) + 1) & seen & _ROW_BITS
-    while rows & (rows >> 1) & LOW_BITS:
-        rows = ((rows | unseen) + 1) & seen & _ROW_BITS
-    return rows
+    return next_setting(seen & _ROW_BITS, rows)
 
 
 @inline

@@ -11,6 +11,7 @@ from .directory import (
     BOTH_GONE,
     ENDINGS,
     FIRST_GONE,
+    FIRST_WORDS,
     LEDGER,
     MISSING,
     READY,
@@ -22,9 +23,9 @@ from .directory import (
     sides,
 )
 from .entries import NO_VALUE, WIN_NOW, uniform_entry
+from .outcomes import ENDING_ENTRIES
 
 MOST_WORDS = 2**32 - 1  # links are 32 bits
-_ENDING_WORDS = 7
 _FIRST_HEADERS = 2**11
 _GROWTH = 4
 _HEADER_BYTES = TABLE.itemsize + 2 * 8  # with its buckets
@@ -40,7 +41,7 @@ def _fill_buckets(tables: Tables) -> None:
 @entry
 def _keep_only(tables: Tables, by_address: Array, by_number: Array) -> None:
     """Move these tables down to the start of the arena, and their headers to the start of the list."""
-    floor = _ENDING_WORDS
+    floor = FIRST_WORDS
     for table in by_address:
         header = tables.headers[table]
         for word in range(header.words):
@@ -69,11 +70,11 @@ class Tablebase:
     @property
     def bytes(self) -> int:
         headers, _, arena, _ = self.tables
-        return 8 * (len(arena) - _ENDING_WORDS) + _HEADER_BYTES * (len(headers) - ENDINGS)
+        return 8 * (len(arena) - FIRST_WORDS) + _HEADER_BYTES * (len(headers) - ENDINGS)
 
     @property
     def is_empty(self) -> bool:
-        return self._ledger["floor"] == _ENDING_WORDS
+        return self._ledger["floor"] == FIRST_WORDS
 
     def covers(self, state: State) -> bool:
         if state.hand or state.alive.bit_count() != 2 or self.is_empty:
@@ -87,12 +88,12 @@ class Tablebase:
     def clear(self) -> None:
         """Give up every table, and the memory."""
         win, loss = uniform_entry(self._win_now), uniform_entry(256 - self._win_now)
-        arena = np.array([uniform_entry(NO_VALUE), 1, loss, win, loss, win, win], np.int64)
+        arena = np.array([uniform_entry(NO_VALUE), 1, loss, win, loss, win, win, *ENDING_ENTRIES], np.int64)
         headers = np.zeros(ENDINGS, TABLE)
         headers["settings"], headers["index_at"], headers["stage"] = 1, 1, READY
         headers["entries_at"][[SECOND_GONE, FIRST_GONE, BOTH_GONE]] = 2, 3, 5
         self.evictions += 1
-        self._ledger["tables"], self._ledger["floor"] = ENDINGS, _ENDING_WORDS
+        self._ledger["tables"], self._ledger["floor"] = ENDINGS, FIRST_WORDS
         self.tables = Tables(headers, np.full(1, MISSING), arena, self._ledger)
         self.reclaim_nodes()
 

@@ -12,11 +12,12 @@ from ..kernel.rules import NO_ENTRY, NOBODY, State, after, last_of, opponent
 from .builder import Builder
 from .directory import sides
 from .entries import DRAW, NO_VALUE
-from .lookup import follow_best, look_up_moves
+from .lookup import look_up_moves
 from .tablebase import Tablebase
 
 DRAWN_LINE = 10
 """How many plies of a drawn game a line shows."""
+_NO_LINE = np.empty(0, np.int64)
 
 
 class Reader:
@@ -27,10 +28,8 @@ class Reader:
         self._values = np.empty(2 * SLIDERS, np.uint8)
 
     def _move_values(self, state: State) -> dict[int, int]:
-        legal, values = (
-            look_up_moves(self._layout, self._tables, state[:], self._values),
-            self._values.tolist(),
-        )
+        legal = look_up_moves(self._layout, self._tables, state[:], self._values, _NO_LINE)[1]
+        values = self._values.tolist()
         return {
             move: self._played_out(state, move) if values[move] == NO_VALUE else values[move]
             for move in set_bits(legal)
@@ -59,7 +58,7 @@ class Reader:
     def line(self, state: State, length: int) -> list[int]:
         """The best moves of both players, for at most as many plies as the game lasts."""
         line = np.empty(length, np.int64)
-        if follow_best(self._layout, self._tables, state[:], self._values, line) == length:
+        if look_up_moves(self._layout, self._tables, state[:], self._values, line)[0] == length:
             return line.tolist()
         values = self._move_values(state)  # a fallen player's lock lingers
         move = max(values, key=values.__getitem__)

@@ -208,4 +208,5 @@ def verification_text(result: "Verification") -> str:
         f"{counted(result.claims, 'claim')} and {counted(result.leaves, 'leaf', 'leaves')}, "
         f"in {result.seconds:.1f} s"
     )
+    lines += [f"the checkpoint vouched for {result.resumed:,} of those leaves"] if result.resumed else []
     return "\n".join(map(printable, lines))

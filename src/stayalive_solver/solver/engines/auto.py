@@ -1,26 +1,27 @@
 """The engine `auto`: exact where the budget allows, and otherwise the strongest search."""
 
-import math
 from contextlib import suppress
 
 from ...errors import LimitError
 from ...game.crossing import Verdict, state_of
 from ...game.position import Position
-from ...kernel.rules import NO_MOVE, NOBODY, State, after, in_hand, marble_count
+from ...kernel.rules import NO_MOVE, NOBODY, State, after, marble_count
 from ...multiplayer.advice import Adviser
 from ...multiplayer.decider import Decider
+from ...proof.book import from_the_book
 from ...proof.claims import has_claims
-from ...proof.sliding import GROWTH
+from ...proof.prover import leaves_below
+from ...proof.sliding import by_proof_search
 from ...proof.verdicts import recall
 from ...runtime.control import Control
 from ...search.choice import Choice
 from ...tables.builder import NODES_A_SECOND, Builder
 from ...tables.values import solve_by_tables, tables_of
 from ..caches import Caches
-from ..methods import by_proof_search, solve_exactly
+from ..methods import solve_exactly
 from . import alphabeta
 
-_SECONDS_A_LEAF = 0.3e-6  # times GROWTH ** marbles; a rough rate, which only decides what is worth a try
+_SECONDS_A_LEAF = 0.3e-6  # times 2 ** marbles; a rough rate, which only decides what is worth a try
 _EXACT_SHARE = 0.6
 
 
@@ -30,7 +31,7 @@ def choose(position: Position, caches: Caches, control: Control, seed: int) -> C
         control.meter.begin("nodes")
         return Adviser(state, Decider(caches.tablebase, caches.space, control), seed).choose()
     book = caches.claims_of(position) if has_claims(position) else None
-    if book and (known := recall(state, book)):
+    if book and (known := recall(state, book) or from_the_book(position)):
         return _proved("book", state, known)
     with suppress(LimitError), control.share(_EXACT_SHARE):
         verdict = _try_exactly(position, caches, control)
@@ -49,23 +50,18 @@ def _try_exactly(position: Position, caches: Caches, control: Control) -> Verdic
     """Solve it if that looks affordable."""
     state = state_of(position)
     if position.is_placing:
-        is_affordable = _leaf_work(position) * _EXACT_SHARE <= control.affords(1 / _SECONDS_A_LEAF)
+        is_affordable = leaves_below(caches.layout, state) * 2 ** marble_count(
+            state
+        ) * _EXACT_SHARE <= control.affords(1 / _SECONDS_A_LEAF)
         return solve_exactly(position, caches, control) if is_affordable else None
     # Tables give the shortest win, but a proof costs far less, so they get only a small part of the time.
     nodes = control.affords(NODES_A_SECOND)
     with suppress(LimitError), control.at_most(nodes / 2):
         return _by_tables(state, caches, control)
-    if verdict := by_proof_search(state, caches, control):
+    if verdict := by_proof_search(state, caches.tablebase, control):
         return verdict
     with control.at_most(nodes):
         return _by_tables(state, caches, control)
-
-
-def _leaf_work(position: Position) -> float:
-    """A low estimate: the proof needs a leaf for each set of cells that the second player could take."""
-    state = state_of(position)
-    leaves = math.comb(len(position.legal_moves()) - in_hand(state) // 2, (in_hand(state) + 1) // 2)
-    return leaves * GROWTH ** marble_count(state)
 
 
 def _by_tables(state: State, caches: Caches, control: Control) -> Verdict:

@@ -1,0 +1,102 @@
+"""A book: the outcome and a best first move for the starts of one two-player game.
+
+docs/proofs.md has the format.
+"""
+
+import base64
+import hashlib
+import json
+import zlib
+from functools import cache
+from pathlib import Path
+
+from ..errors import StoreError
+from ..game.board import BUILT_IN, Board, patterns_of
+from ..game.crossing import Forced, Verdict
+from ..game.files import FilePath, as_path, file_name, read_text, write_text
+from ..game.position import Position
+from ..game.results import Outcome
+from ..game.setup import count_settings, setting_number
+from ..kernel.rules import NOBODY
+
+FORMAT_VERSION = 1
+SHIPPED = {(BUILT_IN["travel"], 4): Path(__file__).with_name("travel.book")}
+
+_OUTCOMES = (None, Outcome.WIN, Outcome.DRAW, Outcome.LOSS)
+_WINNERS = {Outcome.WIN: 0, Outcome.DRAW: NOBODY, Outcome.LOSS: 1}
+_LONGEST = 2**26
+
+
+class Book:
+    """It holds for both rule sets, which are one game for two players."""
+
+    def __init__(self, board: Board, marbles: int) -> None:
+        self._game = {"board": patterns_of(board), "marbles": marbles}
+        self._starts = bytearray(count_settings(board))
+
+    def get(self, number: int) -> tuple[Outcome, int] | None:
+        """The first player's outcome, and the bit of its cell."""
+        outcome = _OUTCOMES[self._starts[number] >> 6]
+        return None if outcome is None else (outcome, self._starts[number] & 63)
+
+    def put(self, number: int, outcome: Outcome, cell: int) -> None:
+        self._starts[number] = _OUTCOMES.index(outcome) << 6 | cell
+
+    def _checksum(self) -> str:
+        return hashlib.sha256("{board} {marbles} ".format(**self._game).encode() + self._starts).hexdigest()
+
+    def save(self, path: FilePath) -> None:
+        starts = base64.b64encode(zlib.compress(self._starts)).decode()
+        fields = {"book": FORMAT_VERSION, **self._game, "sha256": self._checksum(), "starts": starts}
+        write_text(path, json.dumps(fields, indent=0) + "\n")
+
+    def read(self, path: FilePath) -> None:
+        """Fill it from a file of the same game."""
+        name, size, text = (
+            file_name(path, StoreError),
+            len(self._starts),
+            read_text(path, _LONGEST, StoreError),
+        )
+        try:
+            fields = json.loads(text)
+            if fields["book"] != FORMAT_VERSION:
+                raise StoreError(
+                    f"the book {name} has a format that this release cannot read: upgrade stayalive-solver"
+                )
+            if {key: fields[key] for key in self._game} != self._game:
+                raise StoreError(f"the book {name} is for another board or another number of marbles")
+            starts, checksum = (
+                zlib.decompressobj().decompress(base64.b64decode(fields["starts"]), size + 1),
+                fields["sha256"],
+            )
+        except StoreError:
+            raise
+        except (ValueError, LookupError, TypeError, RecursionError, zlib.error):
+            raise StoreError(f"{name} is not a book, or it is damaged") from None
+        self._starts = bytearray(starts)
+        if len(starts) != size or checksum != self._checksum():
+            raise StoreError(f"the book {name} is damaged: it does not match its checksum")
+
+
+def open_book(path: FilePath, board: Board, marbles: int) -> Book:
+    """A file that is missing or empty is an empty book."""
+    book, file = Book(board, marbles), as_path(path, StoreError)
+    if file.exists() and file.stat().st_size:
+        book.read(path)
+    return book
+
+
+@cache
+def _shipped(board: Board, marbles: int) -> Book:
+    return open_book(SHIPPED[board, marbles], board, marbles)
+
+
+def from_the_book(position: Position) -> Verdict | None:
+    """What the package's own book says, if this is one of its starts."""
+    game = position.board, position.hand[0]
+    if position.marbles or position.hand != (game[1],) * 2 or game not in SHIPPED:
+        return None
+    if (found := _shipped(*game).get(setting_number(position.notches))) is None:
+        return None
+    forced = Forced(_WINNERS[found[0]])
+    return Verdict(forced, [found[1]], {found[1]: forced})

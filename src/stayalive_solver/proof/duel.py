@@ -1,0 +1,94 @@
+"""A sliding state as the proof search holds it: two sets of marbles, and no seats."""
+
+from typing import NamedTuple
+
+from ..kernel.bits import lowest, without_lowest
+from ..kernel.jit import Record, inline
+from ..kernel.layout import SIDE
+from ..kernel.rules import (
+    NO_ENTRY,
+    State,
+    both_slides,
+    entry_after,
+    in_columns,
+    in_rows,
+    last_of,
+    marbles_of,
+    notch_of,
+    open_cells,
+    slid,
+    slides_in_range,
+    worn_out,
+)
+from ..kernel.symmetry import bits_seen, distinct_slides
+
+
+class Duel(NamedTuple):
+    setting: int
+    attackers: int
+    defenders: int
+    attacker_last: int
+    defender_last: int  # never counted as a repeat, which can only help the defender
+
+
+@inline
+def duel_of(state: State, attacker: int) -> Duel:
+    attackers, defender = marbles_of(state, attacker), lowest(state.alive & ~(1 << attacker))
+    defender_last = last_of(state, defender) & ~1 if state.turn == attacker else NO_ENTRY
+    return Duel(state.setting, attackers, state.occupied ^ attackers, last_of(state, attacker), defender_last)
+
+
+@inline
+def after_attack(layout: Record, duel: Duel, move: int) -> Duel:
+    setting = slid(duel.setting, move)
+    closed, last = ~open_cells(layout, setting), entry_after(duel.attacker_last, move)
+    return Duel(setting, duel.attackers & closed, duel.defenders & closed, last, duel.defender_last)
+
+
+@inline
+def after_defence(layout: Record, duel: Duel, move: int) -> Duel:
+    setting = slid(duel.setting, move)
+    closed = ~open_cells(layout, setting)
+    return Duel(setting, duel.attackers & closed, duel.defenders & closed, duel.attacker_last, move & ~1)
+
+
+@inline
+def seen_in(layout: Record, duel: Duel) -> int:
+    return bits_seen(layout, duel.attackers | duel.defenders)
+
+
+@inline
+def attacks(layout: Record, duel: Duel) -> int:
+    return (
+        slides_in_range(layout, duel.setting)
+        & ~both_slides(duel.defender_last)
+        & ~worn_out(duel.attacker_last)
+    )
+
+
+@inline
+def defences(layout: Record, duel: Duel, seen: int) -> int:
+    """One of each kind."""
+    return distinct_slides(
+        layout, slides_in_range(layout, duel.setting) & ~both_slides(duel.attacker_last), seen
+    )
+
+
+@inline
+def _slides_opening(layout: Record, setting: int, slider: int, cell: int) -> int:
+    notch = notch_of(setting, slider)
+    down, up = layout.holes[slider, (notch - 1) & 3], layout.holes[slider, notch + 1]
+    return ((down >> cell) & 1 | ((up >> cell) & 1) << 1) << 2 * slider
+
+
+@inline
+def slides_dropping(layout: Record, setting: int, marbles: int) -> int:
+    """The slides that would drop one of these marbles."""
+    by_row = marbles & in_rows(layout.holes_next, setting) & in_columns(layout.holes_now, setting)
+    exposed = by_row | marbles & in_columns(layout.holes_next, setting) & in_rows(layout.holes_now, setting)
+    slides = 0
+    while exposed:
+        cell, exposed = lowest(exposed), without_lowest(exposed)
+        slider = cell >> 3 if (by_row >> cell) & 1 else SIDE + (cell & 7)
+        slides |= _slides_opening(layout, setting, slider, cell)
+    return slides

@@ -1,0 +1,103 @@
+"""Checks the leaves of a proof: sliding positions in which a player must win, or must not.
+
+The prover is asked for lemmas, and nothing that it says counts until `hear` has accepted it. The exact tables
+decide every leaf that is left.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import LimitError, OutOfMemory
+from ..game.crossing import layout_of
+from ..game.position import Position
+from ..kernel.jit import Array
+from ..kernel.rules import NOBODY, State, facts_of, marble_count
+from ..kernel.state_set import BYTES_A_STATE, make_state_set
+from ..runtime.control import Control
+from ..runtime.workers import Grant
+from ..tables import audit
+from ..tables.builder import Builder
+from ..tables.tablebase import Tablebase
+from ..tables.values import tables_of
+from .lemmas import CASE, LEMMA, Court, hear
+from .prover import CHECKING, Prover, has_lingering_lock
+
+_MOST_LEMMAS, _MOST_SETTINGS, _LOG_ROWS = 2**18, 2**16, 2**11
+
+
+class LeavesTask(NamedTuple):
+    like: Position
+    states: Array  # with the same two seats in, or finished
+    seat: int
+    wins: bool
+    seconds: float
+
+
+class LeavesReport(NamedTuple):
+    wrong: State | None  # the first leaf for which it is not true
+    limit: LimitError | None = None
+
+
+def ran_short(report: LeavesReport) -> bool:
+    return isinstance(report.limit, OutOfMemory)
+
+
+def _won_by_lemmas(
+    tablebase: Tablebase, control: Control, states: Array, attacker: int
+) -> tuple[Array, bool]:
+    """Which states the attacker is shown to win, and whether there was no room for some lemmas."""
+    memory, first, is_won = tablebase.memory, State(*states[0].tolist()), np.zeros(len(states), np.bool_)
+    room, case = memory.spare // 32, np.zeros(1, CASE)[0]
+    case["attacker"], case["defender"] = attacker, (first.alive ^ 1 << attacker).bit_length() - 1
+    won = make_state_set(
+        max(2, min(_MOST_LEMMAS, room // BYTES_A_STATE, 2 ** marble_count(first) * len(states) * 8)),
+        memory.array,
+    )
+    scratch = audit.make_audit(min(_MOST_SETTINGS, room // audit.BYTES_A_SETTING), memory.array)
+
+    def take_notes(lemmas: Array) -> None:
+        hear(tablebase.layout, Court(tablebase.tables, scratch, case, won), lemmas, states, is_won)
+
+    prover = Prover(tablebase, control, marble_count(first), len(states))
+    prover.log, prover.take_notes = (
+        memory.array(max(1, min(_LOG_ROWS, room // LEMMA.itemsize)), LEMMA),
+        take_notes,
+    )
+    prover.prove(states, attacker, CHECKING)
+    return is_won, case["accepted"] + 1 == len(won.states)
+
+
+def _first_wrong(task: LeavesTask, tablebase: Tablebase, control: Control) -> State | None:
+    layout, states, first = tablebase.layout, task.states, State(*task.states[0].tolist())
+    # A seat does not win where the other one does.
+    attacker = task.seat if task.wins else (first.alive & ~(1 << task.seat)).bit_length() - 1
+    is_worth_trying = (
+        first.alive.bit_count() == 2
+        and first.alive >> task.seat & 1
+        and not has_lingering_lock(layout, first)
+    )
+    while is_worth_trying and len(states):
+        is_won, was_full = _won_by_lemmas(tablebase, control, states, attacker)
+        states, is_worth_trying = states[~is_won], was_full and bool(is_won.any())
+    builder = Builder(tablebase, control, expected_words=1)
+    for state in map(State._make, states.tolist()):
+        if (winner := facts_of(layout, state).winner) == NOBODY:
+            with tables_of(state, builder) as tables:
+                winner = tables.forced(state).seat
+        if (winner == task.seat) != task.wins:
+            return state
+    return None
+
+
+def check_leaves(task: LeavesTask, grant: Grant) -> LeavesReport:
+    like, control = task.like, Control(task.seconds, grant.stop)
+    tablebase = grant.kept(
+        ("verify", like.board, like.rules, like.players), partial(Tablebase, layout_of(like))
+    )
+    work = partial(_first_wrong, task, tablebase, control)
+    try:
+        return LeavesReport(control.run(lambda: tablebase.memory.alone_if_short(work, control)))
+    except LimitError as error:
+        return LeavesReport(None, type(error)(*error.args))

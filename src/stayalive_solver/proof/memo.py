@@ -1,0 +1,41 @@
+"""What the threads of one proof search remember together. A new fact replaces an old one in its row."""
+
+from ..kernel.bits import mix
+from ..kernel.jit import Array, inline
+from ..kernel.signals import read_shared, replace_shared, write_shared
+
+Key = tuple[int, int, int]
+ROW_WORDS = 4
+"""A key, and a word with the fact in its low 16 bits and a count of the row's writes above them."""
+FORGOTTEN = 0
+
+_FACT = 0xFFFF
+_WRITING = _FACT + 1  # the count is odd while a thread is writing
+
+
+@inline
+def _row_of(memo: Array, key: Key) -> int:
+    return mix(mix(mix(0, key[0]), key[1]), key[2]) & (len(memo) - ROW_WORDS)
+
+
+@inline
+def recall(memo: Array, key: Key) -> int:
+    at = _row_of(memo, key)
+    mark = read_shared(memo, at + 3)
+    differs = (
+        read_shared(memo, at) ^ key[0]
+        | read_shared(memo, at + 1) ^ key[1]
+        | read_shared(memo, at + 2) ^ key[2]
+    )
+    return FORGOTTEN if differs | mark & _WRITING | mark ^ read_shared(memo, at + 3) else mark & _FACT
+
+
+@inline
+def remember(memo: Array, key: Key, fact: int) -> None:
+    at = _row_of(memo, key)
+    mark = read_shared(memo, at + 3) & ~_WRITING
+    if replace_shared(memo, at + 3, mark, mark | _WRITING):
+        write_shared(memo, at, key[0])
+        write_shared(memo, at + 1, key[1])
+        write_shared(memo, at + 2, key[2])
+        write_shared(memo, at + 3, (mark & ~_FACT) + 2 * _WRITING | fact)

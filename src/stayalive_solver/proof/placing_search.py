@@ -1,0 +1,190 @@
+"""Proves that the attacker wins with marbles still in hand.
+
+As in the sliding search, the attacker tries only some of its moves, so failure says nothing.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernel.bits import lowest, without_lowest
+from ..kernel.jit import Array, Record, entry, inline, subroutine
+from ..kernel.rules import NO_MOVE, State, legal_moves, load_state, play
+from ..kernel.signals import acquire, release
+from ..search.evaluation import cell_score, dangers
+from .memo import Key, recall, remember
+from .sliding_search import FAILED, PAUSED, PROVED, UNDECIDED, Search, prove_sliding
+
+GOAL = np.dtype(
+    [
+        ("seat", np.int64),  # whose win the claims are about
+        ("tries", np.int64),  # how many cells the attacker tries for a marble
+        ("last_tries", np.int64),  # and for its last
+        ("done", np.int64),  # how many of the states have their results
+        ("answer", np.int64),  # of the last claim that was made or found
+        ("cells", np.int64),  # how many are in `order`
+        ("order", np.int64, 64),  # the free cells, safest first
+        ("refuters", np.int64, 64),  # by marbles in hand: the defender's cell that last held out
+    ]
+)
+JOURNAL = np.dtype([("lock", np.int64, (1,)), ("size", np.int64)])
+CLAIM_WORDS = 4
+UNPROVED = NO_MOVE - 1
+
+_ANSWERED, _GAVE_UP = 2, 128
+
+
+class Journal(NamedTuple):
+    """The new claims of all threads, each after those that it rests on. With no rows, none are kept."""
+
+    head: Record
+    rows: Array  # the marbles, those of the second seat, the seat in question, and the answer
+
+
+@inline
+def _key(occupied: int, seconds: int, setting: int, seat: int) -> Key:
+    """It is negative, as no sliding state's is."""
+    return occupied, seconds, ~(setting | seat << 32)
+
+
+@inline
+def _key_of(state: State, goal: Record, attacker: int) -> Key:
+    return _key(state.occupied, state.owner_low, state.setting, goal.seat if state.hand else 2 + attacker)
+
+
+@inline
+def _write(journal: Journal, state: State, seat: int, cell: int) -> bool:
+    """False if it is full."""
+    acquire(journal.head.lock)
+    size = journal.head.size
+    if size < len(journal.rows):
+        row, journal.head.size = journal.rows[size], size + 1
+        row[0], row[1], row[2], row[3] = state.occupied, state.owner_low, seat, cell
+    release(journal.head.lock)
+    return size < len(journal.rows)
+
+
+@inline
+def _failure(goal: Record, state: State, attacker: int) -> int:
+    """The fact that says how hard the attacker has tried."""
+    return _GAVE_UP + 2 * (goal.tries + goal.last_tries) * (state.hand != 0) + attacker
+
+
+@inline
+def _known(search: Search, goal: Record, state: State) -> int:
+    attacker = search.task.attacker
+    fact = recall(search.memo, _key_of(state, goal, attacker))
+    if not 0 < fact < _GAVE_UP:
+        return FAILED if fact & 1 == attacker and fact >= _failure(goal, state, attacker) else UNDECIDED
+    goal.answer = fact - _ANSWERED
+    return PROVED if not state.hand or (goal.answer != NO_MOVE) == (state.turn == attacker) else FAILED
+
+
+@inline
+def _known_cell(layout: Record, search: Search, goal: Record, state: State, free: int) -> int:
+    """A cell after which the attacker is known to win, or NO_MOVE."""
+    for place in range(goal.cells):
+        cell = goal.order[place]
+        if (free >> cell) & 1 and _known(search, goal, play(layout, state, cell)) == PROVED:
+            return cell
+    return NO_MOVE
+
+
+@subroutine
+def _prove(layout: Record, search: Search, goal: Record, journal: Journal, state: State) -> int:
+    attacker, result, answer = search.task.attacker, _known(search, goal, state), NO_MOVE
+    if result != UNDECIDED:
+        return result
+    free, is_attacking, hand = (
+        legal_moves(layout, state),
+        state.turn == attacker,
+        (state.hand + (state.hand >> 8)) & 63,
+    )
+    if not state.hand:
+        result = prove_sliding(layout, search, state)
+    else:
+        known, tries = _known_cell(layout, search, goal, state, free) if is_attacking else NO_MOVE, 0
+        for place in range(-1, goal.cells):
+            cell = goal.order[place] if place >= 0 else known if is_attacking else goal.refuters[hand]
+            if cell != NO_MOVE and (free >> cell) & 1:
+                result, free = (
+                    _prove(layout, search, goal, journal, play(layout, state, cell)),
+                    free ^ 1 << cell,
+                )
+                answer, tries = cell if is_attacking else NO_MOVE, tries + 1
+                if is_attacking and (
+                    result != FAILED or tries == (goal.tries if hand > 2 else goal.last_tries)
+                ):
+                    break
+                if not is_attacking and result != PROVED:
+                    goal.refuters[hand] = cell
+                    break
+    if (
+        result == PROVED
+        and state.hand
+        and len(journal.rows)
+        and not _write(journal, state, goal.seat, answer)
+    ):
+        return PAUSED
+    if result <= PROVED:
+        goal.answer = answer
+        remember(
+            search.memo,
+            _key_of(state, goal, attacker),
+            _ANSWERED + answer if result == PROVED else _failure(goal, state, attacker),
+        )
+    return result
+
+
+@inline
+def _rank_cells(layout: Record, goal: Record, state: State) -> None:
+    """As `Start.ranked` does. A fixed order makes many lines meet in the same positions."""
+    free, danger, goal.cells = legal_moves(layout, state), dangers(layout, state), 0
+    while free:
+        cell, free, place = lowest(free), without_lowest(free), goal.cells
+        while place and cell_score(layout, danger, goal.order[place - 1]) < cell_score(layout, danger, cell):
+            goal.order[place], place = goal.order[place - 1], place - 1
+        goal.order[place], goal.cells = cell, goal.cells + 1
+
+
+@entry
+def prove_each(
+    layout: Record, search: Search, goal: Record, journal: Journal, states: Array, answers: Array
+) -> int:
+    """For each state, placing or sliding, write the attacker's move, NO_MOVE if it is not to move, or
+    UNPROVED.
+
+    Returns PROVED after the last one, and otherwise why it must be called again.
+    """
+    while goal.done < len(states):
+        state = load_state(states, goal.done)
+        if state.hand:
+            _rank_cells(layout, goal, state)
+            result = _prove(layout, search, goal, journal, state)
+        else:
+            result = prove_sliding(layout, search, state)
+            goal.answer = search.frames[0].lemma.answers[0] if state.turn == search.task.attacker else NO_MOVE
+        if result > PROVED:
+            return result
+        answers[goal.done], goal.done = goal.answer if result == PROVED else UNPROVED, goal.done + 1
+    return PROVED
+
+
+@entry
+def learn(memo: Array, setting: int, claims: Array) -> None:
+    """Take over claims in the journal's form."""
+    for claim in range(len(claims)):
+        row = claims[claim]
+        remember(memo, _key(row[0], row[1], setting, row[2]), _ANSWERED + row[3])
+
+
+@entry
+def empty_journal(journal: Journal, claims: Array) -> int:
+    """Move its rows into `claims`, and count them."""
+    acquire(journal.head.lock)
+    size, journal.head.size = journal.head.size, 0
+    for row in range(size):
+        for word in range(CLAIM_WORDS):
+            claims[row, word] = journal.rows[row, word]
+    release(journal.head.lock)
+    return size
