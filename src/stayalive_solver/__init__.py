@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         StayAliveError,
         StoreError,
     )
+    from .game.batch import Batch
     from .game.board import Board
     from .game.counting import perft
     from .game.move import Move
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
     from .study.analysis import Analysis, analyse
     from .study.census_results import Census, CensusRow
     from .study.censuses import census
+    from .study.grading import Grade, Slip, grade
+    from .study.labels import Labels, solve_batch
     from .study.matches import Match, Score, match
     from .study.reviews import Review, ReviewedMove, Value, review
     from .study.sittings import Sitting
@@ -40,6 +43,7 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that `stayalive --help` does not wait for Numba.
 _MODULES = {
+    "game.batch": "Batch",
     "game.board": "Board",
     "game.counting": "perft",
     "errors": "BoardError IllegalMoveError ImpossiblePositionError LimitError NotationError "
@@ -54,6 +58,8 @@ _MODULES = {
     "study.analysis": "Analysis analyse",
     "study.census_results": "Census CensusRow",
     "study.censuses": "census",
+    "study.grading": "Grade Slip grade",
+    "study.labels": "Labels solve_batch",
     "study.matches": "Match Score match",
     "study.reviews": "Review ReviewedMove Value review",
     "proof.sharing": "solve_shared",
@@ -66,6 +72,7 @@ _HOMES = {name: module for module, names in _MODULES.items() for name in names.s
 
 __all__ = [
     "Analysis",
+    "Batch",
     "BestMove",
     "Board",
     "BoardError",
@@ -73,8 +80,10 @@ __all__ = [
     "CensusRow",
     "ContradictionError",
     "Game",
+    "Grade",
     "IllegalMoveError",
     "ImpossiblePositionError",
+    "Labels",
     "LimitError",
     "Match",
     "Move",
@@ -89,6 +98,7 @@ __all__ = [
     "RootReport",
     "Score",
     "Sitting",
+    "Slip",
     "Solution",
     "Solver",
     "StayAliveError",
@@ -98,12 +108,14 @@ __all__ = [
     "analyse",
     "best_move",
     "census",
+    "grade",
     "match",
     "perft",
     "render_svg",
     "render_text",
     "review",
     "solve",
+    "solve_batch",
     "solve_shared",
     "verify",
 ]

@@ -1,9 +1,10 @@
 """What both adapters share: the options of a game, and what each seat is paid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..errors import StayAliveError
 from ..game.board import Board, find_board
+from ..game.notation import check_rules
 from ..game.position import Position, as_position
 from ..runtime import limits
 
@@ -16,6 +17,8 @@ class Options:
     rules: str
     notches: str | None
     ply_cap: int
+    placed: bool
+    position: Position | None
 
     @classmethod
     def checked(
@@ -26,17 +29,32 @@ class Options:
         rules: str,
         notches: str | None,
         ply_cap: int,
+        placed: bool,
+        position: Position | str | None,
     ) -> "Options":
-        board = find_board(board) if isinstance(board, str) else board
-        start = Position.new(board, players=players, marbles=marbles, rules=rules, notches=notches, seed=0)
-        return cls(
-            start.board,
-            start.players,
-            start.hand[0],
-            start.rules,
-            notches,
+        """A `position` gives the board, the rules and the players, unless they are named too."""
+        board, ply_cap = (
+            find_board(board) if isinstance(board, str) else board,
             limits.whole_number("ply_cap", ply_cap),
         )
+        if position is None:
+            start = Position.new(
+                board, players=players, marbles=marbles, rules=rules, notches=notches, seed=0
+            )
+            return cls(
+                start.board, start.players, start.hand[0], start.rules, notches, ply_cap, bool(placed), None
+            )
+        if marbles is not None or notches or placed:
+            raise StayAliveError("a starting position takes the place of marbles, notches and placed")
+        named = None if rules == "standard" else check_rules(rules)
+        start = (
+            Position.parse(position, board=board, rules=named)
+            if isinstance(position, str)
+            else as_position(position)
+        )
+        game = board or start.board, start.players if players == 2 else players, 0, named or start.rules
+        options = cls(*game, None, ply_cap, False, None)
+        return replace(options, position=options.given(start))
 
     def given(self, position: Position | str | None) -> Position | None:
         """A starting position, if it is one of this game."""
@@ -56,14 +74,15 @@ class Options:
         return start
 
     def start(self, seed: int | None = None, notches: str | None = None) -> Position:
-        notches = notches or self.notches
-        return Position.new(
+        """With `notches`, the marbles stay in hand."""
+        return self.position or Position.new(
             self.board,
             players=self.players,
             marbles=self.marbles,
             rules=self.rules,
-            notches=notches,
+            notches=notches or self.notches,
             seed=seed,
+            placed=self.placed and not notches,
         )
 
 

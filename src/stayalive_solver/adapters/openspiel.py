@@ -23,6 +23,7 @@ except ImportError:
 __all__ = ["EngineBot", "StayAliveGame", "StayAliveState", "load_game"]
 
 NO_SEED = -1
+_CHANCE, _TERMINAL = pyspiel.PlayerId.CHANCE, pyspiel.PlayerId.TERMINAL
 _DEFAULTS: dict[str, Any] = {
     "board": "",
     "players": 2,
@@ -31,6 +32,9 @@ _DEFAULTS: dict[str, Any] = {
     "notches": "",
     "seed": NO_SEED,
     "ply_cap": PLY_CAP,
+    "placed": False,
+    "position": "",
+    "own_view": False,
 }
 
 
@@ -63,9 +67,16 @@ def load_game(
     notches: str | None = None,
     seed: int | None = None,
     ply_cap: int = PLY_CAP,
+    placed: bool = False,
+    position: Position | str | None = None,
+    own_view: bool = False,
 ) -> Any:
-    """The game, from plain values. Chance sets the sliders unless `notches` or `seed` does."""
-    options = Options.checked(board, players, marbles, rules, notches, ply_cap)
+    """The game, from plain values. Chance sets the sliders unless `notches`, `seed` or `position` does.
+
+    With `placed`, chance or the seed places the marbles too. With `own_view`, each player sees their own
+    planes first.
+    """
+    options = Options.checked(board, players, marbles, rules, notches, ply_cap, placed, position)
     parameters = {
         "board": str(options.board).replace(",", "-"),  # OpenSpiel's own syntax takes the comma
         "players": options.players,
@@ -74,6 +85,9 @@ def load_game(
         "notches": write_setting(options.start().notches) if notches else "",
         "seed": NO_SEED if seed is None else whole_number("seed", seed, 0, 2**31 - 1),
         "ply_cap": whole_number("ply_cap", ply_cap, most=2**31 - 1),
+        "placed": options.placed,
+        "position": str(options.position or "").replace(",", ";"),
+        "own_view": bool(own_view),
     }
     return pyspiel.load_game("stay_alive", parameters)
 
@@ -85,20 +99,32 @@ class StayAliveGame(pyspiel.Game):
         given = _DEFAULTS | (params or {})
         board = given["board"] if given["board"].strip("xo-/") else given["board"].replace("-", ",")
         marbles, notches, seed = given["marbles"] or None, given["notches"] or None, given["seed"]
-        self.options = Options.checked(
-            board or None, given["players"], marbles, given["rules"], notches, given["ply_cap"]
+        position, self._own_view = given["position"].replace(";", ",") or None, given["own_view"]
+        self.options = options = Options.checked(
+            board or None,
+            given["players"],
+            marbles,
+            given["rules"],
+            notches,
+            given["ply_cap"],
+            given["placed"],
+            position,
         )
-        self.start = self.options.start(seed) if notches or seed != NO_SEED else None
+        if position or seed != NO_SEED:
+            self.start: Position | None = options.start(seed)
+        else:
+            self.start = options.start(notches=notches) if notches else None
+        self._placements = options.players * options.marbles * (options.placed and seed == NO_SEED)
         info = pyspiel.GameInfo(
             num_distinct_actions=self.options.board.actions,
-            max_chance_outcomes=0 if self.start else 3,
+            max_chance_outcomes=options.board.actions if self._placements else 0 if self.start else 3,
             num_players=self.options.players,
             min_utility=-1.0,
             max_utility=self.options.players - 1.0,
             utility_sum=0.0,
             max_game_length=self.options.ply_cap,
         )
-        super().__init__(_game_type(self.start is None), info, params or {})
+        super().__init__(_game_type(self.start is None or self._placements > 0), info, params or {})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.get_parameters(),)  # OpenSpiel's own would skip `__init__`
@@ -107,26 +133,48 @@ class StayAliveGame(pyspiel.Game):
         return StayAliveState(self)
 
     def max_chance_nodes_in_history(self) -> int:
-        return 0 if self.start else self.options.board.height + self.options.board.width
+        return self._placements + (0 if self.start else self.options.board.height + self.options.board.width)
 
     def make_py_observer(self, kind: Any = None, params: Any = None) -> "_Observer":
         # Asked for the default kind, OpenSpiel passes the parameters in its place.
-        return _Observer(self.options.start(0).to_array().shape, getattr(kind, "perfect_recall", False))
+        return _Observer(
+            self.options.start(0).to_array().shape, getattr(kind, "perfect_recall", False), self._own_view
+        )
 
 
 class StayAliveState(pyspiel.State):
-    """`position` is None until chance has set every slider: the rows first, a notch at a time."""
+    """`position` is None until chance has set every slider: the rows first, a notch at a time.
+
+    Where chance places the marbles, its actions are then those of the placements.
+    """
 
     def __init__(self, game: StayAliveGame) -> None:
         super().__init__(game)
         self.position: Position | None = game.start
         self._notches: tuple[int, ...] = ()
-        self._plies_left = game.options.ply_cap
+        self._own_view = game._own_view
+        self._plies_left, self._placements = game.options.ply_cap, game._placements
 
     def current_player(self) -> int:
-        if self.position is None:
-            return pyspiel.PlayerId.CHANCE
-        return pyspiel.PlayerId.TERMINAL if self.is_terminal() else self.position.turn - 1
+        if self.position is None or self._placements:
+            return _CHANCE
+        return _TERMINAL if self.is_terminal() else self.position.turn - 1
+
+    def is_chance_node(self) -> bool:
+        return self.position is None or self._placements > 0
+
+    def legal_actions(self, player: int | None = None) -> list[int]:
+        """OpenSpiel's own would call back into Python several times."""
+        if self.position is None or self.current_player() < 0 or player is not None:
+            return super().legal_actions(*(() if player is None else (player,)))
+        return self.position.legal_actions()
+
+    def observation_tensor(self, player: int | None = None) -> list[float]:
+        """Likewise."""
+        mover = self.current_player()
+        if self.position is None or mover < 0 or player not in (None, mover):
+            return super().observation_tensor(*(() if player is None else (player,)))
+        return self.position.to_array(first=mover + 1 if self._own_view else 1).ravel().tolist()
 
     def is_terminal(self) -> bool:
         return self.position is not None and (self.position.is_over or self._plies_left <= 0)
@@ -139,20 +187,26 @@ class StayAliveState(pyspiel.State):
         )
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
+        if self.position is not None:
+            actions = self.position.legal_actions()
+            return [(action, 1 / len(actions)) for action in actions]
         options = self.get_game().options
         weights = notch_weights(options.board, options.players * options.marbles, self._notches)
         return [(notch, weight / sum(weights)) for notch, weight in enumerate(weights) if weight]
 
     def _legal_actions(self, player: int) -> list[int]:
         assert self.position is not None
-        return [self.position.board.action(move) for move in self.position.legal_moves()]
+        return self.position.legal_actions()
 
     def _apply_action(self, action: int) -> None:
         if self.position is not None:
             if self._plies_left <= 0:
                 raise IllegalMoveError("the game has ended at the ply cap")
-            self.position = self.position.play(self.position.board.move(action))
-            self._plies_left -= 1
+            self.position = self.position.play(action)
+            self._plies_left, self._placements = (
+                self._plies_left - (not self._placements),
+                max(0, self._placements - 1),
+            )
             return
         options = self.get_game().options
         if whole_number("a chance action", action, 0, 2) not in dict(self.chance_outcomes()):
@@ -166,7 +220,7 @@ class StayAliveState(pyspiel.State):
 
     def _action_to_string(self, player: int, action: int) -> str:
         board = self.get_game().options.board
-        return f"notch {action + 1}" if player == pyspiel.PlayerId.CHANCE else str(board.move(action))
+        return f"notch {action + 1}" if player == _CHANCE and action < 3 else str(board.move(action))
 
     def __str__(self) -> str:
         if self.position is None:
@@ -176,14 +230,16 @@ class StayAliveState(pyspiel.State):
 
 
 class _Observer:
-    def __init__(self, shape: tuple[int, ...], recalls: bool) -> None:
-        self._recalls = recalls
+    def __init__(self, shape: tuple[int, ...], recalls: bool, own_view: bool) -> None:
+        self._recalls, self._own_view = recalls, own_view
         self.tensor = None if recalls else np.zeros(np.prod(shape), np.float32)
         self.dict = {} if self.tensor is None else {"observation": self.tensor.reshape(shape)}
 
     def set_from(self, state: StayAliveState, player: int) -> None:
         for planes in self.dict.values():
-            planes[...] = state.position.to_array() if state.position else 0
+            planes[...] = (
+                state.position.to_array(first=player + 1 if self._own_view else 1) if state.position else 0
+            )
 
     def string_from(self, state: StayAliveState, player: int) -> str:
         return state.history_str() if self._recalls else str(state)
@@ -212,8 +268,10 @@ class EngineBot(pyspiel.Bot):
         """It keeps no game of its own, so there is nothing to restart."""
 
     def step(self, state: StayAliveState) -> int:
-        if state.position is None:
-            raise StayAliveError("chance is to move: the sliders are not all set")
+        if state.position is None or state.is_chance_node():
+            raise StayAliveError(
+                "chance is to move: the sliders are not all set, or the marbles not all placed"
+            )
         seed = self._generator.getrandbits(31)
         found = self._solver.best_move(
             state.position, engine=self._engine, seconds=self._seconds, nodes=self._nodes, seed=seed

@@ -7,6 +7,8 @@ import numpy as np
 
 from ..errors import StayAliveError, missing_extra, quoted
 from ..game.board import Board
+from ..game.crossing import state_of
+from ..game.position import Position
 from ..runtime.limits import PLY_CAP, check_seed
 from ..views.terminal import render_text
 from ._episodes import Options, final_returns
@@ -22,7 +24,10 @@ __all__ = ["StayAliveEnv", "env", "raw_env"]
 
 
 class StayAliveEnv(AECEnv):
-    """Agents are `player_1` and on. Actions are `board.action` numbers. `position` is the game so far."""
+    """Agents are `player_1` and on. Actions are `board.action` numbers. `position` is the game so far.
+
+    With `own_view`, each agent sees its own planes first, as `Batch.observe` shows the mover's.
+    """
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "stay_alive_v0",
@@ -39,12 +44,16 @@ class StayAliveEnv(AECEnv):
         rules: str = "standard",
         notches: str | None = None,
         ply_cap: int = PLY_CAP,
+        placed: bool = False,
+        position: Position | str | None = None,
+        own_view: bool = False,
         render_mode: str | None = None,
     ) -> None:
         super().__init__()
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise StayAliveError(f"unknown render_mode {quoted(render_mode)}: the known ones are ansi, human")
-        self._options = Options.checked(board, players, marbles, rules, notches, ply_cap)
+        self._options = Options.checked(board, players, marbles, rules, notches, ply_cap, placed, position)
+        self._own_view = own_view
         self._generator, self._plies = random.Random(), 0
         self.render_mode, self.position = render_mode, self._options.start(0)
         self.possible_agents = [f"player_{player}" for player in range(1, self._options.players + 1)]
@@ -85,21 +94,23 @@ class StayAliveEnv(AECEnv):
         board = self._options.board
         mask = np.zeros(board.actions, np.int8)
         if agent == self._mover and self._plies < self._options.ply_cap:
-            mask[[board.action(move) for move in self.position.legal_moves()]] = 1
-        return {"observation": self.position.to_array(), "action_mask": mask}
+            mask.put(self.position.legal_actions(), 1)
+        first = self.possible_agents.index(agent) + 1 if self._own_view else 1
+        return {"observation": self.position.to_array(first=first), "action_mask": mask}
 
     def step(self, action: int | None) -> None:
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        self.position = self.position.play(self._options.board.move(action))  # type: ignore[arg-type]
+        alive, self.position = state_of(self.position).alive, self.position.play(action)  # type: ignore[arg-type]
         self._plies += 1
-        self._cumulative_rewards[agent] = 0.0
-        self._pay()
-        self._accumulate_rewards()
-        self.agent_selection = self._mover
-        self._deads_step_first()
+        self._cumulative_rewards[agent], self.agent_selection = 0.0, self._mover
+        # Otherwise every reward is still 0: the step of each agent that fell has cleared them.
+        if state_of(self.position).alive != alive or self._plies >= self._options.ply_cap:
+            self._pay()
+            self._accumulate_rewards()
+            self._deads_step_first()
         if self.render_mode == "human":
             self.render()
 

@@ -17,15 +17,18 @@ from .output import ctrl_c_stops, progress_bar, report
 @click.option(
     "--games", type=int, default=20, show_default=True, metavar="N", help="Rounded up to fill every seat."
 )
-@options.seconds(f"The time for each move: {MATCH_SECONDS:g} by default.")
-@options.nodes
+@click.option("--starts", metavar="FILE", help="Play these positions, one a line, in place of random ones.")
+@options.for_each_engine("--seconds", float, "S", f"The time for each move: {MATCH_SECONDS:g} by default.")
+@options.for_each_engine("--nodes", int, "N", "A budget of nodes in place of time, for repeatable moves.")
 @options.seed("Seeds the starts and the engines.", default=0)
 @options.ply_cap
 @options.workers
 @options.memory
 @click.option("--records", metavar="FOLDER", help="Save each game here as a record.")
 @options.as_json
-def command(engines: tuple[str, ...], rules: str | None, as_json: bool, **settings: Any) -> None:
+def command(
+    engines: tuple[str, ...], rules: str | None, starts: str | None, as_json: bool, **settings: Any
+) -> None:
     """Play engines against each other, one for each seat.
 
     The engines are auto, alphabeta, mcts and random. Each start is played from every seat.
@@ -33,6 +36,10 @@ def command(engines: tuple[str, ...], rules: str | None, as_json: bool, **settin
     from ..study.matches import match
     from ..views import documents, reports
 
+    if starts is not None:
+        settings["starts"] = options.read_positions(
+            options.note_input("the file of starts", starts), settings["board"], rules
+        )
     with ctrl_c_stops() as stop, progress_bar() as progress:
         result = match(list(engines), rules=rules or "standard", progress=progress, stop=stop, **settings)
     report(reports.match_text(result), documents.match_document(result), as_json, stop)

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import NotationError
+from ..errors import NotationError, StayAliveError, quoted
 from ..game.board import Board, find_board, names_a_file
-from ..game.files import check_writable
+from ..game.files import check_writable, open_input, read_lines
 from ..game.notation import EXAMPLE
 from ..runtime import limits
 
@@ -41,6 +41,20 @@ def read_position(words: tuple[str, ...], board: Board | None, rules: str | None
     return Position.parse(words[0], board=board, rules=rules)
 
 
+def read_positions(path: str, board: Board | None, rules: str | None) -> list["Position"]:
+    """One a line."""
+    from ..game.position import Position
+
+    positions = []
+    with open_input(path) as stream:
+        for number, line in read_lines(stream):
+            try:
+                positions.append(Position.parse(line, board=board, rules=rules))
+            except StayAliveError as error:
+                raise type(error)(f"{quoted(path, 200)}, line {number}: {error}") from None
+    return positions
+
+
 def note_input(what: str, path: str) -> str:
     """Remember a file that this run reads, so that no output replaces it."""
     click.get_current_context().meta.setdefault("inputs", []).append((what, path))
@@ -70,6 +84,18 @@ def _together(*decorators: Decorator) -> Decorator:
 
 def seconds(purpose: str) -> Decorator:
     return click.option("--seconds", type=float, metavar="S", help=purpose)
+
+
+def for_each_engine(flag: str, kind: Callable[[str], float], letter: str, purpose: str) -> Decorator:
+    def convert(text: str) -> object:
+        try:
+            values = [None if part.strip() in ("", "-") else kind(part) for part in text.split(",")]
+        except ValueError:
+            raise click.BadParameter(f"{quoted(text)} is not a number, or a list such as 100,1000") from None
+        return values if len(values) > 1 else values[0]
+
+    purpose += " A list gives each engine its own, with - for none."
+    return click.option(flag, metavar=f"{letter}[,{letter}...]", callback=_converted(convert), help=purpose)
 
 
 def seed(purpose: str, default: int | None = None) -> Decorator:

@@ -11,7 +11,7 @@ from ..errors import BoardError, IllegalMoveError, quoted
 from ..runtime.limits import check_seed, whole_number
 from . import board_file, observations
 from .files import FilePath, write_text
-from .move import LONGEST_SIDE, PLACEMENTS, SLIDES, Move, as_move
+from .move import LONGEST_SIDE, MOVE_BITS, PLACEMENTS, SLIDES, Move, as_move
 from .text import clean, counted, printable
 
 DEFAULT_MARBLES = 4
@@ -117,6 +117,19 @@ class Board:
         return self._moves[whole_number("an action", action, 0, self.actions - 1, IllegalMoveError)]
 
     @cached_property
+    def _bits(self) -> tuple[tuple[Move, int], ...]:
+        """By action: the move and the kernel's bit for it. The next two go the other way."""
+        return tuple((move, MOVE_BITS[move]) for move in self._moves)
+
+    @cached_property
+    def _slide_actions(self) -> dict[int, int]:
+        return {bit: action for action, (move, bit) in enumerate(self._bits) if move.slider}
+
+    @cached_property
+    def _cell_actions(self) -> dict[int, int]:
+        return {bit: action for action, (move, bit) in enumerate(self._bits) if move.cell}
+
+    @cached_property
     def _moves(self) -> tuple[Move, ...]:
         slides = SLIDES[: 2 * self.height] + SLIDES[2 * LONGEST_SIDE :][: 2 * self.width]
         cells = (LONGEST_SIDE * row + column for row in range(self.height) for column in range(self.width))
@@ -214,3 +227,12 @@ def board_of_size(height: int, width: int) -> Board | None:
     return next(
         (board for board in BUILT_IN.values() if (board.height, board.width) == (height, width)), None
     )
+
+
+def move_on(board: Board, move: Move | str | int) -> tuple[Move, int]:
+    """A move of this board from any of its three forms, and the kernel's bit for it."""
+    if type(move) is int and 0 <= move < len(board._bits):
+        return board._bits[move]
+    if hasattr(move, "__index__"):
+        return board._bits[whole_number("an action", move, 0, board.actions - 1, IllegalMoveError)]
+    return board._bits[board.action(move)]

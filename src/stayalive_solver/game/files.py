@@ -106,17 +106,21 @@ def _is_same(first: Path, second: Path) -> bool:
 
 
 def write_text(path: FilePath, text: str) -> None:
+    write_bytes(path, text.encode(errors="replace"))
+
+
+def write_bytes(path: FilePath, data: bytes) -> None:
     """Write and then rename, so that a failure leaves the old file whole."""
     name, path = file_name(path, StayAliveError), as_path(path)
     _refuse_database(path, name)
     try:
         if path.exists() and not path.is_file():
-            path.write_text(text, encoding="utf-8")  # a pipe or a device cannot be replaced
+            path.write_bytes(data)  # a pipe or a device cannot be replaced
             return
         target = path.resolve()
         draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
         try:
-            draft.write_text(text, encoding="utf-8", newline="\n")
+            draft.write_bytes(data)
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)

@@ -1,46 +1,127 @@
-"""A position as NumPy planes, for learning."""
+"""States as NumPy planes, for learning. docs/learning.md lists the planes."""
 
 import numpy as np
+from llvmlite import ir
+from numba import types
 from numpy.typing import NDArray
 
-from ..kernel.jit import Record
-from ..kernel.layout import SIDE
-from ..kernel.rules import NO_ENTRY, Facts, State, last_of, marbles_of
+from ..kernel.bits import lowest, without_lowest
+from ..kernel.jit import Array, Memory, Record, entry, inline, primitive
+from ..kernel.layout import LOW_BITS, SIDE
+from ..kernel.rules import (
+    NO_ENTRY,
+    State,
+    Words,
+    in_columns,
+    in_rows,
+    is_over,
+    last_of,
+    load_state,
+    locked_slides,
+    marbles_of,
+    notch_of,
+)
+from .board import Board
 
 SHARED_PLANES = 8
 PLANES_A_PLAYER = 5
+_ROW = ir.VectorType(ir.FloatType(), SIDE)
 
 
-def to_planes(layout: Record, state: State, facts: Facts, height: int, width: int) -> NDArray[np.float32]:
-    lines, everywhere = layout["line"].tolist(), -1
-    row_holes, column_holes = (_holes(layout, state.setting, first) for first in (0, SIDE))
-    locked = [lines[slider] * (facts.locked >> 2 * slider & 1) for slider in range(2 * SIDE)]
-    boards = [facts.open_cells, row_holes, column_holes, everywhere, everywhere]
-    boards += [sum(locked[:SIDE]), sum(locked[SIDE:]), everywhere * (state.hand != 0)]
-    for seat in range(layout["players"]):
-        last = last_of(state, seat)
-        moved = 0 if last == NO_ENTRY else lines[last >> 1]
-        boards += [
-            marbles_of(state, seat),
-            everywhere * (state.turn == seat),
-            everywhere,
-            moved,
-            moved * (last & 1),
-        ]
-
-    bits = np.unpackbits(np.array(boards, "<i8").view(np.uint8), bitorder="little")
-    planes = bits.reshape(-1, SIDE, SIDE)[:, :height, :width].astype(np.float32)
-    notches = (state.setting >> 2 * np.arange(2 * SIDE) & 3) / 2
-    planes[3] *= notches[:height, None]
-    planes[4] *= notches[SIDE : SIDE + width]
-    for seat in range(layout["players"]):
-        planes[SHARED_PLANES + PLANES_A_PLAYER * seat + 2] *= (state.hand >> 8 * seat & 0xFF) / (
-            height * width
-        )
-    return planes
+@primitive(types.void)
+def _spread(builder: ir.IRBuilder, planes: Memory, index: ir.Value, bits: ir.Value, value: ir.Value) -> None:
+    """Write eight floats: `value` for each of the low bits that is set, and otherwise 0."""
+    lane = ir.IntType(32)
+    values = builder.insert_element(_ROW(None), builder.fptrunc(value, _ROW.element), lane(0))
+    values = builder.shuffle_vector(values, values, ir.VectorType(lane, SIDE)(None))
+    chosen = builder.bitcast(builder.trunc(bits, ir.IntType(SIDE)), ir.VectorType(ir.IntType(1), SIDE))
+    target = builder.bitcast(planes.pointer(index, SIDE), _ROW.as_pointer())
+    builder.store(builder.select(chosen, values, _ROW(None)), target, align=4)
 
 
-def _holes(layout: Record, setting: int, first: int) -> int:
-    return sum(
-        int(layout["holes"][slider, setting >> 2 * slider & 3]) for slider in range(first, first + SIDE)
+@inline
+def _write(layout: Record, planes: Array, at: int, cells: int, value: float) -> int:
+    """One plane.
+
+    Each row runs over into the next, which is written after it. Returns where the next plane starts.
+    """
+    height, width = layout.height, layout.width
+    for row in range(height):
+        _spread(planes, at + row * width, cells >> SIDE * row, value)
+    return at + height * width
+
+
+@inline
+def _write_notches(layout: Record, planes: Array, at: int, setting: int) -> int:
+    size = layout.height * layout.width
+    for row in range(layout.height):
+        _spread(planes, at + row * layout.width, -1, notch_of(setting, row) / 2)
+    for column in range(layout.width):
+        for row in range(layout.height):
+            planes[np.uint64(at + size + row * layout.width + column)] = notch_of(setting, SIDE + column) / 2
+    return at + 2 * size
+
+
+@inline
+def _lines_of(layout: Record, slides: int) -> int:
+    cells, slides = 0, slides & LOW_BITS
+    while slides:
+        cells, slides = cells | layout.line[lowest(slides) >> 1], without_lowest(slides)
+    return cells
+
+
+@inline
+def _write_state(layout: Record, planes: Array, at: int, state: State, first: int) -> int:
+    rows, columns = in_rows(layout.holes_now, state.setting), in_columns(layout.holes_now, state.setting)
+    for cells in (rows & columns, rows, columns):
+        at = _write(layout, planes, at, cells, 1.0)
+    at, locked = (
+        _write_notches(layout, planes, at, state.setting),
+        0 if is_over(state) else locked_slides(layout, state),
     )
+    for cells in (
+        _lines_of(layout, locked & 0xFFFF),
+        _lines_of(layout, locked & ~0xFFFF),
+        -(state.hand != 0),
+    ):
+        at = _write(layout, planes, at, cells, 1.0)
+    for place in range(layout.players):
+        seat = first + place - layout.players * (first + place >= layout.players)
+        last, held = last_of(state, seat), (state.hand >> 8 * seat) & 0xFF
+        moved = 0 if last == NO_ENTRY else layout.line[last >> 1]
+        at = _write(layout, planes, at, marbles_of(state, seat), 1.0)
+        at = _write(layout, planes, at, -(state.turn == seat), 1.0)
+        at = _write(layout, planes, at, -1, held / (layout.height * layout.width))
+        at = _write(layout, planes, _write(layout, planes, at, moved, 1.0), moved * (last & 1), 1.0)
+    return at
+
+
+@entry
+def _write_one(layout: Record, words: Words, first: int, planes: Array) -> None:
+    _write_state(layout, planes, 0, State(*words), first)
+
+
+@entry
+def _write_each(layout: Record, states: Array, planes: Array) -> None:
+    at = 0
+    for row in range(len(states)):
+        state = load_state(states, row)
+        at = _write_state(layout, planes, at, state, state.turn)
+
+
+def planes_shape(board: Board, players: int) -> tuple[int, int, int]:
+    return SHARED_PLANES + PLANES_A_PLAYER * players, len(board.rows), len(board.columns)
+
+
+def planes_of(layout: Record, state: State, shape: tuple[int, int, int], first: int) -> NDArray[np.float32]:
+    """With the planes of the seat `first` before the others'."""
+    planes = np.empty(shape[0] * shape[1] * shape[2] + SIDE, np.float32)
+    _write_one(layout, state[:], first, planes)
+    return planes[:-SIDE].reshape(shape)
+
+
+def planes_of_each(layout: Record, states: Array, shape: tuple[int, int, int]) -> NDArray[np.float32]:
+    """With each mover's planes first."""
+    planes = np.empty(len(states) * shape[0] * shape[1] * shape[2] + SIDE, np.float32)
+    _write_each(layout, states, planes)
+    return planes[:-SIDE].reshape(len(states), *shape)

@@ -14,9 +14,11 @@ from ..kernel.jit import Record
 from ..kernel.layout import SIDE
 from ..runtime.limits import check_seed, whole_number
 from . import notation, packing, planes, setup
-from .board import BUILT_IN, Board, as_board
-from .move import MOVE_BITS, PLACEMENTS, SLIDER_NAMES, SLIDES, Move, as_move, slider_in_words
+from .board import BUILT_IN, Board, as_board, move_on
+from .move import PLACEMENTS, SLIDER_NAMES, SLIDES, Move, slider_in_words
 from .notation import Cell, Notches
+
+_new_tuple = tuple.__new__  # twice as fast as a named tuple's own constructor
 
 
 class Position:
@@ -43,7 +45,7 @@ class Position:
         position = object.__new__(cls)
         position._board, position._rules, position._players = board, rules, players
         position._layout = packing.layout_for(board, rules, players) if layout is None else layout
-        position._state, position._known_facts = kernel.State(*state), None
+        position._state, position._known_facts = _new_tuple(kernel.State, state), None
         return position
 
     @classmethod
@@ -184,16 +186,22 @@ class Position:
         moves = PLACEMENTS if self.is_placing else SLIDES
         return tuple([moves[bit] for bit in set_bits(self._facts.legal)])
 
-    def play(self, move: Move | str) -> "Position":
-        """The position after a move. Raises IllegalMoveError, naming the rule, if it is not legal."""
-        move = as_move(move)
-        self._board.action(move)
-        fault, state = kernel.try_move(self._layout, self._state[:], MOVE_BITS[move], move.cell is not None)
+    def legal_actions(self) -> list[int]:
+        """The action numbers of the legal moves, in order."""
+        numbers = self._board._cell_actions if self._state.hand else self._board._slide_actions
+        return [numbers[bit] for bit in set_bits(self._facts.legal)]
+
+    def play(self, move: Move | str | int) -> "Position":
+        """The position after a move, or an action number. IllegalMoveError names the rule that forbids it."""
+        move, bit = move_on(self._board, move)
+        fault, state, facts = kernel.try_move(self._layout, self._state[:], bit, move.cell is not None)
         if fault != kernel.LEGAL:
             self._refuse(move, fault)
-        return self._of(self._board, self._rules, self._players, state, self._layout)
+        following = self._of(self._board, self._rules, self._players, state, self._layout)
+        following._known_facts = _new_tuple(kernel.Facts, facts)
+        return following
 
-    def drops(self, move: Move | str) -> dict[Cell, int]:
+    def drops(self, move: Move | str | int) -> dict[Cell, int]:
         """The marbles that a legal move would drop, with their owners."""
         left = self.play(move).marbles
         return {cell: owner for cell, owner in self.marbles.items() if cell not in left}
@@ -217,9 +225,16 @@ class Position:
         }
         raise IllegalMoveError(f"{move} is illegal: {reasons[fault]}")
 
-    def to_array(self) -> NDArray[np.float32]:
-        """Planes of shape (8 + 5 × players, rows, columns), each between 0 and 1: see docs/library.md."""
-        return planes.to_planes(self._layout, self._state, self._facts, self._board.height, self._board.width)
+    def to_array(self, *, first: int = 1) -> NDArray[np.float32]:
+        """Planes of shape (8 + 5 × players, rows, columns), each between 0 and 1: see docs/learning.md.
+
+        The players' planes go round the table from the player `first`.
+        """
+        if type(first) is not int or not 1 <= first <= self._players:
+            first = whole_number("first", first, most=self._players)
+        return planes.planes_of(
+            self._layout, self._state, planes.planes_shape(self._board, self._players), first - 1
+        )
 
     def to_digits(self) -> str:
         """The course format's 65 digits, which drop the last moves and the rules."""
@@ -276,11 +291,11 @@ def read_start(text: str, board: Board | str | None, rules: str | None) -> tuple
     return Position.build(**fields), notation.read_moves(moves)
 
 
-def replay(position: Position, moves: Iterator[Move | str]) -> Iterator[tuple[Move, Position]]:
+def replay(position: Position, moves: Iterator[Move | str | int]) -> Iterator[tuple[Move, Position]]:
     """Each move with the position that it reaches. An error says which move it was."""
     for number, move in enumerate(moves, 1):
         try:
-            move = as_move(move)
+            move = move_on(position.board, move)[0]
             position = position.play(move)
         except StayAliveError as error:
             raise notation.at_move(number, error) from None

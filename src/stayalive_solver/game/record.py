@@ -6,10 +6,10 @@ from typing import Any
 
 from ..errors import NotationError, StayAliveError
 from ..runtime.limits import listed
-from .board import Board
+from .board import Board, move_on
 from .crossing import fields_of
 from .files import FilePath, file_name, read_text, write_text
-from .move import Move, as_move
+from .move import Move
 from .notation import read_moves
 from .position import Position, as_position, read_start, replay
 from .text import LONGEST_RECORD, clean
@@ -20,7 +20,7 @@ class Game:
 
     __slots__ = ("_moves", "_positions")
 
-    def __init__(self, start: Position | str, moves: Iterable[Move | str] = ()) -> None:
+    def __init__(self, start: Position | str, moves: Iterable[Move | str | int] = ()) -> None:
         start = as_position(start)
         given = read_moves(clean(moves, "moves")) if isinstance(moves, str) else iter(listed("moves", moves))
         played = list(replay(start, given))
@@ -60,9 +60,9 @@ class Game:
         """The start, then the position after each move."""
         return self._positions
 
-    def play(self, move: Move | str) -> "Game":
+    def play(self, move: Move | str | int) -> "Game":
         """The game with one more move."""
-        move = as_move(move)
+        move = move_on(self.end.board, move)[0]
         longer = object.__new__(type(self))
         longer._moves, longer._positions = (*self._moves, move), (*self._positions, self.end.play(move))
         return longer

@@ -134,7 +134,7 @@ class BestMove:
     line: tuple[Move, ...]
     engine: str
     method: str
-    """What found the move: `exact`, `book`, `alphabeta`, `mcts`, `sampling` or `random`."""
+    """What found the move: `exact`, `book`, `alphabeta`, `mcts`, `sampling`, `random` or `function`."""
     moves: tuple[MoveEstimate, ...] = ()
     seconds: float = field(default=0.0, compare=False)
     chances: Chances = ()

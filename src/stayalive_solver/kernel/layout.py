@@ -37,6 +37,8 @@ _LAYOUT = np.dtype(
         ("exposed", np.int64),  # the cells where one slider shows a hole at every notch
         ("shelters", np.int64),  # those where one is solid at two notches in a row
         ("slides", np.int64),  # two bits for each slider that the board has
+        ("height", np.int64),
+        ("width", np.int64),
         ("players", np.int64),
         ("round_lock", np.int64),
     ]
@@ -47,6 +49,7 @@ _LAYOUT = np.dtype(
 def make_layout(rows: Sequence[str], columns: Sequence[str], players: int, round_lock: bool) -> Record:
     layout = np.zeros(1, _LAYOUT)[0]
     layout["players"], layout["round_lock"] = players, round_lock
+    layout["height"], layout["width"] = len(rows), len(columns)
     for row, pattern in enumerate(rows):
         _add_slider(layout, row, pattern, [SIDE * row + column for column in range(len(columns))])
     for column, pattern in enumerate(columns):

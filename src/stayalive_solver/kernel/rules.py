@@ -258,11 +258,8 @@ class Facts(NamedTuple):
 Words = tuple[int, int, int, int, int, int, int, int]
 
 
-@entry
-def examine(layout: Record, words: Words) -> tuple[int, int, int, int, int]:
-    """The `Facts` of a state whose `alive` may not be filled in yet."""
-    state = State(*words)
-    state = State(*state[:7], _seats_in(state))
+@inline
+def _facts(layout: Record, state: State) -> tuple[int, int, int, int, int]:
     locked = 0 if is_over(state) else locked_slides(layout, state) & layout.slides
     return (
         legal_moves(layout, state),
@@ -274,13 +271,21 @@ def examine(layout: Record, words: Words) -> tuple[int, int, int, int, int]:
 
 
 @entry
-def try_move(layout: Record, words: Words, move: int, is_placement: bool) -> tuple[int, Words]:
-    """LEGAL and the next state, or the fault and the same state."""
+def examine(layout: Record, words: Words) -> tuple[int, int, int, int, int]:
+    """The `Facts` of a state whose `alive` may not be filled in yet."""
+    return _facts(layout, State(*words[:7], _seats_in(State(*words))))
+
+
+@entry
+def try_move(
+    layout: Record, words: Words, move: int, is_placement: bool
+) -> tuple[int, Words, tuple[int, ...]]:
+    """LEGAL and the next state, or the fault and the same state. Then that state's `Facts`."""
     state = State(*words)
     fault = _fault(layout, state, move, is_placement)
     if fault == LEGAL:
         state = play(layout, state, move)
-    return fault, state[:]
+    return fault, state[:], _facts(layout, state)
 
 
 @entry

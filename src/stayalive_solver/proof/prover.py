@@ -49,7 +49,7 @@ def _prices(free: int, base: float, growth: float) -> tuple[int, ...]:
 
 # The cheapest of a grid of settings, on `travel` and `classic`. Tables that many positions share cost less.
 QUICK = Effort(0, 4, 1, -200, 1.0, _prices(3, 0.03, 4.5), 500)
-THOROUGH = Effort(1, 8, 2, -400, 20.0, _prices(3, 0.03, 4.5), 2000)
+THOROUGH = Effort(1, 8, 3, -400, 20.0, _prices(3, 0.03, 4.5), 2000)
 SHARED = Effort(1, 8, 2, -400, 20.0, _prices(4, 0.003, 4.5), 4000)
 CHECKING = SHARED._replace(prices=_prices(3, 0.012, 4.5))
 CELLS_TRIED = (2, 6), (6, 12)
@@ -59,7 +59,6 @@ _MOST_MEMO_ROWS = 2**22
 _MOST_EVICTIONS, _MOST_PAUSES = 3, 32
 _NO_LOG = np.empty(0, LEMMA)
 _NO_JOURNAL = Journal(np.zeros(1, JOURNAL)[0], np.empty((0, CLAIM_WORDS), np.int64))
-P = [-100, -100, 4, 0]
 
 
 def leaves_below(layout: Record, state: State) -> int:
@@ -95,10 +94,7 @@ class Prover:
         self._accounts = tablebase.memory.array(len(self.memo) // ROW_WORDS, np.int64, zeroed=True)
         self.journal, self.log = _NO_JOURNAL, _NO_LOG
         self.take_notes: Callable[[Array], None] = lambda _: None
-        """Empties the journal or the log.
-
-        It is called whenever the search comes back, while the tables still stand.
-        """
+        """It is given the new lemmas whenever the search comes back, while their tables still stand."""
         self._desks: dict[int, _Desk] = {}
         self._own = threading.local()
 
@@ -115,7 +111,6 @@ class Prover:
             )
             task, frames = np.zeros(1, TASK)[0], np.zeros(DEEPEST, FRAME)
             task["most_marbles"] = MOST_MARBLES
-            task["p"] = P
             builder = Builder(tablebase, control, self._expected_words)
             self._desks[number] = _Desk(work, task, frames, np.zeros(1, GOAL)[0], builder)
         return self._desks[number]

@@ -51,7 +51,6 @@ TASK = np.dtype(
         ("kept", np.int64),  # and the attacker's marbles in the last table that it wanted
         ("wanted", np.int64),  # the number of marbles in that table
         ("logged", np.int64),
-        ("p", np.int64, 4),
     ]
 )
 FRAME = np.dtype(
@@ -128,7 +127,7 @@ def _ask_tables(layout: Record, search: Search, duel: Duel) -> int:
     danger, task.account = dangers_at(layout, duel.setting, duel.attacker_last), -1
     while kept != duel.attackers and count(kept | duel.defenders) < task.most_marbles:
         kept |= _safest(layout, danger, duel.attackers ^ kept)
-        if kept != duel.attackers and -lead(layout, danger, duel.defenders, kept) < task.p[0]:
+        if kept != duel.attackers and -lead(layout, danger, duel.defenders, kept) < _ENOUGH:
             continue
         table = find_outcomes(tables, kept, duel.defenders)
         if table == MISSING:
@@ -184,9 +183,9 @@ def _glance(layout: Record, search: Search, frame: Record, duel: Duel, reply: in
     If UNDECIDED, `tries` starts with the best slide.
     """
     search.task.nodes += 1
-    listed = _rank_attacks(layout, frame, duel, _drops(layout, duel), search.task.p[1])
+    listed = _rank_attacks(layout, frame, duel, _drops(layout, duel), _ENOUGH)
     listed = listed if listed else _rank_all(layout, search.task, frame, duel, patience)
-    for place in range(min(listed, search.task.p[2])):
+    for place in range(min(listed, _GLANCES)):
         move = as_word(frame.tries[place]) & 31
         child = after_attack(layout, duel, move)
         result = _ask_tables(layout, search, child) if child.defenders else PROVED

@@ -104,3 +104,10 @@ def format_size(size: int) -> str:
 
 def format_limit(memory: int) -> str:
     return f"the memory limit of {format_size(memory)}"
+
+
+def check_room(size: int, what: str, memory: int | None = None) -> None:
+    """Refuse an array before it is made. With no limit of the caller's, it may take half of the machine."""
+    if size > (room := memory or (machine_memory() // 2 if size > 2**24 else size)):
+        whose = format_limit(room) if memory else f"half of this machine's memory, {format_size(room)}"
+        raise StayAliveError(f"{what} would take {format_size(size)}, which is more than {whose}")

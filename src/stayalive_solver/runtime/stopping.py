@@ -48,6 +48,10 @@ class StopFlag:
                 self.halt(OutOfTime(f"the time limit of {self._clock.limit:g} s came first"))
             return self.cause
 
+    def as_event(self) -> threading.Event:
+        """To stop a call inside this one."""
+        return _Polled(self)
+
     def check(self) -> None:
         if cause := self.cause:
             raise type(cause)(*cause.args)  # a copy, since a traceback keeps the work's arrays alive
@@ -68,3 +72,12 @@ class StopFlag:
                 self.deadline, self.cause = outer_deadline, outer_cause
                 self._signals[STOP] = outer_cause is not None
                 self.poll()
+
+
+class _Polled(threading.Event):
+    def __init__(self, flag: StopFlag) -> None:
+        super().__init__()
+        self._stop = flag
+
+    def is_set(self) -> bool:
+        return self._stop.poll() is not None

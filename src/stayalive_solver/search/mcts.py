@@ -34,7 +34,7 @@ TALLY = np.dtype(
     [
         *(
             (name, np.int64)
-            for name in ("nodes", "edges", "simulations", "deepest", "playout_plies", "noise")
+            for name in ("nodes", "edges", "simulations", "deepest", "playout_plies", "noise", "descents")
         ),
         ("exploration", np.float64),
         ("softness", np.float64),
@@ -55,7 +55,7 @@ class Graph(NamedTuple):
 
 
 @inline
-def _node_for(layout: Record, graph: Graph, tally: Record, state: State) -> int:
+def node_for(layout: Record, graph: Graph, tally: Record, state: State) -> int:
     """The state's node, new if need be, or ABSENT if there is no room."""
     slot = slot_of(layout, graph.known, state)
     if graph.known.slots[slot] == ABSENT and tally.nodes + 1 < len(graph.nodes):
@@ -80,14 +80,14 @@ def _expand(layout: Record, graph: Graph, tally: Record, node: Record, state: St
         child = play(layout, state, lowest(moves))
         score = appeal(layout, state.turn, child)
         if winner_of(child) != NOBODY:
-            edge.child = _node_for(layout, graph, tally, child)
+            edge.child = node_for(layout, graph, tally, child)
         odds_against = (count(state.alive) - 1) * math.exp(-max(score, -2000) / (tally.softness * LOGIT))
         edge.guess = _HOPELESS if score == -CERTAIN else 1 / (1 + odds_against)
         moves, tally.edges = without_lowest(moves), tally.edges + 1
 
 
 @inline
-def _try_to_prove(graph: Graph, node: Record, mover: int) -> None:
+def try_to_prove(graph: Graph, node: Record, mover: int) -> None:
     """Proved if one move wins for the mover, or if every move wins for one other seat."""
     common, longest, shortest = graph.nodes[graph.edges[node.first_edge].child].winner, 0, CERTAIN
     for edge in range(node.first_edge, node.first_edge + node.edges):
@@ -138,7 +138,7 @@ def _descend(layout: Record, graph: Graph, tally: Record) -> int:
         edge.visits += 1
         if edge.child == ABSENT:
             state = play(layout, state, as_word(edge.move))
-            edge.child = _node_for(layout, graph, tally, state)
+            edge.child = node_for(layout, graph, tally, state)
             if edge.child == ABSENT:
                 break
         index = edge.child
@@ -147,26 +147,36 @@ def _descend(layout: Record, graph: Graph, tally: Record) -> int:
     return length
 
 
+@inline
+def root_of(layout: Record, graph: Graph, tally: Record, root: Words) -> Record:
+    """The root is node 1. Node 0 stands for every child not yet visited."""
+    graph.nodes[ABSENT].winner, graph.nodes[ABSENT].visits, graph.nodes[ABSENT].plies = NOBODY, 0, 0
+    return graph.nodes[node_for(layout, graph, tally, State(*root))]
+
+
+@inline
+def back_up(graph: Graph, tally: Record, path: Array, length: int) -> None:
+    """Add `tally.returns` to each node of a path, and carry a proof up it as far as it goes."""
+    tally.deepest = max(tally.deepest, length - 1)
+    proved = graph.nodes[path[length - 1]].winner != NOBODY
+    for step in range(length - 1, -1, -1):
+        node = graph.nodes[path[step]]
+        node.visits += 1
+        for seat in range(4):
+            node.returns[seat] += tally.returns[seat]
+        if proved and node.winner == NOBODY:
+            try_to_prove(graph, node, load_state(graph.known.states, path[step]).turn)
+            proved = node.winner != NOBODY
+    tally.simulations += 1
+
+
 @entry
 def simulate(
     layout: Record, graph: Graph, tally: Record, root: Words, simulations: int, signals: Array
 ) -> None:
-    """Grow the graph from its root, which is node 1. Node 0 stands for every child not yet visited."""
-    graph.nodes[ABSENT].winner, graph.nodes[ABSENT].visits, graph.nodes[ABSENT].plies = NOBODY, 0, 0
-    top = graph.nodes[_node_for(layout, graph, tally, State(*root))]
+    top = root_of(layout, graph, tally, root)
     while tally.simulations < simulations and top.winner == NOBODY:
-        length = _descend(layout, graph, tally)
-        tally.deepest = max(tally.deepest, length - 1)
-        proved = graph.nodes[graph.path[length - 1]].winner != NOBODY
-        for step in range(length - 1, -1, -1):
-            node = graph.nodes[graph.path[step]]
-            node.visits += 1
-            for seat in range(4):
-                node.returns[seat] += tally.returns[seat]
-            if proved and node.winner == NOBODY:
-                _try_to_prove(graph, node, load_state(graph.known.states, graph.path[step]).turn)
-                proved = node.winner != NOBODY
-        tally.simulations += 1
+        back_up(graph, tally, graph.path, _descend(layout, graph, tally))
         if not tally.simulations & 63:
             report_work(signals, 64)
             if should_stop(signals):

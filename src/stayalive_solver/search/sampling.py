@@ -21,41 +21,46 @@ SOFTNESS = 1.5
 _SIMULATIONS_A_SECOND = 0.3e6  # a rough rate on one core, which only sizes the graph
 _LONGEST_LINE = 12
 _EDGES_A_NODE = 10
-_BYTES_A_NODE = BYTES_A_STATE + mcts.NODE.itemsize + _EDGES_A_NODE * mcts.EDGE.itemsize
 _FEWEST_NODES, _MOST_NODES = 128, 2**21
 
 
-def sample(layout: Record, state: State, memory: MemoryBudget, control: Control, seed: int) -> Choice:
-    room = min(_MOST_NODES, 2 * control.affords(_SIMULATIONS_A_SECOND), memory.workspace // _BYTES_A_NODE)
-    capacity = int(max(_FEWEST_NODES, room))
-    nodes, edges = memory.array(capacity, mcts.NODE), memory.array(_EDGES_A_NODE * capacity, mcts.EDGE)
-    graph = mcts.Graph(
+def make_graph(memory: MemoryBudget, control: Control, edges_a_node: int = _EDGES_A_NODE) -> mcts.Graph:
+    a_node = BYTES_A_STATE + mcts.NODE.itemsize + edges_a_node * mcts.EDGE.itemsize
+    capacity = int(
+        max(
+            _FEWEST_NODES,
+            min(_MOST_NODES, 2 * control.affords(_SIMULATIONS_A_SECOND), memory.workspace // a_node),
+        )
+    )
+    nodes, edges = memory.array(capacity, mcts.NODE), memory.array(edges_a_node * capacity, mcts.EDGE)
+    return mcts.Graph(
         make_state_set(capacity, memory.array), nodes, edges, np.empty(mcts.LONGEST_PATH, np.int64)
     )
-    tally = np.zeros(1, mcts.TALLY)[0]
+
+
+def sample(layout: Record, state: State, memory: MemoryBudget, control: Control, seed: int) -> Choice:
+    graph, tally = make_graph(memory, control), np.zeros(1, mcts.TALLY)[0]
     tally["exploration"], tally["playout_plies"] = EXPLORATION, PLAYOUT_PLIES
     tally["noise"], tally["softness"], tally["generator"] = NOISE, SOFTNESS, signed(seed << 32)
     simulations = max(1, min(control.nodes_left, mcts.MOST_SIMULATIONS))
     mcts.simulate(layout, graph, tally, state[:], simulations, control.signals)
     control.nodes += int(tally["simulations"])
-
-    moves, forced = _moves(layout, graph, state), Forced(int(nodes[1]["winner"]), int(nodes[1]["plies"]))
-    guess = Choice(
-        "mcts",
-        _line(layout, graph, state),
-        max(-0.99, min(0.99, moves[0].score)),
-        int(tally["deepest"]),
-        None,
-        moves,
-    )
-    return (
-        guess
-        if forced.seat == NOBODY
-        else guess._replace(forced=forced, score=1.0 if forced.seat == state.turn else -1.0)
-    )
+    return choice_of(layout, graph, tally, state, _moves(layout, graph, state))
 
 
-def _edges(graph: mcts.Graph, number: int, mover: int) -> list[tuple[int, int, float, int]]:
+def choice_of(
+    layout: Record, graph: mcts.Graph, tally: Record, state: State, moves: list[Estimate]
+) -> Choice:
+    """`moves` are the root's, best first."""
+    forced = Forced(int(graph.nodes[1]["winner"]), int(graph.nodes[1]["plies"]))
+    score = max(-0.99, min(0.99, moves[0].score))
+    guess = Choice("mcts", _line(layout, graph, state), score, int(tally["deepest"]), None, moves)
+    if forced.seat == NOBODY:
+        return guess
+    return guess._replace(forced=forced, score=1.0 if forced.seat == state.turn else -1.0)
+
+
+def ranked_edges(graph: mcts.Graph, number: int, mover: int) -> list[tuple[int, int, float, int]]:
     """Each edge's move, visits, score and child, best first."""
     node = graph.nodes[number]
     ranked = []
@@ -79,7 +84,7 @@ def _child(layout: Record, graph: mcts.Graph, state: State, move: int) -> int:
 
 def _moves(layout: Record, graph: mcts.Graph, root: State) -> list[Estimate]:
     """Every legal move. One that only mirrors another has that one's score, and no visits of its own."""
-    edges = _edges(graph, 1, root.turn)
+    edges = ranked_edges(graph, 1, root.turn)
     scores = {child: score for *_, score, child in edges}
     mirrors = sorted(set(set_bits(facts_of(layout, root).legal)) - {move for move, *_ in edges})
     unvisited = scores.get(ABSENT, 0.0)
@@ -93,7 +98,7 @@ def _line(layout: Record, graph: mcts.Graph, state: State) -> list[int]:
     """A node stands for all the states that play alike, so a move is kept only if it leads the same way."""
     line, number = list[int](), 1
     while len(line) < _LONGEST_LINE and number != ABSENT and graph.nodes[number]["edges"]:
-        move, _, _, number = _edges(graph, number, state.turn)[0]
+        move, _, _, number = ranked_edges(graph, number, state.turn)[0]
         is_legal = facts_of(layout, state).legal >> move & 1
         if line and not (is_legal and _child(layout, graph, state, move) == number != ABSENT):
             break

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from ..errors import IllegalMoveError, LimitError, StayAliveError, quoted
 from ..game.crossing import line_of, solution_of, state_of, unknown
@@ -21,9 +22,12 @@ from ..runtime.control import Control
 from ..runtime.progress import Reporter
 from ..search.choice import Choice
 from .caches import Caches
-from .choosing import best_move_of, choose, choose_with_chances
+from .choosing import best_move_of, choose, choose_guided, choose_with_chances
 from .engines import check_engine
 from .methods import solve_exactly
+
+if TYPE_CHECKING:
+    from ..search.guided import Evaluate
 
 # The part of a solve's time that is held back to find a move, should the answer be unknown.
 _FALLBACK_SHARE, _FALLBACK_SECONDS = 0.05, 0.5
@@ -108,11 +112,21 @@ class Solver:
         seconds: float | None = None,
         nodes: int | None = None,
         seed: int | None = None,
+        evaluate: "Evaluate | None" = None,
         progress: Reporter | None = None,
         stop: threading.Event | None = None,
     ) -> BestMove:
-        """A legal move within the budget, which is `seconds` or `nodes`."""
-        return self._move(choose_with_chances, position, engine, seconds, nodes, seed, progress, stop)
+        """A legal move within the budget, which is `seconds` or `nodes`.
+
+        `evaluate` leads `mcts`. It takes a Batch of leaves, and returns their priors and their chances.
+        """
+        if evaluate is not None and not callable(evaluate):
+            raise StayAliveError(f"evaluate must be a function that takes a Batch, not {quoted(evaluate)}")
+        if evaluate is not None and check_engine(engine) != "mcts":
+            raise StayAliveError(f'evaluate goes with engine="mcts", not {quoted(engine)}')
+        return self._move(
+            choose_with_chances, position, engine, seconds, nodes, seed, progress, stop, evaluate
+        )
 
     def _move(
         self,
@@ -124,6 +138,7 @@ class Solver:
         seed: int | None,
         progress: Reporter | None,
         stop: threading.Event | None,
+        evaluate: "Evaluate | None" = None,
     ) -> BestMove:
         position, engine = as_position(position), check_engine(engine)
         seconds, nodes = limits.check_budget(seconds, nodes, limits.MOVE_SECONDS)
@@ -142,7 +157,10 @@ class Solver:
             return chooser(engine, position, caches, control, seed or 0)
 
         with self._caches(position, fresh=nodes is not None) as caches:
-            found = control.run(lambda: work(caches))
+            if evaluate is None:
+                found = control.run(lambda: work(caches))
+            else:
+                found = choose_guided(evaluate, position, caches, control, seed or 0)
         return best_move_of(position, engine, found, control)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -228,6 +246,7 @@ def best_move(
     seconds: float | None = None,
     nodes: int | None = None,
     seed: int | None = None,
+    evaluate: "Evaluate | None" = None,
     store: FilePath | None = None,
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
@@ -235,5 +254,12 @@ def best_move(
     """A strong move within `seconds` (1 by default) or `nodes`. `store` is read as an opening book."""
     solver = Solver(book=store)
     return solver.best_move(
-        position, engine=engine, seconds=seconds, nodes=nodes, seed=seed, progress=progress, stop=stop
+        position,
+        engine=engine,
+        seconds=seconds,
+        nodes=nodes,
+        seed=seed,
+        evaluate=evaluate,
+        progress=progress,
+        stop=stop,
     )

@@ -1,6 +1,7 @@
 """Runs an engine, adds the chances to what it finds, and turns that into a plain result."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from ..errors import OutOfMemory
 from ..game.crossing import line_of, move_of, player_of, state_of
@@ -14,6 +15,9 @@ from ..search.choice import Choice, Estimate
 from ..search.greedy import by_appeal
 from .caches import Caches
 from .engines import engine_named
+
+if TYPE_CHECKING:
+    from ..search.guided import Evaluate
 
 _GAMES_SHARE = 0.15
 _GAMES_A_MOVE = 256
@@ -51,6 +55,20 @@ def choose_with_chances(
     return found._replace(
         chances=(found.forced and exact_chances(layout, state, found.forced)) or found.chances
     )
+
+
+def choose_guided(
+    evaluate: "Evaluate", position: Position, caches: Caches, control: Control, seed: int
+) -> Choice:
+    """Outside `Control.run`."""
+    from ..search.guided import guided_search
+    from .engines.mcts import with_shortest_win
+
+    found = guided_search(position, evaluate, caches.memory, control)
+    if found.forced is None:
+        return found
+    hurried = control.run(lambda: with_shortest_win(position, found, caches, control, seed))
+    return hurried._replace(chances=found.chances)
 
 
 def _with_games(layout: Record, state: State, found: Choice, control: Control, seed: int) -> Choice:

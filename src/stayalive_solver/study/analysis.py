@@ -4,6 +4,7 @@ import threading
 from dataclasses import dataclass, replace
 from functools import partial
 
+from ..game.crossing import solution_of
 from ..game.position import Position, as_position
 from ..game.results import (
     SCORES,
@@ -16,6 +17,7 @@ from ..game.results import (
     describe_chances,
     in_order,
 )
+from ..proof.book import from_the_book
 from ..runtime import limits
 from ..runtime.clock import Clock
 from ..runtime.progress import Reporter
@@ -36,6 +38,8 @@ class Analysis:
     estimates: tuple[MoveEstimate, ...]
     score: float
     chances: Chances = ()
+    from_book: bool = False
+    """Whether the outcome and the best move are those of the package's book."""
 
     @property
     def values(self) -> tuple[MoveValue | MoveEstimate, ...]:
@@ -56,7 +60,7 @@ class Analysis:
             f"chances {describe_chances(self.chances)}" if self.chances else "",
         )
         if outcome in SCORES:
-            return self.solution.describe()
+            return self.solution.describe() + " (book)" * self.from_book
         return "; ".join(
             filter(None, [self.solution.describe() if outcome == Outcome.OPEN else "not proved", chances])
         )
@@ -85,7 +89,8 @@ def analyse(
         return min(limits.SOLVE_SECONDS**2, max(_LEAST_SHARE * clock.limit, share * clock.remaining))
 
     is_duel = len(position.alive) == 2 and not position.is_placing
-    solution = solve(seconds=time_for(0.7 if is_duel else 0.45))
+    known = from_the_book(position)
+    solution = solution_of(position, known) if known else solve(seconds=time_for(0.7 if is_duel else 0.45))
     if solution.outcome == Outcome.UNKNOWN and is_duel:
         solution = solve(seconds=time_for(0.5), plies=False)
     elif (
@@ -93,21 +98,22 @@ def analyse(
         and (all_moves or solution.outcome == Outcome.OPEN)
         and not _is_complete(solution)
     ):
-        solution = replace(
-            solution, moves=solve(seconds=time_for(0.6), all_moves=True).moves or solution.moves
-        )
+        more = {
+            value.move: value for value in solution.moves + solve(seconds=time_for(0.6), all_moves=True).moves
+        }
+        solution = replace(solution, moves=in_order(more.values(), solution.best))
     if (
         solution.outcome in SCORES
         and (_is_complete(solution) or not all_moves)
         and all(_exact_chances(position, value) for value in solution.moves)
     ):
-        return _analysis(solution, None)
+        return replace(_analysis(solution, None), from_book=bool(known))
 
     engine = "auto" if len(position.alive) > 2 and solution.outcome not in SCORES else "mcts"
     # Once every move is proved, only the chances are left, and those need little time.
     seconds = min(time_for(1.0), limits.MOVE_SECONDS if _is_complete(solution) else limits.SOLVE_SECONDS)
     found = solver.best_move(position, engine=engine, seconds=seconds, progress=progress, stop=stop)
-    return _analysis(_with_search(solution, found), found)
+    return replace(_analysis(_with_search(solution, found), found), from_book=bool(known))
 
 
 def _exact_chances(position: Position, value: MoveValue) -> Chances:

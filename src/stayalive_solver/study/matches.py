@@ -3,19 +3,21 @@
 import random
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import StayAliveError, quoted
-from ..game.board import Board
+from ..game.batch import Batch
+from ..game.board import Board, as_board
 from ..game.files import FilePath, make_folder, write_text
-from ..game.move import Move, as_move
-from ..game.position import Position
+from ..game.move import Move
+from ..game.notation import check_rules
+from ..game.position import Position, as_position
 from ..game.record import Game
-from ..game.text import printable
 from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.progress import Reporter
@@ -23,9 +25,11 @@ from ..runtime.workers import Grant, open_workers
 from ..solver.api import Solver, move_alone
 from ..solver.engines import check_engine
 from .intervals import wilson
+from .players import Player, ask, name_of
 from .standoffs import ENDINGS, ending_of
 
-Player = str | Callable[[Position], Move | str]
+Budget = tuple[float | None, int | None]
+_GAMES = 20
 
 
 @dataclass(frozen=True)
@@ -81,13 +85,11 @@ class _Fixture(NamedTuple):
 
 
 class _Referee:
-    def __init__(
-        self, players: Sequence[Player], budget: tuple[float | None, int | None], ply_cap: int
-    ) -> None:
+    def __init__(self, players: Sequence[Player], budgets: Sequence[Budget], ply_cap: int) -> None:
         self._players = [player if callable(player) else check_engine(player) for player in players]
-        self._budget, self._ply_cap = budget, ply_cap
+        self._budgets, self._ply_cap = budgets, ply_cap
         self._calling = threading.Lock()  # a caller's own function need not be thread-safe
-        names = [printable(str(getattr(player, "__name__", player))) for player in self._players]
+        names = [name_of(player) for player in self._players]
         self.names = [f"{name} ({at})" if names.count(name) > 1 else name for at, name in enumerate(names, 1)]
 
     def play(self, fixture: _Fixture, memory: int, stop: threading.Event | None) -> tuple[Game, str] | None:
@@ -100,37 +102,69 @@ class _Referee:
             player = self._players[entrant]
             if isinstance(player, str):
                 seed, solver = generator.getrandbits(31), solvers[position.turn - 1]
-                move = move_alone(solver, position, player, self._budget, seed, stop)
+                move = move_alone(solver, position, player, self._budgets[entrant], seed, stop)
             else:
-                move = self._ask(player, self.names[entrant], position)
+                with self._calling:
+                    move = ask(player, self.names[entrant], position)
             position = position.play(move)
             moves.append(move)
         game = Game(fixture.start, moves)
         ending = ending_of(game, solvers[0], stop)
         return None if stop and stop.is_set() else (game, ending)
 
-    def _ask(self, player: Callable[[Position], Move | str], name: str, position: Position) -> Move:
-        with self._calling:
-            answer = player(position)
-        try:
-            position.play(answer)
-        except StayAliveError as error:
-            raise type(error)(f"the engine {quoted(name)}, at '{position}': {error}") from None
-        return as_move(answer)
 
-
-def _fixtures(
-    first: Position, marbles: int | None, placed: bool, starts: int, seed: int
-) -> Iterator[_Fixture]:
-    generator, seats = random.Random(seed), first.players
-    for number in range(starts):
-        start_seed = generator.getrandbits(31)
-        start = Position.new(
-            first.board, players=seats, marbles=marbles, seed=start_seed, rules=first.rules, placed=placed
-        )
+def _fixtures(starts: Iterator[Position], generator: random.Random) -> Iterator[_Fixture]:
+    for number, start in enumerate(starts):
+        seats = start.players
         for shift in range(seats):
             seating = tuple((seat - shift) % seats for seat in range(seats))
             yield _Fixture(number * seats + shift + 1, start, seating, generator.getrandbits(31))
+
+
+def _given_starts(
+    starts: Iterable[Position | str], board: Board | str | None, rules: str, seats: int
+) -> Batch:
+    """Text is read on the match's board and rules, if those were named."""
+    named = None if rules == "standard" else check_rules(rules)
+    parse, given = partial(Position.parse, board=board, rules=named), []
+    for row, start in enumerate(limits.listed("starts", starts)):
+        try:
+            position = parse(start) if isinstance(start, str) else as_position(start)
+            if (position.board, position.rules) != (
+                (board and as_board(board)) or position.board,
+                named or position.rules,
+            ):
+                raise StayAliveError("it is not on the board and under the rules that were named")
+            if position.is_over or position.players != seats:
+                raise StayAliveError(
+                    "it is a finished game"
+                    if position.is_over
+                    else f"it has {position.players} players, for {seats} engines"
+                )
+        except StayAliveError as error:
+            raise type(error)(f"row {row} of the starts: {error}") from None
+        given.append(position)
+    if not given:
+        raise StayAliveError("the starts hold no positions")
+    return Batch.of(given)
+
+
+def _budgets(seconds: Any, nodes: Any, seats: int) -> list[Budget]:
+    """One number holds for every engine that has none of the other kind."""
+    lists = {}
+    for name, value in (("seconds", seconds), ("nodes", nodes)):
+        if isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "shape", None) != ():
+            lists[name] = list(value)
+            if len(lists[name]) != seats:
+                raise StayAliveError(
+                    f"{name} must be one number, or one for each of the {seats} engines, not {quoted(value)}"
+                )
+    pairs = zip(lists.get("seconds", [None] * seats), lists.get("nodes", [None] * seats), strict=True)
+    shared = None if "seconds" in lists else seconds, None if "nodes" in lists else nodes
+    return [
+        limits.check_budget(*(shared if pair == (None, None) else pair), limits.MATCH_SECONDS)
+        for pair in pairs
+    ]
 
 
 def _score(name: str, played: Sequence[tuple[int, Game]]) -> Score:
@@ -149,10 +183,11 @@ def match(
     board: Board | str | None = None,
     marbles: int | None = None,
     rules: str = "standard",
-    games: int = 20,
+    games: int = _GAMES,
     seed: int = 0,
-    seconds: float | None = None,
-    nodes: int | None = None,
+    starts: Iterable[Position | str] | None = None,
+    seconds: float | Sequence[float | None] | None = None,
+    nodes: int | Sequence[int | None] | None = None,
     placed: bool = False,
     ply_cap: int = limits.PLY_CAP,
     workers: int | None = None,
@@ -164,18 +199,33 @@ def match(
     """Play an engine a seat. `games` is rounded up so that each start is played from every seat.
 
     An engine is a name, or a function from a position to a move. `records` is a folder to save games in.
+    `starts` takes the place of random ones. `seconds` and `nodes` may be lists, with a budget for each
+    engine.
     """
     engines, seed = limits.listed("engines", engines), limits.check_seed(seed)  # type: ignore[assignment]
     if not 2 <= len(engines) <= 4:
         raise StayAliveError(
             f"a match needs a list of 2 to 4 engines, one for each seat, not {quoted(engines)}"
         )
-    budget = limits.check_budget(seconds, nodes, limits.MATCH_SECONDS)
-    referee = _Referee(engines, budget, limits.whole_number("the ply cap", ply_cap))
-    first = Position.new(board, players=len(engines), marbles=marbles, rules=rules, seed=seed)
-    starts = -(-limits.whole_number("games", games) // len(engines))
+    referee = _Referee(
+        engines, _budgets(seconds, nodes, len(engines)), limits.whole_number("the ply cap", ply_cap)
+    )
+    generator = random.Random(seed)
+    if starts is None:
+        new = partial(Position.new, board, players=len(engines), marbles=marbles, rules=rules)
+        first, count = new(seed=seed), -(-limits.whole_number("games", games) // len(engines))
+        positions: Iterator[Position] = (
+            new(seed=generator.getrandbits(31), placed=placed) for _ in range(count)
+        )
+    elif games != _GAMES or marbles is not None or placed:
+        raise StayAliveError(
+            "each of the starts is played once from every seat, so leave out games, marbles and placed"
+        )
+    else:
+        given = _given_starts(starts, board, rules, len(engines))
+        first, count, positions = given[0], len(given), iter(given)
     control, played = Control(stop=stop, progress=progress), []
-    control.meter.count("games", 0, starts * len(engines))
+    control.meter.count("games", 0, count * len(engines))
     with open_workers(workers, memory) as opened:
         folder, share = (
             None if records is None else make_folder(records),
@@ -185,12 +235,10 @@ def match(
         def play(fixture: _Fixture, grant: Grant) -> tuple[Game, str] | None:
             return referee.play(fixture, share, grant.stop)
 
-        with closing(
-            opened.results(play, _fixtures(first, marbles, placed, starts, seed), control, queued=True)
-        ) as ended:
+        with closing(opened.results(play, _fixtures(positions, generator), control, queued=True)) as ended:
             for fixture, (game, ending) in ((fixture, result) for fixture, result in ended if result):
                 played.append((fixture, game, ending))
-                control.meter.count("games", len(played), starts * len(engines))
+                control.meter.count("games", len(played), count * len(engines))
                 if folder:
                     _save(folder, fixture, game, referee.names)
     played.sort(key=lambda item: item[0].number)

@@ -1,6 +1,9 @@
 """Marks the moves of a game that threw value away."""
 
+import math
 import threading
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ..errors import StayAliveError, quoted
@@ -17,6 +20,9 @@ from .analysis import Analysis, analyse
 
 LARGE_FALL, SMALL_FALL = 0.25, 0.10
 """A mover's chance that falls by the first is a mistake. By the second, it is if half of it is gone."""
+
+IDLE_MOVES = 3
+"""After so many moves running that bring a win no nearer, the winner is going round in circles."""
 
 _WORTH = SCORES | {Outcome.OPEN: 0.0}
 
@@ -55,6 +61,8 @@ class ReviewedMove:
     after: Value
     is_mistake: bool
     better: Move | None
+    circling_since: int | None = None
+    """For a winner who goes round in circles: the number of their last move that brought the win nearer."""
 
     @property
     def proved(self) -> bool:
@@ -62,6 +70,9 @@ class ReviewedMove:
 
     def describe(self) -> str:
         """The verdict in words, or "" for a move that needs none."""
+        if self.circling_since is not None:
+            progress = f", and {self.better} makes progress" if self.better else ""
+            return f"goes round in circles: the win is no nearer than at move {self.circling_since}{progress}"
         if self.better is None:
             return ""
         if not self.is_mistake:
@@ -92,7 +103,15 @@ class Review:
         return next((move for move in reversed(self.moves) if move.is_mistake), None)
 
     def describe(self) -> str:
-        """What decided the game."""
+        """What decided the game, and who went round in circles."""
+        circling = {move.player: move.circling_since for move in reversed(self.moves) if move.circling_since}
+        circles = (
+            f"player {player} had a won game, but went round in circles from move {since}"
+            for player, since in sorted(circling.items())
+        )
+        return "; ".join([self._decision(), *circles])
+
+    def _decision(self) -> str:
         deciding = self.deciding
         certain = all(move.proved for move in self.moves[deciding.number - 1 if deciding else 0 :])
         certain &= deciding is None or _loses_value(deciding.before, deciding.after)
@@ -160,6 +179,23 @@ def _judge(number: int, move: Move, here: Analysis, there: Analysis) -> Reviewed
     return ReviewedMove(number, solution.position.turn, move, before, after, is_mistake, better)
 
 
+def _with_circling(moves: Iterable[ReviewedMove], game: Game) -> Iterator[ReviewedMove]:
+    """Nearer means fewer plies than ever before, or where there are no plies, a new position."""
+    nearest: dict[int, tuple[float, int]] = {}  # by player: the plies, and the move's number
+    idle, met = Counter[int](), set[Position]()
+    for item, reached in zip(moves, game.positions[1:], strict=True):
+        player, plies = item.player, item.after.plies
+        if item.after.outcome != Outcome.WIN:
+            nearest.pop(player, None)
+        elif player not in nearest or (reached not in met if plies is None else plies < nearest[player][0]):
+            nearest[player], idle[player] = (math.inf if plies is None else plies, item.number), 0
+        else:
+            idle[player] += 1
+        met.add(reached)
+        is_circling = player in nearest and idle[player] >= IDLE_MOVES
+        yield replace(item, circling_since=nearest[player][1]) if is_circling else item
+
+
 def review(
     game: Game | str,
     *,
@@ -193,4 +229,4 @@ def review(
     moves = tuple(
         _judge(number, move, analyses[here], analyses[there]) for number, (move, here, there) in steps
     )
-    return Review(game, moves, control.clock.elapsed)
+    return Review(game, tuple(_with_circling(moves, game)), control.clock.elapsed)

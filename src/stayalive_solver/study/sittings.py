@@ -8,22 +8,26 @@ from ..game.files import FilePath
 from ..game.move import Move
 from ..game.position import Position
 from ..game.record import Game
-from ..game.results import BestMove
+from ..game.results import BestMove, Outcome
 from ..runtime import limits
 from ..solver.api import Solver
 from ..solver.engines import check_engine
+from .players import Player, ask, name_of
 from .standoffs import is_standoff
 
 HUMAN = "human"
 
 
 class Sitting:
-    """Each of `seats` is "human" or an engine's name. `game` holds the moves so far."""
+    """Each of `seats` is "human", an engine's name, or a function from a position to a move.
+
+    `game` holds the moves so far.
+    """
 
     def __init__(
         self,
         game: Game | Position | str,
-        seats: Sequence[str],
+        seats: Sequence[Player],
         *,
         seconds: float | None = None,
         nodes: int | None = None,
@@ -39,7 +43,7 @@ class Sitting:
             raise StayAliveError(
                 f"the game has {players} players, so it needs {players} seats, not {quoted(seats)}"
             )
-        self.seats = tuple(check_engine(seat, also=HUMAN) for seat in seats)
+        self.seats = tuple(seat if callable(seat) else check_engine(seat, also=HUMAN) for seat in seats)
         self._seconds, self._nodes = limits.check_budget(seconds, nodes, limits.MOVE_SECONDS)
         self.ply_cap = limits.whole_number("the ply cap", ply_cap)
         self._generator, self._solver = random.Random(limits.check_seed(seed)), Solver(book=store)
@@ -71,13 +75,18 @@ class Sitting:
         """Whether nothing has dropped for five rounds, and it is proved that nobody can force a win."""
         return is_standoff(self.game, self._solver)
 
-    def play(self, move: Move | str) -> None:
+    def play(self, move: Move | str | int) -> None:
         self.game = self.game.play(move)
 
     def suggest(self) -> BestMove:
         """The move of the seat's engine, or for a person a hint. It is not played."""
         seat = self.seats[self.position.turn - 1]
-        engine, seed = "auto" if seat == HUMAN else seat, self._generator.getrandbits(31)
+        if callable(seat) and not self.position.is_over:
+            move = ask(seat, name_of(seat), self.position)
+            return BestMove(
+                self.position, move, False, Outcome.UNKNOWN, 0.0, 0, 0, (move,), name_of(seat), "function"
+            )
+        engine, seed = "auto" if callable(seat) or seat == HUMAN else seat, self._generator.getrandbits(31)
         return self._solver.best_move(
             self.position, engine=engine, seconds=self._seconds, nodes=self._nodes, seed=seed
         )

@@ -1,12 +1,31 @@
 """Looks a state's moves up in the tables."""
 
 from ..kernel.bits import lowest, without_lowest
-from ..kernel.jit import Array, Record, entry
-from ..kernel.rules import State, Words, is_over, legal_moves, play, winner_of
+from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.rules import NO_MOVE, State, Words, is_over, legal_moves, play, winner_of
 from .directory import Tables, fits_tables, probe
 from .entries import NO_VALUE, WIN_NOW
 
 _LOSS_NOW = 256 - WIN_NOW
+
+
+@inline
+def value_moves(layout: Record, tables: Tables, state: State, values: Array) -> int:
+    """Write each legal move's value or NO_VALUE. Returns the best move, or NO_MOVE unless all have values."""
+    moves = legal_moves(layout, state)
+    best, are_all_known = lowest(moves), moves != 0
+    while moves:
+        move, moves = lowest(moves), without_lowest(moves)
+        child, values[move] = play(layout, state, move), NO_VALUE
+        if is_over(child):
+            values[move] = WIN_NOW if winner_of(child) == state.turn else _LOSS_NOW
+        elif fits_tables(layout, child):
+            value = probe(tables, child)
+            if value is not None:
+                values[move] = value
+        are_all_known &= values[move] != NO_VALUE
+        best = move if values[move] > values[best] else best
+    return best if are_all_known else NO_MOVE
 
 
 @entry
@@ -15,24 +34,11 @@ def look_up_moves(
 ) -> tuple[int, int]:
     """Follow the best moves and write them into `line`, for as long as the tables value every move.
 
-    Returns how far that is, and the legal moves of the last state, whose values or NO_VALUE are in `values`.
+    Returns how far that is, and the legal moves of the last state, whose values are in `values`.
     """
     state, ply = State(*words), 0
     while True:
-        legal = moves = legal_moves(layout, state)
-        best, following, are_all_known = lowest(moves), state, True
-        while moves:
-            move, moves = lowest(moves), without_lowest(moves)
-            child, values[move] = play(layout, state, move), NO_VALUE
-            if is_over(child):
-                values[move] = WIN_NOW if winner_of(child) == state.turn else _LOSS_NOW
-            elif fits_tables(layout, child):
-                value = probe(tables, child)
-                if value is not None:
-                    values[move] = value
-            are_all_known &= values[move] != NO_VALUE
-            if move == best or values[move] > values[best]:
-                best, following = move, child
-        if ply == len(line) or not are_all_known:
-            return ply, legal
-        line[ply], state, ply = best, following, ply + 1
+        best = value_moves(layout, tables, state, values)
+        if ply == len(line) or best == NO_MOVE:
+            return ply, legal_moves(layout, state)
+        line[ply], state, ply = best, play(layout, state, best), ply + 1

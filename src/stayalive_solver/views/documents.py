@@ -108,6 +108,7 @@ def _of_reviewed(item: "ReviewedMove") -> Document:
         "after": asdict(item.after),
         "proved": item.proved,
         "mistake": item.is_mistake,
+        "circling_since": item.circling_since,
         "better": _text(item.better),
         "comment": item.describe(),
     }

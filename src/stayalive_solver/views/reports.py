@@ -95,7 +95,8 @@ def verdict_of(found: BestMove) -> str:
         f"player {player} {percent(chance)}" for player, chance in enumerate(found.chances, 1)
     )
     if found.proved:
-        return f"proved: {found.outcome}" + (f"; chances: {chances}" if found.outcome == Outcome.OPEN else "")
+        proved = f"proved: {found.outcome}" + " (book)" * (found.method == "book")
+        return proved + (f"; chances: {chances}" if found.outcome == Outcome.OPEN else "")
     return f"not proved; chances: {chances}"
 
 
@@ -148,7 +149,7 @@ def match_text(match: "Match") -> str:
 def review_text(review: "Review") -> str:
     rows: list[Sequence[object]] = [("", "player", "move", "before", "after", "")]
     for item in review.moves:
-        move = f"{item.move}{'?' * item.is_mistake}"
+        move = f"{item.move}{'?' * item.is_mistake}{'?!' * bool(item.circling_since)}"
         rows.append(
             (
                 f"{item.number}.",
@@ -175,7 +176,7 @@ def census_text(census: "Census") -> str:
         rows.append((name, f"{counts[name]:,}", f"{share:.2%}", interval))
     rows += [(name, f"{number:,}", "", "") for name, number in counts.items() if name not in shares]
     summary = f"{counted(len(census.rows), 'start')} in {census.seconds:.1f} s"
-    summary += f", {census.resumed:,} of them from the store" if census.resumed else ""
+    summary += f", {census.resumed:,} of them from an earlier run" if census.resumed else ""
     title = f"{heading(census.board, census.rules)}, {counted(census.marbles, 'marble')} each"
     title += f" for {census.players} players" * (census.players > 2)
     lines = [title, summary, "", *_table(rows, right=(1, 2))]

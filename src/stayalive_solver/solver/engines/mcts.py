@@ -14,10 +14,21 @@ _NODES_A_SIMULATION = 100
 
 def choose(position: Position, caches: Caches, control: Control, seed: int) -> Choice:
     control.meter.begin("simulations")
+    return with_shortest_win(
+        position,
+        sample(caches.layout, state_of(position), caches.memory, control, seed),
+        caches,
+        control,
+        seed,
+    )
+
+
+def with_shortest_win(
+    position: Position, choice: Choice, caches: Caches, control: Control, seed: int
+) -> Choice:
+    """MCTS proves some win, and this looks for the shortest."""
     state = state_of(position)
-    choice = sample(caches.layout, state, caches.memory, control, seed)
     if choice.forced is None or choice.forced.seat != state.turn:
         return choice
-    # MCTS proves some win, not the shortest.
     nodes = _NODES_A_SIMULATION * control.affords(NODES_A_SECOND / _NODES_A_SIMULATION)
     return Deepening(caches.tablebase, control, nodes, seed, _NODES_A_SIMULATION).shortest_win(state, choice)

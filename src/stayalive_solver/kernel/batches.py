@@ -1,0 +1,101 @@
+"""Steps many games at once. Each is a row of `states`."""
+
+from .actions import action_of, move_of_action
+from .bits import count, lowest, mix, random_below, without_lowest
+from .jit import Array, Record, entry, inline
+from .layout import SIDE
+from .rules import NO_MOVE, State, Words, is_over, legal_moves, load_state, play, save_state, winner_of
+
+ALL_PLAYED = -1
+_BLIND_TRIES = 64
+
+
+@entry
+def mark_legal(layout: Record, states: Array, legal: Array) -> None:
+    """`legal` starts all False."""
+    for row in range(len(states)):
+        state = load_state(states, row)
+        moves = legal_moves(layout, state)
+        while moves:
+            legal[row, action_of(layout, state, lowest(moves))] = True
+            moves = without_lowest(moves)
+
+
+@entry
+def find_winners(states: Array, winners: Array) -> None:
+    for row in range(len(states)):
+        winners[row] = winner_of(load_state(states, row)) + 1
+
+
+@entry
+def play_each(layout: Record, states: Array, actions: Array, following: Array) -> int:
+    """Returns the first row whose action is illegal, or ALL_PLAYED."""
+    for row in range(len(states)):
+        state = load_state(states, row)
+        if not is_over(state):
+            move = move_of_action(layout, state, actions[row])
+            if move == NO_MOVE or not (legal_moves(layout, state) >> move) & 1:
+                return row
+            state = play(layout, state, move)
+        save_state(following, row, state)
+    return ALL_PLAYED
+
+
+@inline
+def _any_of(moves: int, generator: Array) -> int:
+    for _ in range(random_below(generator, count(moves))):
+        moves = without_lowest(moves)
+    return lowest(moves)
+
+
+@entry
+def draw_actions(layout: Record, states: Array, generator: Array, actions: Array) -> None:
+    """A finished game gets 0."""
+    for row in range(len(states)):
+        state = load_state(states, row)
+        moves = legal_moves(layout, state)
+        generator[0] = mix(generator[0], state.setting ^ state.occupied)
+        actions[row] = action_of(layout, state, _any_of(moves, generator)) if moves else 0
+
+
+@inline
+def _with_setting(state: State, setting: int) -> State:
+    return State(*state[:3], setting, *state[4:])
+
+
+@inline
+def _any_setting(layout: Record, generator: Array) -> int:
+    setting = 0
+    for line in range(layout.height + layout.width):
+        setting |= random_below(generator, 3) << 2 * (
+            line if line < layout.height else line - layout.height + SIDE
+        )
+    return setting
+
+
+@entry
+def start_afresh(
+    layout: Record, states: Array, first: int, start: Words, placed: bool, spare: int, generator: Array
+) -> int:
+    """From row `first` on, put a game like `start` in place of each that is over. Returns the row that it got
+    to.
+
+    It stops at a row for which chance finds no setting with room. Call it again with a `spare` one for that
+    row.
+    """
+    for row in range(first, len(states)):
+        if is_over(load_state(states, row)):
+            # So that one seed, used at every step, does not give the same starts again and again.
+            generator[0] = mix(generator[0], states[row, 0] ^ states[row, 3])
+            state, tries = _with_setting(State(*start), spare), 0
+            while tries < _BLIND_TRIES and not (row == first and spare >= 0):
+                state = _with_setting(state, _any_setting(layout, generator))
+                if count(legal_moves(layout, state)) >= layout.players * (state.hand & 0xFF):
+                    break
+                tries += 1
+            if tries == _BLIND_TRIES:
+                return row
+            while placed and state.hand:
+                state = play(layout, state, _any_of(legal_moves(layout, state), generator))
+            save_state(states, row, state)
+    return len(states)

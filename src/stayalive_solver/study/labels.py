@@ -1,0 +1,220 @@
+"""Exact values for a batch of positions and for each of their actions."""
+
+import io
+import math
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import LimitError, OutOfMemory
+from ..game.batch import Batch, like_of, states_of
+from ..game.crossing import solution_of, unknown
+from ..game.files import FilePath, write_bytes
+from ..game.position import Position
+from ..game.results import SCORES, MoveValue, Outcome, Solution
+from ..kernel.jit import Array
+from ..kernel.layout import SLIDERS
+from ..kernel.rules import State
+from ..runtime import limits
+from ..runtime.control import Control
+from ..runtime.progress import Reporter
+from ..runtime.threads import share_out
+from ..solver.caches import Caches
+from ..solver.methods import solve_exactly
+from ..tables.builder import Builder
+from ..tables.directory import sides
+from ..tables.labelling import NO_PLIES, Columns, label_ready
+
+NO_ACTION = -1
+_BYTES_A_LABEL, _BYTES_A_ROW = 5, 64
+_ROWS_A_BUILD = 2_000
+"""Looking at this many rows for ready tables takes a few percent of the time to build one position's."""
+_OCCUPIED, _HAND, _ALIVE = map(State._fields.index, ("occupied", "hand", "alive"))
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Each array has a row for each position, and those named `action_…` a column for each action.
+
+    An outcome is 1 for the mover's win, -1 for a loss, and 0 for a draw or an open game. A winner is a
+    player, or 0. Plies are -1 where there are none. Only what `proved` and `action_proved` mark means
+    anything.
+    """
+
+    batch: Batch
+    outcome: NDArray[np.int8]
+    winner: NDArray[np.int8]
+    plies: NDArray[np.int16]
+    proved: NDArray[np.bool_]
+    action_outcome: NDArray[np.int8]
+    action_winner: NDArray[np.int8]
+    action_plies: NDArray[np.int16]
+    action_proved: NDArray[np.bool_]
+    best: NDArray[np.int16]
+    """An action, or -1."""
+    reason: str | None = None
+    """The limit that left something unproved."""
+    seconds: float = 0.0
+
+    def save(self, path: FilePath) -> None:
+        """Write the arrays to a `.npz` file, with `legal`, and with the `positions` as text."""
+        arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        arrays |= {
+            "legal": self.batch.legal,
+            "positions": np.array([str(position) for position in self.batch], str),
+        }
+        np.savez_compressed(file := io.BytesIO(), **arrays)  # type: ignore[arg-type]
+        write_bytes(path, file.getvalue())
+
+
+def _blank(shape: int | tuple[int, int]) -> Columns:
+    plies = np.full(shape, NO_PLIES, np.int16)
+    return Columns(np.zeros(shape, np.int8), np.zeros(shape, np.int8), plies, np.zeros(shape, np.bool_))
+
+
+def _bit_counts(words: Array) -> Array:
+    return np.unpackbits(np.ascontiguousarray(words)[:, None].view(np.uint8), axis=1).sum(
+        axis=1, dtype=np.int16
+    )
+
+
+class _Job:
+    """The labelling of one batch."""
+
+    def __init__(self, batch: Batch, caches: Caches, control: Control, seconds_each: float) -> None:
+        self._batch, self._states, self._caches = batch, states_of(batch), caches
+        self._control, self._seconds_each = control, seconds_each
+        self.own, self.actions = _blank(len(batch)), _blank((len(batch), batch.board.actions))
+        self.best, self.reason = np.full(len(batch), NO_ACTION, np.int16), cast(str | None, None)
+
+    def run(self) -> None:
+        states, winners = self._states, self._batch.winner
+        over = winners != 0
+        self.own.outcome[over] = np.where(winners == self._batch.turn, 1, -1)[over]
+        self.own.winner[over], self.own.plies[over], self.own.proved[over] = winners[over], 0, True
+        duels = np.flatnonzero((states[:, _HAND] == 0) & (_bit_counts(states[:, _ALIVE]) == 2))
+        try:
+            # The largest first, since their tables hold those of the positions that follow them.
+            self._by_tables(duels[np.argsort(-_bit_counts(states[duels, _OCCUPIED]), kind="stable")])
+            self._one_by_one()
+        except LimitError as error:
+            self.reason = str(error)
+
+    def _count(self) -> None:
+        self._control.meter.count("positions", int(np.count_nonzero(self.own.proved)), len(self._batch))
+
+    def _by_tables(self, rows: Array) -> None:
+        tablebase, control, waiting = self._caches.tablebase, self._control, iter(rows)
+        flat, taking = Columns(*(column.reshape(-1) for column in self.actions)), threading.Lock()
+
+        def work(_: int) -> None:
+            builder, values, built = Builder(tablebase, control, 2**24), np.empty(2 * SLIDERS, np.uint8), 0
+
+            def label(some: Array) -> None:
+                label_ready(
+                    tablebase.layout, tablebase.tables, self._states, some, self.own, flat, self.best, values
+                )
+
+            with builder.reading():
+                label(rows)
+            while True:
+                with taking:
+                    row = next((row for row in waiting if not self.own.proved[row]), None)
+                if row is None:
+                    return
+                control.check()
+                with suppress(OutOfMemory), builder.reading():
+                    builder.build(*sides(State._make(self._states[row].tolist())))
+                    built += 1
+                    label(rows if built % (1 + len(rows) // _ROWS_A_BUILD) == 0 else np.array([row]))
+                self._count()
+
+        if len(rows):
+            share_out(work, tablebase.memory.threads_for(min(control.threads, len(rows))), control.stop)
+
+    def _one_by_one(self) -> None:
+        """The rest. Equal positions are solved once."""
+        rows, twins = np.flatnonzero(~self.own.proved), dict[bytes, list[int]]()
+        for row in rows.tolist():
+            twins.setdefault(self._states[row].tobytes(), []).append(row)
+        for same in twins.values():
+            self._control.check()
+            self._write(same, self._solve(self._batch[same[0]]))
+            self._count()
+
+    def _solve(self, position: Position) -> Solution:
+        caches, control = (
+            self._caches,
+            Control(
+                min(self._seconds_each, self._control.seconds_left),
+                self._control.stop.as_event(),
+                threads=self._control.threads,
+            ),
+        )
+
+        def work() -> Solution:
+            return solution_of(position, solve_exactly(position, caches, control, all_moves=True))
+
+        try:
+            return control.run(lambda: caches.memory.alone_if_short(work, control))
+        except LimitError as error:
+            self.reason = str(self._control.stop.poll() or error)
+            return solution_of(position, error._partial) if error._partial else unknown(position, error)
+
+    def _write(self, rows: list[int], solution: Solution) -> None:
+        board = self._batch.board
+        if solution.outcome != Outcome.UNKNOWN and solution.best:
+            _put(self.own, rows, solution)
+            self.best[rows] = board.action(solution.best)
+        for value in solution.moves:
+            _put(self.actions, (rows, board.action(value.move)), value)
+
+
+def _put(columns: Columns, where: list[int] | tuple[list[int], int], value: Solution | MoveValue) -> None:
+    columns.outcome[where], columns.winner[where] = SCORES.get(value.outcome, 0), value.winner or 0
+    columns.plies[where], columns.proved[where] = NO_PLIES if value.plies is None else value.plies, True
+
+
+class Labeller:
+    """Keeps its tables from one batch to the next, for one board, rule set and number of players."""
+
+    def __init__(self, like: Position, memory: float | None, seconds_each: float | None) -> None:
+        self._caches = Caches(like, limits.usable_memory(memory))
+        self._seconds_each = limits.check_seconds(seconds_each, limits.SOLVE_SECONDS)
+
+    def label(self, batch: Batch, control: Control) -> Labels:
+        memory, size = self._caches.memory, len(batch) * (_BYTES_A_ROW + _BYTES_A_LABEL * batch.board.actions)
+        limits.check_room(size, f"the labels of {len(batch):,} positions", memory.limit)
+        lease, job = memory.lease(size), _Job(batch, self._caches, control, self._seconds_each)
+        control.run(job.run)
+        del lease
+        for array in (*job.own, *job.actions, job.best):
+            array.flags.writeable = False
+        return Labels(batch, *job.own, *job.actions, job.best, job.reason, control.clock.elapsed)
+
+
+def solve_batch(
+    batch: Batch | Iterable[Position | str],
+    *,
+    seconds: float | None = None,
+    seconds_each: float | None = None,
+    memory: float | None = None,
+    threads: int | None = None,
+    progress: Reporter | None = None,
+    stop: threading.Event | None = None,
+) -> Labels:
+    """The exact value of each position and each action. At a limit or a stop, it returns what it has.
+
+    `seconds` is for the whole batch, and by default there is no limit. `seconds_each`, 60 by default, is for
+    each position that has marbles in hand or more than two players in.
+    """
+    control = Control(
+        limits.check_seconds(seconds, math.inf), stop, progress, threads=limits.check_threads(threads)
+    )
+    batch = Batch.of(batch)
+    return Labeller(like_of(batch), memory, seconds_each).label(batch, control)
