@@ -57,7 +57,7 @@ def test_every_compiled_module_is_hashed_with_all_that_it_imports():
     compiled = [
         path
         for path in PACKAGE.rglob("*.py")
-        if re.search("^@(entry|inline)", path.read_text(encoding="utf-8"), re.MULTILINE)
+        if re.search("^@(entry|inline|subroutine)", path.read_text(encoding="utf-8"), re.MULTILINE)
     ]
     assert len(compiled) > 15
     for path in compiled:
@@ -109,7 +109,7 @@ def test_a_damaged_cache_is_compiled_anew(tmp_path):
     assert files and python(COUNT_MOVES, NUMBA_CACHE_DIR=str(tmp_path)) == "8"
 
 
-def test_no_compiled_function_recurses():
+def test_only_a_subroutine_recurses():
     """numba#6061"""
     calls = {}
     for source in PACKAGE.rglob("*.py"):
@@ -141,7 +141,7 @@ def test_two_processes_compile_into_one_empty_cache_and_a_third_loads_it(tmp_pat
     assert not [
         file
         for file in tmp_path.rglob("*.nbc")
-        if re.match("alphabeta|mcts|sliding_search|retrograde", file.name)
+        if re.match("alphabeta|mcts|placing_search|retrograde", file.name)
     ]
 
 

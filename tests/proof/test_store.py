@@ -202,9 +202,9 @@ def test_verify_does_not_trust_a_well_formed_lie(store):
 def test_verify_checks_claims_that_no_root_rests_on(store):
     solve(START, store=store, all_moves=True)
     fields, player = sql(
-        store, "SELECT position, player FROM claims WHERE position LIKE '% 1,2' AND wins = 0 AND player = 1"
+        store, "SELECT position, player FROM claims WHERE position LIKE '% 1,2' AND wins = 1 AND player = 2"
     )[0]
-    forge(store, fields, player, 1, None)
+    forge(store, fields, player, 0, None)
     result = verify(store)
     assert ([root.status for root in result.roots], result.status) == (["checked"], "failed")
 

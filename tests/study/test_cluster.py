@@ -48,7 +48,8 @@ def test_one_proof_is_shared_out_from_the_command_line(client, store):
     start = Position.new("travel", marbles=3, seed=2)
     done = run("solve", start, "--cluster", client.scheduler.address, "--store", store, "--json")
     assert json.loads(done.stdout)["outcome"] == "win"
-    assert verify(store).status == "checked"
+    shared = json.loads(run("verify", store, "--cluster", client.scheduler.address, "--json").stdout)
+    assert (shared["status"], shared["leaves"]) == ("checked", verify(store).leaves)
 
 
 def test_a_file_goes_on_past_a_line_that_cannot_be_shared(client):

@@ -1,5 +1,6 @@
 """Proves many empty boards in one compiled call, so that the threads of a census seldom wait for Python."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -24,7 +25,7 @@ from .prover import CELLS_TRIED, SHARED, Prover, leaves_below
 
 _LEAVES_A_TASK, _MOST_STARTS = 2**15, 256
 _WINDOW = 2**16
-_CELLS_COMPARED = 4
+CELLS_COMPARED = 4
 
 
 class StartsTask(NamedTuple):
@@ -36,10 +37,11 @@ class StartsTask(NamedTuple):
     like: Position
     numbers: list[int]
     seconds: float
+    choices: int  # how many of the safest cells to try, up to CELLS_COMPARED
 
 
 class StartsReport(NamedTuple):
-    cells: list[int]  # for each start: its safest cell if that is proved to win, and otherwise NO_MOVE
+    cells: list[int]  # for each start: a cell that is proved to win, and otherwise NO_MOVE
     seconds: float
 
 
@@ -60,28 +62,28 @@ def _safest_cell(layout: Record, state: State, free: int) -> int:
 
 @entry
 def _open_each(layout: Record, words: Words, settings: Array, states: Array, safest: Array) -> None:
-    """List each start's safest cells, and place on the first. Those without room keep their NO_MOVE."""
+    """List each start's safest cells, and place on each. Those without room keep their NO_MOVE."""
     for start in range(len(settings)):
         state = State(*words[:3], settings[start], *words[4:])
         free = legal_moves(layout, state)
         if count(free) >= 2 * (state.hand >> 8):
-            for rank in range(min(_CELLS_COMPARED, count(free))):
+            for rank in range(min(CELLS_COMPARED, count(free))):
                 safest[start, rank] = _safest_cell(layout, state, free)
                 free ^= 1 << safest[start, rank]
-            save_state(states, start, play(layout, state, safest[start, 0]))
+                save_state(states[rank], start, play(layout, state, safest[start, rank]))
 
 
 def _opened(like: Position, numbers: list[int] | Array) -> tuple[Array, Array]:
     states, safest = (
-        np.empty((len(numbers), STATE_WORDS), np.int64),
-        np.full((len(numbers), _CELLS_COMPARED), NO_MOVE),
+        np.empty((CELLS_COMPARED, len(numbers), STATE_WORDS), np.int64),
+        np.full((len(numbers), CELLS_COMPARED), NO_MOVE),
     )
     _open_each(layout_of(like), state_of(like)[:], _settings_numbered(like, numbers), states, safest)
     return states, safest
 
 
 def starts_tasks(
-    like: Position, numbers: Sequence[int], seconds: float, workers: int
+    like: Position, numbers: Sequence[int], seconds: float, choices: int, workers: int
 ) -> Iterator[StartsTask]:
     """Starts with the same safest cells come together, since their proofs use many of the same tables."""
     size = min(
@@ -94,7 +96,7 @@ def starts_tasks(
         safest = _opened(like, window)[1]
         window = window[np.lexsort((safest[:, -1], *np.sort(safest[:, :-1]).T))].tolist()
         for at in range(0, len(window), max(1, size)):
-            yield StartsTask(like, window[at : at + max(1, size)], seconds)
+            yield StartsTask(like, window[at : at + max(1, size)], seconds, choices)
 
 
 def prove_starts(task: StartsTask, grant: Grant) -> StartsReport:
@@ -104,15 +106,16 @@ def prove_starts(task: StartsTask, grant: Grant) -> StartsReport:
         Control(task.seconds, grant.stop),
         _opened(task.like, task.numbers),
     )
-    layout, cells = layout_of(like), np.full(len(states), NO_MOVE)
+    layout, cells = layout_of(like), np.full(len(safest), NO_MOVE)
     tablebase = grant.kept((like.board, like.rules), partial(Tablebase, layout))
 
     def work() -> None:
-        leaves, waiting = leaves_below(layout, state_of(like)), np.flatnonzero(safest[:, 0] != NO_MOVE)
-        prover = Prover(tablebase, control, marble_count(state_of(like)), leaves * len(states))
-        for tried in CELLS_TRIED:
-            is_proved = prover.prove(states[waiting], 0, SHARED._replace(cells=tried)) != UNPROVED
-            cells[waiting[is_proved]], waiting = safest[waiting[is_proved], 0], waiting[~is_proved]
+        leaves = leaves_below(layout, state_of(like)) * len(cells)
+        prover = Prover(tablebase, control, marble_count(state_of(like)), leaves)
+        for tried, rank in itertools.product(CELLS_TRIED, range(task.choices)):
+            waiting = np.flatnonzero((cells == NO_MOVE) & (safest[:, rank] != NO_MOVE))
+            won = waiting[prover.prove(states[rank, waiting], 0, SHARED._replace(cells=tried)) != UNPROVED]
+            cells[won] = safest[won, rank]
 
     with suppress(LimitError):
         control.run(work)

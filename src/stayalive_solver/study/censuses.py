@@ -26,7 +26,7 @@ from ..multiplayer.verdicts import solve_multiplayer
 from ..proof.book import Book, open_book
 from ..proof.claim_cache import ClaimCache
 from ..proof.claims import Start
-from ..proof.starts import prove_starts, starts_tasks
+from ..proof.starts import CELLS_COMPARED, prove_starts, starts_tasks
 from ..proof.store import Store
 from ..proof.tasks import ProofReport, ProofTask, prove, ran_short
 from ..proof.verdicts import recall
@@ -132,7 +132,11 @@ class _Coordinator:
             like = Position.new(self.board, marbles=self.marbles, rules=self.rules, seed=0)
         except ImpossiblePositionError:
             return numbers
-        left, tasks = [], starts_tasks(like, numbers, seconds, workers.count)
+        # `solve` gives the safest cell that wins, so it must refute the safer ones. Any will do for a book.
+        left, tasks = (
+            [],
+            starts_tasks(like, numbers, seconds, CELLS_COMPARED if self.book else 1, workers.count),
+        )
         with closing(workers.results(prove_starts, tasks, self.control, queued=True)) as results:
             for task, report in results:
                 for number, cell in zip(task.numbers, report.cells, strict=True):
