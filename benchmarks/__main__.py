@@ -12,8 +12,11 @@ from rich.text import Text
 
 from .harness import DisagreementError, Row, machine
 
-QUICK = ("exact", "startup", "proofs", "workers", "limits", "knockouts")
+QUICK = ("exact", "startup", "proofs", "batches", "workers", "limits", "knockouts")
 LONG = (
+    "starts",
+    "fullsize",
+    "book",
     "search",
     "verdicts",
     "chances",

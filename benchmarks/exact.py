@@ -37,6 +37,7 @@ def warm_up() -> None:
     for seed in range(TUNING_SEED, TUNING_SEED + 8):
         for plies in (True, False):
             solve(Position.new("travel", marbles=3, seed=seed, placed=True), plies=plies)
+    solve(Position.new("travel", marbles=2, seed=TUNING_SEED))  # compiles the ranking of cells
 
 
 def run(long: bool) -> Iterator[Row]:
@@ -78,9 +79,9 @@ def _compare(label: str, positions: list[Position]) -> Iterator[Row]:
     times = list(_time_all(positions))
     theirs, on_one, on_two, for_quick = map(sum, zip(*times, strict=True))
     yield Row(f"{label}: values agree", f"{len(positions)} positions, every move")
-    yield speed_up(f"{label}: exact plies, one thread", on_one, theirs, 3)
-    yield speed_up(f"{label}: exact plies, two threads", on_two, theirs, 5)
-    yield speed_up(f"{label}: plies=False, one thread", for_quick, theirs, 10)
+    yield speed_up(f"{label}: exact plies, one thread", on_one, theirs, 10)
+    yield speed_up(f"{label}: exact plies, two threads", on_two, theirs, 17)
+    yield speed_up(f"{label}: plies=False, one thread", for_quick, theirs, 50)
     yield Row(f"{label}: median, one thread", f"{1000 * statistics.median(row[1] for row in times):.0f} ms")
     slowest = max(range(len(times)), key=lambda at: times[at][1])
     yield speed_up(f"{label}: slowest position", times[slowest][1], times[slowest][0], 1)

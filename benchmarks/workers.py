@@ -9,8 +9,7 @@ from stayalive_solver import census
 
 from .harness import TUNING_SEED, Row
 
-SAMPLE = 30
-TRAVEL_STARTS = 3**10
+SAMPLE = 100
 
 
 def _seconds(**where: Any) -> float:
@@ -32,6 +31,11 @@ def run(long: bool) -> Iterator[Row]:
     ):
         value = f"{one / two:.2f}× ({two:.1f} s against {one:.1f} s)"
         yield Row(f"{SAMPLE} travel starts, 4 each: two workers over one, {kind}", value)
-    yield Row(
-        "all travel starts at the rate of one Dask worker", f"{one / SAMPLE * TRAVEL_STARTS / 3600:.1f} hours"
-    )
+    for marbles, sample in ((1, None), (2, 10_000)):
+        one, two = (
+            census("travel", marbles=marbles, sample=sample, workers=count).seconds for count in (1, 2)
+        )
+        yield Row(
+            f"{sample or 'all'} travel starts, {marbles} each: two threads over one",
+            f"{one / two:.2f}× ({two:.1f} s against {one:.1f} s)",
+        )

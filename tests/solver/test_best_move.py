@@ -1,6 +1,7 @@
 import random
 import threading
 
+import numpy as np
 import pytest
 from hypothesis import given
 
@@ -40,7 +41,10 @@ def test_nodes_are_a_budget_and_are_counted_truly(engine, nodes):
         found = solver.best_move(position, engine=engine, nodes=nodes, seed=0)
         headers, *_, ledger = solver._idle[0].tablebase.tables
         tables = headers[ENDINGS : ledger["tables"]]
-        assert 2 * tables["settings"][tables["stage"][:, 0] == READY].sum() <= found.nodes <= nodes + 100
+        # An exact table counts two nodes a setting, and an outcome table one for each block of its index.
+        is_exact, blocks = tables["first"] & tables["second"] == 0, tables["entries_at"] - tables["index_at"]
+        work = np.where(is_exact, 2 * tables["settings"], blocks)[tables["stage"][:, 0] == READY].sum()
+        assert work <= found.nodes <= nodes + 100
         assert found.proved or found.nodes >= 0.85 * nodes
 
 

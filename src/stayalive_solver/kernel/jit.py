@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from ..errors import StayAliveError
 from .cache import Cache
-from .pipeline import Pipeline, draft
+from .pipeline import Pipeline, draft, libraries_of
 
 if config.DISABLE_JIT:  # type: ignore[attr-defined,unused-ignore]
     raise StayAliveError("the solver runs only as compiled code: unset NUMBA_DISABLE_JIT")
@@ -65,7 +65,7 @@ def _helper(function: _Function, inlined: bool) -> _Function:
         if under_way:
             callee = builder.function
         else:
-            context.add_linking_libs([drafted(signature.args).library])
+            context.add_linking_libs(libraries_of(drafted(signature.args)))
             callee = context.declare_function(builder.module, drafted(signature.args).fndesc)
         status, result = context.call_conv.call_function(
             builder, callee, signature.return_type, signature.args, values

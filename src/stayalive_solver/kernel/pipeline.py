@@ -41,14 +41,7 @@ class _Program(_Draft):
     """A function that Python calls, with all the helpers below it."""
 
     def finalize(self) -> None:
-        libraries = list(dict.fromkeys(self._linking_libraries))
-        for library in libraries:
-            if isinstance(library, _Draft):
-                libraries += [
-                    each for each in dict.fromkeys(library._linking_libraries) if each not in libraries
-                ]
-        # A caller comes before what it calls, or the linker would leave that out as unused.
-        for library in sorted(libraries, key=_height, reverse=True):
+        for library in dict.fromkeys(self._linking_libraries):
             self._final_module.link_in(library._get_module_for_linking(), preserve=True)
         for function in self._final_module.functions:
             if function.linkage == binding.Linkage.linkonce_odr:
@@ -58,12 +51,12 @@ class _Program(_Draft):
         self._finalize_final_module()
 
 
-def _height(library: Any) -> int:
-    return (
-        1 + max(map(_height, set(library._linking_libraries)), default=0)
-        if isinstance(library, _Draft)
-        else 0
-    )
+def libraries_of(helper: Any) -> list[Any]:
+    """A drafted helper's and those below it.
+
+    Each comes after a caller, or the linker would drop it as unused.
+    """
+    return [helper.library, *dict.fromkeys(helper.library._linking_libraries)]
 
 
 class _Typing:

@@ -121,7 +121,7 @@ class LocalSearch(PlacementSearch):
         return likely_winner(prover, state)
 
     def _choose(self, state: State, seat: int) -> int:
-        self._control.meter.count("nodes", self._control.nodes)
+        self._control.meter.count("placements", self._prover.leaves if self._prover else 0)
         # The root keeps the fixed order, so that its best move does not depend on the threads.
         is_root = question(state, seat) == self._root
         if not is_root and in_hand(state) <= _MOST_COMPILED and (cell := self._try(state, seat)) != UNPROVED:

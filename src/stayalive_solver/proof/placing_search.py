@@ -21,6 +21,7 @@ GOAL = np.dtype(
         ("tries", np.int64),  # how many cells the attacker tries for a marble
         ("last_tries", np.int64),  # and for its last
         ("done", np.int64),  # how many of the states have their results
+        ("leaves", np.int64),  # how many have been searched
         ("answer", np.int64),  # of the last claim that was made or found
         ("cells", np.int64),  # how many are in `order`
         ("order", np.int64, 64),  # the free cells, safest first
@@ -101,7 +102,7 @@ def _prove(layout: Record, search: Search, goal: Record, journal: Journal, state
         (state.hand + (state.hand >> 8)) & 63,
     )
     if not state.hand:
-        result = prove_sliding(layout, search, state)
+        result, goal.leaves = prove_sliding(layout, search, state), goal.leaves + 1
     else:
         known, tries = _known_cell(layout, search, goal, state, free) if is_attacking else NO_MOVE, 0
         for place in range(-1, goal.cells):

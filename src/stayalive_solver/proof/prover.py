@@ -116,6 +116,11 @@ class Prover:
         return self._desks[number]
 
     @property
+    def leaves(self) -> int:
+        """How many positions after the last marble have been searched."""
+        return sum(int(desk.goal["leaves"]) for desk in list(self._desks.values()))
+
+    @property
     def builder(self) -> Builder:
         """This thread's way to the exact tables."""
         return self._desk().builder

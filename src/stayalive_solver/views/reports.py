@@ -168,12 +168,20 @@ def review_text(review: "Review") -> str:
     return "\n".join([*lines, f"{ending}; {review.describe()}"])
 
 
+def _share(share: float) -> str:
+    """With as many digits as it takes for only all or none to read so."""
+    places = next(
+        places for places in range(2, 12) if share in (0, 1) or 0 < round(100 * share, places) < 100
+    )
+    return f"{share:.{places}%}"
+
+
 def census_text(census: "Census") -> str:
     counts, shares = census.counts, census.shares
     rows: list[Sequence[object]] = [("first player", "starts", "share", "95% interval")]
     for name, (share, low, high) in shares.items():
         interval = "exact" if low == high else f"{low:.2%} to {high:.2%}"
-        rows.append((name, f"{counts[name]:,}", f"{share:.2%}", interval))
+        rows.append((name, f"{counts[name]:,}", _share(share), interval))
     rows += [(name, f"{number:,}", "", "") for name, number in counts.items() if name not in shares]
     summary = f"{counted(len(census.rows), 'start')} in {census.seconds:.1f} s"
     summary += f", {census.resumed:,} of them from an earlier run" if census.resumed else ""

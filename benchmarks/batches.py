@@ -1,0 +1,164 @@
+"""Self-play with masks and planes, and exact labels, beside release 0.1.0 and two libraries' Connect Four."""
+
+import os
+from collections.abc import Iterator
+from importlib.util import find_spec
+
+from stayalive_solver import Batch, solve_batch
+
+from .harness import FRESH_SEED, TUNING_SEED, Row, agree, speed_up, timed
+from .release import beside, in_release
+
+GAMES, LABELS = 4096, 100_000
+
+
+def steps_a_second(kind: str, games: int) -> float:
+    """Random play for two seconds. Every step asks for the legal moves and the planes, and games restart."""
+    import random
+    import time
+
+    import numpy as np
+
+    def batch() -> object:
+        from stayalive_solver import Batch
+
+        state = Batch.new(size=games, seed=1)
+        for step in range(10**9):
+            state.legal, state.observe()
+            state = state.play(state.random_actions(step)).restart(step)
+            yield games
+
+    def positions() -> object:
+        from stayalive_solver import Position
+
+        while True:
+            position = Position.new()
+            while not position.is_over:
+                position.to_array()
+                position = position.play(random.choice(position.legal_moves()))
+                yield 1
+
+    def spiel() -> object:
+        import pyspiel
+
+        import stayalive_solver.adapters.openspiel  # noqa: F401 - it registers the game
+
+        game = pyspiel.load_game(kind.partition(":")[2])
+        while True:
+            state = game.new_initial_state()
+            while state.is_chance_node():
+                state.apply_action(random.choices(*zip(*state.chance_outcomes(), strict=True))[0])
+            while not state.is_terminal():
+                state.observation_tensor()
+                state.apply_action(random.choice(state.legal_actions()))
+                yield 1
+
+    def zoo() -> object:
+        from stayalive_solver.adapters.pettingzoo import env
+
+        game = env()
+        while True:
+            game.reset()
+            for _ in game.agent_iter():
+                seen, _, terminated, truncated, _ = game.last()
+                is_live = not (terminated or truncated)
+                game.step(random.choice(seen["action_mask"].nonzero()[0].tolist()) if is_live else None)
+                yield is_live
+
+    def pgx() -> object:
+        import jax
+        import pgx
+        from pgx.experimental import auto_reset
+
+        game = pgx.make("connect_four")
+
+        @jax.jit
+        def step(state: object, key: object) -> object:
+            key, choosing, dealing = jax.random.split(key, 3)
+            actions = jax.random.categorical(choosing, jax.numpy.log(state.legal_action_mask))
+            return jax.vmap(auto_reset(game.step, game.init))(
+                state, actions, jax.random.split(dealing, games)
+            ), key
+
+        key = jax.random.PRNGKey(1)
+        state = jax.vmap(game.init)(jax.random.split(key, games))
+        while True:
+            state, key = step(state, key)
+            np.asarray(state.observation)
+            yield games
+
+    steps = locals()[kind.partition(":")[0]]()
+    for _ in range(100):  # compiles
+        next(steps)
+    done, started = 0, time.perf_counter()
+    while (seconds := time.perf_counter() - started) < 2:
+        done += next(steps)
+    return done / seconds
+
+
+def solve_in_a_loop(positions: list[str]) -> tuple[float, list[int]]:
+    import time
+
+    from stayalive_solver import Position, Solver
+
+    parsed, solver = [Position.parse(text) for text in positions], Solver()
+    Solver().solve(Position.new(seed=1_000_000, placed=True))  # compiles
+    started = time.perf_counter()
+    plies = [solver.solve(position).plies or -1 for position in parsed]
+    return time.perf_counter() - started, plies
+
+
+def _random_games(size: int, seed: int) -> Batch:
+    """Game by game, which is the order that suits a loop."""
+    batch, games = Batch.new(size=size // 8, seed=seed, placed=True), [[] for _ in range(size // 8)]
+    for ply in range(100):
+        for row in (batch.winner == 0).nonzero()[0]:
+            games[row].append(batch[row])
+        batch = batch.play(batch.random_actions(seed + ply))
+    return Batch.of([position for game in games for position in game][:size])
+
+
+def _self_play() -> Iterator[Row]:
+    def rate(kind: str, version: str | None = None) -> float:
+        return in_release(steps_a_second, kind, GAMES, version=version)
+
+    ours, loop = rate("batch"), rate("positions", "0.1.0")
+    yield Row("Batch, steps a second", f"{ours:,.0f}")
+    yield Row(
+        "a loop over 0.1.0's positions",
+        f"{loop:,.0f}; the batch is {ours / loop:.0f}×",
+        "100×",
+        ours >= 100 * loop,
+    )
+    yield Row("a loop over today's positions", f"{rate('positions'):,.0f}")
+    yield Row("OpenSpiel's Connect Four", f"{rate('spiel:connect_four'):,.0f}")
+    yield Row(
+        "Pgx's Connect Four",
+        f"{rate('pgx'):,.0f}" if find_spec("pgx") else "not run: it needs the extra 'benchmarks'",
+    )
+    for name, kind in (("OpenSpiel", "spiel:stay_alive"), ("PettingZoo", "zoo")):
+        now, then = beside(steps_a_second, kind, 1)
+        yield Row(
+            f"our {name} adapter beside 0.1.0's",
+            f"{now / then:.1f}× ({now:,.0f} against {then:,.0f})",
+            "3×",
+            now >= 3 * then,
+        )
+
+
+def run(long: bool) -> Iterator[Row]:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})  # JAX would use them all
+    try:
+        rows = list(_self_play())
+    finally:
+        os.sched_setaffinity(0, cores)
+    yield from rows
+    if long:
+        solve_batch(_random_games(80, TUNING_SEED))  # compiles
+        batch = _random_games(LABELS, FRESH_SEED)
+        labels, ours = timed(solve_batch, batch)
+        theirs, plies = in_release(solve_in_a_loop, list(map(str, batch)))
+        for row, expected in enumerate(plies):
+            agree((labels.proved[row], labels.plies[row]), (True, expected), batch[row])
+        yield speed_up(f"solve_batch of {len(batch):,} positions, beside a loop in 0.1.0", ours, theirs, 3)
