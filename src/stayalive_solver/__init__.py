@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from .study.analysis import Analysis, analyse
     from .study.census_results import Census, CensusRow
     from .study.censuses import census
+    from .study.explanations import Explanation, Threat, explain
     from .study.grading import Grade, Slip, grade
     from .study.labels import Labels, solve_batch
     from .study.matches import Match, Score, match
@@ -58,6 +59,7 @@ _MODULES = {
     "study.analysis": "Analysis analyse",
     "study.census_results": "Census CensusRow",
     "study.censuses": "census",
+    "study.explanations": "Explanation Threat explain",
     "study.grading": "Grade Slip grade",
     "study.labels": "Labels solve_batch",
     "study.matches": "Match Score match",
@@ -79,6 +81,7 @@ __all__ = [
     "Census",
     "CensusRow",
     "ContradictionError",
+    "Explanation",
     "Game",
     "Grade",
     "IllegalMoveError",
@@ -103,11 +106,13 @@ __all__ = [
     "Solver",
     "StayAliveError",
     "StoreError",
+    "Threat",
     "Value",
     "Verification",
     "analyse",
     "best_move",
     "census",
+    "explain",
     "grade",
     "match",
     "perft",

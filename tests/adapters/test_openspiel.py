@@ -105,3 +105,26 @@ def test_the_default_observer_and_a_capped_state():
     for state in (capped, live):
         state.apply_action(state.legal_actions()[0])
     assert capped.position == live.position and str(capped) == f"{live} # ended at the ply cap"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"placed": True},
+        {"placed": True, "seed": 1},
+        {"placed": True, "notches": "132/211"},
+        {"position": ".11/..2/2.. 132/211 2 c1,- 0,0"},
+    ],
+)
+def test_it_starts_placed_or_from_a_position_and_shows_a_players_own_view(options):
+    from stayalive_solver import Batch
+
+    game = pyspiel.load_game(str(load_game(board="mini", own_view=True, **options)))
+    pyspiel.random_sim_test(game, num_sims=5, serialize=True, verbose=False)
+    state = game.new_initial_state()
+    while state.is_chance_node():
+        state.apply_action(state.chance_outcomes()[0][0])
+    assert len(state.position.marbles) == 4 and not state.position.is_placing
+    assert state.observation_tensor() == Batch.of([state.position]).observe().ravel().tolist()
+    assert state.observation_tensor() == pyspiel.State.observation_tensor(state)
+    assert state.legal_actions() == pyspiel.State.legal_actions(state)

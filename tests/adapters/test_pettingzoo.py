@@ -63,3 +63,15 @@ def test_a_reset_starts_at_the_position_given():
     assert game.agents == ["player_2", "player_3"]
     with pytest.raises(ValueError, match="3 players"):
         game.reset(options={"position": ".11/..2/2.. 132/211 1"})
+
+
+def test_it_starts_placed_or_from_a_position_and_shows_an_agents_own_view():
+    from stayalive_solver import Batch
+    from stayalive_solver.adapters.pettingzoo import env
+
+    placed, given = env(placed=True, players=3, own_view=True), env(position=".11/..2/2.. 132/211 2")
+    for game in (placed, given):
+        game.reset(seed=1)
+    assert len(placed.unwrapped.position.marbles) == 12 and given.agent_selection == "player_2"
+    placed.step(placed.last()[0]["action_mask"].argmax())
+    assert (placed.last()[0]["observation"] == Batch.of([placed.unwrapped.position]).observe()[0]).all()

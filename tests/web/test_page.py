@@ -1,59 +1,23 @@
 """The page, end to end, in real Chromium."""
 
-import os
 import re
-import shutil
-from urllib.parse import urlencode
 
 import pytest
 
 from stayalive_solver import Board, Game, Position
 from tests.game.test_observations import nine_looks
 from tests.helpers import HARD_START, SMALL, stalled_game
+from tests.web.browsing import browser, expect, handle, hold, moves, needs_browser, page, values, wait_for
 from tests.web.conftest import NAME
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-if os.environ.get("STAYALIVE_NEEDS_BROWSER"):
-    import playwright.sync_api
-
-    assert CHROMIUM, "the browser tests may not be skipped here, and no Chromium is on PATH"
-else:
-    playwright = pytest.importorskip("playwright")
-    pytest.importorskip("playwright.sync_api")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no Chromium on PATH")
-expect = playwright.sync_api.expect
-expect.set_options(timeout=90_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_api.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
-
-
-@pytest.fixture
-def page(browser, server):
-    context = browser.new_context(
-        viewport={"width": 1280, "height": 800}, permissions=["clipboard-read", "clipboard-write"]
-    )
-    page, faults = context.new_page(), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: faults.append(dialog.message))
-    page.on("request", lambda request: server.url.rstrip("/") in request.url or faults.append(request.url))
-    page.visit = lambda game: page.goto(f"{server.url}#{urlencode({'game': game})}")
-    yield page
-    context.close()
-    assert not faults
-
-
-def handle(page, move):
-    return page.locator(f'#board [data-move="{move}"]')
+pytestmark = needs_browser
+__all__ = ["browser", "page"]  # fixtures
 
 
 def test_click_a_handle_step_back_and_forward(page):
     page.visit(SMALL)
     expect(page.locator("#verdict")).to_have_text("player 1 wins in 7 plies")
-    expect(page.locator("#values button")).to_have_count(8)
+    expect(values(page)).to_have_count(8)
     expect(page.locator("#line")).to_contain_text("Best line: r2-")
     handle(page, "r2-").click()
     expect(page.locator("#verdict")).to_have_text("player 1 wins in 6 plies")
@@ -69,7 +33,7 @@ def test_marbles_are_marked_and_then_fall(page):
     position = Position.parse(SMALL)
     move = next(move for move in position.legal_moves() if position.drops(move))
     page.visit(SMALL)
-    expect(page.locator("#values button")).to_have_count(8)
+    expect(values(page)).to_have_count(8)
     handle(page, move).hover()
     expect(page.locator("#board .doomed")).to_have_count(len(position.drops(move)))
     page.evaluate(
@@ -83,7 +47,7 @@ def test_marbles_are_marked_and_then_fall(page):
 
 def test_the_keyboard_alone(page):
     page.visit(SMALL)
-    expect(page.locator("#values button")).to_have_count(8)
+    expect(values(page)).to_have_count(8)
     while not page.evaluate("document.activeElement.dataset.handle === 'r2-'"):
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
@@ -97,7 +61,7 @@ def test_the_keyboard_alone(page):
 def test_estimates_are_apart_and_a_stale_answer_is_dropped(page):
     page.visit(HARD_START)
     expect(page.locator("#verdict")).to_contain_text("not proved")
-    expect(page.locator("#values .pill:not(.unknown)")).to_have_count(0)
+    expect(values(page).locator(".pill:not(.unknown)")).to_have_count(0)
     with page.expect_event("requestfailed", lambda request: request.url.endswith("analyse")):
         page.click("#open-paste")
         page.fill("#paste textarea", "nonsense")
@@ -121,9 +85,9 @@ def test_a_new_game_against_engines_with_hints_off(page, server):
     page.get_by_label("Player 2", exact=True).select_option("easy")
     page.get_by_label("Player 3", exact=True).select_option("medium")
     page.locator("#board [data-move]").first.click()
-    expect(page.locator("#moves li")).to_have_count(3)
+    expect(moves(page)).to_have_count(3)
     expect(page.locator("#verdict")).to_have_text("Hints are off.")
-    expect(page.locator("#values button")).to_have_count(0)
+    expect(values(page)).to_have_count(0)
 
 
 def test_set_up_a_position_by_clicking(page):
@@ -143,7 +107,7 @@ def test_set_up_a_position_by_clicking(page):
 
 def test_review_download_and_link(page):
     page.visit(f"{SMALL} moves r1+ r2-")
-    expect(page.locator("#moves li")).to_have_count(2)
+    expect(moves(page)).to_have_count(2)
     page.click("#review")
     expect(page.locator("#comments")).to_contain_text("1. r1+ throws away a win: r2- keeps it")
     with page.expect_download() as download:
@@ -159,42 +123,68 @@ def test_review_download_and_link(page):
     expect(other.locator("#moves [aria-current=true]")).to_contain_text("r1+")
 
 
-def test_the_nine_looks_give_a_board_file(page):
+def mark_look(page, step, grid):
+    expect(page.locator("#instruction")).to_contain_text(f"Look {step} of 9")
+    for row, line in enumerate(grid, 1):
+        for column in (column for column, slot in enumerate(line, 1) if slot == "o"):
+            page.locator(f'#looks [data-cell="r{row}c{column}"]').click()
+
+
+def test_the_nine_looks_survive_a_reload_and_a_slip(page):
     board = Board(("xoxo", "oxxo"), ("xoox", "ooxo"))
     page.visit(SMALL)
-    expect(page.locator("#values button")).to_have_count(8)
     page.click("#open-looks")
     for side in ("rows", "columns", "marbles"):
         page.fill(f"#looks [name={side}]", "1" if side == "marbles" else "2")
+    page.fill("#looks [name=name]", "<b>attic</b>")
     expect(page.locator("#looks [data-cell]")).to_have_count(4)
-    expect(page.locator("#instruction")).to_contain_text("row's strip all the way to the right")
     for step, grid in enumerate(nine_looks(board).values(), 1):
-        page.get_by_label(f"Look {step}", exact=True).click()
-        expect(page.locator("#instruction")).to_contain_text(f"Look {step} of 9")
-        for cell in (f"r{r + 1}c{c + 1}" for r in (0, 1) for c in (0, 1) if grid[r][c] == "o"):
-            page.locator(f'#looks [data-cell="{cell}"]').click()
-    slip = page.locator('#looks [data-cell="r1c1"]')
-    slip.click()
-    page.click("#looks [name=finish]")
-    expect(page.locator("#looks .problem")).to_contain_text("contradict")
-    expect(page.locator("#look-steps .conflict")).not_to_have_count(0)
-    slip.click()
-    page.click("#looks [name=finish]")
+        mark_look(page, step, grid)
+        if step == 4:
+            page.reload()
+        if step < 9:
+            page.press("#looks [name=name]", "Enter")
+    page.locator('#looks [data-cell="r1c1"]').click()
+    page.click("#look-next")
+    expect(page.locator("#look-problem")).to_have_text(re.compile(r"r\dc\d in look \d is marked closed"))
+    named = re.search(r"look (\d)", page.inner_text("#look-problem"))[1]
+    expect(page.locator("#instruction")).to_contain_text(f"Look {named} of 9")
+    page.get_by_label("Look 9", exact=True).click()
+    expect(page.locator("#instruction")).to_contain_text("Look 9 of 9")
+    page.locator('#looks [data-cell="r1c1"]').click()
+    expect(page.locator("#look-problem")).to_be_empty()
+    page.click("#look-clear")
+    page.click("#look-clear")  # undoes it
+    page.click("#look-next")
+    expect(page.locator("#doubt-list button").first).to_contain_text("look")
     with page.expect_download() as download:
         page.click("#found [name=save]")
     assert nine_looks(Board.load(download.value.path())) == nine_looks(board)
     page.click("#found .primary")
     page.click("#new .primary")
-    expect(page.locator("#heading")).to_have_text(re.compile("board my set"))
+    expect(page.locator("#heading")).to_contain_text("board <b>attic</b>")
+    page.reload()
+    expect(page.locator("#heading")).to_contain_text("board <b>attic</b>")
+    page.click("#open-new")
+    expect(page.locator("#new [name=board] option:checked")).to_contain_text("<b>attic</b>")
+
+
+def test_looks_with_no_hole_make_no_board(page):
+    page.visit(SMALL)
+    page.click("#open-looks")
+    for step in range(1, 10):
+        expect(page.locator("#instruction")).to_contain_text(f"Look {step} of 9")
+        page.click("#look-next")
+    expect(page.locator("#look-problem")).to_contain_text("no hole is marked")
 
 
 def test_a_standoff_is_named_and_can_end_the_game(page):
     page.visit(" ".join(str(stalled_game()).split()))
     expect(page.locator("#standoff")).to_contain_text("nobody can force a win: this is a stand-off")
     expect(page.locator("#verdict")).to_have_text(re.compile(r"open.*; chances \d+% / \d+% / \d+%"))
-    expect(page.locator("#values .pill").first).to_have_text(re.compile(r"open, \d+% / \d+% / \d+%"))
+    expect(page.locator("#best .pill").first).to_have_text(re.compile(r"open, \d+% / \d+% / \d+%"))
     page.click("#standoff-end")
-    expect(page.locator("#verdict")).to_contain_text("shared by players 1, 2, and 3")
+    expect(page.locator("#verdict")).to_contain_text("shared by player 1, player 2, and player 3")
 
 
 def test_engines_alone_stop_at_a_standoff_until_told_to_play_on(page):
@@ -202,21 +192,222 @@ def test_engines_alone_stop_at_a_standoff_until_told_to_play_on(page):
     expect(page.locator("#standoff")).to_be_visible()
     for player in (3, 2, 1):
         page.get_by_label(f"Player {player}", exact=True).select_option("easy")
-    expect(page.locator("#verdict")).to_have_text("The engines stop here.")
-    expect(page.locator("#moves li")).to_have_count(15)
+    expect(page.locator("#engine-text")).to_have_text("The engines stop here.")
+    expect(moves(page)).to_have_count(15)
     page.click("#standoff-on")
-    expect(page.locator("#moves li").nth(15)).to_be_visible()
+    expect(moves(page).nth(15)).to_be_visible()
 
 
-def test_it_fits_a_phone(page):
-    page.set_viewport_size({"width": 360, "height": 700})
+@pytest.mark.parametrize(("width", "height"), [(320, 640), (390, 720)])
+def test_it_fits_a_phone(page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
     page.visit(Position.new("classic", players=4, seed=1, placed=True))
-    expect(page.locator("#values button").first).to_be_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.get_by_label("Name of player 1").fill("W" * 40)
+    page.get_by_label("Player 4", exact=True).select_option("medium")
+    expect(values(page).first).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.get_by_label("Player 4", exact=True).evaluate("list => list.scrollWidth <= list.clientWidth")
     for name in ("new", "editor", "paste", "looks"):
         page.click(f"#open-{name}")
-        expect(page.locator(f"dialog#{name}")).to_be_visible()
-        assert page.evaluate(
-            f"(dialog => dialog.scrollWidth <= dialog.clientWidth)(document.querySelector('dialog#{name}'))"
-        )
+        dialog = page.locator(f"dialog#{name}")
+        expect(dialog.locator(".picture svg" if name in ("editor", "looks") else "form")).to_be_visible()
+        assert dialog.evaluate("dialog => dialog.scrollWidth <= dialog.clientWidth")
+        if name == "looks":
+            expect(page.locator("#look-next")).to_be_in_viewport(ratio=1)
         page.keyboard.press("Escape")
+
+
+def test_variations_and_undo_never_lose_a_game(page):
+    page.visit(f"{SMALL} moves r2- r1+ c2+")
+    expect(moves(page)).to_have_count(3)
+    page.click("#first")
+    expect(page.locator("#verdict")).to_have_text("player 1 wins in 7 plies")
+    page.fill("#typed", "row 3 left")
+    page.press("#typed", "Enter")
+    expect(page.locator("#moves .variation [aria-current=true]")).to_contain_text("r3+")
+    expect(moves(page)).to_have_count(4)
+    with page.expect_download() as download:
+        page.click("#download")
+    assert Game.load(download.value.path()) == Game(SMALL, "r3+")
+    page.click("#promote")
+    expect(page.locator("#moves .variation button")).to_have_count(3)
+    page.locator("#moves .variation button").nth(1).click()
+    page.click("#delete")
+    expect(moves(page)).to_have_count(1)
+    page.click("#open-new")
+    page.click("#new .primary")
+    expect(moves(page)).to_have_count(0)
+    page.reload()
+    page.click("#undo")
+    expect(moves(page)).to_have_count(1)
+    page.go_back()
+    expect(moves(page)).to_have_count(4)
+    page.go_forward()
+    expect(moves(page)).to_have_count(1)
+    page.click("#redo")
+    expect(page.locator("#status-text")).to_contain_text("to place")
+    expect(page.locator("#redo")).to_be_disabled()
+
+
+def test_a_link_is_opened_on_top_of_the_last_game_and_can_be_pasted(page, server):
+    page.visit(f"{SMALL} moves r2- r1+")
+    expect(moves(page)).to_have_count(2)
+    link, other = page.url, page.context.new_page()
+    other.goto(f"{server.url}#game={SMALL}&ply=0")
+    expect(other.locator("#verdict")).to_have_text("player 1 wins in 7 plies")
+    other.click("#undo")
+    expect(moves(other)).to_have_count(2)
+    for text, count in ((f"{SMALL} moves r1+ # mine", 1), (link, 2)):
+        other.click("#open-paste")
+        other.keyboard.type(text)
+        other.click("#paste .primary")
+        expect(moves(other)).to_have_count(count)
+
+
+def test_a_game_of_four_against_slow_engines_with_a_reload(page):
+    page.visit(Position.new(players=4, marbles=2, seed=1))
+    page.uncheck("#hints")
+    page.get_by_label("Name of player 2").fill(NAME)
+    for player in (2, 3, 4):
+        page.get_by_label(f"Player {player}", exact=True).select_option("easy")
+    held = hold(page, "move")
+    page.locator("#board [data-move]").first.click()
+    expect(page.locator("#verdict")).to_have_text(f"{NAME} is thinking…")
+    page.locator("#board [data-move]").first.click()
+    expect(page.locator("#message")).to_contain_text("who is thinking")
+    expect(moves(page)).to_have_count(1)
+    wait_for(page, lambda: held)
+    page.unroute("**/api/move")
+    page.reload()
+    expect(moves(page)).to_have_count(4)
+    expect(page.locator("#verdict")).to_have_text("Hints are off.")
+    expect(page.get_by_label("Name of player 2")).to_have_value(NAME)
+
+    first = moves(page).first.inner_text()[-4:]
+    page.click("#first")
+    handle(page, first).click()
+    expect(page.locator("#moves [aria-current=true] small")).to_have_text(
+        "4."
+    )  # the engines have replied again
+
+
+def test_an_engine_that_is_seated_or_pasted_waits_to_be_let_go(page):
+    page.visit(SMALL)
+    asked = hold(page, "move")
+    page.get_by_label("Player 1", exact=True).focus()
+    for _ in range(3):
+        page.keyboard.press("ArrowDown")
+    page.click("#open-paste")
+    page.fill("#paste textarea", f"{SMALL} moves r2- r1+")
+    page.click("#paste .primary")
+    expect(page.locator("#verdict")).to_contain_text("player 1 wins")
+    assert not asked
+    page.unroute("**/api/move")
+    page.click("#engine-go")
+    expect(moves(page)).to_have_count(3)
+
+
+@pytest.mark.parametrize("route", ["choices", "load", "view", "standoff", "move", "analyse", "review"])
+def test_after_any_failed_request_retry_goes_on(page, route):
+    failures = []
+
+    def fail_once(request):
+        failures.append(route)
+        return request.abort() if len(failures) == 1 else request.continue_()
+
+    def succeed(condition):
+        wait_for(page, lambda: condition() or (page.is_visible("#retry") and page.click("#retry")))
+
+    page.route(f"**/api/{route}", fail_once)
+    page.visit(SMALL)
+    succeed(lambda: values(page).count() == 8 and not page.is_visible("#retry"))
+    page.get_by_label("Player 2", exact=True).select_option("medium")
+    handle(page, "r1+").click()
+    succeed(lambda: moves(page).count() == 2)
+    page.click("#review")
+    succeed(lambda: "throws away a win" in page.inner_text("#comments"))
+    assert len(failures) > 1
+    expect(page.locator("#failure")).to_be_hidden()
+
+
+def test_a_failed_move_leaves_the_handles_alive(page):
+    page.visit(SMALL)
+    expect(values(page)).to_have_count(8)
+    page.route("**/api/view", lambda request: request.fulfill(status=500, body="oops"), times=1)
+    handle(page, "r1+").click()
+    expect(page.locator("#failure")).to_contain_text("status 500")
+    handle(page, "r2-").click()
+    expect(page.locator("#verdict")).to_have_text("player 1 wins in 6 plies")
+    expect(page.locator("#failure")).to_be_hidden()
+
+
+def test_a_wait_is_called_what_it_is(page):
+    held = hold(page, "analyse")
+    with page.expect_response("**/api/status"):
+        page.visit(SMALL)
+    expect(page.locator("#message")).to_be_empty()
+    held.pop().fulfill(status=429, json={"error": "busy"})
+    expect(page.locator("#message")).to_contain_text("The server is busy")
+    page.route("**/api/status", lambda request: request.fulfill(json={"is_compiling": True}))
+    expect(page.locator("#message")).to_contain_text("Compiling")
+
+
+def test_it_thinks_longer_and_reviews_on_when_asked(page):
+    asked = []
+
+    def briefly(request):
+        asked.append(fields := request.request.post_data_json)
+        request.continue_(post_data=fields | ({"seconds": 1} if "seconds" in fields else {"unsettled": 60}))
+
+    page.route(re.compile("api/(analyse|review)"), briefly)
+    page.visit(f"{HARD_START} moves r6c7")
+    page.click("#think")
+    wait_for(page, lambda: len(asked) > 3)
+    assert [fields["seconds"] for fields in asked[:4]] == [1, 5, 20, 30]
+    page.uncheck("#hints")
+    page.click("#review")
+    expect(page.locator("#unsettled")).to_have_text("Not settled in the time: move 1.")
+    page.get_by_text("Go on reviewing").click()
+    wait_for(page, lambda: asked[-1].get("unsettled") == 1)
+
+
+def test_it_coaches(page):
+    page.visit(f"{SMALL} moves r1+")
+    expect(page.locator("#best button")).to_have_count(3)
+    expect(page.locator("#last-move")).to_contain_text("player 1 played r1+.")
+    expect(page.locator("#board .last")).to_have_count(1)
+    expect(page.locator("#chances")).to_have_attribute("aria-label", "player 1: 0%, player 2: 100%")
+    page.check("#threats")
+    expect(page.locator("#board .threatened")).not_to_have_count(0)
+    page.click("#review")
+    expect(page.locator("#comments")).to_contain_text("Player 2 punishes it with")
+    expect(page.locator("#plot polyline")).to_have_count(2)
+    page.visit(Position.new(seed=1))
+    expect(page.locator("#verdict")).to_contain_text("player 1 wins (book)")
+
+
+def test_the_move_list_follows_the_game(page):
+    game = Game(Position.new("classic", players=4, seed=1, placed=True))
+    for _ in range(60):
+        game = game.play(next(move for move in game.end.legal_moves() if not game.end.drops(move)))
+    page.visit(" ".join(str(game).split()))
+    page.uncheck("#hints")
+    is_in_list = "move => (box => Math.abs(move.getBoundingClientRect().top - box.top - 70) < 72)(moves.getBoundingClientRect())"
+    expect(moves(page)).to_have_count(60)
+    assert moves(page).last.evaluate(is_in_list) and not moves(page).first.evaluate(is_in_list)
+
+
+def test_set_up_keeps_a_start_and_refuses_an_empty_board(page):
+    page.visit(".../.../... 122/211 1 -,- 2,2")
+    page.click("#open-editor")
+    page.click("#editor .primary")
+    expect(page.locator("#undo")).to_be_enabled()
+    expect(page.locator("#status-text")).to_have_text("player 1 to place (in hand: 2, 2)")
+    page.visit(f"{SMALL} moves r2-")
+    expect(moves(page)).to_have_count(1)
+    page.click("#open-editor")
+    expect(page.get_by_label("Player 2 is to move")).to_be_checked()
+    page.click("#editor [name=clear]")
+    expect(page.get_by_label("Player 1 moved last")).to_have_value("")
+    page.click("#editor .primary")
+    expect(page.locator("#editor .problem")).to_contain_text("at least two players")

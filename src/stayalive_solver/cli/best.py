@@ -8,7 +8,7 @@ from ..game.board import Board
 from ..runtime.limits import MOVE_SECONDS
 from ..solver.engines import ENGINES
 from . import options
-from .output import progress_bar, say, say_board, say_json
+from .output import note_missing_locks, progress_bar, say, say_board, say_json
 
 
 @click.command("best", cls=options.TakesPosition)
@@ -34,4 +34,5 @@ def command(
         say_json(documents.best_move_document(found))
     else:
         say_board(position)
+        note_missing_locks(position, words[0])
         say("\n" + reports.best_move_text(found))

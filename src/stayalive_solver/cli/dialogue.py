@@ -7,22 +7,25 @@ import click
 
 from ..errors import StayAliveError
 from ..game.move import Move
-from ..game.text import LONGEST_LINE, clean, counted, plain, printable
+from ..game.text import LONGEST_LINE, clean, counted, plain, printable, with_names
 from ..study.sittings import Sitting
 from ..study.standoffs import NOTICE
-from ..views.reports import advice, verdict_of
+from ..views.captions import board_note, heading
+from ..views.reports import advice, hints_text
 from .options import check_output
-from .output import say, say_board
+from .output import board_text, say
 
 HELP = """\
 Place with a cell: r3c2 is row 3, column 2.
-Slide with a slider and a direction: r3+ is left, r3- right, c2+ up, c2- down.
+Slide with a slider and a direction: r3 left, or column 2 down.
+For short, r3+ is left, r3- right, c2+ up, and c2- down.
 Or type: hint, undo, moves, save FILE, help, quit."""
 
 
 def converse(sitting: Sitting, save: str | None) -> None:
     """However it ends, the record is printed."""
-    lines = _typed_lines()
+    lines, start = _typed_lines(), sitting.game.start
+    say("\n".join(filter(None, [heading(start.board, start.rules), board_note(start.board)])))
     try:
         while not (sitting.position.is_over or sitting.is_capped):
             if not sitting.has_person and sitting.is_standoff:
@@ -33,8 +36,7 @@ def converse(sitting: Sitting, save: str | None) -> None:
                 return
             if save is not None:
                 sitting.game.save(save)
-        say()
-        say_board(sitting.position)
+        _show(sitting)
         if sitting.is_capped:
             say(f"stopped at the cap of {counted(sitting.ply_cap, 'ply', 'plies')}, with no winner")
         elif not sitting.position.is_over:
@@ -44,9 +46,19 @@ def converse(sitting: Sitting, save: str | None) -> None:
         say(str(sitting.game).rstrip())
 
 
+def _tell(sitting: Sitting, text: str) -> None:
+    say(with_names(text, sitting.names))
+
+
+def _show(sitting: Sitting) -> None:
+    key = "  ".join(f"({player}) {name}" for player, name in enumerate(sitting.names, 1) if name)
+    say(f"\n{key}" if key else "")
+    _tell(sitting, board_text(sitting.position, header=False))
+
+
 def _sharing(sitting: Sitting) -> str:
-    *others, last = sitting.position.alive
-    return f"The game ends here, shared by players {', '.join(map(str, others))} and {last}."
+    *others, last = (sitting.names[player - 1] or f"player {player}" for player in sitting.position.alive)
+    return f"The game ends here, shared by {', '.join(others)} and {last}."
 
 
 def _typed_lines() -> Iterator[str]:
@@ -64,23 +76,25 @@ def _make(sitting: Sitting, move: Move) -> None:
     before = sitting.position
     sitting.play(move)
     dropped = [f"{Move(cell=cell)} (player {owner})" for cell, owner in before.drops(move).items()]
-    say(
+    _tell(
+        sitting,
         f"player {before.turn} plays {advice(move)}"
-        + (f", and drops {', '.join(dropped)}" if dropped else "")
+        + (f", and drops {', '.join(dropped)}" if dropped else ""),
     )
     for player in sorted(set(before.alive) - set(sitting.position.alive)):
-        say(f"player {player} is out")
+        _tell(sitting, f"player {player} is out")
 
 
 def _take_turn(sitting: Sitting, lines: Iterator[str]) -> bool:
     """Ask until the game changes. False if the person leaves."""
-    say()
-    say_board(sitting.position)
+    _show(sitting)
     game, is_standoff = sitting.game, sitting.is_standoff
     if is_standoff:
         say(f"{NOTICE} Type end to share the game, or play on.")
     while sitting.game is game:
-        click.echo(f"player {sitting.position.turn}, your move (or help)> ", nl=False)
+        click.echo(
+            with_names(f"player {sitting.position.turn}, your move (or help)> ", sitting.names), nl=False
+        )
         line = next(lines, "quit")
         try:
             if clean(line, "a move") in ("quit", "q", "exit"):
@@ -94,7 +108,7 @@ def _take_turn(sitting: Sitting, lines: Iterator[str]) -> bool:
                 return False
             _obey(sitting, line)
         except StayAliveError as error:
-            say(str(error))
+            _tell(sitting, str(error))
     return True
 
 
@@ -107,8 +121,7 @@ def _obey(sitting: Sitting, line: str) -> None:
     elif word == "undo":
         sitting.undo()
     elif word == "hint":
-        found = sitting.suggest()
-        say(f"try {advice(found.move)}; {verdict_of(found)}")
+        _tell(sitting, hints_text(sitting.hints()))
     elif word.split()[:1] == ["save"]:
         path = plain(line).strip()[len("save") :].strip().strip("\"'")
         if not path:

@@ -29,10 +29,26 @@ def say_json(document: dict[str, Any]) -> None:
     click.echo(json.dumps(document))
 
 
-def say_board(position: "Position") -> None:
+def board_text(position: "Position", header: bool = True) -> str:
     from ..views.terminal import render_text
 
-    click.echo(render_text(position, colour=not os.environ.get("NO_COLOR")))
+    return render_text(position, colour=not os.environ.get("NO_COLOR"), header=header)
+
+
+def say_board(position: "Position") -> None:
+    say(board_text(position))
+
+
+def note_missing_locks(position: "Position", text: str) -> None:
+    """Advice on a position that was copied in mid-game is wrong if a slider is in fact locked."""
+    from ..game.notation import read
+    from ..views.captions import NO_LOCK
+
+    if (
+        not (position.is_placing or position.is_over or any(position.last))
+        and read(text, position.board, position.rules).last is None
+    ):
+        say(NO_LOCK)
 
 
 def complain(message: str) -> None:

@@ -8,6 +8,7 @@ from ..errors import StayAliveError
 from ..game.board import Board
 from ..runtime.limits import MOVE_SECONDS
 from . import options
+from .output import note_missing_locks
 
 
 @click.command("play", cls=options.TakesPosition)
@@ -15,6 +16,7 @@ from . import options
 @click.option(
     "--seats", metavar="A,B,...", help="human or an engine, for each player; by default you against auto."
 )
+@click.option("--names", metavar="A,B,...", help="What to call the players.")
 @click.option("--resume", metavar="FILE", help="Go on from this game record.")
 @click.option("--save", metavar="FILE", help="Keep the record in this file after every move.")
 @options.board_and_rules
@@ -30,6 +32,7 @@ from . import options
 def command(
     words: tuple[str, ...],
     seats: str | None,
+    names: str | None,
     resume: str | None,
     save: str | None,
     board: Board | None,
@@ -49,7 +52,7 @@ def command(
     from ..study.sittings import HUMAN, Sitting
     from .dialogue import converse
 
-    names = seats.replace(",", " ").split() if seats else None
+    seated = seats.replace(",", " ").split() if seats else None
     sets_up = placed or any(value is not None for value in (players, marbles, notches))
     if sum((bool(words), resume is not None, sets_up)) > 1:
         raise StayAliveError(
@@ -60,7 +63,7 @@ def command(
     elif words:
         game = Game(options.read_position(words, board, rules))
     else:
-        players, seed = (len(names) if names else 2) if players is None else players, settings["seed"]
+        players, seed = (len(seated) if seated else 2) if players is None else players, settings["seed"]
         rules = rules or "standard"
         game = Game(
             Position.new(
@@ -75,4 +78,8 @@ def command(
         )
     if save is not None:
         options.check_output(save)
-    converse(Sitting(game, names or [HUMAN, *["auto"] * (game.start.players - 1)], **settings), save)
+    seated = seated or [HUMAN, *["auto"] * (game.start.players - 1)]
+    sitting = Sitting(game, seated, names=None if names is None else names.split(","), **settings)
+    if words:
+        note_missing_locks(game.start, words[0])
+    converse(sitting, save)

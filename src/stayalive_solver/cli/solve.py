@@ -14,7 +14,17 @@ from ..game.files import open_input, read_lines
 from ..game.notation import check_rules
 from ..runtime.limits import SOLVE_SECONDS, check_seconds
 from . import options
-from .output import BAD_INPUT, DONE, LIMIT_REACHED, complain, progress_bar, say, say_board, say_json
+from .output import (
+    BAD_INPUT,
+    DONE,
+    LIMIT_REACHED,
+    complain,
+    note_missing_locks,
+    progress_bar,
+    say,
+    say_board,
+    say_json,
+)
 
 if TYPE_CHECKING:
     from ..game.position import Position
@@ -78,11 +88,11 @@ def command(
             workers = connection.enter_context(open_workers(threads, memory, cluster=cluster))
             solve = partial(solve_on, workers, seconds=seconds, store=store)
         if position is not None:
-            return _solve_one(position, solve, as_json)
+            return _solve_one(position, words[0], solve, as_json)
         return _solve_file(file or "", read, solve, as_json)
 
 
-def _solve_one(position: "Position", solve: Callable[..., "Solution"], as_json: bool) -> int:
+def _solve_one(position: "Position", text: str, solve: Callable[..., "Solution"], as_json: bool) -> int:
     from ..views import documents, reports
 
     with progress_bar() as progress:
@@ -91,6 +101,7 @@ def _solve_one(position: "Position", solve: Callable[..., "Solution"], as_json: 
         say_json(documents.solution_document(solution))
     else:
         say_board(position)
+        note_missing_locks(position, text)
         say("\n" + reports.solution_text(solution))
     return LIMIT_REACHED if solution.reason else DONE
 

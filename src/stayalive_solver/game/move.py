@@ -39,8 +39,9 @@ class Move:
 
     @classmethod
     def parse(cls, text: str) -> "Move":
-        """Read `r3c2`, `r3+`, `c2-`, or the course's `h3o` and `v2i`."""
-        return read_move(clean(text, "a move")[:100].replace(" ", ""))
+        """Read `r3c2`, `r3+`, `c2-`, the course's `h3o` and `v2i`, or words such as `column 3 up`."""
+        words = clean(text, "a move")[:100]
+        return read_move(_from_words(words) or "".join(words.split(" ")))
 
     def describe(self) -> str:
         """The move in words, such as "slide column 2 down"."""
@@ -56,6 +57,20 @@ class Move:
 
     def __repr__(self) -> str:
         return f"Move.parse({str(self)!r})"
+
+
+def _from_words(text: str) -> str | None:
+    """The notation for a move that is typed as it is described."""
+    short = re.sub(r"^(slide|move|place)( on)?|[\s,.]", "", text)
+    short = re.sub(r"column|col", "c", short).replace("row", "r")
+    if not (found := re.fullmatch(r"([rc])(\d+)(?:tothe)?(left|right|up|down)", short)):
+        return short if re.fullmatch(r"r\d+c\d+|[rc]\d+[+-]", short) else None
+    layer, number, direction = found.groups()
+    for step, sign in ((1, "+"), (-1, "-")):
+        if _DIRECTIONS[layer, step] == direction:
+            return f"{layer}{number}{sign}"
+    ways = "a row slides left or right" if layer == "r" else "a column slides up or down"
+    raise NotationError(f"{quoted(text)} is not a move: {ways}")
 
 
 @lru_cache(maxsize=256)

@@ -5,6 +5,7 @@ fewest cells. So if that board opens a cell that was seen closed, no board fits 
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import product
 
 from ..errors import BoardError
@@ -66,6 +67,18 @@ def deduce(looks: Mapping[Look, str | Sequence[str]]) -> tuple[tuple[str, ...], 
         clash = f"{shut} is closed, but holes at {first} and {second} would open it"
         raise ContradictionError(f"the looks contradict each other: {clash}{more}", conflicts)
     return _patterns(across, height, width), _patterns(down, width, height)
+
+
+def doubtful(looks: Mapping[Look, Sequence[str]]) -> list[Sighting]:
+    """The sightings that no other bears out: if one were wrong, the looks would still fit a board."""
+    found = []
+    for look, grid in looks.items():
+        for row, column in product(range(len(grid)), range(len(grid[0]))):
+            line = grid[row][:column] + "ox"[grid[row][column] == "o"] + grid[row][column + 1 :]
+            with suppress(ContradictionError):
+                deduce({**looks, look: [*grid[:row], line, *grid[row + 1 :]]})
+                found.append((look, (row + 1, column + 1)))
+    return found
 
 
 def _read_grid(look: Look, grid: str | Sequence[str]) -> list[str]:

@@ -105,7 +105,8 @@ def pack(
     facts = kernel.facts_of(layout_for(board, rules, players), state)
     for bit in set_bits(state.occupied & facts.open_cells):
         raise ImpossiblePositionError(
-            f"the marble on {PLACEMENTS[bit]} is on an open cell, and would have fallen"
+            f"the marble on {PLACEMENTS[bit]} is on an open cell, and would have fallen; if you copied it "
+            "from a toy, that toy's hole patterns may differ from this board's"
         )
     if state.hand:
         _check_placing(held, turn, entries, len(set_bits(facts.legal)))

@@ -35,6 +35,9 @@ class Outcome(StrEnum):
 SCORES = {Outcome.WIN: 1.0, Outcome.DRAW: 0.0, Outcome.LOSS: -1.0}
 """The outcomes that have an exact score."""
 
+WORTH = SCORES | {Outcome.OPEN: 0.0}
+"""A move throws value away if it lowers this."""
+
 _RANKS = {Outcome.WIN: 0, Outcome.DRAW: 1, Outcome.OPEN: 2, Outcome.LOSS: 3}
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from ..errors import NotationError, quoted
 
@@ -45,3 +46,9 @@ def printable(text: str) -> str:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def with_names(text: str, names: Sequence[str | None]) -> str:
+    """Put each name that there is in place of "player 1", "player 2" and so on."""
+    named = dict(zip("1234", names, strict=False))
+    return re.sub(r"\b[Pp]layer ([1-4])\b", lambda found: named.get(found[1]) or found[0], text)

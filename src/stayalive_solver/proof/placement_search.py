@@ -89,6 +89,7 @@ class LocalSearch(PlacementSearch):
         super().__init__(claims, control)
         self._tablebase, self._keeps_all, self._prover = tablebase, keeps_all, cast(Prover | None, None)
         self._root, self._busy, self._copying = 0, set[int](), threading.Lock()
+        self._arrivals: dict[int, Iterator[int]] = {}
 
     def prover(self, state: State) -> Prover:
         """It is made for the first state that needs it."""
@@ -138,14 +139,20 @@ class LocalSearch(PlacementSearch):
 
     def _try(self, state: State, seat: int) -> int:
         """A proof that the other seat wins shows that this one does not, and by the same placements."""
-        prover, first = self.prover(state), self.likely_winner(state)
-        for cells, attacker in itertools.product(CELLS_TRIED, () if first == NOBODY else (first, 1 - first)):
-            (cell,) = prover.prove(
-                np.array([state], np.int64), attacker, SHARED._replace(cells=cells), seat=seat
-            ).tolist()
-            if cell != UNPROVED:
-                return cell
-        return UNPROVED
+        prover, first, states = self.prover(state), self.likely_winner(state), np.array([state], np.int64)
+        joined = next(self._arrivals.setdefault(question(state, seat), itertools.count()))
+        try:
+            for cells, attacker in itertools.product(
+                CELLS_TRIED, () if first == NOBODY else (first, 1 - first)
+            ):
+                effort = SHARED._replace(cells=cells)
+                if (
+                    cell := int(prover.prove(states, attacker, effort, seat=seat, joined=joined)[0])
+                ) != UNPROVED:
+                    return cell
+            return UNPROVED
+        finally:
+            self._arrivals.pop(question(state, seat), None)
 
     def _in_turn(self, children: Children, seat: int, spread: bool) -> Iterator[tuple[int, State]]:
         postponed = []

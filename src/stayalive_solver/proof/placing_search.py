@@ -20,6 +20,7 @@ GOAL = np.dtype(
         ("seat", np.int64),  # whose win the claims are about
         ("tries", np.int64),  # how many cells the attacker tries for a marble
         ("last_tries", np.int64),  # and for its last
+        ("joined", np.int64),  # how many threads were at work on the state before this one
         ("done", np.int64),  # how many of the states have their results
         ("leaves", np.int64),  # how many have been searched
         ("answer", np.int64),  # of the last claim that was made or found
@@ -33,6 +34,7 @@ CLAIM_WORDS = 4
 UNPROVED = NO_MOVE - 1
 
 _ANSWERED, _GAVE_UP = 2, 128
+_FEWEST_SHARED, _APART = 3, 5  # marbles in hand, and places in the order of the cells
 
 
 class Journal(NamedTuple):
@@ -91,35 +93,16 @@ def _known_cell(layout: Record, search: Search, goal: Record, state: State, free
     return NO_MOVE
 
 
-@subroutine
-def _prove(layout: Record, search: Search, goal: Record, journal: Journal, state: State) -> int:
-    attacker, result, answer = search.task.attacker, _known(search, goal, state), NO_MOVE
-    if result != UNDECIDED:
-        return result
-    free, is_attacking, hand = (
-        legal_moves(layout, state),
-        state.turn == attacker,
-        (state.hand + (state.hand >> 8)) & 63,
-    )
-    if not state.hand:
-        result, goal.leaves = prove_sliding(layout, search, state), goal.leaves + 1
-    else:
-        known, tries = _known_cell(layout, search, goal, state, free) if is_attacking else NO_MOVE, 0
-        for place in range(-1, goal.cells):
-            cell = goal.order[place] if place >= 0 else known if is_attacking else goal.refuters[hand]
-            if cell != NO_MOVE and (free >> cell) & 1:
-                result, free = (
-                    _prove(layout, search, goal, journal, play(layout, state, cell)),
-                    free ^ 1 << cell,
-                )
-                answer, tries = cell if is_attacking else NO_MOVE, tries + 1
-                if is_attacking and (
-                    result != FAILED or tries == (goal.tries if hand > 2 else goal.last_tries)
-                ):
-                    break
-                if not is_attacking and result != PROVED:
-                    goal.refuters[hand] = cell
-                    break
+@inline
+def _cell_at(goal: Record, place: int, is_shared: bool) -> int:
+    """Where every cell must be looked at, a thread that joins others works from the other end."""
+    if is_shared and goal.joined:
+        place = (goal.cells - 1 - place + _APART * (goal.joined - 1)) % goal.cells
+    return goal.order[place]
+
+
+@inline
+def _settle(search: Search, goal: Record, journal: Journal, state: State, result: int, answer: int) -> int:
     if (
         result == PROVED
         and state.hand
@@ -128,13 +111,36 @@ def _prove(layout: Record, search: Search, goal: Record, journal: Journal, state
     ):
         return PAUSED
     if result <= PROVED:
-        goal.answer = answer
-        remember(
-            search.memo,
-            _key_of(state, goal, attacker),
-            _ANSWERED + answer if result == PROVED else _failure(goal, state, attacker),
-        )
+        attacker, goal.answer = search.task.attacker, answer
+        fact = _ANSWERED + answer if result == PROVED else _failure(goal, state, attacker)
+        remember(search.memo, _key_of(state, goal, attacker), fact)
     return result
+
+
+@subroutine
+def _prove(layout: Record, search: Search, goal: Record, journal: Journal, state: State) -> int:
+    result, is_attacking = _known(search, goal, state), state.turn == search.task.attacker
+    if result != UNDECIDED:
+        return result
+    if not state.hand:
+        goal.leaves += 1
+        return _settle(search, goal, journal, state, prove_sliding(layout, search, state), NO_MOVE)
+    free, hand, tried = legal_moves(layout, state), (state.hand + (state.hand >> 8)) & 63, 0
+    first = _known_cell(layout, search, goal, state, free) if is_attacking else goal.refuters[hand]
+    for place in range(-1, goal.cells):
+        cell = first if place < 0 else _cell_at(goal, place, hand >= _FEWEST_SHARED and not is_attacking)
+        if cell == NO_MOVE or not (free >> cell) & 1:
+            continue
+        result = _prove(layout, search, goal, journal, play(layout, state, cell))
+        free, tried = free ^ 1 << cell, tried + 1
+        if is_attacking and (result != FAILED or tried == (goal.tries if hand > 2 else goal.last_tries)):
+            return _settle(search, goal, journal, state, result, cell)
+        if not is_attacking and result != PROVED:
+            goal.refuters[hand] = cell
+            break
+        if _known(search, goal, state) != UNDECIDED:  # another thread has settled it
+            return _prove(layout, search, goal, journal, state)
+    return _settle(search, goal, journal, state, result, NO_MOVE)
 
 
 @inline

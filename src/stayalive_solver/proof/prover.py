@@ -126,7 +126,14 @@ class Prover:
         return self._desk().builder
 
     def prove(
-        self, states: Array, attacker: int, effort: Effort, *, seat: int = 0, must_drop: bool = False
+        self,
+        states: Array,
+        attacker: int,
+        effort: Effort,
+        *,
+        seat: int = 0,
+        must_drop: bool = False,
+        joined: int = 0,
     ) -> Array:
         """The answers of `prove_each`, or LimitError. Claims are made about the win of `seat`."""
         (work, task, frames, goal, builder), tablebase, control = self._desk(), self._tablebase, self._control
@@ -136,7 +143,7 @@ class Prover:
             task[name] = getattr(effort, name)
         task["allowance"] = min(2**40, effort.allowance * _GROWTH**self._marbles)
         task["attacker"], task["must_drop"], goal["seat"], goal["done"] = attacker, must_drop, seat, 0
-        goal["tries"], goal["last_tries"] = effort.cells
+        (goal["tries"], goal["last_tries"]), goal["joined"] = effort.cells, joined
         with tablebase.lock.shared(control.stop):
             while True:
                 task["nodes"], task["blocks"], task["logged"], task["most_work"] = 0, 0, 0, control.nodes_left

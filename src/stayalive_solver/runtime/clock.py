@@ -32,6 +32,11 @@ _compiling = _CompileTimer()
 event.register("numba:compiler_lock", _compiling)
 
 
+def is_compiling() -> bool:
+    """Whether some thread has been in the compiler for longer than it takes to load from the cache."""
+    return _compiling.seconds() - _compiling._state[0] > 0.5
+
+
 class Clock:
     def __init__(self, limit: float = math.inf) -> None:
         self.limit = limit

@@ -1,10 +1,12 @@
 """All that can be said of a position in a given time: proofs where possible, and estimates for the rest."""
 
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
 from ..game.crossing import solution_of
+from ..game.move import Move
 from ..game.position import Position, as_position
 from ..game.results import (
     SCORES,
@@ -119,6 +121,8 @@ def analyse(
 def _exact_chances(position: Position, value: MoveValue) -> Chances:
     """Where a move's value settles them."""
     sharing = [value.winner] if value.winner else position.play(value.move).alive
+    if value.outcome == Outcome.LOSS and not value.winner:
+        return ()  # its maker is out, and the rest of the game may not have been solved
     return (
         tuple((player in sharing) / len(sharing) for player in range(1, position.players + 1))
         if len(sharing) < 3
@@ -126,9 +130,22 @@ def _exact_chances(position: Position, value: MoveValue) -> Chances:
     )
 
 
+def _with_suicides(solution: Solution, moves: Iterable[Move]) -> Solution:
+    """A move that puts its maker out is a loss, whatever else is known."""
+    position, solved = solution.position, {value.move for value in solution.moves}
+    reached = {move: position.play(move) for move in moves if move not in solved}
+    losses = tuple(
+        MoveValue(move, Outcome.LOSS, end.winner, 1 if end.is_over else None)
+        for move, end in reached.items()
+        if position.turn not in end.alive and end.winner != position.turn
+    )
+    return replace(solution, moves=solution.moves + losses)
+
+
 def _analysis(solution: Solution, found: BestMove | None) -> Analysis:
     position = solution.position
     guesses = {estimate.move: estimate for estimate in (found.moves if found else ())}
+    solution = _with_suicides(solution, guesses)
     moves = tuple(
         replace(
             value, chances=_exact_chances(position, value) or getattr(guesses.get(value.move), "chances", ())

@@ -11,20 +11,19 @@ from ..game.files import FilePath
 from ..game.move import Move
 from ..game.position import Position
 from ..game.record import Game
-from ..game.results import SCORES, Chances, MoveValue, Outcome, describe_chances, outcome_of, percent
+from ..game.results import WORTH, Chances, MoveValue, Outcome, describe_chances, outcome_of, percent
 from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.progress import Reporter
 from ..solver.api import Solver, as_solver
 from .analysis import Analysis, analyse
+from .explanations import Explanation, facts_about, punishment
 
 LARGE_FALL, SMALL_FALL = 0.25, 0.10
 """A mover's chance that falls by the first is a mistake. By the second, it is if half of it is gone."""
 
 IDLE_MOVES = 3
 """After so many moves running that bring a win no nearer, the winner is going round in circles."""
-
-_WORTH = SCORES | {Outcome.OPEN: 0.0}
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,7 @@ class ReviewedMove:
     better: Move | None
     circling_since: int | None = None
     """For a winner who goes round in circles: the number of their last move that brought the win nearer."""
+    explanation: Explanation | None = field(default=None, compare=False, repr=False)
 
     @property
     def proved(self) -> bool:
@@ -102,6 +102,11 @@ class Review:
         """The last mistake: after it, nobody changed the game's value again."""
         return next((move for move in reversed(self.moves) if move.is_mistake), None)
 
+    @property
+    def unsettled(self) -> tuple[ReviewedMove, ...]:
+        """The moves that the time did not suffice to prove right or wrong."""
+        return tuple(move for move in self.moves if not move.proved)
+
     def describe(self) -> str:
         """What decided the game, and who went round in circles."""
         circling = {move.player: move.circling_since for move in reversed(self.moves) if move.circling_since}
@@ -124,7 +129,7 @@ class Review:
 
 
 def _proved(outcome: Outcome, plies: int | None, chances: Chances, winner: int | None) -> Value:
-    return Value(outcome, _WORTH[outcome], plies, chances, winner)
+    return Value(outcome, WORTH[outcome], plies, chances, winner)
 
 
 def _loses_value(before: Value, after: Value) -> bool:
@@ -176,7 +181,10 @@ def _judge(number: int, move: Move, here: Analysis, there: Analysis) -> Reviewed
         and before.plies != after.plies
     )
     better = solution.best if is_mistake or (is_slower and move != solution.best) else None
-    return ReviewedMove(number, solution.position.turn, move, before, after, is_mistake, better)
+    explanation = facts_about(solution.position, move, punishment(solution, there.solution))
+    return ReviewedMove(
+        number, solution.position.turn, move, before, after, is_mistake, better, None, explanation
+    )
 
 
 def _with_circling(moves: Iterable[ReviewedMove], game: Game) -> Iterator[ReviewedMove]:

@@ -8,14 +8,30 @@ from ..game.files import FilePath
 from ..game.move import Move
 from ..game.position import Position
 from ..game.record import Game
-from ..game.results import BestMove, Outcome
+from ..game.results import BestMove, MoveEstimate, MoveValue, Outcome
+from ..game.text import printable
 from ..runtime import limits
 from ..solver.api import Solver
 from ..solver.engines import check_engine
+from .analysis import analyse
+from .explanations import Explanation, explain_values
 from .players import Player, ask, name_of
 from .standoffs import is_standoff
 
 HUMAN = "human"
+_HINTS, _LONGEST_NAME = 3, 40
+
+
+def _checked_names(names: Sequence[str | None] | None, players: int) -> tuple[str | None, ...]:
+    given = () if names is None else limits.listed("names", names)
+    if len(given) > players:
+        raise StayAliveError(f"the game has {players} players, but there are {len(given)} names")
+    for name in given:
+        if name is not None and (not isinstance(name, str) or len(name) > _LONGEST_NAME):
+            raise StayAliveError(f"a name is text of at most {_LONGEST_NAME} characters, not {quoted(name)}")
+    return tuple(
+        printable((name or "").strip()) or None for name in (*given, *[None] * (players - len(given)))
+    )
 
 
 class Sitting:
@@ -29,6 +45,7 @@ class Sitting:
         game: Game | Position | str,
         seats: Sequence[Player],
         *,
+        names: Sequence[str | None] | None = None,
         seconds: float | None = None,
         nodes: int | None = None,
         seed: int | None = None,
@@ -44,6 +61,7 @@ class Sitting:
                 f"the game has {players} players, so it needs {players} seats, not {quoted(seats)}"
             )
         self.seats = tuple(seat if callable(seat) else check_engine(seat, also=HUMAN) for seat in seats)
+        self.names = _checked_names(names, players)
         self._seconds, self._nodes = limits.check_budget(seconds, nodes, limits.MOVE_SECONDS)
         self.ply_cap = limits.whole_number("the ply cap", ply_cap)
         self._generator, self._solver = random.Random(limits.check_seed(seed)), Solver(book=store)
@@ -90,6 +108,14 @@ class Sitting:
         return self._solver.best_move(
             self.position, engine=engine, seconds=self._seconds, nodes=self._nodes, seed=seed
         )
+
+    def hints(self) -> list[tuple[MoveValue | MoveEstimate, Explanation]]:
+        """The best three moves, each with its value and what it does."""
+        seconds = self._seconds or limits.MOVE_SECONDS
+        found = analyse(self.position, seconds=seconds, solver=self._solver)
+        values = found.values[:_HINTS]
+        explained = explain_values(found.solution, [value.move for value in values], self._solver, seconds)
+        return list(zip(values, explained, strict=True))
 
     def undo(self) -> None:
         """Take back the last move that a person made, and the engines' moves since."""

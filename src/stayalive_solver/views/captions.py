@@ -4,6 +4,8 @@ from ..game.board import BUILT_IN, Board, label_of
 from ..game.position import Position
 from ..game.results import MoveEstimate, MoveValue, Outcome, describe_chances
 
+NO_LOCK = "No last moves were given, so no slider is taken to be locked."
+
 
 def heading(board: Board, rules: str) -> str:
     return f"board {label_of(board)}, {rules} rules"
@@ -21,8 +23,9 @@ def status(position: Position) -> str:
         return f"player {position.winner} has won"
     if position.is_placing:
         return f"player {position.turn} to place (in hand: {', '.join(map(str, position.hand))})"
-    out = [str(player) for player in range(1, position.players + 1) if player not in position.alive]
-    return f"player {position.turn} to slide" + (f" (out: {', '.join(out)})" if out else "")
+    out = [f"player {player}" for player in range(1, position.players + 1) if player not in position.alive]
+    fallen = f" ({' and '.join(out)} {'is' if len(out) == 1 else 'are'} out)" if out else ""
+    return f"player {position.turn} to slide{fallen}"
 
 
 def value_in_words(value: MoveValue | MoveEstimate) -> str:

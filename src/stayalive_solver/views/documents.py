@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ..game.move import Move
 from ..game.position import Position
 from ..game.results import BestMove, MoveEstimate, MoveValue, Solution
+from ..study.explanations import facts_about
 
 if TYPE_CHECKING:
     from ..proof.verification import Verification
@@ -58,6 +59,7 @@ def solution_document(solution: Solution) -> Document:
         "winner": solution.winner,
         "plies": solution.plies,
         "best": _text(solution.best),
+        "explanation": solution.best and facts_about(solution.position, solution.best).describe(),
         "line": _texts(solution.line),
         "reason": solution.reason,
         "seconds": round(solution.seconds, 4),
@@ -71,6 +73,7 @@ def best_move_document(found: BestMove) -> Document:
         "method": found.method,
         "seconds": round(found.seconds, 4),
         "move": str(found.move),
+        "explanation": facts_about(found.position, found.move).describe(),
         "proved": found.proved,
         "outcome": found.outcome,
         "score": found.score,
@@ -111,6 +114,7 @@ def _of_reviewed(item: "ReviewedMove") -> Document:
         "circling_since": item.circling_since,
         "better": _text(item.better),
         "comment": item.describe(),
+        "explanation": item.explanation and item.explanation.describe(),
     }
 
 
@@ -120,6 +124,7 @@ def review_document(review: "Review") -> Document:
         "winner": review.game.end.winner,
         "deciding": deciding and deciding.number,
         "summary": review.describe(),
+        "unsettled": [item.number for item in review.unsettled],
         "seconds": round(review.seconds, 4),
         "moves": [_of_reviewed(item) for item in review.moves],
     }

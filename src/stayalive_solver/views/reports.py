@@ -7,9 +7,11 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from ..game.move import Move
-from ..game.results import BestMove, Outcome, Solution, percent
+from ..game.results import BestMove, MoveEstimate, MoveValue, Outcome, Solution, percent
 from ..game.text import counted, printable
-from .captions import heading
+from ..proof.book import from_the_book
+from ..study.explanations import Explanation, facts_about
+from .captions import heading, value_in_words
 
 if TYPE_CHECKING:
     from ..proof.verification import Verification
@@ -23,6 +25,23 @@ _MOST_LISTED = 10
 
 def advice(move: Move) -> str:
     return f"{move} ({move.describe()})"
+
+
+def _indented(text: str, indent: str = "  ") -> str:
+    return textwrap.fill(
+        text, _WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
+    )
+
+
+def hints_text(hints: Sequence[tuple[MoveValue | MoveEstimate, Explanation]]) -> str:
+    lines = []
+    for place, (value, explanation) in enumerate(hints):
+        is_book = not place and from_the_book(explanation.position) is not None
+        lines.append(
+            f"{'or ' if place else 'try'} {advice(value.move)}: {value_in_words(value)}{' (book)' * is_book}"
+        )
+        lines.append(_indented(explanation.describe(), "      "))
+    return "\n".join(lines)
 
 
 def _wrapped(label: str, moves: Iterable[Move]) -> str:
@@ -47,6 +66,7 @@ def solution_text(solution: Solution) -> str:
         return lines[0]
     unknown, position = solution.outcome == Outcome.UNKNOWN, solution.position
     lines.append(f"{'suggested' if unknown else 'best'} move: {advice(solution.best)}")
+    lines.append(_indented(facts_about(position, solution.best).describe()))
     if len(solution.line) > 1 and not unknown:
         lines.append(_wrapped("best line: ", solution.line))
     if solution.moves:
@@ -102,7 +122,11 @@ def verdict_of(found: BestMove) -> str:
 
 def best_move_text(found: BestMove) -> str:
     method = found.engine if found.method == found.engine else f"{found.engine} ({found.method})"
-    lines = [f"best move: {advice(found.move)}", f"for player {found.position.turn}, {verdict_of(found)}"]
+    lines = [
+        f"best move: {advice(found.move)}",
+        _indented(facts_about(found.position, found.move).describe()),
+    ]
+    lines.append(f"for player {found.position.turn}, {verdict_of(found)}")
     if len(found.line) > 1:
         lines.append(_wrapped("line: ", found.line))
     lines.append(f"{method}: depth {found.depth}, {counted(found.nodes, 'node')}, {found.seconds:.2f} s")
@@ -164,6 +188,14 @@ def review_text(review: "Review") -> str:
     lines = [heading(start.board, start.rules), "", *_table(rows, right=(0,)), ""]
     if any("%" in item.before.describe() + item.after.describe() for item in review.moves):
         lines.append("Percentages are estimates of each player's chance, in the order of their numbers.")
+    for item in review.moves:
+        if item.is_mistake and item.explanation and item.better:
+            better = facts_about(item.explanation.position, item.better)
+            lines += [f"{item.number}. {item.move}?", _indented(item.explanation.describe(), "      ")]
+            lines += [f"   better is {item.better}", _indented(better.describe(), "      "), ""]
+    if review.unsettled:
+        numbers = ", ".join(str(item.number) for item in review.unsettled)
+        lines.append(textwrap.fill(f"Not settled in the time, so raise --seconds for: {numbers}.", _WIDTH))
     ending = f"player {review.game.end.winner} won" if review.game.end.is_over else "the game is not over"
     return "\n".join([*lines, f"{ending}; {review.describe()}"])
 

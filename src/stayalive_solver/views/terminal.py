@@ -9,8 +9,11 @@ PLAYER_COLOURS = ("bright_blue", "bright_yellow", "bright_green", "bright_magent
 _CELL = 4
 
 
-def render_text(position: Position | str, *, colour: bool = False) -> str:
-    """The marbles, the open cells, each slider's notch, the locks and who moves."""
+def render_text(position: Position | str, *, colour: bool = False, header: bool = True) -> str:
+    """The marbles, the open cells, each slider's notch, the locks and who moves.
+
+    A `header` names the board.
+    """
     position = as_position(position)
     board, (row_notches, column_notches) = position.board, position.notches
     marbles, holes, locked = position.marbles, position.open_cells, position.locked
@@ -25,7 +28,7 @@ def render_text(position: Position | str, *, colour: bool = False) -> str:
 
     columns, margin = range(1, board.width + 1), " " * 9
     edge = f"{margin}+{'-' * (_CELL * board.width + 1)}+"
-    lines = [heading(board, position.rules), *filter(None, [board_note(board)]), ""]
+    lines = [heading(board, position.rules), *filter(None, [board_note(board)]), ""] if header else []
     lines.append(f"{margin} " + "".join(slider(f"c{column}") for column in columns))
     lines += ["    notch " + "".join(f"  {notch} " for notch in column_notches), edge]
     for row, notch in enumerate(row_notches, 1):

@@ -18,6 +18,7 @@ from starlette.types import ASGIApp
 from ..errors import StayAliveError
 from ..game.board import Board
 from ..game.files import FilePath
+from ..runtime.clock import is_compiling
 from ..runtime.limits import usable_memory
 from ..solver.api import Solver
 from ..views.documents import Document
@@ -104,6 +105,7 @@ def make_app(
     choices = playing.choices(board, rules) | {"strengths": list(thinking.STRENGTHS)}
     quick: dict[str, Callable[[Fields], Document]] = {
         "choices": lambda _: choices,
+        "status": lambda _: {"is_compiling": is_compiling()},
         "new": playing.new_game,
         "load": playing.load_game,
         "view": playing.view,

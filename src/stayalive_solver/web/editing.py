@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from ..errors import StayAliveError, quoted
+from ..errors import BoardError, StayAliveError, quoted
 from ..game import board_file
 from ..game.board import Board
 from ..game.move import LONGEST_SIDE, Move
 from ..game.notation import Cell
-from ..game.observations import LOOKS, instruction
+from ..game.observations import LOOKS, ContradictionError, Sighting, doubtful, instruction
 from ..game.packing import MOST_PLAYERS
 from ..game.position import Position
 from ..runtime.limits import whole_number
@@ -57,16 +57,12 @@ def edit_draft(fields: Fields) -> Document:
     )
     position, problem = None, None
     try:
-        position = str(
-            Position.build(
-                board=board,
-                rules=rules,
-                notches=empty.notches,
-                marbles=marbles,
-                turn=turn,
-                last=last,
-                hand=hand,
-            )
+        built = Position.build(
+            board=board, rules=rules, notches=empty.notches, marbles=marbles, turn=turn, last=last, hand=hand
+        )
+        position = str(built)
+        problem = (
+            "a game needs marbles of at least two players, on the grid or in hand" if built.is_over else None
         )
     except StayAliveError as error:
         problem = str(error)
@@ -122,7 +118,21 @@ def deduce_board(fields: Fields) -> Document:
         for look, holes in zip(LOOKS, _holes(fields), strict=True)
     }
     name, marbles = fields.required("name", str), fields.required("marbles", int)
-    return board_choice(Board.from_observations(looks, name=name, marbles=marbles))
+    try:
+        board = Board.from_observations(looks, name=name, marbles=marbles)
+    except ContradictionError as error:
+        shut, first, second = (
+            f"{each['cell']} in look {each['step'] + 1}" for each in map(_sighting, error.conflicts[0])
+        )
+        message = f"{shut} is marked closed, but the holes at {first} and {second} would open it: look at those three again"
+        raise ContradictionError(message, error.conflicts) from None
+    if "o" not in "".join(board.rows):
+        raise BoardError("no hole is marked in any look: click each cell where you can see right through")
+    return board_choice(board) | {"doubts": list(map(_sighting, doubtful(looks)))}
+
+
+def _sighting(sighting: Sighting) -> Document:
+    return {"step": LOOKS.index(sighting[0]), "cell": str(Move(cell=sighting[1]))}
 
 
 def read_board(fields: Fields) -> Document:

@@ -1,11 +1,14 @@
 """The answers that start, load and show a game."""
 
 from ..game.board import BUILT_IN, Board
+from ..game.crossing import Verdict, solution_of
 from ..game.move import Move
 from ..game.notation import RULES, check_rules
 from ..game.position import Position
 from ..game.record import Game
+from ..proof.book import from_the_book
 from ..runtime.limits import PLY_CAP
+from ..study.explanations import facts_about, under_threat
 from ..views.captions import board_note, heading, status
 from ..views.documents import Document, position_document
 from ..views.svg import render_svg
@@ -56,17 +59,35 @@ def view(fields: Fields) -> Document:
     """A position, after the move if one is given."""
     position, text = fields.position(), fields.optional("move", str)
     played = None if text is None else Move.parse(text)
-    fallen = _cells(position, played) if played else []
+    about = played and {
+        "move": str(played),
+        "slider": played.slider,
+        "step": played.step,
+        "fallen": _cells(position, played),
+        "explanation": facts_about(position, played).describe(),
+    }
     position = position.play(played) if played else position
+    book = from_the_book(position)
     return position_document(position) | {
-        "played": played
-        and {"move": str(played), "slider": played.slider, "step": played.step, "fallen": fallen},
+        "threatened": [str(Move(cell=cell)) for cell in under_threat(position)],
+        "book": book and _book_move(position, book),
+        "assumes_no_lock": not (position.is_placing or position.is_over or any(position.last)),
+        "played": about,
         "heading": heading(position.board, position.rules),
         "board_text": str(position.board),
         "note": board_note(position.board),
         "status": status(position),
         "drops": {str(move): _cells(position, move) for move in position.legal_moves()},
         "svg": render_svg(position, patterns=fields.flag("patterns"), caption=""),
+    }
+
+
+def _book_move(position: Position, verdict: Verdict) -> Document:
+    solution = solution_of(position, verdict)
+    return {
+        "verdict": f"{solution.describe()} (book)",
+        "outcome": solution.outcome,
+        "move": str(solution.best),
     }
 
 

@@ -19,7 +19,10 @@ from .app import make_app
 def _listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, whole_number("the port", port, 0, 65535)), family=family)
+        listener = socket.create_server((host, whole_number("the port", port, 0, 65535)), family=family)
+        # Connections inherit it. Without it, an answer's body waits 40 ms for its headers to be acknowledged.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise StayAliveError(

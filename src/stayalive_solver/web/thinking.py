@@ -8,6 +8,7 @@ from ..game.results import MoveEstimate, MoveValue, Outcome
 from ..runtime.limits import MOVE_SECONDS, whole_number
 from ..solver.api import Solver
 from ..study.analysis import analyse
+from ..study.explanations import Explanation, explain_values, facts_about
 from ..study.reviews import review
 from ..study.standoffs import NOTICE, is_standoff
 from ..views.captions import value_in_words
@@ -18,6 +19,7 @@ from .fields import Fields
 LONGEST_ANALYSIS = 30
 LONGEST_REVIEW = 60
 MOST_REVIEWED_MOVES = 1000
+_SECONDS_FOR_REPLIES = 0.2
 
 STRENGTHS: dict[str, dict[str, Any]] = {
     "easy": {"engine": "mcts", "nodes": 12},
@@ -26,8 +28,8 @@ STRENGTHS: dict[str, dict[str, Any]] = {
 }
 
 
-def _of_value(value: MoveValue | MoveEstimate) -> Document:
-    about = {"move": str(value.move), "words": value.move.describe()}
+def _of_value(value: MoveValue | MoveEstimate, explanation: Explanation) -> Document:
+    about = {"move": str(value.move), "words": value.move.describe(), "explanation": explanation.describe()}
     outcome = value.outcome if isinstance(value, MoveValue) else Outcome.UNKNOWN
     return about | {"outcome": outcome, "value": value_in_words(value), "chances": value.chances}
 
@@ -36,13 +38,16 @@ def analysis(fields: Fields, solver: Solver, stop: threading.Event) -> Document:
     position, patterns = fields.position(), fields.flag("patterns")
     seconds = whole_number("seconds", fields.required("seconds", int), most=LONGEST_ANALYSIS)
     found = analyse(position, seconds=seconds, solver=solver, stop=stop)
+    explained = explain_values(
+        found.solution, [value.move for value in found.values], solver, _SECONDS_FOR_REPLIES
+    )
     return {
         "verdict": found.describe(),
         "outcome": found.solution.outcome,
         "chances": found.chances,
         "is_complete": not found.estimates,
         "line": [str(move) for move in found.solution.line],
-        "values": [_of_value(value) for value in found.values],
+        "values": list(map(_of_value, found.values, explained)),
         "svg": render_svg(position, values=found.values, patterns=patterns, caption=""),
     }
 
@@ -64,8 +69,20 @@ def game_review(fields: Fields, solver: Solver, stop: threading.Event) -> Docume
     game = fields.game()
     if len(game.moves) > MOST_REVIEWED_MOVES:
         raise StayAliveError(f"the page reviews at most {MOST_REVIEWED_MOVES:,} moves: use stayalive review")
-    result = review(
-        game, seconds=min(MOVE_SECONDS, LONGEST_REVIEW / len(game.positions)), solver=solver, stop=stop
-    )
+    seconds = min(MOVE_SECONDS, LONGEST_REVIEW / len(game.positions))
+    if (unsettled := fields.optional("unsettled", int)) is not None:
+        # To go on. What the last review proved is still in the solver, and costs little.
+        seconds = min(LONGEST_ANALYSIS, LONGEST_REVIEW / whole_number("unsettled", unsettled))
+    cap = threading.Timer(2 * LONGEST_REVIEW, stop.set)
+    cap.daemon = True
+    cap.start()
+    try:
+        result = review(game, seconds=seconds, solver=solver, stop=stop)
+    finally:
+        cap.cancel()
     words = [f"{item.before.describe()} → {item.after.describe()}" for item in result.moves]
-    return review_document(result) | {"changes": words}
+    better = [
+        item.better and facts_about(before, item.better).describe()
+        for item, before in zip(result.moves, game.positions, strict=False)
+    ]
+    return review_document(result) | {"changes": words, "better_explanations": better}

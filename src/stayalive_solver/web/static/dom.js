@@ -2,8 +2,7 @@
 
 export const byId = (id) => document.getElementById(id);
 
-export function make(tag, attributes = {}, ...children) {
-  const element = document.createElement(tag);
+function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (value !== undefined && value !== false) element.setAttribute(name, value);
@@ -12,11 +11,31 @@ export function make(tag, attributes = {}, ...children) {
   return element;
 }
 
+export const make = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+
+export const shape = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
 export const marble = (player) => make("span", { class: "marble", "data-player": player }, String(player));
+
+/** A screen reader reads a live region out whenever it is written to. */
+export function setText(id, text) {
+  if (byId(id).textContent !== (text ?? "")) byId(id).textContent = text ?? "";
+}
+
+const drawnFrom = new WeakMap();
+
+/** Whether an element is to be drawn again, because what it shows has changed. */
+export function isOutdated(element, ...inputs) {
+  const text = JSON.stringify(inputs);
+  if (drawnFrom.get(element) === text) return false;
+  drawnFrom.set(element, text);
+  return true;
+}
 
 /** Replace a list's items, and keep the keyboard's focus at the same place in it. */
 export function refill(list, items) {
-  const controls = () => [...list.querySelectorAll("button, select")];
+  const controls = () => [...list.querySelectorAll("button, select, input")];
   const focused = controls().indexOf(document.activeElement);
   list.replaceChildren(...items);
   controls()[focused]?.focus({ preventScroll: true });
@@ -28,19 +47,24 @@ export function download(name, text) {
   setTimeout(() => URL.revokeObjectURL(url), 10_000);
 }
 
-/** A dialog whose form calls `submit`, and stays open to show what that throws. */
+/** A dialog whose form calls `submit`, and stays open to show what that throws. Closing it abandons its requests. */
 export function dialogWithForm(id, submit) {
   const dialog = byId(id);
   const form = dialog.querySelector("form");
   const complain = (text) => dialog.querySelector(".problem")?.replaceChildren(text ?? "");
+  let sending = new AbortController();
   dialog.querySelector("[data-close]")?.addEventListener("click", () => dialog.close());
+  dialog.addEventListener("close", () => sending.abort());
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
+    sending.abort();
+    sending = new AbortController();
+    const { signal } = sending;
     try {
-      await submit(form.elements);
+      await submit(form.elements, { signal });
       dialog.close();
     } catch (error) {
-      complain(error.message);
+      if (!signal.aborted) complain(error.message);
     }
   });
   const open = () => {

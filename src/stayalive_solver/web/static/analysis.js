@@ -1,0 +1,92 @@
+// Draws the verdict, the chances, the hints and every move's value.
+
+import { play, point } from "./actions.js";
+import { byId, isOutdated, make, refill, setText } from "./dom.js";
+import { hasMoreRounds } from "./effects.js";
+import * as queries from "./queries.js";
+
+const { analysisOf, isEnginesTurn, nameOf, viewOf, withNames } = queries;
+const HINTS = 3;
+
+/** What stands in place of a verdict. */
+function waitingText(state, view) {
+  if (!view) return "…";
+  if (view.winner) return "The game is over.";
+  if (queries.isEnded(state)) {
+    const sharing = new Intl.ListFormat("en").format(view.alive.map((player) => nameOf(state, player)));
+    return `The game ended in a stand-off, shared by ${sharing}.`;
+  }
+  if (isEnginesTurn(state)) {
+    const hasFailed = [state.requests.engine, state.requests.standoff].some((request) => request?.status === "failed");
+    return `${nameOf(state, view.turn)} ${hasFailed ? "could not move." : "is thinking…"}`;
+  }
+  if (!state.settings.hints) return "Hints are off.";
+  return state.requests.analysis?.status === "failed" ? "The analysis failed." : "Analysing…";
+}
+
+function moveButton(state, { move, words, outcome, value, explanation }, isHint) {
+  const pointing = { onpointerenter: () => point(move), onfocus: () => point(move), onpointerleave: () => point() };
+  const why = withNames(state, explanation);
+  const parts = [move, make("span", { class: `pill ${outcome}` }, withNames(state, value))];
+  if (isHint) parts.splice(0, 1, make("span", {}, make("b", {}, move), ` ${words}`));
+  if (isHint) parts.push(make("small", {}, why));
+  return make(
+    "button",
+    { title: `${words}. ${why}`, "data-move": move, onclick: () => play(move), ...pointing },
+    ...parts,
+  );
+}
+
+function chanceBar(state, chance, seat) {
+  const percent = `${chance === 0 || chance === 1 ? 100 * chance : Math.min(99, Math.max(1, Math.round(100 * chance)))}%`;
+  const title = `${nameOf(state, seat + 1)}: ${percent}`;
+  const part = make("span", { "data-player": seat + 1, title }, chance < 0.12 ? "" : `${seat + 1}: ${percent}`);
+  part.style.flexGrow = chance;
+  return part;
+}
+
+function drawValues(state, analysis) {
+  const [values, line] = [analysis?.values ?? [], analysis?.line ?? []];
+  const label = analysis?.outcome === "unknown" ? "Likely line:" : "Best line:";
+  byId("line").replaceChildren(
+    ...(line.length > 1 ? [label, ...line.flatMap((move) => [" ", make("span", {}, move)])] : []),
+  );
+  byId("chances").replaceChildren(...(analysis?.chances ?? []).map((chance, seat) => chanceBar(state, chance, seat)));
+  byId("chances").setAttribute("aria-label", [...byId("chances").children].map((part) => part.title).join(", "));
+  refill(
+    byId("best"),
+    values.slice(0, HINTS).map((value) => moveButton(state, value, true)),
+  );
+  refill(
+    byId("values"),
+    values.slice(HINTS).map((value) => moveButton(state, value, false)),
+  );
+  byId("values").classList.toggle("wide", analysis?.chances.length > 2);
+  byId("legend").hidden = !analysis;
+  if (isOutdated(byId("values"), analysis?.position)) byId("values").scrollTop = 0;
+}
+
+export function drawAnalysis(state) {
+  const view = viewOf(state);
+  const analysis = view && analysisOf(state);
+  const book = view && queries.wantsAnalysis(state) && view.book;
+  const verdict = analysis ?? (book && { ...book, verdict: `${book.verdict}: play ${book.move}` });
+  setText("verdict", verdict ? withNames(state, verdict.verdict) : waitingText(state, view));
+  byId("verdict").className = verdict?.outcome ?? "waiting";
+  if (isOutdated(byId("best"), analysis?.position, analysis?.values, state.seats)) drawValues(state, analysis);
+
+  const pointed = analysis?.values.slice(HINTS).find(({ move }) => move === state.pointed);
+  const prompt = analysis?.values.length > HINTS ? "Point at a move to see what it does." : "";
+  setText("why", pointed ? `${pointed.move}: ${withNames(state, pointed.explanation)}` : prompt);
+
+  const unproved = analysis?.values.filter(({ outcome }) => outcome === "unknown").length;
+  const isThinking = [state.requests.analysis, state.requests.engine].some(
+    (request) => request && request.status !== "failed",
+  );
+  byId("analysis").setAttribute("aria-busy", isThinking);
+  byId("longer").hidden = !unproved;
+  setText("unproved", `${unproved} of ${analysis?.values.length} moves are not proved${isThinking ? " yet" : ""}.`);
+  byId("think").hidden = hasMoreRounds() && !state.keepsThinking;
+  setText("think", state.keepsThinking ? "Stop thinking" : "Think longer");
+  for (const [name, isOn] of Object.entries(state.settings)) byId(name).checked = isOn;
+}

@@ -1,0 +1,103 @@
+// Asks the server for whatever the state lacks.
+
+import { leavePosition } from "./actions.js";
+import { analysisOf, isEnginesTurn, standoffOf, viewOf, wantsAnalysis } from "./queries.js";
+import { want } from "./requests.js";
+import { state, update } from "./state.js";
+import { add, here, recordOf } from "./tree.js";
+
+const ANALYSIS_SECONDS = [1, 5, 20]; // then it offers to think longer
+const LONGER_SECONDS = 30;
+const ENGINE_PAUSE_MS = 700;
+
+export const hasMoreRounds = () => state.round < ANALYSIS_SECONDS.length || state.keepsThinking;
+
+function wantView(tree, patterns) {
+  const { position, parent, move } = here(tree);
+  const isThere = viewOf(state)?.patterns === patterns && state.view.played?.move === move;
+  const fields = { position: move ? tree.nodes[parent].position : position, move, patterns };
+  want("view", !isThere && fields, async (ask) => {
+    const view = await ask("view", fields);
+    update(() => (state.view = { ...view, patterns }));
+  });
+}
+
+async function makeMove(ask, move) {
+  const { tree } = state.game;
+  const [{ turn }, { patterns }] = [state.view, state.settings];
+  const view = await ask("view", { position: here(tree).position, move, patterns });
+  update(() => {
+    add(tree, view.played.move, turn, view.position);
+    leavePosition();
+    state.view = { ...view, patterns, isNew: true };
+    state.game.isLive = true;
+  });
+}
+
+function wantMove() {
+  const { move } = state;
+  want("move", move, async (ask) => {
+    try {
+      await makeMove(ask, move.text);
+    } catch (error) {
+      if (!error.isRefusal) throw error;
+      update(() => Object.assign(state, { move: null, message: { text: error.message } }));
+    }
+  });
+}
+
+function wantEngine(tree) {
+  const isReady = isEnginesTurn(state) && standoffOf(state) === null;
+  const fields = isReady && { position: here(tree).position, strength: state.seats[state.view.turn - 1].strength };
+  want("engine", fields && { ...fields, node: tree.current }, async (ask, signal) => {
+    const [{ move }] = await Promise.all([
+      ask("move", fields),
+      new Promise((done) => setTimeout(done, ENGINE_PAUSE_MS)),
+    ]);
+    signal.throwIfAborted();
+    await makeMove(ask, move);
+  });
+}
+
+function wantStandoff(tree) {
+  const record = standoffOf(state) === undefined && recordOf(tree);
+  want("standoff", record, async (ask) => {
+    const { notice } = await ask("standoff", { record });
+    update(() => (state.standoff = { record, notice }));
+  });
+}
+
+function wantAnalysis(tree, patterns) {
+  const known = analysisOf(state);
+  const isFirst = known?.patterns !== patterns;
+  const goesOn = !isFirst && !known.is_complete && hasMoreRounds() && !document.hidden && !state.reviewing;
+  const seconds = isFirst ? ANALYSIS_SECONDS[0] : (ANALYSIS_SECONDS[state.round] ?? LONGER_SECONDS);
+  const fields = { position: here(tree).position, patterns, seconds };
+  want("analysis", wantsAnalysis(state) && (isFirst || goesOn) && { ...fields, round: state.round }, async (ask) => {
+    const analysis = await ask("analyse", fields);
+    update(() => Object.assign(state, { analysis: { ...analysis, ...fields }, round: state.round + 1 }));
+  });
+}
+
+function wantReview(tree) {
+  const { reviewing } = state;
+  if (reviewing && reviewing.record !== recordOf(tree)) update(() => (state.reviewing = null));
+  want("review", state.reviewing, async (ask) => {
+    const review = await ask("review", reviewing);
+    update(() => {
+      state.game.review = { ...review, record: reviewing.record };
+      state.reviewing = null;
+    });
+  });
+}
+
+export function runEffects() {
+  if (!state.game || !state.choices) return;
+  const [{ tree }, { patterns }] = [state.game, state.settings];
+  wantView(tree, patterns);
+  wantMove();
+  wantStandoff(tree);
+  wantEngine(tree);
+  wantAnalysis(tree, patterns);
+  wantReview(tree);
+}

@@ -1,0 +1,55 @@
+// Draws the tree of moves, with each variation on a line of its own after the move that it replaces.
+
+import { goTo } from "./actions.js";
+import { byId, isOutdated, make, marble, refill, setText } from "./dom.js";
+import { reviewOf } from "./queries.js";
+import { line, variationOf } from "./tree.js";
+
+export const markOf = (reviewed) => (reviewed?.mistake ? "?" : reviewed?.circling_since ? "?!" : "");
+
+function itemsFrom(tree, first, firstPly, judged) {
+  const items = [];
+  for (let [id, ply] = [first, firstPly]; id !== undefined; [id, ply] = [tree.nodes[id].children[0], ply + 1]) {
+    const [{ move, mover, parent }, target, mark] = [tree.nodes[id], id, markOf(judged.get(id))];
+    const attributes = {
+      class: mark ? "mistake" : undefined,
+      "aria-current": String(id === tree.current),
+      onclick: () => goTo(target),
+    };
+    items.push(make("li", {}, make("button", attributes, make("small", {}, `${ply}.`), marble(mover), move + mark)));
+    const [main, ...others] = tree.nodes[parent].children;
+    for (const other of main === id ? others : []) {
+      items.push(
+        make(
+          "li",
+          { class: "variation" },
+          make("ol", { "aria-label": "A variation" }, ...itemsFrom(tree, other, ply, judged)),
+        ),
+      );
+    }
+  }
+  return items;
+}
+
+/** Only the list scrolls, and not the page. */
+function scrollToCurrent(list) {
+  const [box, current] = [
+    list.getBoundingClientRect(),
+    list.querySelector("[aria-current=true]")?.getBoundingClientRect(),
+  ];
+  if (!current) list.scrollTop = 0;
+  else list.scrollTop += Math.max(0, current.bottom - box.bottom) + Math.min(0, current.top - box.top);
+}
+
+export function drawMoves(state) {
+  if (!state.game) return;
+  const [{ tree }, review, list] = [state.game, reviewOf(state), byId("moves")];
+  if (!isOutdated(list, tree, review?.moves.map(markOf))) return;
+  const judged = new Map(line(tree).map((id, ply) => [id, review?.moves[ply - 1]]));
+  refill(list, itemsFrom(tree, tree.nodes[0].children[0], 1, judged));
+  scrollToCurrent(list);
+  const isInVariation = variationOf(tree) !== undefined;
+  byId("promote").hidden = !isInVariation;
+  byId("delete").hidden = tree.current === 0;
+  setText("delete", isInVariation ? "Delete this variation" : "Delete from here");
+}

@@ -1,0 +1,61 @@
+// Draws who sits where, and the button that lets an engine go.
+
+import { giveSeat, nameSeat } from "./actions.js";
+import { byId, isOutdated, make, marble, refill, setText } from "./dom.js";
+import {
+  areEnginesAlone,
+  isCapped,
+  isEnded,
+  isEnginesTurn,
+  nameOf,
+  standoffOf,
+  strengthOnTurn,
+  viewOf,
+} from "./queries.js";
+
+function seatRow(seat, strengths) {
+  const player = seat + 1;
+  const options = [new Option("Person", ""), ...strengths.map((name) => new Option(`Engine: ${name}`, name))];
+  const name = { "aria-label": `Name of player ${player}`, placeholder: `Player ${player}`, maxlength: 40 };
+  return make(
+    "div",
+    {},
+    marble(player),
+    make("input", { ...name, oninput: ({ target }) => nameSeat(seat, target.value) }),
+    make(
+      "select",
+      { "aria-label": `Player ${player}`, onchange: ({ target }) => giveSeat(seat, target.value) },
+      ...options,
+    ),
+  );
+}
+
+function drawEngineBar(state) {
+  const isWaiting = Boolean(viewOf(state) && strengthOnTurn(state)) && !isEnded(state);
+  const stop =
+    isWaiting &&
+    (isCapped(state)
+      ? `The engines stop at ${state.choices.ply_cap} plies.`
+      : standoffOf(state) && "The engines stop here.");
+  const isGoing = isWaiting && isEnginesTurn(state);
+  byId("engine-bar").hidden = !isWaiting || (isGoing && !areEnginesAlone(state));
+  byId("engine-go").hidden = Boolean(stop);
+  setText("engine-text", stop || "");
+  if (isWaiting) setText("engine-go", isGoing ? "Pause the engines" : `Let ${nameOf(state, state.view.turn)} move`);
+}
+
+export function drawSeats(state) {
+  const [list, players] = [byId("seats"), state.view?.players ?? 0];
+  if (!state.choices) return;
+  if (isOutdated(list, players))
+    refill(
+      list,
+      Array.from({ length: players }, (_, seat) => seatRow(seat, state.choices.strengths)),
+    );
+  for (const [seat, row] of [...list.children].entries()) {
+    const [name, strength] = row.querySelectorAll("input, select");
+    if (name.value !== state.seats[seat].name) name.value = state.seats[seat].name;
+    strength.value = state.seats[seat].strength;
+  }
+  drawEngineBar(state);
+}

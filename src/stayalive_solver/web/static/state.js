@@ -1,0 +1,67 @@
+// The page's one model. Everything is drawn from it, and it changes only through `update`.
+
+export const LOOKS = 9;
+
+export const blankLooks = () => ({
+  rows: 5,
+  columns: 5,
+  name: "my set",
+  marbles: 4,
+  step: 0,
+  holes: Array.from({ length: LOOKS }, () => []),
+  visited: [0],
+  isOpen: false,
+});
+
+/** What is kept between visits, beside the game. */
+export const defaults = () => ({
+  seats: Array.from({ length: 4 }, () => ({ name: "", strength: "" })), // with no strength, a person
+  settings: { hints: true, threats: false, patterns: false },
+  sets: [], // the user's own boards
+  newGame: null, // the last choices in New game
+  looks: blankLooks(),
+});
+
+export const state = {
+  ...defaults(),
+  game: null, // see `gameOf`. Each entry of the browser's history holds one.
+  steps: { at: 0, last: 0 }, // among those entries
+
+  // The rest comes from the server or the moment, and is never stored.
+  choices: null,
+  view: null,
+  analysis: null,
+  standoff: null,
+  move: null, // one that has been chosen, and not yet confirmed
+  round: 0, // of the analysis of this position
+  keepsThinking: false,
+  reviewing: null,
+  pointed: null,
+  message: null,
+  isAnimating: false,
+  requests: {}, // by name: { status: "waiting", "busy", "compiling" or "failed", error }
+};
+
+/** Engines move only while a game `isLive`: from a move of a person, until anyone steps about in it. */
+export const gameOf = (tree, isLive) => ({ tree, isLive, review: null, endedAt: null, playedOnAt: null });
+
+const listeners = [];
+let isNotifying = false;
+let isStale = false;
+
+export const subscribe = (listener) => listeners.push(listener);
+
+export function update(change) {
+  change(state);
+  isStale = true;
+  if (isNotifying) return;
+  isNotifying = true;
+  try {
+    while (isStale) {
+      isStale = false;
+      for (const listener of listeners) listener(state);
+    }
+  } finally {
+    isNotifying = false;
+  }
+}

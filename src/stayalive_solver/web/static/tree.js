@@ -1,0 +1,73 @@
+// A game as a tree of moves, in plain data that can be stored.
+// A node has a position and its children, the main one first. All but the root have a parent, a move and a mover.
+
+const ROOT = 0;
+
+export function treeOf({ positions, moves, movers }, ply = moves.length) {
+  const tree = { nodes: { [ROOT]: { position: positions[0], children: [] } }, current: ROOT, last: ROOT };
+  for (const [at, move] of moves.entries()) add(tree, move, movers[at], positions[at + 1]);
+  goToPly(tree, ply);
+  return tree;
+}
+
+export const here = (tree) => tree.nodes[tree.current];
+
+/** A move that is there already is followed. Any other starts a variation, unless it is the first. */
+export function add(tree, move, mover, position) {
+  let child = here(tree).children.find((id) => tree.nodes[id].move === move);
+  if (child === undefined) {
+    child = ++tree.last;
+    tree.nodes[child] = { parent: tree.current, move, mover, position, children: [] };
+    here(tree).children.push(child);
+  }
+  tree.current = child;
+}
+
+export function pathTo(tree, id = tree.current) {
+  const path = [id];
+  while (path.at(-1) !== ROOT) path.push(tree.nodes[path.at(-1)].parent);
+  return path.reverse();
+}
+
+/** The current line: the way here, and on by the main moves. */
+export function line(tree) {
+  const ids = pathTo(tree);
+  while (tree.nodes[ids.at(-1)].children.length) ids.push(tree.nodes[ids.at(-1)].children[0]);
+  return ids;
+}
+
+export const plyOf = (tree, id = tree.current) => pathTo(tree, id).length - 1;
+
+export function goToPly(tree, ply) {
+  const ids = line(tree);
+  tree.current = ids[Math.max(0, Math.min(ids.length - 1, Math.trunc(ply) || 0))];
+}
+
+export function recordOf(tree, ids = line(tree)) {
+  const moves = ids.slice(1).map((id) => tree.nodes[id].move);
+  return [tree.nodes[ROOT].position, ...(moves.length ? ["moves", ...moves] : [])].join(" ");
+}
+
+const isSideMove = (tree, id) => id !== ROOT && tree.nodes[tree.nodes[id].parent].children[0] !== id;
+
+/** The first move of the variation that the current one is in, if it is in one. */
+export const variationOf = (tree) => pathTo(tree).findLast((id) => isSideMove(tree, id));
+
+/** Make the current line the main one. */
+export function promote(tree) {
+  for (const id of pathTo(tree).slice(1)) {
+    const parent = tree.nodes[tree.nodes[id].parent];
+    parent.children = [id, ...parent.children.filter((child) => child !== id)];
+  }
+}
+
+/** Delete a move and all that follows it. */
+export function remove(tree, id) {
+  tree.current = tree.nodes[id].parent;
+  here(tree).children = here(tree).children.filter((child) => child !== id);
+  const doomed = [id];
+  for (const each of doomed) {
+    doomed.push(...tree.nodes[each].children);
+    delete tree.nodes[each];
+  }
+}
