@@ -392,7 +392,9 @@ def test_the_move_list_follows_the_game(page):
         game = game.play(next(move for move in game.end.legal_moves() if not game.end.drops(move)))
     page.visit(" ".join(str(game).split()))
     page.uncheck("#hints")
-    is_in_list = "move => (box => Math.abs(move.getBoundingClientRect().top - box.top - 70) < 72)(moves.getBoundingClientRect())"
+    is_in_list = (
+        "move => Math.abs(move.getBoundingClientRect().top - moves.getBoundingClientRect().top - 70) < 72"
+    )
     expect(moves(page)).to_have_count(60)
     assert moves(page).last.evaluate(is_in_list) and not moves(page).first.evaluate(is_in_list)
 

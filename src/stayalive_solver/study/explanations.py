@@ -185,7 +185,7 @@ def facts_about(position: Position, move: Move, punished_by: Move | None = None)
 
 
 def punishment(before: Solution, after: Solution) -> Move | None:
-    """The best reply, if the move between these positions is proved to throw value away and another does not."""
+    """The best reply, if the move between these two is proved to throw value away needlessly."""
     if Outcome.UNKNOWN in (before.outcome, after.outcome) or before.moves[0].outcome == Outcome.LOSS:
         return None
     mover = before.position.turn

@@ -124,8 +124,8 @@ def deduce_board(fields: Fields) -> Document:
         shut, first, second = (
             f"{each['cell']} in look {each['step'] + 1}" for each in map(_sighting, error.conflicts[0])
         )
-        message = f"{shut} is marked closed, but the holes at {first} and {second} would open it: look at those three again"
-        raise ContradictionError(message, error.conflicts) from None
+        message = f"{shut} is marked closed, but the holes at {first} and {second} would open it"
+        raise ContradictionError(f"{message}: look at those three again", error.conflicts) from None
     if "o" not in "".join(board.rows):
         raise BoardError("no hole is marked in any look: click each cell where you can see right through")
     return board_choice(board) | {"doubts": list(map(_sighting, doubtful(looks)))}
