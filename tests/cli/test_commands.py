@@ -260,7 +260,7 @@ def test_a_standoff_is_named_and_ends_a_game_of_engines(tmp_path):
         ("auto,auto,auto", "", "stand-off"),
     ):
         done = run("play", "--resume", tmp_path / "game.txt", "--seats", seats, stdin=typed)
-        assert said in done.stdout and "shared by players 1, 2 and 3" in done.stdout
+        assert said in done.stdout and "shared by player 1, player 2 and player 3" in done.stdout
         assert record_in(done.stdout) == game
     assert "this is none" in run("play", SMALL, stdin="end\n").stdout
 

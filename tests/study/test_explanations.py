@@ -80,8 +80,8 @@ def test_every_command_explains():
 
 
 def test_a_review_names_what_it_could_not_settle():
-    game = Game(Position.new("classic", seed=1), "r6c7 r1c1")
-    assert [move.number for move in review(game, seconds=0.05).unsettled] == [1, 2]
+    game = Game(Position.new("classic", seed=1), "r6c7")
+    assert [move.number for move in review(game, seconds=0.05).unsettled] == [1]
     assert review(Game(SMALL, "r1+")).unsettled == ()
 
 

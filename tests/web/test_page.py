@@ -109,7 +109,7 @@ def test_review_download_and_link(page):
     page.visit(f"{SMALL} moves r1+ r2-")
     expect(moves(page)).to_have_count(2)
     page.click("#review")
-    expect(page.locator("#comments")).to_contain_text("1. r1+ throws away a win: r2- keeps it")
+    expect(page.locator("#comments")).to_contain_text("1. r1+? throws away a win: r2- keeps it")
     with page.expect_download() as download:
         page.click("#download")
     assert Game.load(download.value.path()) == Game(SMALL, ["r1+", "r2-"])

@@ -61,7 +61,7 @@ function drawValues(state, analysis) {
     byId("values"),
     values.slice(HINTS).map((value) => moveButton(state, value, false)),
   );
-  byId("values").classList.toggle("wide", analysis?.chances.length > 2);
+  byId("values").classList.toggle("wide", analysis?.chances.length > 2 || !analysis?.is_complete);
   byId("legend").hidden = !analysis;
   if (isOutdated(byId("values"), analysis?.position)) byId("values").scrollTop = 0;
 }
