@@ -134,7 +134,7 @@ def _self_play() -> Iterator[Row]:
     yield Row("OpenSpiel's Connect Four", f"{rate('spiel:connect_four'):,.0f}")
     yield Row(
         "Pgx's Connect Four",
-        f"{rate('pgx'):,.0f}" if find_spec("pgx") else "not run: it needs the extra 'benchmarks'",
+        f"{rate('pgx'):,.0f}" if find_spec("pgx") else "not run: pip install pgx",
     )
     for name, kind in (("OpenSpiel", "spiel:stay_alive"), ("PettingZoo", "zoo")):
         now, then = beside(steps_a_second, kind, 1)

@@ -117,10 +117,10 @@ def inside_mcts(network: Network, nodes: int) -> Callable[[Position], Move]:
 
 @click.command(context_settings={"show_default": True})
 @click.option("--marbles", default=4, help="For each player.")
-@click.option("--games", default=8000, help="Random games to learn from.")
+@click.option("--games", default=4000, help="Random games to learn from.")
 @click.option("--tests", default=300, help="Positions to be graded on, each from a game of its own.")
-@click.option("--epochs", default=10, help="Passes over the labels.")
-@click.option("--nodes", default=200, help="Simulations for a move of MCTS.")
+@click.option("--epochs", default=6, help="Passes over the labels.")
+@click.option("--nodes", default=100, help="Simulations for a move of MCTS.")
 @click.option("--out", default=Path("build"), type=Path, help="The folder for the curve.")
 def main(marbles: int, games: int, tests: int, epochs: int, nodes: int, out: Path) -> None:
     """Train and grade a small network on the travel board."""

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import pytest
 
-from stayalive_solver import Board, Game, Position, best_move, solve, verify
+from stayalive_solver import Board, Game, Position, best_move, census, solve, verify
 from stayalive_solver.cli import stayalive
 from tests.helpers import ROOT, SMALL, run
 
@@ -109,3 +109,14 @@ def test_the_files_of_0_1_1_open_whole():
     assert (game.start.players, len(game.moves)) == (4, 12)
     result = verify(folder / "proofs.db")
     assert ([root.outcome for root in result.roots], result.status) == (["win", "win"], "checked")
+
+
+def test_the_files_of_0_2_0_open_whole(tmp_path):
+    folder = shutil.copytree(RELEASED / "0.2.0", tmp_path / "copy")
+    board, game = Board.load(folder / "board.toml"), Game.load(folder / "record.txt")
+    assert (board.name, board.marbles, game.start.board) == ("Attic", 3, board)
+    assert (game.start.players, len(game.moves)) == (3, 12)
+    result = verify(folder / "proofs.db", checkpoint=folder / "checkpoint.txt")
+    assert ([root.outcome for root in result.roots], result.status) == (["win", "win"], "checked")
+    assert result.resumed == result.leaves > 0
+    assert census("mini", sample=20, book=folder / "mini.book").resumed == 20

@@ -40,7 +40,7 @@ def entry(function: _Function) -> _Function:
 
 
 def _helper(function: _Function, inlined: bool) -> _Function:
-    under_way: list[Any] = []
+    under_way: list[Any] = []  # while it is being drafted, a call of it can only be its own
 
     @cache
     def drafted(kinds: tuple[Any, ...]) -> Any:

@@ -60,10 +60,7 @@ def libraries_of(helper: Any) -> list[Any]:
 
 
 class _Typing:
-    """Numba's typing context, but it works each call's type out once.
-
-    Numba tries every overload each time.
-    """
+    """Numba's typing context, with a memory. Numba's own tries every overload at every call."""
 
     def __init__(self) -> None:
         self._known: dict[Any, Any] = {}

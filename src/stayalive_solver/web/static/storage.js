@@ -5,9 +5,10 @@ import { plyOf, recordOf } from "./tree.js";
 
 const FORMAT = 1;
 const KEY = "stayalive";
-const RESAVE_MS = 1500;
+const [RESAVE_MS, BURST, BURST_MS] = [1500, 50, 30_000];
 const saved = {};
 let resave;
+let writtenAt = [];
 
 /** Storage may be full, damaged or switched off, and the page still works. */
 function attempt(work) {
@@ -52,8 +53,9 @@ export function save() {
   write("sessionStorage", "steps", state.steps.last);
   if (!state.game) return;
   if (write("localStorage", "game", state.game) || currentEntry()?.at !== state.steps.at) {
-    toHistory("replaceState");
-    // Browsers ignore changes of the history that come too fast, as from a key that is held down.
+    // A key that is held down would reach the browser's limit on changes of the history, and so block undo.
+    writtenAt = [...writtenAt.filter((time) => time > performance.now() - BURST_MS), performance.now()];
+    if (writtenAt.length <= BURST) toHistory("replaceState");
     clearTimeout(resave);
     resave = setTimeout(() => state.game && toHistory("replaceState"), RESAVE_MS);
   }
