@@ -33,7 +33,9 @@ def members(name, kind):
         {member for base in ours for member in [*vars(base), *vars(base).get("__annotations__", ())]}
     ):
         value = getattr(kind, member, None)
-        if member == "__init__" or (not member.startswith("_") and inspect.isroutine(value)):
+        if member == "__init__" or (
+            not member.startswith("_") and inspect.isroutine(value) and callable(value)
+        ):
             yield from parameters(f"{name}.{member}", value)
         elif not member.startswith("_"):
             yield f"{name}.{member}"
