@@ -1,6 +1,7 @@
 import http.client
 import json
 import signal
+import socket
 from urllib.parse import urlsplit
 
 import pytest
@@ -142,3 +143,11 @@ def test_ctrl_c_ends_it_quietly_during_an_analysis():
         process.send_signal(signal.SIGINT)
         assert (errors_of(process.communicate(timeout=PATIENCE)[1]), process.returncode) == ([], 130)
         running.close()
+
+
+def test_connections_send_without_delay():
+    from stayalive_solver.web.server import _listen
+
+    with _listen("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):
+        with listener.accept()[0] as accepted:
+            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
