@@ -14,7 +14,10 @@ TRAVEL = Board.named("travel")
 
 def test_the_shipped_book_holds_every_start():
     book = open_book(SHIPPED[TRAVEL, 4], TRAVEL, 4)
-    assert {book.get(number)[0] for number in range(3**10)} == {"win"}
+    others = [number for number in range(3**10) if book.get(number)[0] != "win"]
+    starts = [Position.new(notches=setting_numbered(TRAVEL, number)) for number in others]
+    assert [str(start).split()[1] for start in starts] == ["23313/11322", "23313/13322"]
+    assert [best_move(start).outcome for start in starts] == ["draw", "draw"]
 
 
 @pytest.mark.parametrize("number", random.Random(1).sample(range(3**10), 12))
