@@ -29,6 +29,7 @@ def compile_all() -> list[float]:
 
         solve(".11/..2/2.. 132/211 1")
         first, placed = time.perf_counter() - started, Position.new(seed=1, placed=True)
+        solve(placed)
         solve(placed, plies=False)
         solve(Position.new(marbles=3, seed=1))
         solve(Position.new("mini", players=3, marbles=1, seed=1, placed=True))

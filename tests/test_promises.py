@@ -122,3 +122,12 @@ def test_the_files_of_0_2_0_open_whole(tmp_path):
     assert ([root.outcome for root in result.roots], result.status) == (["win", "win"], "checked")
     assert result.resumed == result.leaves > 0
     assert census("mini", sample=20, book=folder / "mini.book").resumed == 20
+
+
+def test_the_files_of_0_2_1_open_whole():
+    folder = RELEASED / "0.2.1"
+    board, game = Board.load(folder / "board.toml"), Game.load(folder / "record.txt")
+    assert (board.name, board.marbles, game.start.board) == ("Cellar", 2, board)
+    assert (game.start.players, len(game.moves)) == (2, 6)
+    result = verify(folder / "proofs.db")
+    assert ([root.outcome for root in result.roots], result.status) == (["win", "win"], "checked")

@@ -31,6 +31,10 @@ class Verdict(NamedTuple):
     line: Sequence[int]
     moves: dict[int, Forced]
 
+    def without_plies(self) -> "Verdict":
+        moves = {move: Forced(forced.seat) for move, forced in self.moves.items()}
+        return Verdict(Forced(self.forced.seat), self.line, moves)
+
     def with_moves(self, moves: Iterable[int], solve: Callable[[int], Forced]) -> "Verdict":
         """Solve those of these moves that are left. A LimitError carries the verdict so far."""
         solved = dict(self.moves)

@@ -6,16 +6,14 @@ question is about its own win, and otherwise no. A draw is two claims that both 
 strategy.
 """
 
-from functools import cached_property
-
 import numpy as np
 
 from ..game.crossing import layout_of, position_of, state_of
 from ..game.position import Position
 from ..kernel.bits import signed
 from ..kernel.jit import Array
-from ..kernel.rules import NO_MOVE, State, in_hand, marble_count, moves_in
-from ..search.evaluation import score_cells
+from ..kernel.rules import NO_MOVE, State, in_hand, marble_count
+from ..search.evaluation import cells_by_safety
 
 Claims = dict[int, int]
 """Answers by question, each after those that it rests on."""
@@ -73,15 +71,9 @@ class Start:
     def covers(self, state: State) -> bool:
         return in_hand(state) > 0 and _facts(state) == self._facts
 
-    @cached_property
-    def _safety(self) -> list[int]:
-        scores = np.zeros(64, np.int64)
-        score_cells(self.layout, self._state[:], scores)
-        return scores.tolist()
-
     def ranked(self, state: State) -> list[int]:
-        """The free cells, safest first. A fixed order makes many lines meet in the same positions."""
-        return sorted(moves_in(self.layout, state), key=self._safety.__getitem__, reverse=True)
+        """The free cells, safest first."""
+        return cells_by_safety(self.layout, state)
 
     def unpack(self, asked: int) -> tuple[Position, int]:
         """A question's position and seat."""

@@ -1,4 +1,4 @@
-"""A sliding state as the proof search holds it: two sets of marbles, and no seats."""
+"""A sliding state as the searches hold it: two sets of marbles, and no seats."""
 
 from typing import NamedTuple
 
@@ -28,11 +28,12 @@ class Duel(NamedTuple):
     attackers: int
     defenders: int
     attacker_last: int
-    defender_last: int  # never counted as a repeat, which can only help the defender
+    defender_last: int
 
 
 @inline
 def duel_of(state: State, attacker: int) -> Duel:
+    """Here and in `after_defence`, the defender's move never counts as a repeat, which can only help it."""
     attackers, defender = marbles_of(state, attacker), lowest(state.alive & ~(1 << attacker))
     defender_last = last_of(state, defender) & ~1 if state.turn == attacker else NO_ENTRY
     return Duel(state.setting, attackers, state.occupied ^ attackers, last_of(state, attacker), defender_last)
@@ -50,6 +51,12 @@ def after_defence(layout: Record, duel: Duel, move: int) -> Duel:
     setting = slid(duel.setting, move)
     closed = ~open_cells(layout, setting)
     return Duel(setting, duel.attackers & closed, duel.defenders & closed, duel.attacker_last, move & ~1)
+
+
+@inline
+def turned(duel: Duel) -> Duel:
+    """The same state with the roles swapped."""
+    return Duel(duel.setting, duel.defenders, duel.attackers, duel.defender_last, duel.attacker_last)
 
 
 @inline
@@ -92,3 +99,9 @@ def slides_dropping(layout: Record, setting: int, marbles: int) -> int:
         slider = cell >> 3 if (by_row >> cell) & 1 else SIDE + (cell & 7)
         slides |= _slides_opening(layout, setting, slider, cell)
     return slides
+
+
+def has_lingering_lock(layout: Record, state: State) -> bool:
+    """A duel holds only the last moves of the two who are in."""
+    seats = range(layout["players"])
+    return any(last_of(state, seat) != NO_ENTRY for seat in seats if not state.alive >> seat & 1)

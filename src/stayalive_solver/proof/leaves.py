@@ -21,8 +21,9 @@ from ..tables import audit
 from ..tables.builder import Builder
 from ..tables.tablebase import Tablebase
 from ..tables.values import tables_of
+from .duel import has_lingering_lock
 from .lemmas import CASE, LEMMA, Court, hear
-from .prover import CHECKING, Prover, has_lingering_lock
+from .prover import CHECKING, Prover
 
 _MOST_LEMMAS, _MOST_SETTINGS, _LOG_ROWS = 2**18, 2**16, 2**11
 

@@ -1,16 +1,27 @@
-"""What the threads of one proof search remember together. A new fact replaces an old one in its row."""
+"""What the threads of one search remember together. A new fact replaces an old one in its row."""
+
+import numpy as np
 
 from ..kernel.bits import mix
 from ..kernel.jit import Array, inline
 from ..kernel.signals import read_shared, replace_shared, write_shared
+from ..runtime.memory import MemoryBudget
 
 Key = tuple[int, int, int]
 ROW_WORDS = 4
-"""A key, and a word with the fact in its low 16 bits and a count of the row's writes above them."""
+"""A key, and a word with the fact in its low 32 bits and a count of the row's writes above them."""
 FORGOTTEN = 0
 
-_FACT = 0xFFFF
+_FACT = 0xFFFF_FFFF
 _WRITING = _FACT + 1  # the count is odd while a thread is writing
+_COUNT = 0x3FFF_FFFF * _WRITING
+_MOST_ROWS = 2**22
+
+
+def make_memo(memory: MemoryBudget, rows: int) -> Array:
+    """With about so many rows, unless memory is short."""
+    rows = min(rows, _MOST_ROWS, memory.spare // (64 * ROW_WORDS))
+    return memory.array(ROW_WORDS << max(8, rows.bit_length() - 1), np.int64, zeroed=True)
 
 
 @inline
@@ -38,4 +49,4 @@ def remember(memo: Array, key: Key, fact: int) -> None:
         write_shared(memo, at, key[0])
         write_shared(memo, at + 1, key[1])
         write_shared(memo, at + 2, key[2])
-        write_shared(memo, at + 3, (mark & ~_FACT) + 2 * _WRITING | fact)
+        write_shared(memo, at + 3, ((mark & ~_FACT) + 2 * _WRITING) & _COUNT | fact)

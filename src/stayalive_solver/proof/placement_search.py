@@ -21,11 +21,13 @@ from .claim_cache import ClaimCache
 from .claims import as_rows, from_rows, question
 from .placing_search import CLAIM_WORDS, JOURNAL, UNPROVED, Journal, empty_journal, learn
 from .prover import CELLS_TRIED, SHARED, Prover, leaves_below
-from .sliding import likely_winner, winner_of_leaf
+from .sliding import likely_winner, wins_leaf
 
 Children = list[tuple[int, State]]
 _MOST_COMPILED = 6
 """Marbles in hand. Above that there are few states, and they are what threads share out."""
+_MOST_TRIED_IN_FULL, _EVERY_CELL = 4, (30, 30)
+"""With so few in hand, it costs less to try every cell than to refute those before the one that wins."""
 _JOURNAL_ROWS = 1024
 
 
@@ -129,9 +131,9 @@ class LocalSearch(PlacementSearch):
             return cell
         children = self._children(state)
         if in_hand(state) == 1:
-            winner = partial(winner_of_leaf, self.prover(state))
+            wins = partial(wins_leaf, self.prover(state))
             return next(
-                (cell for cell, leaf in children if (winner(leaf) == seat) == (seat == state.turn)), NO_MOVE
+                (cell for cell, leaf in children if wins(leaf, seat) == (seat == state.turn)), NO_MOVE
             )
         if not is_root:
             children.sort(key=lambda item: not self._is_known_to_suit(item[1], seat))
@@ -140,10 +142,11 @@ class LocalSearch(PlacementSearch):
     def _try(self, state: State, seat: int) -> int:
         """A proof that the other seat wins shows that this one does not, and by the same placements."""
         prover, first, states = self.prover(state), self.likely_winner(state), np.array([state], np.int64)
+        widths = (*CELLS_TRIED, _EVERY_CELL) if in_hand(state) <= _MOST_TRIED_IN_FULL else CELLS_TRIED
         joined = next(self._arrivals.setdefault(question(state, seat), itertools.count()))
         try:
             for cells, attacker in itertools.product(
-                CELLS_TRIED, () if first == NOBODY else (first, 1 - first)
+                widths, (seat, 1 - seat) if first == NOBODY else (first, 1 - first)
             ):
                 effort = SHARED._replace(cells=cells)
                 if (

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel.bits import lowest, without_lowest
 from ..kernel.jit import Array, Record, entry, inline, subroutine
 from ..kernel.rules import NO_MOVE, State, legal_moves, load_state, play
 from ..kernel.signals import acquire, release
-from ..search.evaluation import cell_score, dangers
+from ..search.evaluation import rank_cells
 from .memo import Key, recall, remember
 from .sliding_search import FAILED, PAUSED, PROVED, UNDECIDED, Search, prove_sliding
 
@@ -143,17 +142,6 @@ def _prove(layout: Record, search: Search, goal: Record, journal: Journal, state
     return _settle(search, goal, journal, state, result, NO_MOVE)
 
 
-@inline
-def _rank_cells(layout: Record, goal: Record, state: State) -> None:
-    """As `Start.ranked` does. A fixed order makes many lines meet in the same positions."""
-    free, danger, goal.cells = legal_moves(layout, state), dangers(layout, state), 0
-    while free:
-        cell, free, place = lowest(free), without_lowest(free), goal.cells
-        while place and cell_score(layout, danger, goal.order[place - 1]) < cell_score(layout, danger, cell):
-            goal.order[place], place = goal.order[place - 1], place - 1
-        goal.order[place], goal.cells = cell, goal.cells + 1
-
-
 @entry
 def prove_each(
     layout: Record, search: Search, goal: Record, journal: Journal, states: Array, answers: Array
@@ -166,7 +154,7 @@ def prove_each(
     while goal.done < len(states):
         state = load_state(states, goal.done)
         if state.hand:
-            _rank_cells(layout, goal, state)
+            goal.cells = rank_cells(layout, state, goal.order)
             result = _prove(layout, search, goal, journal, state)
         else:
             result = prove_sliding(layout, search, state)

@@ -5,27 +5,21 @@ import math
 import threading
 from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from ..errors import OutOfMemory
 from ..kernel.jit import Array, Record
-from ..kernel.rules import (
-    NO_ENTRY,
-    NOBODY,
-    State,
-    in_hand,
-    last_of,
-    moves_in,
-    opponent,
-)
+from ..kernel.rules import NOBODY, State, in_hand, moves_in, opponent
 from ..runtime.control import Control
 from ..tables.blocks import BYTES_A_BLOCK, MOST_BLOCKS, MOST_MARBLES, Blocks, make_blocks
-from ..tables.builder import Builder
+from ..tables.builder import GROWTH, Builder
 from ..tables.tablebase import Tablebase
+from .distances import Valuer
+from .duel import has_lingering_lock
 from .lemmas import LEMMA
-from .memo import ROW_WORDS
+from .memo import ROW_WORDS, make_memo
 from .placing_search import CLAIM_WORDS, GOAL, JOURNAL, UNPROVED, Journal, prove_each
 from .sliding_search import DEEPEST, FRAME, NO_ROOM, PROVED, TASK, Search
 
@@ -37,7 +31,7 @@ class Effort(NamedTuple):
     width: int
     patience: int
     floor: int
-    allowance: float  # as a multiple of `_GROWTH` ** marbles
+    allowance: float  # as a multiple of `GROWTH` ** marbles
     prices: tuple[int, ...]
     credit: int
     cells: tuple[int, int] = (0, 0)  # how many the attacker tries for a marble, and for its last
@@ -53,9 +47,6 @@ THOROUGH = Effort(1, 8, 3, -400, 20.0, _prices(3, 0.03, 4.5), 2000)
 SHARED = Effort(1, 8, 2, -400, 20.0, _prices(4, 0.003, 4.5), 4000)
 CHECKING = SHARED._replace(prices=_prices(3, 0.012, 4.5))
 CELLS_TRIED = (2, 6), (6, 12)
-_GROWTH = 2.6
-"""What one more marble multiplies the size of all a position's tables by."""
-_MOST_MEMO_ROWS = 2**22
 _MOST_EVICTIONS, _MOST_PAUSES = 3, 32
 _NO_LOG = np.empty(0, LEMMA)
 _NO_JOURNAL = Journal(np.zeros(1, JOURNAL)[0], np.empty((0, CLAIM_WORDS), np.int64))
@@ -86,17 +77,15 @@ class Prover:
     def __init__(self, tablebase: Tablebase, control: Control, marbles: int, positions: int = 1) -> None:
         self._tablebase, self._control, self._marbles = tablebase, control, marbles
         self.layout = tablebase.layout
-        self._expected_words = int(min(2**28, _GROWTH**marbles * (16 + positions)))
-        rows = min(
-            _MOST_MEMO_ROWS, tablebase.memory.spare // (64 * ROW_WORDS), 16 * positions + 2 ** (marbles + 2)
-        )
-        self.memo = tablebase.memory.array(ROW_WORDS << max(8, rows.bit_length() - 1), np.int64, zeroed=True)
+        self._expected_words = int(min(2**28, GROWTH**marbles * (16 + positions)))
+        self.memo = make_memo(tablebase.memory, 16 * positions + 2 ** (marbles + 2))
         self._accounts = tablebase.memory.array(len(self.memo) // ROW_WORDS, np.int64, zeroed=True)
         self.journal, self.log = _NO_JOURNAL, _NO_LOG
         self.take_notes: Callable[[Array], None] = lambda _: None
         """It is given the new lemmas whenever the search comes back, while their tables still stand."""
         self._desks: dict[int, _Desk] = {}
-        self._own = threading.local()
+        self._own, self._making = threading.local(), threading.Lock()
+        self._positions, self._valuer = positions, cast(Valuer | None, None)
 
     def sit_at(self, desk: int) -> None:
         """Threads that work at once need different desks."""
@@ -112,6 +101,7 @@ class Prover:
             task, frames = np.zeros(1, TASK)[0], np.zeros(DEEPEST, FRAME)
             task["most_marbles"] = MOST_MARBLES
             builder = Builder(tablebase, control, self._expected_words)
+            builder.prepare()
             self._desks[number] = _Desk(work, task, frames, np.zeros(1, GOAL)[0], builder)
         return self._desks[number]
 
@@ -120,10 +110,16 @@ class Prover:
         """How many positions after the last marble have been searched."""
         return sum(int(desk.goal["leaves"]) for desk in list(self._desks.values()))
 
-    @property
-    def builder(self) -> Builder:
-        """This thread's way to the exact tables."""
-        return self._desk().builder
+    def wins(self, state: State, seat: int) -> bool:
+        """Whether one of the two seats can force a win from a sliding state.
+
+        It is exact, and dearer than `search`.
+        """
+        with self._making:
+            self._valuer = self._valuer or Valuer(
+                self._tablebase, self._control, self._marbles, self._positions
+            )
+        return self._valuer.wins(state, seat, getattr(self._own, "desk", 0))
 
     def prove(
         self,
@@ -141,7 +137,7 @@ class Prover:
         pauses: Counter[int] = Counter()
         for name in ("level", "width", "patience", "floor", "prices", "credit"):
             task[name] = getattr(effort, name)
-        task["allowance"] = min(2**40, effort.allowance * _GROWTH**self._marbles)
+        task["allowance"] = min(2**40, effort.allowance * GROWTH**self._marbles)
         task["attacker"], task["must_drop"], goal["seat"], goal["done"] = attacker, must_drop, seat, 0
         (goal["tries"], goal["last_tries"]), goal["joined"] = effort.cells, joined
         with tablebase.lock.shared(control.stop):
@@ -185,9 +181,3 @@ class Prover:
                 if (answer := int(self.prove(states, seat, effort, must_drop=must_drop)[0])) != UNPROVED:
                     return seat, answer
         return NOBODY, UNPROVED
-
-
-def has_lingering_lock(layout: Record, state: State) -> bool:
-    """The search knows only the last moves of the two who are in."""
-    seats = range(layout["players"])
-    return any(last_of(state, seat) != NO_ENTRY for seat in seats if not state.alive >> seat & 1)

@@ -19,7 +19,7 @@ from ..kernel.jit import Array, Record, inline, subroutine
 from ..kernel.rules import NO_ENTRY, State, is_over, winner_of
 from ..kernel.signals import should_stop
 from ..kernel.symmetry import distinct_slides
-from ..search.evaluation import Dangers, dangers_at, lead
+from ..search.evaluation import dangers_at, insert_ranked, lead, safest_marble
 from ..tables.blocks import MOST_MARBLES, Blocks
 from ..tables.directory import MISSING, Tables
 from ..tables.outcome_build import BUILT, NEEDS_ROOM, TOO_BIG, build_outcomes
@@ -82,23 +82,6 @@ class Search(NamedTuple):
 
 
 @inline
-def _insert(ranked: Array, size: int, score: int, move: int) -> None:
-    while size and ranked[np.uint64(size - 1)] > 32 * score + move:
-        ranked[np.uint64(size)] = ranked[np.uint64(size - 1)]
-        size -= 1
-    ranked[np.uint64(size)] = 32 * score + move
-
-
-@inline
-def _safest(layout: Record, danger: Dangers, marbles: int) -> int:
-    near = danger.one | danger.crossed
-    for risky in (layout.mortal, near | danger.straight, near, danger.one, danger.now, danger.cornered):
-        if marbles & ~risky:
-            return 1 << lowest(marbles & ~risky)
-    return 1 << lowest(marbles)
-
-
-@inline
 def _buy(layout: Record, search: Search, attackers: int, defenders: int) -> int:
     """PROVED if the table is now there, and UNDECIDED if it is not worth its price yet."""
     task, small = search.task, search.work.small
@@ -126,7 +109,7 @@ def _ask_tables(layout: Record, search: Search, duel: Duel) -> int:
     task, tables, kept = search.task, search.tables, 0
     danger, task.account = dangers_at(layout, duel.setting, duel.attacker_last), -1
     while kept != duel.attackers and count(kept | duel.defenders) < task.most_marbles:
-        kept |= _safest(layout, danger, duel.attackers ^ kept)
+        kept |= safest_marble(layout, danger, duel.attackers ^ kept)
         if kept != duel.attackers and -lead(layout, danger, duel.defenders, kept) < _ENOUGH:
             continue
         table = find_outcomes(tables, kept, duel.defenders)
@@ -156,7 +139,7 @@ def _rank_attacks(layout: Record, frame: Record, duel: Duel, moves: int, floor: 
         danger = dangers_at(layout, child.setting, child.attacker_last)
         score = lead(layout, danger, child.defenders, child.attackers)
         if child.attackers and -score >= floor:
-            _insert(frame.tries, listed, score, move)
+            insert_ranked(frame.tries, listed, score, move)
             listed += 1
     return listed
 
@@ -210,7 +193,7 @@ def _glance_at_replies(
             return FAILED, 0
         result = _glance(layout, search, frame, child, reply, patience) if child.defenders else PROVED
         if result == UNDECIDED:
-            _insert(frame.replies, left, -(as_word(frame.tries[0]) >> 5), reply)
+            insert_ranked(frame.replies, left, -(as_word(frame.tries[0]) >> 5), reply)
             left += 1
         elif result != PROVED:
             return result, 0

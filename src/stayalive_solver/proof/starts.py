@@ -12,13 +12,12 @@ from numpy.typing import ArrayLike
 from ..errors import LimitError
 from ..game.crossing import layout_of, state_of
 from ..game.position import Position
-from ..kernel.bits import count, lowest, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.jit import Array, Record, entry
 from ..kernel.layout import NOTCHES, SIDE
-from ..kernel.rules import NO_MOVE, STATE_WORDS, State, Words, legal_moves, marble_count, play, save_state
+from ..kernel.rules import NO_MOVE, STATE_WORDS, State, Words, marble_count, play, save_state
 from ..runtime.control import Control
 from ..runtime.workers import Grant
-from ..search.evaluation import cell_score, dangers
+from ..search.evaluation import rank_cells
 from ..tables.tablebase import Tablebase
 from .placing_search import UNPROVED
 from .prover import CELLS_TRIED, SHARED, Prover, leaves_below
@@ -51,35 +50,33 @@ def _settings_numbered(like: Position, numbers: ArrayLike) -> Array:
     return (digits << 2 * np.array(sliders)).sum(axis=1)
 
 
-@inline
-def _safest_cell(layout: Record, state: State, free: int) -> int:
-    danger, best = dangers(layout, state), lowest(free)
-    while free:
-        cell, free = lowest(free), without_lowest(free)
-        best = cell if cell_score(layout, danger, cell) > cell_score(layout, danger, best) else best
-    return best
+@entry
+def _rank_each(layout: Record, words: Words, settings: Array, order: Array, safest: Array) -> None:
+    """List each start's safest cells. Those without room keep their NO_MOVE."""
+    for start in range(len(settings)):
+        state = State(*words[:3], settings[start], *words[4:])
+        free = rank_cells(layout, state, order)
+        for rank in range(min(CELLS_COMPARED, free) if free >= 2 * (state.hand >> 8) else 0):
+            safest[start, rank] = order[rank]
 
 
 @entry
-def _open_each(layout: Record, words: Words, settings: Array, states: Array, safest: Array) -> None:
-    """List each start's safest cells, and place on each. Those without room keep their NO_MOVE."""
+def _open_each(layout: Record, words: Words, settings: Array, cells: Array, states: Array) -> None:
     for start in range(len(settings)):
-        state = State(*words[:3], settings[start], *words[4:])
-        free = legal_moves(layout, state)
-        if count(free) >= 2 * (state.hand >> 8):
-            for rank in range(min(CELLS_COMPARED, count(free))):
-                safest[start, rank] = _safest_cell(layout, state, free)
-                free ^= 1 << safest[start, rank]
-                save_state(states[rank], start, play(layout, state, safest[start, rank]))
+        save_state(states, start, play(layout, State(*words[:3], settings[start], *words[4:]), cells[start]))
 
 
-def _opened(like: Position, numbers: list[int] | Array) -> tuple[Array, Array]:
-    states, safest = (
-        np.empty((CELLS_COMPARED, len(numbers), STATE_WORDS), np.int64),
-        np.full((len(numbers), CELLS_COMPARED), NO_MOVE),
-    )
-    _open_each(layout_of(like), state_of(like)[:], _settings_numbered(like, numbers), states, safest)
-    return states, safest
+def _safest_cells(like: Position, settings: Array) -> Array:
+    safest = np.full((len(settings), CELLS_COMPARED), NO_MOVE)
+    _rank_each(layout_of(like), state_of(like)[:], settings, np.empty(SIDE * SIDE, np.int64), safest)
+    return safest
+
+
+def _opened(like: Position, settings: Array, cells: Array) -> Array:
+    """The state after each start's first placement."""
+    states = np.empty((len(settings), STATE_WORDS), np.int64)
+    _open_each(layout_of(like), state_of(like)[:], settings, cells, states)
+    return states
 
 
 def starts_tasks(
@@ -93,7 +90,7 @@ def starts_tasks(
     )
     for first in range(0, len(numbers), _WINDOW):
         window = np.array(numbers[first : first + _WINDOW], np.int64)
-        safest = _opened(like, window)[1]
+        safest = _safest_cells(like, _settings_numbered(like, window))
         window = window[np.lexsort((safest[:, -1], *np.sort(safest[:, :-1]).T))].tolist()
         for at in range(0, len(window), max(1, size)):
             yield StartsTask(like, window[at : at + max(1, size)], seconds, choices)
@@ -101,11 +98,9 @@ def starts_tasks(
 
 def prove_starts(task: StartsTask, grant: Grant) -> StartsReport:
     """The time limit is for all of them. What is not proved here is for `tasks.prove`."""
-    like, control, (states, safest) = (
-        task.like,
-        Control(task.seconds, grant.stop),
-        _opened(task.like, task.numbers),
-    )
+    like, control = task.like, Control(task.seconds, grant.stop)
+    settings = _settings_numbered(like, task.numbers)
+    safest = _safest_cells(like, settings)
     layout, cells = layout_of(like), np.full(len(safest), NO_MOVE)
     tablebase = grant.kept((like.board, like.rules), partial(Tablebase, layout))
 
@@ -114,7 +109,8 @@ def prove_starts(task: StartsTask, grant: Grant) -> StartsReport:
         prover = Prover(tablebase, control, marble_count(state_of(like)), leaves)
         for tried, rank in itertools.product(CELLS_TRIED, range(task.choices)):
             waiting = np.flatnonzero((cells == NO_MOVE) & (safest[:, rank] != NO_MOVE))
-            won = waiting[prover.prove(states[rank, waiting], 0, SHARED._replace(cells=tried)) != UNPROVED]
+            states = _opened(like, settings[waiting], safest[waiting, rank])
+            won = waiting[prover.prove(states, 0, SHARED._replace(cells=tried)) != UNPROVED]
             cells[won] = safest[won, rank]
 
     with suppress(LimitError):

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
+import numpy as np
+
 from ..errors import LimitError, OutOfMemory
 from .clock import Clock
 from .progress import Meter
@@ -109,7 +111,8 @@ class SharedLock:
     def __init__(self) -> None:
         self._condition = threading.Condition()
         self._holders = 0
-        self._wanted_alone = 0
+        self.wanted_alone = np.zeros(1, np.int64)
+        """By how many threads. Compiled code that holds the lock for long can look, and come back."""
 
     def _wait(self, is_free: Callable[[], bool], stop: StopFlag | None) -> None:
         while not self._condition.wait_for(is_free, POLL_SECONDS):
@@ -119,7 +122,7 @@ class SharedLock:
     @contextmanager
     def shared(self, stop: StopFlag | None = None) -> Iterator[None]:
         with self._condition:
-            self._wait(lambda: not self._wanted_alone, stop)
+            self._wait(lambda: not self.wanted_alone[0], stop)
             self._holders += 1
         try:
             yield
@@ -132,11 +135,11 @@ class SharedLock:
     def alone(self, stop: StopFlag | None = None) -> Iterator[None]:
         """Inside `shared`. Others may go alone first, but none does between its end and `shared`'s."""
         with self._condition:
-            self._holders, self._wanted_alone = self._holders - 1, self._wanted_alone + 1
+            self._holders, self.wanted_alone[0] = self._holders - 1, self.wanted_alone[0] + 1
             try:
                 self._wait(lambda: not self._holders, stop)
             except BaseException:
-                self._wanted_alone -= 1
+                self.wanted_alone[0] -= 1
                 raise
             finally:
                 self._holders += 1
@@ -144,5 +147,5 @@ class SharedLock:
             yield
         finally:
             with self._condition:
-                self._wanted_alone -= 1
+                self.wanted_alone[0] -= 1
                 self._condition.notify_all()

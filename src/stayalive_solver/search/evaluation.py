@@ -2,10 +2,21 @@
 
 from typing import NamedTuple
 
-from ..kernel.bits import count
+import numpy as np
+
+from ..kernel.bits import count, lowest, without_lowest
 from ..kernel.jit import Array, Record, entry, inline
 from ..kernel.layout import SIDE
-from ..kernel.rules import NO_ENTRY, State, Words, in_columns, in_rows, marbles_of, previous_entry
+from ..kernel.rules import (
+    NO_ENTRY,
+    State,
+    Words,
+    in_columns,
+    in_rows,
+    legal_moves,
+    marbles_of,
+    previous_entry,
+)
 
 LOGIT = 100
 """The score that multiplies the odds of winning by e."""
@@ -107,13 +118,51 @@ def score_for(layout: Record, state: State, hero: int) -> int:
 
 
 @inline
-def cell_score(layout: Record, danger: Dangers, cell: int) -> int:
+def safest_marble(layout: Record, danger: Dangers, marbles: int) -> int:
+    """The one that is furthest from falling, as a bitboard."""
+    near = danger.one | danger.crossed
+    for risky in (layout.mortal, near | danger.straight, near, danger.one, danger.now, danger.cornered):
+        if marbles & ~risky:
+            return 1 << lowest(marbles & ~risky)
+    return 1 << lowest(marbles)
+
+
+@inline
+def insert_ranked(ranked: Array, size: int, score: int, move: int) -> None:
+    """Add a slide to a list that is kept as 32 × the score + the move, lowest first."""
+    while size and ranked[np.uint64(size - 1)] > 32 * score + move:
+        ranked[np.uint64(size)] = ranked[np.uint64(size - 1)]
+        size -= 1
+    ranked[np.uint64(size)] = 32 * score + move
+
+
+@inline
+def _cell_score(layout: Record, danger: Dangers, cell: int) -> int:
     """How strong a lone marble would be there."""
     return strength(layout, danger, 1 << cell, True) + strength(layout, danger, 1 << cell, False)
 
 
+@inline
+def rank_cells(layout: Record, state: State, order: Array) -> int:
+    """List the cells that a marble may be placed on, safest first, and count them.
+
+    The order depends on the setting alone, which makes many lines of a proof meet in the same positions.
+    """
+    free, danger, listed = legal_moves(layout, state), dangers(layout, state), 0
+    while free:
+        cell, free, place = lowest(free), without_lowest(free), listed
+        while place and _cell_score(layout, danger, order[place - 1]) < _cell_score(layout, danger, cell):
+            order[place], place = order[place - 1], place - 1
+        order[place], listed = cell, listed + 1
+    return listed
+
+
 @entry
-def score_cells(layout: Record, words: Words, scores: Array) -> None:
-    danger = dangers(layout, State(*words))
-    for cell in range(len(scores)):
-        scores[cell] = cell_score(layout, danger, cell)
+def _rank_cells(layout: Record, words: Words, order: Array) -> int:
+    return rank_cells(layout, State(*words), order)
+
+
+def cells_by_safety(layout: Record, state: State) -> list[int]:
+    """`rank_cells`, for Python."""
+    order = np.empty(SIDE * SIDE, np.int64)
+    return order[: _rank_cells(layout, state[:], order)].tolist()

@@ -8,13 +8,12 @@ from ..kernel.rules import marble_count
 from ..multiplayer.decider import Decider
 from ..multiplayer.vacant_seats import has_vacant_seats, solve_with_vacant_seats
 from ..multiplayer.verdicts import solve_multiplayer
+from ..proof.distances import solve_for_plies
 from ..proof.placement_search import LocalSearch
 from ..proof.prover import Prover, leaves_below
 from ..proof.sliding import solve_for_outcome, winner_of_leaf
 from ..proof.verdicts import solve_placing
 from ..runtime.control import Control
-from ..tables.builder import Builder
-from ..tables.values import solve_by_tables
 from .caches import Caches
 
 
@@ -37,4 +36,5 @@ def solve_exactly(
         )
     if not plies and not all_moves:
         return solve_for_outcome(state, tablebase, control)
-    return solve_by_tables(state, Builder(tablebase, control), control.threads, plies=plies)
+    verdict = solve_for_plies(state, tablebase, control)
+    return verdict if plies else verdict.without_plies()

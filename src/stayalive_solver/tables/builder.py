@@ -21,8 +21,12 @@ from .tablebase import MOST_WORDS, Tablebase
 NODES_A_SECOND = 2.5e6
 """A rough rate on one core. It only decides what is worth a try."""
 
+GROWTH = 2.6
+"""What one more marble multiplies the size of all a position's tables by."""
+
 _NODES_WORTH_A_THREAD = 5_000
 _FIRST_TODO = _FIRST_SETTINGS = 2**11
+_MOST_PREPARED, _LEAST_SPARE = 2**14, 2**20
 _NO_SCRATCH = make_scratch(0, np.empty)
 
 
@@ -59,6 +63,18 @@ class Builder:
         while self.workspace.plan["listed"] and not self._fill(workspaces):
             self._control.stop.check()
             time.sleep(1e-4)  # another thread is building one of them, or has just given one up
+
+    def prepare(self, settings: int = 0) -> None:
+        """Save compiled code its first trips back for room, where there is memory to spare.
+
+        `settings` is a guess at the largest exact table that it will build.
+        """
+        tablebase, spare = self.tablebase, self.tablebase.memory.spare // (16 * self._control.threads)
+        if settings := min(settings, _MOST_PREPARED, spare // BYTES_A_SETTING):
+            self.workspace = self.workspace._replace(scratch=make_scratch(settings, self._allocate))
+        if not tablebase.bytes and spare > _LEAST_SPARE:
+            with tablebase.lock.shared(self._control.stop):
+                self.make_room(1)
 
     def make_room(self, words: int) -> bool:
         """Under the shared lock: make room for one more table of this size. False if others had to go."""

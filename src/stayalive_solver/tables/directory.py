@@ -116,6 +116,13 @@ def entry_at(arena: Array, header: Record, setting: int, slider: int) -> int:
 
 
 @inline
+def value_in(tables: Tables, table: int, setting: int, mover: int, their_last: int, own_last: int) -> int:
+    """A node's value for the player who has just moved."""
+    at = entry_at(tables.arena, tables.headers[np.uint64(table)], setting, their_last >> 1) + mover
+    return read_entry(tables.arena[np.uint64(at)], their_last & 1, own_last)
+
+
+@inline
 def two_seats(state: State) -> tuple[int, int]:
     return lowest(state.alive), lowest(without_lowest(state.alive))
 
@@ -144,6 +151,5 @@ def probe(tables: Tables, state: State) -> int | None:
     table = find(tables, marbles_of(state, first), marbles_of(state, second))
     if stage_of(tables, table) != READY:
         return None
-    theirs = last_of(state, first + second - state.turn)
-    at = entry_at(tables.arena, tables.headers[table], state.setting, theirs >> 1) + (state.turn == second)
-    return read_entry(tables.arena[at], theirs & 1, last_of(state, state.turn))
+    theirs, own = last_of(state, first + second - state.turn), last_of(state, state.turn)
+    return value_in(tables, table, state.setting, int(state.turn == second), theirs, own)

@@ -22,8 +22,12 @@ from ..kernel.layout import SLIDERS
 
 DRAW = 128
 WIN_NOW = 255
+LOSS_NOW = 2 * DRAW - WIN_NOW
 NO_VALUE = 0
 """Below every value: what a move that does not exist is worth."""
+
+DRAWN_LINE = 10
+"""How many plies of a drawn game a line shows."""
 
 NODE_WORDS = SLIDERS
 _REPEAT, _BEST, _WHICH, _SECOND = range(4)
@@ -57,6 +61,12 @@ def uniform_entry(value: int) -> int:
 
 
 DRAWN_ENTRY = uniform_entry(DRAW)
+
+
+@inline
+def one_ply_earlier(value: int) -> int:
+    """A move's value, from that of the best reply. Next to DRAW lie all results too far off to count."""
+    return 2 * DRAW - value + (value > DRAW + 1) - (value < DRAW - 1)
 
 
 @inline

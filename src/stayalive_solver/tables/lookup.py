@@ -4,9 +4,7 @@ from ..kernel.bits import lowest, without_lowest
 from ..kernel.jit import Array, Record, entry, inline
 from ..kernel.rules import NO_MOVE, State, Words, is_over, legal_moves, play, winner_of
 from .directory import Tables, fits_tables, probe
-from .entries import NO_VALUE, WIN_NOW
-
-_LOSS_NOW = 256 - WIN_NOW
+from .entries import LOSS_NOW, NO_VALUE, WIN_NOW
 
 
 @inline
@@ -18,7 +16,7 @@ def value_moves(layout: Record, tables: Tables, state: State, values: Array) -> 
         move, moves = lowest(moves), without_lowest(moves)
         child, values[move] = play(layout, state, move), NO_VALUE
         if is_over(child):
-            values[move] = WIN_NOW if winner_of(child) == state.turn else _LOSS_NOW
+            values[move] = WIN_NOW if winner_of(child) == state.turn else LOSS_NOW
         elif fits_tables(layout, child):
             value = probe(tables, child)
             if value is not None:

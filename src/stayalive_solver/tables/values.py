@@ -11,12 +11,10 @@ from ..kernel.layout import SLIDERS
 from ..kernel.rules import NO_ENTRY, NOBODY, State, after, last_of, opponent
 from .builder import Builder
 from .directory import sides
-from .entries import DRAW, NO_VALUE
+from .entries import DRAW, DRAWN_LINE, NO_VALUE, one_ply_earlier
 from .lookup import look_up_moves
 from .tablebase import Tablebase
 
-DRAWN_LINE = 10
-"""How many plies of a drawn game a line shows."""
 _NO_LINE = np.empty(0, np.int64)
 
 
@@ -44,13 +42,11 @@ class Reader:
             if not child.alive >> seat & 1
         ):
             raise LookupError("a table was read before it was built")
-        reply = max(self._move_values(child).values())
-        return 256 - reply + (reply > DRAW) - (reply < DRAW)
+        return one_ply_earlier(max(self._move_values(child).values()))
 
     def moves(self, state: State) -> dict[int, Forced]:
         """The best first."""
-        ranked = sorted(self._move_values(state).items(), key=lambda item: -item[1])
-        return {move: _forced(state, value) for move, value in ranked}
+        return ranked_moves(state, self._move_values(state))
 
     def forced(self, state: State) -> Forced:
         return _forced(state, max(self._move_values(state).values()))
@@ -63,6 +59,12 @@ class Reader:
         values = self._move_values(state)  # a fallen player's lock lingers
         move = max(values, key=values.__getitem__)
         return [move, *self.line(after(self._layout, state, move), length - 1)]
+
+
+def ranked_moves(state: State, values: dict[int, int]) -> dict[int, Forced]:
+    """What the moves' values mean, the best first."""
+    ranked = sorted(values.items(), key=lambda item: -item[1])
+    return {move: _forced(state, value) for move, value in ranked}
 
 
 def _forced(state: State, value: int) -> Forced:
@@ -79,11 +81,8 @@ def tables_of(state: State, builder: Builder, threads: int = 1) -> Iterator[Read
         yield Reader(builder.tablebase)
 
 
-def solve_by_tables(state: State, builder: Builder, threads: int, *, plies: bool = True) -> Verdict:
+def solve_by_tables(state: State, builder: Builder, threads: int) -> Verdict:
     with tables_of(state, builder, threads) as tables:
         moves = tables.moves(state)
         forced = next(iter(moves.values()))
-        line = tables.line(state, forced.plies or DRAWN_LINE)
-    if plies:
-        return Verdict(forced, line, moves)
-    return Verdict(Forced(forced.seat), line, {move: Forced(value.seat) for move, value in moves.items()})
+        return Verdict(forced, tables.line(state, forced.plies or DRAWN_LINE), moves)
