@@ -47,9 +47,9 @@ def _overshoots() -> Iterator[Row]:
         )
 
 
-def solve_crowded() -> tuple[str | None, float, int]:
+def solve_crowded() -> tuple[str, float, int]:
     solution = solve(_crowded())
-    return solution.reason, solution.seconds, resident()
+    return solution.describe(), solution.seconds, resident()
 
 
 def _interrupt(arguments: list[str]) -> float:
@@ -68,7 +68,7 @@ def _interrupts() -> Row:
     commands = [
         ["solve", start],
         ["solve", three, "--rules", "round-lock", "--all-moves"],
-        ["solve", str(Position.new("classic", marbles=8, seed=2, placed=True)), "--memory", "16G"],
+        ["solve", str(Position.new("classic", marbles=12, seed=1, placed=True)), "--memory", "16G"],
         ["best", three, "--seconds", "60"],
         ["match", "auto", "mcts", "--seconds", "60"],
         ["census", "--board", "classic"],
@@ -112,7 +112,7 @@ def _inputs(folder: Path) -> Iterator[Row]:
 
 
 MEMORY_KINDS = {
-    "tables": (Position.new("classic", marbles=6, seed=3, placed=True), {}),
+    "exact values": (Position.new("classic", marbles=12, seed=1, placed=True), {}),
     "a sliding proof": (Position.new("classic", marbles=8, seed=2, placed=True), {"plies": False}),
     "a placement proof": (Position.new("classic", marbles=4, seed=1), {}),
     "three players": (Position.new("classic", players=3, seed=1, rules="round-lock"), {"all_moves": True}),
@@ -150,8 +150,8 @@ def _growths() -> Iterator[Row]:
 def run(long: bool) -> Iterator[Row]:
     yield from _growths()
     yield from _overshoots()
-    reason, seconds, peak = in_fresh_process(solve_crowded)
-    yield Row("a full 8×8 board, 32 marbles each", f"{reason}; {seconds:.1f} s, {peak / MIB:,.0f} MiB")
+    words, seconds, peak = in_fresh_process(solve_crowded)
+    yield Row("a full 8×8 board, 32 marbles each", f"{words}; {seconds:.1f} s, {peak / MIB:,.0f} MiB")
     yield _interrupts()
     with tempfile.TemporaryDirectory() as folder:
         yield from _inputs(Path(folder))

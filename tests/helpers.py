@@ -20,6 +20,7 @@ PATIENCE = 240
 
 SMALL = ".11/..2/2.. 132/211 1"
 FULL_SIZE = "...1.../....2../...1.../......./2..1.../121..../...2.2. 2123113/3131122 1"
+TOO_LARGE = Position.new("classic", marbles=12, seed=1, placed=True)
 HARD_START = "......./......./......./......./......./......./....... 2123131/3121222 1 -,- 5,5"
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals or resource limits")

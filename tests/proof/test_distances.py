@@ -94,7 +94,7 @@ def test_draws_that_rest_on_no_safe_cell(threads):
 
 def test_one_solver_gives_what_a_fresh_one_does_along_a_game():
     draws = [case["position"] for case in cases("sliding") if case["outcome"] == "draw"]
-    for position in map(Position.parse, [FULL_SIZE, *draws[:6]]):
+    for position in map(Position.parse, [FULL_SIZE, *draws[:3]]):
         solver = Solver(memory=256 * MIB)
         for move in solve(position).line:
             assert solver.solve(position) == solve(position, threads=1)

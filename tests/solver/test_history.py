@@ -13,7 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 
 from stayalive_solver import Position, Solver, StayAliveError, census, solve, verify
 from tests import reference
-from tests.helpers import FULL_SIZE, rows_in
+from tests.helpers import FULL_SIZE, TOO_LARGE, rows_in
 from tests.strategies import composed, positions, seeds
 
 MIB = 2**20
@@ -160,10 +160,8 @@ def test_verify_and_a_census_solve_no_less_on_many_threads(store):
 
 
 def test_a_message_names_the_users_own_limit():
-    reason = solve(
-        Position.new("classic", marbles=12, seed=1, placed=True), memory=256 * MIB, threads=48
-    ).reason
-    assert reason == "it needs more than the memory limit of 256 MiB"
+    reason = solve(TOO_LARGE, memory=64 * MIB, threads=48).reason
+    assert reason == "it needs more than the memory limit of 64 MiB"
 
 
 def test_old_answers_make_way_for_new_ones():

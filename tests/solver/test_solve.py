@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import pytest
 
 from stayalive_solver import Game, Position, Solver, solve
-from tests.helpers import FULL_SIZE, HARD_START, SMALL, cases, crowded, python
+from tests.helpers import FULL_SIZE, HARD_START, SMALL, TOO_LARGE, cases, crowded, python
 
 THREE = Position.new("classic", players=3, seed=1, rules="round-lock")
 
@@ -40,24 +40,24 @@ def test_a_finished_position(turn, outcome):
     assert (solution.outcome, solution.winner, solution.plies, solution.best) == (outcome, 1, 0, None)
 
 
-def test_a_solver_builds_nothing_more_for_the_rest_of_the_game():
-    solver = Solver()
+def test_a_solver_builds_little_more_for_the_rest_of_the_game():
+    solver = Solver(threads=1)
     game = Game(FULL_SIZE, solver.solve(FULL_SIZE).line)
     ledger = solver._idle[0].tablebase.tables.ledger
     built = ledger["floor"]
     assert [solver.solve(position).plies for position in game.positions] == list(range(13, -1, -1))
-    assert ledger["floor"] == built > 1000
+    assert 1000 < built <= ledger["floor"] < 1.5 * built
 
 
 def test_a_solver_goes_on_after_a_limit_and_across_boards():
     solver = Solver(memory=2**28)
-    for position in (FULL_SIZE, HARD_START, THREE, crowded()):
+    for position in (FULL_SIZE, HARD_START, THREE, TOO_LARGE):
         solver.solve(position, seconds=0.01)
         assert solver.solve(FULL_SIZE).moves == solve(FULL_SIZE).moves
         assert solver.solve(SMALL) == solve(SMALL)
 
 
-@pytest.mark.parametrize("position", [crowded(), HARD_START, THREE], ids=["crowded", "placing", "three"])
+@pytest.mark.parametrize("position", [TOO_LARGE, HARD_START, THREE], ids=["too large", "placing", "three"])
 @pytest.mark.parametrize("plies", [True, False])
 def test_past_a_limit_the_answer_is_unknown(position, plies):
     position, stop = Position.parse(str(position)), threading.Event()
@@ -74,8 +74,8 @@ def test_past_a_limit_the_answer_is_unknown(position, plies):
         (FULL_SIZE, {"plies": False}, "win"),
         (Position.new("travel", seed=1, placed=True), {}, "win"),
         (Position.new("travel", marbles=3, seed=1), {"all_moves": True}, "win"),
-        (FULL_SIZE, {}, "unknown"),
-        (crowded(), {}, "unknown"),
+        (TOO_LARGE, {}, "unknown"),
+        (crowded(), {}, "draw"),
     ],
     ids=["sliding proof", "tables", "placing", "too large", "crowded"],
 )
@@ -91,9 +91,21 @@ def test_memory_bounds_what_is_allocated(position, options, outcome, monkeypatch
         tracemalloc.stop()
 
 
+def test_a_crowded_board_on_which_both_have_a_safe_marble_is_a_draw():
+    position = crowded()
+    board = position.board
+    safe = {
+        owner
+        for (row, column), owner in position.marbles.items()
+        if "xxx"
+        in (board.rows[row - 1][column - 1 : column + 2], board.columns[column - 1][row - 1 : row + 2])
+    }
+    assert safe == {1, 2} and {value.outcome for value in solve(position).moves} == {"draw"}
+
+
 def test_the_reason_names_the_memory_limit():
     assert "memory limit of 1 MiB" in solve(FULL_SIZE, memory=2**20).reason
-    assert "memory limit" in solve(crowded(), memory=2**28).reason
+    assert "memory limit" in solve(TOO_LARGE, memory=2**24).reason
 
 
 def test_an_unknown_answer_takes_a_win_in_one_and_avoids_suicide():

@@ -48,6 +48,8 @@ SHARED = Effort(1, 8, 2, -400, 20.0, _prices(4, 0.003, 4.5), 4000)
 CHECKING = SHARED._replace(prices=_prices(3, 0.012, 4.5))
 CELLS_TRIED = (2, 6), (6, 12)
 _MOST_EVICTIONS, _MOST_PAUSES = 3, 32
+_MOST_WITHOUT_TABLES, _SMALL_TABLE = 2**12, 4
+"""A proof with more leaves would never end without room for tables of so many marbles, so it is given up."""
 _NO_LOG = np.empty(0, LEMMA)
 _NO_JOURNAL = Journal(np.zeros(1, JOURNAL)[0], np.empty((0, CLAIM_WORDS), np.int64))
 
@@ -162,6 +164,8 @@ class Prover:
                 if evictions >= _MOST_EVICTIONS:
                     # Tables that keep pushing each other out of memory would never let the search finish.
                     task["most_marbles"], evictions = task["wanted"] - 1, 0
+                    if self._positions > _MOST_WITHOUT_TABLES and task["wanted"] <= _SMALL_TABLE:
+                        raise tablebase.memory.exhausted()
 
     @staticmethod
     def _make_room(builder: Builder, words: int) -> int:
