@@ -13,7 +13,7 @@ import numpy as np
 
 from ..kernel.bits import as_word, count, mix
 from ..kernel.jit import Array, Record, inline, subroutine
-from ..search.evaluation import Dangers, safest_marble
+from ..search.evaluation import Dangers, dangers_at, safest_marble
 from ..tables.build import PAST_HORIZON, await_table, build_tables
 from ..tables.directory import MISSING, READY, Tables, search_buckets, stage_of, value_in
 from ..tables.entries import DRAW, LOSS_NOW, WIN_NOW
@@ -34,6 +34,7 @@ ERRAND = np.dtype(
         ("nodes", np.int64),
         ("round", np.int64),  # see `distance_search._decide`
         ("is_clean", np.int64),
+        ("killers", np.uint8, 256),  # by the value wanted: the slide that last reached it, in any state
     ]
 )
 
@@ -53,6 +54,15 @@ class Shop(NamedTuple):
     errand: Record
     accounts: Array  # by a hash of a table: the nodes that were searched for want of it
     signals: Array
+
+
+class Shelf(NamedTuple):
+    """The tables that bound every slide which leaves these marbles standing. Any of them may be MISSING."""
+
+    marbles: int
+    phantom: int
+    lower: int
+    upper: int
 
 
 @inline
@@ -108,14 +118,35 @@ def pay(layout: Record, shop: Shop, danger: Dangers, own: int, others: int, seat
 
 
 @inline
-def _against_phantom(layout: Record, shop: Shop, danger: Dangers, own: int, seat: int) -> int:
-    kept = own if count(own) <= _MOST_AGAINST_PHANTOM else 0
-    while count(kept) < min(count(own), _MOST_AGAINST_PHANTOM):
-        kept |= safest_marble(layout, danger, own ^ kept)
-    if own & ~layout.mortal:  # the phantom may lie on this very cell
+def _against_phantom(layout: Record, shop: Shop, danger: Dangers, duel: Duel, seat: int, wanted: int) -> int:
+    """The table in which the side that must win has the phantom. It is built whatever it costs."""
+    mortals, seat = (duel.defenders, 1 - seat) if wanted > DRAW else (duel.attackers, seat)
+    if mortals & ~layout.mortal:  # they need no table, and the phantom may lie on that very cell
         return MISSING
+    kept = mortals if count(mortals) <= _MOST_AGAINST_PHANTOM else 0
+    while count(kept) < min(count(mortals), _MOST_AGAINST_PHANTOM):
+        kept |= safest_marble(layout, danger, mortals ^ kept)
     table = _ready(shop, kept, shop.errand.phantom, seat)
     return table if table != MISSING else buy(layout, shop, kept, shop.errand.phantom, seat, _UNLIMITED)
+
+
+@inline
+def _nearest(layout: Record, shop: Shop, danger: Dangers, duel: Duel, seat: int) -> tuple[int, int]:
+    """The built tables with the most of the attacker's marbles, and with the most of the defender's."""
+    whole = _ready(shop, duel.attackers, duel.defenders, seat)
+    if whole != MISSING:
+        return whole, whole
+    return (
+        _largest(layout, shop, danger, duel.attackers, duel.defenders, seat)[0],
+        _largest(layout, shop, danger, duel.defenders, duel.attackers, 1 - seat)[0],
+    )
+
+
+@inline
+def shelf_for(layout: Record, shop: Shop, danger: Dangers, duel: Duel, seat: int, wanted: int) -> Shelf:
+    lower, upper = _nearest(layout, shop, danger, duel, seat)
+    phantom = _against_phantom(layout, shop, danger, duel, seat, wanted)
+    return Shelf(duel.attackers | duel.defenders, phantom, lower, upper)
 
 
 @inline
@@ -126,30 +157,25 @@ def _read(shop: Shop, table: int, duel: Duel, seat: int, otherwise: int) -> int:
 
 
 @inline
-def bounds(
-    layout: Record, shop: Shop, danger: Dangers, duel: Duel, seat: int, wanted: int
-) -> tuple[int, int]:
-    """The least and the most that the attacker's last slide is worth.
+def bounds(layout: Record, shop: Shop, shelf: Shelf, duel: Duel, seat: int, wanted: int) -> tuple[int, int]:
+    """The least and the most that the attacker's last slide is worth. `shelf` is from before that slide.
 
     It stops looking once both lie on one side of `wanted`.
     """
     own, others = duel.attackers, duel.defenders
     if not (own and others):
         return (LOSS_NOW, LOSS_NOW) if others else (WIN_NOW, WIN_NOW)
+    marbles, phantom, lower, upper = shelf
+    danger = dangers_at(layout, duel.setting, duel.attacker_last)
+    if own | others != marbles:
+        phantom = _against_phantom(layout, shop, danger, duel, seat, wanted)
     least = DRAW if own & ~layout.mortal else LOSS_NOW + 1
     most = DRAW if others & ~layout.mortal else WIN_NOW - 1
-    if wanted > DRAW:
-        most = _read(shop, _against_phantom(layout, shop, danger, others, 1 - seat), duel, seat, most)
-    else:
-        least = _read(shop, _against_phantom(layout, shop, danger, own, seat), duel, seat, least)
+    value = _read(shop, phantom, duel, seat, most if wanted > DRAW else least)
+    least, most = (least, value) if wanted > DRAW else (value, most)
     if least < wanted <= most:
-        table = _ready(shop, own, others, seat)
-        if table != MISSING:
-            least = most = _read(shop, table, duel, seat, DRAW)
-    if least < wanted <= most:
-        table = _largest(layout, shop, danger, own, others, seat)[0]
-        least = max(least, _read(shop, table, duel, seat, least))
-    if least < wanted <= most:
-        table = _largest(layout, shop, danger, others, own, 1 - seat)[0]
-        most = min(most, _read(shop, table, duel, seat, most))
+        if own | others != marbles:
+            lower, upper = _nearest(layout, shop, danger, duel, seat)
+        least = max(least, _read(shop, lower, duel, seat, least))
+        most = min(most, _read(shop, upper, duel, seat, most))
     return least, most

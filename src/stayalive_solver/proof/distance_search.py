@@ -14,7 +14,7 @@ from ..kernel.signals import read_shared, report_work, should_stop, write_shared
 from ..kernel.symmetry import can_always_pass, distinct_slides
 from ..search.evaluation import dangers_at, insert_ranked, strength
 from ..tables.entries import DRAW, DRAWN_LINE, LOSS_NOW, NO_VALUE, WIN_NOW, one_ply_earlier
-from .bounds import GOING, PAUSED, TOO_HARD, Shop, bounds, buy, pay
+from .bounds import GOING, PAUSED, TOO_HARD, Shop, bounds, buy, pay, shelf_for
 from .duel import Duel, after_attack, attacks, seen_in, slides_dropping, turned
 from .memo import FORGOTTEN, Key, recall, remember
 
@@ -34,8 +34,8 @@ _ROOT_CREDIT = 3
 # The cheapest of a grid of settings, on placements of `travel` and `classic`.
 _PATIENCE = 28
 """With no win in so many plies, the question becomes whether there is any."""
-_A_PLY = 60
-_LAST_TIME = 2**20
+_A_PLY, _KILLER, _FAVOURITE = 60, 150, 2**20
+"""What they add to a slide's promise, in the units of the evaluation."""
 
 
 class Search(NamedTuple):
@@ -88,18 +88,28 @@ def _goes_on(layout: Record, search: Search, depth: int) -> bool:
 
 
 @inline
+def _promise(layout: Record, child: Duel, wanted: int) -> int:
+    """Harm to the opponent counts for more than safety, and most of all for a player who is holding out."""
+    danger = dangers_at(layout, child.setting, child.attacker_last)
+    threat = strength(layout, danger, child.defenders, True)
+    return strength(layout, danger, child.attackers, False) - (2 if wanted > DRAW else 3) * threat
+
+
+@inline
 def _glance(
     layout: Record, search: Search, duel: Duel, seat: int, wanted: int, depth: int, seen: int, favourite: int
 ) -> tuple[int, int, int]:
     """Bound each slide. Returns the best value among the settled ones, its slide, and how many are left."""
     moves, best, left = distinct_slides(layout, attacks(layout, duel), seen), NO_VALUE, 0
     urgent = moves & (slides_dropping(layout, duel.setting, duel.defenders) | 1 << favourite)
+    shelf = shelf_for(
+        layout, search.shop, dangers_at(layout, duel.setting, duel.defender_last), duel, seat, wanted
+    )
     while moves:
         move = lowest(urgent if urgent else moves)
         urgent, moves = without_lowest(urgent), moves ^ 1 << move
         child = after_attack(layout, duel, move)
-        danger = dangers_at(layout, child.setting, child.attacker_last)
-        least, most = bounds(layout, search.shop, danger, child, seat, wanted)
+        least, most = bounds(layout, search.shop, shelf, child, seat, wanted)
         if least >= wanted:
             return least, move, 0
         if most < wanted:
@@ -107,10 +117,9 @@ def _glance(
             continue
         if wanted == DRAW and _was_met(layout, search, turned(child), _refuting(wanted)):
             return DRAW, move, 0
-        score = 2 * strength(layout, danger, child.defenders, True)
-        score -= strength(layout, danger, child.attackers, False)
-        score -= _A_PLY * (most if wanted > DRAW else least) + _LAST_TIME * (move == favourite)
-        insert_ranked(search.tries[depth], left, score, move)
+        promise = _promise(layout, child, wanted) + _A_PLY * (most if wanted > DRAW else least)
+        promise += _FAVOURITE * (move == favourite) + _KILLER * (move == search.shop.errand.killers[wanted])
+        insert_ranked(search.tries[depth], left, -promise, move)
         left += 1
     return best, favourite, left
 
@@ -154,6 +163,8 @@ def _test(layout: Record, search: Search, duel: Duel, seat: int, wanted: int, de
         least, most = (best, most) if is_reached else (least, best)
     else:
         best = DRAW  # it may rest on a state that is yet to fail
+    if is_reached:
+        errand.killers[wanted] = favourite
     errand.is_clean &= not (is_won and _is_endless(wanted))
     remember(search.memo, key, least | most << 8 | favourite << 16)
     own, others = (duel.attackers, duel.defenders) if is_reached else (duel.defenders, duel.attackers)
