@@ -1,8 +1,8 @@
 """Finds the exact value of every slide, plies and all, with only a small part of the tables.
 
 It is alpha-beta with a null window: is the mover's best move worth at least so much? Values are the bytes of
-`tables/entries.py`. A `Duel`'s attacker is here the player to move, and `seat` is 1 if that is the higher
-one.
+`tables/entries.py`. Here a `Duel`'s attacker is the player to move, and `seat` is 1 if that is the higher of
+the two seats.
 """
 
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from ..kernel.jit import Array, Record, entry, inline, subroutine
 from ..kernel.rules import NO_ENTRY, notch_of
 from ..kernel.signals import read_shared, report_work, should_stop, write_shared
 from ..kernel.symmetry import can_always_pass, distinct_slides
+from ..runtime.limits import MOST_THREADS
 from ..search.evaluation import dangers_at, insert_ranked, strength
 from ..tables.entries import DRAW, DRAWN_LINE, LOSS_NOW, NO_VALUE, WIN_NOW, one_ply_earlier
 from .bounds import GOING, PAUSED, TOO_HARD, Shop, bounds, buy, pay, shelf_for
@@ -20,10 +21,11 @@ from .memo import FORGOTTEN, Key, recall, remember
 
 DEEPEST = 192
 SLIDES = 32
-ROUNDS_APART = 2**10
+_ROUNDS_APART = MOST_THREADS
 """Each thread numbers its rounds from its own number, in steps of this."""
 
 _LONGEST = 100
+"""Wins of more plies are left to the tables, which notice when a byte cannot count them."""
 _LAST_ROUND = 2**31
 _UNKNOWN = LOSS_NOW | WIN_NOW << 8 | SLIDES << 16
 """A fact in the memo is the least value, the most, and the slide that last reached what was wanted."""
@@ -125,9 +127,14 @@ def _glance(
 
 
 @inline
+def _mark(layout: Record, search: Search, duel: Duel, wanted: int) -> Key:
+    """Where the memo holds the last round that met a state. Threads seldom write over each other's."""
+    return _key(layout, duel, seen_in(layout, duel), wanted | (search.shop.errand.round & 0x7F) << 8)
+
+
+@inline
 def _was_met(layout: Record, search: Search, duel: Duel, wanted: int) -> bool:
-    """In this round."""
-    return recall(search.memo, _key(layout, duel, seen_in(layout, duel), wanted)) == search.shop.errand.round
+    return recall(search.memo, _mark(layout, search, duel, wanted)) == search.shop.errand.round
 
 
 @subroutine
@@ -140,19 +147,18 @@ def _test(layout: Record, search: Search, duel: Duel, seat: int, wanted: int, de
     least, most = fact & 0xFF, (fact >> 8) & 0xFF
     if least >= wanted or most < wanted:
         return least if least >= wanted else most
-    if not _goes_on(layout, search, depth) or (
-        _is_endless(wanted) and _was_met(layout, search, duel, wanted)
-    ):
+    if not _goes_on(layout, search, depth):
         return DRAW
     if _is_endless(wanted):
-        remember(search.memo, _key(layout, duel, seen, wanted), errand.round)
+        if _was_met(layout, search, duel, wanted):
+            return DRAW
+        remember(search.memo, _mark(layout, search, duel, wanted), errand.round)
     best, favourite, left = _glance(layout, search, duel, seat, wanted, depth, seen, fact >> 16)
     for place in range(left):
         move = as_word(search.tries[depth, place]) & 31
         child = turned(after_attack(layout, duel, move))
-        best = max(
-            best, one_ply_earlier(_test(layout, search, child, 1 - seat, _refuting(wanted), depth + 1))
-        )
+        reply = _test(layout, search, child, 1 - seat, _refuting(wanted), depth + 1)
+        best = max(best, one_ply_earlier(reply))
         if best >= wanted or errand.status != GOING:
             favourite = move
             break
@@ -184,7 +190,7 @@ def _decide(layout: Record, search: Search, duel: Duel, seat: int, wanted: int) 
     errand = search.shop.errand
     while errand.round < _LAST_ROUND:
         if not errand.is_clean:
-            errand.round, errand.is_clean = errand.round + ROUNDS_APART, 1
+            errand.round, errand.is_clean = errand.round + _ROUNDS_APART, 1
         value = _test(layout, search, duel, seat, wanted, 0)
         if errand.is_clean or errand.status != GOING or (value >= wanted) == (wanted > DRAW):
             return value
@@ -240,8 +246,10 @@ def _follow(layout: Record, search: Search, duel: Duel, seat: int, values: Array
 def search_duel(
     layout: Record, search: Search, words: tuple[int, int, int, int, int], values: Array, line: Array
 ) -> int:
-    """Answer the errand's question with 1 or 0, if it has one. Otherwise fill in the values that no other
-    thread has, write the best line, and return its length. All that counts only if the status is then GOING.
+    """Fill in the values that no other thread has, write the best line, and return its length.
+
+    If the errand names a wanted value, return only whether a slide reaches it. Either result counts only if
+    the errand's status is then GOING.
     """
     duel, seat, errand = Duel(*words), search.root[2], search.shop.errand
     errand.status, errand.is_clean = GOING, 0

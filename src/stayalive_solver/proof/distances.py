@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import OutOfNodes
+from ..errors import OutOfMemory, OutOfNodes
 from ..game.crossing import Verdict
 from ..kernel.bits import signed
 from ..kernel.jit import Array, Record
@@ -136,7 +136,8 @@ class Valuer:
 
 def solve_for_plies(state: State, tablebase: Tablebase, control: Control) -> Verdict:
     """Every move's exact value, or LimitError."""
-    verdict = None
     if _is_worth_a_search(state, tablebase):
-        verdict = Valuer(tablebase, control, marble_count(state)).verdict(state)
-    return verdict or solve_by_tables(state, Builder(tablebase, control), control.threads)
+        with suppress(OutOfMemory):  # the tables alone may just fit
+            if verdict := Valuer(tablebase, control, marble_count(state)).verdict(state):
+                return verdict
+    return solve_by_tables(state, Builder(tablebase, control), control.threads)

@@ -26,7 +26,7 @@ from .sliding import winner_of_leaf, wins_leaf
 Children = list[tuple[int, State]]
 _MOST_COMPILED = 6
 """Marbles in hand. Above that there are few states, and they are what threads share out."""
-_MOST_TRIED_IN_FULL, _EVERY_CELL = 4, (30, 30)
+_MOST_TRIED_IN_FULL, _EVERY_CELL = 4, (64, 64)
 """With so few in hand, it costs less to try every cell than to refute those before the one that wins."""
 _JOURNAL_ROWS = 1024
 

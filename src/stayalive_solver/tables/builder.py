@@ -59,7 +59,8 @@ class Builder:
         if not (is_planned and planning.place_tables(tablebase.tables, self.workspace)):
             with tablebase.lock.alone(self._control.stop):
                 workspaces = self._plan_with_room(first, second, threads)
-        self._control.meter.expect(int(self.workspace.plan["nodes"]))
+        if not self._expected_words:  # otherwise more will follow, and the total is not known
+            self._control.meter.expect(int(self.workspace.plan["nodes"]))
         while self.workspace.plan["listed"] and not self._fill(workspaces):
             self._control.stop.check()
             time.sleep(1e-4)  # another thread is building one of them, or has just given one up
