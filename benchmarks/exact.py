@@ -36,7 +36,8 @@ def _sign(number: int) -> int:
 def warm_up() -> None:
     for seed in range(TUNING_SEED, TUNING_SEED + 8):
         for plies in (True, False):
-            solve(Position.new("travel", marbles=3, seed=seed, placed=True), plies=plies)
+            for marbles in (3, 4):  # the tables, and the search
+                solve(Position.new("travel", marbles=marbles, seed=seed, placed=True), plies=plies)
     solve(Position.new("travel", marbles=2, seed=TUNING_SEED))  # compiles the ranking of cells
 
 
@@ -95,7 +96,8 @@ def _compare(label: str, positions: list[Position]) -> Iterator[Row]:
 
 def growth_in_solving(text: str) -> int:
     position = Position.parse(text)
-    solve(Position.new(position.board, marbles=1, seed=0, placed=True))
+    for marbles in (1, 4):  # loads the compiled code
+        solve(Position.new(position.board, marbles=marbles, seed=0, placed=True), memory=MIB)
     return growth(lambda: solve(position, threads=1))
 
 

@@ -17,6 +17,7 @@ def prove(seed: int, store: str, memory: int | None, seconds: float) -> tuple[st
     from stayalive_solver import Position, solve
 
     solve(Position.new("classic", marbles=3, seed=1_000_000))  # compiles
+    solve(Position.new(seed=1_000_000, placed=True))
     start = Position.new("classic", seed=seed)
     solution = solve(start, seconds=seconds, store=store, memory=memory)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20

@@ -30,7 +30,7 @@ _LAST_ROUND = 2**31
 _UNKNOWN = LOSS_NOW | WIN_NOW << 8 | SLIDES << 16
 """A fact in the memo is the least value, the most, and the slide that last reached what was wanted."""
 _REPORTED = 2**8
-_ROOT_CREDIT = 3
+_ROOT_CREDIT = 6
 """Once the search has cost about as much as all of the position's tables would, they are built."""
 
 # The cheapest of a grid of settings, on placements of `travel` and `classic`.

@@ -25,7 +25,7 @@ FEWEST_MARBLES = 7
 """With fewer, all of a position's tables cost less than a search."""
 _MOST_THREADS = 16
 _MOST_EVICTIONS = 1
-_WORDS_EXPECTED = 256  # times GROWTH ** marbles
+_WORDS_EXPECTED = 128  # times GROWTH ** marbles
 _NO_VALUES = np.empty(0, np.int64)
 
 
