@@ -8,7 +8,7 @@ import pytest
 
 from stayalive_solver import Position, StayAliveError, solve, verify
 from stayalive_solver.game.crossing import fields_of
-from stayalive_solver.proof import leaves
+from stayalive_solver.proof import leaves, verification
 from tests.helpers import run, sql
 from tests.proof.test_store import forge
 
@@ -64,6 +64,24 @@ def test_a_false_leaf_is_named(false_store):
     assert verify(store).problems == (fault,)
 
 
+def test_claims_without_a_root_share_their_tasks_and_each_fault_is_named(store, monkeypatch):
+    solve(START, store=store)
+    sql(store, "DELETE FROM roots")
+    sql(store, "DELETE FROM claims WHERE position NOT LIKE '% 0,1'")
+    solve(".11/..2/2.. 132/211 1", store=store)
+    tasks, check_leaves = [], verification.check_leaves
+    monkeypatch.setattr(verification, "check_leaves", lambda *given: tasks.append(1) or check_leaves(*given))
+    result = verify(store)
+    assert result.status == "checked" and 20 * len(tasks) < result.claims
+
+    last_placements = sql(store, "SELECT position FROM claims WHERE player = 1 AND wins")
+    forged = [fields for (fields,) in last_placements[:: len(last_placements) // 2][:2]]
+    for fields in forged:
+        forge(store, fields, 1, 0, str(Position.parse(fields).legal_moves()[0]))
+    problems = verify(store).problems
+    assert sum("it is not true that player 1 cannot force a win" in problem for problem in problems) == 2
+
+
 def test_a_false_leaf_is_caught_though_the_tables_call_everything_a_win(false_store, monkeypatch):
     store, fault = false_store
     prove = leaves.Prover.prove
@@ -71,7 +89,7 @@ def test_a_false_leaf_is_caught_though_the_tables_call_everything_a_win(false_st
     def prove_with_false_tables(prover, states, attacker, effort):
         take_notes, prover.take_notes = prover.take_notes, lambda _: None
         prove(prover, states, attacker, effort._replace(prices=(0,) * 17))
-        tables = prover.builder.tablebase.tables
+        tables = prover._tablebase.tables
         for header in tables.headers[3 : tables.ledger["tables"]]:
             if header["first"] & header["second"]:
                 tables.arena[header["entries_at"] : header["index_at"] + header["words"]] = -1

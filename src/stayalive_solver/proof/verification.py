@@ -24,7 +24,7 @@ from .claims import question
 from .leaves import LeavesTask, check_leaves, ran_short
 from .store import Damaged, Root, Store, StoredClaim
 
-_LEAVES_A_TASK = 512
+_LEAVES_A_TASK, _CLAIMS_TOGETHER = 512, 1024
 CHECKED, FAILED, UNFINISHED = "checked", "failed", "unfinished"
 
 
@@ -84,13 +84,16 @@ class _Checker:
     def has_checked(self, position: Position, player: int) -> bool:
         return question(state_of(position), seat_of(player)) in self._sound.get(_game_of(position), ())
 
-    def check(self, position: Position, player: int, wins: bool) -> None:
-        """Raise _Fault unless the store's strategy shows this against every reply."""
-        if len(position.alive) > 2:
-            raise _Fault(f"'{position}' is not a two-player position")
-        sound, walked = self._sound.setdefault(_game_of(position), set()), set[int]()
-        leaves = dict.fromkeys(self._walk(position, player, wins, sound, walked))
-        self._check_leaves(position, list(leaves), player, wins)
+    def check(self, positions: list[Position], player: int, wins: bool) -> None:
+        """Raise _Fault unless the store's strategy shows this against every reply. They are of one game."""
+        like = positions[0]
+        if len(like.alive) > 2:
+            raise _Fault(f"'{like}' is not a two-player position")
+        sound, walked = self._sound.setdefault(_game_of(like), set()), set[int]()
+        leaves = dict.fromkeys(
+            leaf for position in positions for leaf in self._walk(position, player, wins, sound, walked)
+        )
+        self._check_leaves(like, list(leaves), player, wins)
         sound |= walked
         self.claims += len(walked)
 
@@ -178,7 +181,7 @@ def _check_root(checker: _Checker, root: Root | Damaged) -> RootReport:
     claims = {Outcome.WIN: [(position.turn, True)], Outcome.LOSS: [(other, True)]}
     try:
         for player, wins in claims.get(outcome, [(position.turn, False), (other, False)]):
-            checker.check(position, player, wins)
+            checker.check([position], player, wins)
     except _Fault as fault:
         return RootReport(str(position), outcome, FAILED, str(fault))
     except LimitError as error:
@@ -186,18 +189,38 @@ def _check_root(checker: _Checker, root: Root | Damaged) -> RootReport:
     return RootReport(str(position), outcome, CHECKED)
 
 
+def _check_together(checker: _Checker, claims: list[StoredClaim]) -> Iterator[str]:
+    """One claim has too few leaves to keep several workers busy. After a fault, each is checked alone."""
+    alike: dict[tuple[object, ...], list[StoredClaim]] = {}
+    for claim in claims:
+        position = claim.position
+        game = (_game_of(position), position.alive) if position.is_placing else position
+        alike.setdefault((game, claim.player, claim.wins), []).append(claim)
+    for group in alike.values():
+        try:
+            checker.check([claim.position for claim in group], group[0].player, group[0].wins)
+        except _Fault as fault:
+            if len(group) == 1:
+                yield str(fault)
+            else:
+                for claim in group:
+                    yield from _check_together(checker, [claim])
+
+
 def _check_the_rest(checker: _Checker, store: Store, control: Control) -> Iterator[str]:
     """Claims that no finished root rests on are checked too, since `best` plays from them."""
+    waiting = list[StoredClaim]()
     for claim in store.claims():
         control.stop.poll()
         control.check()
-        try:
-            if isinstance(claim, Damaged):
-                yield f"the row for '{claim.position}' is damaged or altered"
-            elif not checker.has_checked(claim.position, claim.player):
-                checker.check(claim.position, claim.player, claim.wins)
-        except _Fault as fault:
-            yield str(fault)
+        if isinstance(claim, Damaged):
+            yield f"the row for '{claim.position}' is damaged or altered"
+        elif not checker.has_checked(claim.position, claim.player):
+            waiting.append(claim)
+        if len(waiting) == _CLAIMS_TOGETHER:
+            yield from _check_together(checker, waiting)
+            waiting = []
+    yield from _check_together(checker, waiting)
 
 
 def _verify(path: FilePath, workers: Workers, checkpoint: FilePath | None, control: Control) -> Verification:
