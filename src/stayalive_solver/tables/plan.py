@@ -142,10 +142,10 @@ def list_tables(
     status = _list(layout, tables, workspace, first, second)
     while status == PLANNED and expanded < plan.listed:
         header, expanded = tables.headers[workspace.todo[expanded]], expanded + 1
-        if plan.words > plan.most_words:
-            status = TOO_BIG
-        elif plan.nodes > plan.nodes_left:
+        if plan.nodes > plan.nodes_left:  # first, since a search goes on without such a table
             status = TOO_LONG
+        elif plan.words > plan.most_words:
+            status = TOO_BIG
         elif should_stop(signals):
             status = STOPPED
         else:
