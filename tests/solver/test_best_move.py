@@ -59,6 +59,13 @@ def test_auto_is_exact_when_the_budget_allows(position, outcome):
     assert {value.move: value.outcome for value in values}[found.move] == values[0].outcome
 
 
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_auto_counts_the_plies_where_the_tables_are_out_of_reach(seed):
+    position = Position.new("classic", marbles=7, seed=seed, placed=True)
+    found, exact = best_move(position, nodes=20_000_000), solve(position)
+    assert (found.move, found.outcome, found.depth) == (exact.best, exact.outcome, exact.plies)
+
+
 @pytest.mark.parametrize("engine", ["auto", "alphabeta", "mcts"])
 def test_a_proved_win_is_brought_home(engine):
     position = Position.parse(SMALL)

@@ -10,6 +10,7 @@ from ...multiplayer.advice import Adviser
 from ...multiplayer.decider import Decider
 from ...proof.book import from_the_book
 from ...proof.claims import has_claims
+from ...proof.distances import solve_for_plies
 from ...proof.prover import leaves_below
 from ...proof.sliding import by_proof_search
 from ...proof.verdicts import recall
@@ -54,23 +55,23 @@ def _try_exactly(position: Position, caches: Caches, control: Control) -> Verdic
             state
         ) * _EXACT_SHARE <= control.affords(1 / _SECONDS_A_LEAF)
         return solve_exactly(position, caches, control) if is_affordable else None
-    # Tables give the shortest win, but a proof costs far less, so they get only a small part of the time.
+    # Small tables are quick. Otherwise a proof of the outcome comes first, in case the plies take too long.
     nodes = control.affords(NODES_A_SECOND)
     with suppress(LimitError), control.at_most(nodes / 2):
-        return _by_tables(state, caches, control)
-    if verdict := by_proof_search(state, caches.tablebase, control):
-        return verdict
-    with control.at_most(nodes):
-        return _by_tables(state, caches, control)
+        verdict = solve_by_tables(state, Builder(caches.tablebase, control), control.threads)
+        return _with_most_traps(state, verdict, caches, control)
+    proved = by_proof_search(state, caches.tablebase, control)
+    with suppress(LimitError), control.at_most(nodes):
+        proved = solve_for_plies(state, caches.tablebase, control)
+        return _with_most_traps(state, proved, caches, control)
+    return proved
 
 
-def _by_tables(state: State, caches: Caches, control: Control) -> Verdict:
+def _with_most_traps(state: State, verdict: Verdict, caches: Caches, control: Control) -> Verdict:
     """In a draw, the best move is the one after which the largest share of the replies lose."""
-    builder = Builder(caches.tablebase, control)
-    verdict = solve_by_tables(state, builder, control.threads)
     if verdict.forced.seat != NOBODY:
         return verdict
-    with tables_of(state, builder) as tables:
+    with tables_of(state, Builder(caches.tablebase, control), control.threads) as tables:
 
         def traps(move: int) -> float:
             replies = tables.moves(after(caches.layout, state, move)).values()
