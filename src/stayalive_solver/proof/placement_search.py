@@ -21,7 +21,7 @@ from .claim_cache import ClaimCache
 from .claims import as_rows, from_rows, question
 from .placing_search import CLAIM_WORDS, JOURNAL, UNPROVED, Journal, empty_journal, learn
 from .prover import CELLS_TRIED, SHARED, Prover, leaves_below
-from .sliding import winner_of_leaf, wins_leaf
+from .sliding import found_winner, wins_leaf
 
 Children = list[tuple[int, State]]
 _MOST_COMPILED = 6
@@ -117,11 +117,11 @@ class LocalSearch(PlacementSearch):
         return share_out(work, threads, self._control.stop, race=True)[0]
 
     def likely_winner(self, state: State) -> int:
-        """Who wins if both take the safest cells. NOBODY for a draw."""
+        """Who wins if both take the safest cells. NOBODY if a search finds no winner."""
         prover, cells = self.prover(state), self.claims.start.ranked(state)
         for cell in cells[: in_hand(state)]:
             state = after(self._layout, state, cell)
-        return winner_of_leaf(prover, state)
+        return found_winner(prover, state)
 
     def _choose(self, state: State, seat: int) -> int:
         self._control.meter.count("placements", self._prover.leaves if self._prover else 0)

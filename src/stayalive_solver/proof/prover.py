@@ -142,8 +142,9 @@ class Prover:
         task["allowance"] = min(2**40, effort.allowance * GROWTH**self._marbles)
         task["attacker"], task["must_drop"], goal["seat"], goal["done"] = attacker, must_drop, seat, 0
         (goal["tries"], goal["last_tries"]), goal["joined"] = effort.cells, joined
-        with tablebase.lock.shared(control.stop):
-            while True:
+        while True:
+            # It is taken afresh each time, or a thread that came for the same room would wait to the end.
+            with tablebase.lock.shared(control.stop):
                 task["nodes"], task["blocks"], task["logged"], task["most_work"] = 0, 0, 0, control.nodes_left
                 search = Search(
                     tablebase.tables, work, task, self.memo, self._accounts, frames, self.log, control.signals

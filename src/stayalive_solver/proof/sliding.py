@@ -13,7 +13,7 @@ _FEWEST_MARBLES = 6
 _AMONG_MANY = SHARED._replace(level=0, allowance=0.1), SHARED
 
 
-def _found_winner(prover: Prover, state: State) -> int:
+def found_winner(prover: Prover, state: State) -> int:
     """For one of many states: the winner if a search finds one, and otherwise NOBODY."""
     winner = facts_of(prover.layout, state).winner
     return prover.search(state, _AMONG_MANY)[0] if winner == NOBODY else winner
@@ -21,13 +21,13 @@ def _found_winner(prover: Prover, state: State) -> int:
 
 def wins_leaf(prover: Prover, state: State, seat: int) -> bool:
     """For one of many states: whether a seat can force a win. Exact."""
-    winner = _found_winner(prover, state)
+    winner = found_winner(prover, state)
     return prover.wins(state, seat) if winner == NOBODY else winner == seat
 
 
 def winner_of_leaf(prover: Prover, state: State) -> int:
     """Likewise: the seat that wins, or NOBODY for a draw."""
-    winner = _found_winner(prover, state)
+    winner = found_winner(prover, state)
     return _exact_winner(prover, state) if winner == NOBODY else winner
 
 

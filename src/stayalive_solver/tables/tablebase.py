@@ -28,6 +28,7 @@ from .outcomes import ENDING_ENTRIES
 MOST_WORDS = 2**32 - 1  # links are 32 bits
 _FIRST_HEADERS = 2**11
 _GROWTH = 4
+_MOST_COPIED_AGAIN = 2**20  # words
 _HEADER_BYTES = TABLE.itemsize + 2 * 8  # with its buckets
 
 
@@ -123,9 +124,9 @@ class Tablebase:
             return True
         spare = min(MOST_WORDS, self.memory.spare // 8)
         size = max(floor + words, _GROWTH * len(arena), expected)
-        # Growing needs the old arena beside the new one, so the last step must come early. Pages that are
-        # never touched cost nothing.
-        size = spare if size * _GROWTH > spare else size
+        # Growing needs the old arena beside the new one, and halts every thread for the copy, so the last
+        # step must come early. Pages that are never touched cost nothing.
+        size = spare if size * _GROWTH > spare or floor > _MOST_COPIED_AGAIN else size
         if self.is_empty:
             self.tables = self.tables._replace(arena=(arena := arena[:floor].copy()))
             size = max(size, floor + words)
