@@ -4,12 +4,14 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import time
 from contextlib import closing
 
 import pytest
 
 from stayalive_solver import Position, best_move, census, solve, solve_shared, verify
-from tests.helpers import COMMAND, FULL_SIZE, HARD_START, PATIENCE, SMALL, errors_of, python
+from stayalive_solver.runtime import jobs
+from tests.helpers import COMMAND, FULL_SIZE, HARD_START, PATIENCE, SMALL, errors_of, python, wait_until
 
 MIB = 2**20
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -51,6 +53,40 @@ def test_a_shared_proof_that_is_out_of_memory_ends_and_says_so():
     assert solution.reason == "it needs more than the memory limit of 256 KiB"
 
 
+def no_thread_is_left():
+    return not any(thread.name == "stayalive-solver" for thread in threading.enumerate())
+
+
+def test_no_job_is_lost_to_a_thread_that_is_about_to_end(monkeypatch):
+    monkeypatch.setattr(jobs, "_PARKED_SECONDS", 1e-4)
+    for number in range(3000):
+        job = jobs.Job(lambda number=number: number, lambda _: None)
+        assert job.begin()
+        job.join(PATIENCE)
+        assert job.result() == number
+        time.sleep(number % 20 * 1e-5)
+    wait_until(no_thread_is_left)
+
+
+@linux_only
+def test_a_child_of_fork_does_not_count_on_the_threads_that_wait():
+    program = f"""
+import os, signal
+from stayalive_solver import solve
+from stayalive_solver.runtime import jobs
+jobs._PARKED_SECONDS = {PATIENCE}
+solve("{SMALL}")
+while not jobs._parked:
+    pass
+if not os.fork():
+    signal.alarm(10)
+    print(solve("{SMALL}").outcome, flush=True)
+    os._exit(0)
+os.wait()
+"""
+    assert python(program).strip() == "win"
+
+
 def test_threads_that_cannot_start_are_done_without(monkeypatch):
     expected, start, started = solve(FULL_SIZE), threading.Thread.start, []
 
@@ -59,8 +95,10 @@ def test_threads_that_cannot_start_are_done_without(monkeypatch):
             raise RuntimeError("can't start new thread")
         started.append(start(thread))
 
+    wait_until(no_thread_is_left)
     monkeypatch.setattr(threading.Thread, "start", start_only_one)
     assert solve(FULL_SIZE, threads=4) == expected
+    wait_until(no_thread_is_left)
     with pytest.raises(ValueError, match="no room for another thread"):
         solve(FULL_SIZE)
 

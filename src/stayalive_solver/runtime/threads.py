@@ -4,12 +4,13 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from ..errors import LimitError, OutOfMemory
 from .clock import Clock
+from .jobs import Job
 from .progress import Meter
 from .stopping import POLL_SECONDS, StopFlag
 
@@ -17,47 +18,12 @@ _Result = TypeVar("_Result")
 _ABANDON_SECONDS = 0.25
 
 
-class _Job(threading.Thread):
-    def __init__(self, work: Callable[[], Any], on_end: Callable[["_Job"], None]) -> None:
-        super().__init__(name="stayalive-solver", daemon=True)
-        self.error: BaseException | None = None
-        self.finished = False
-        self._work, self._on_end = work, on_end
-        self._result: Any = None
-
-    def begin(self) -> bool:
-        """Start, unless the system has no room for another thread."""
-        try:
-            self.start()
-        except (RuntimeError, MemoryError):
-            return False
-        return True
-
-    def run(self) -> None:
-        try:
-            self._result = self._work()
-        except BaseException as error:
-            self.error = error
-        finally:
-            self.finished = True
-            self._on_end(self)
-
-    def result(self) -> Any:
-        if self.error is None:
-            return self._result
-        try:
-            raise self.error
-        finally:
-            # The traceback leads back here, and the cycle would keep the work's arrays alive.
-            self.error = None
-
-
 def supervise(work: Callable[[], _Result], clock: Clock, stop: StopFlag, meter: Meter) -> _Result:
     """Run `work` in another thread, while this one reports progress and raises the stop flag.
 
     Compiled code never sees Ctrl-C (numba#6011), so the caller's own thread must stay in Python.
     """
-    job = _Job(work, lambda _: stop.changed.set())
+    job = Job(work, lambda _: stop.changed.set())
     stop.poll()
     try:
         if not job.begin():
@@ -69,8 +35,7 @@ def supervise(work: Callable[[], _Result], clock: Clock, stop: StopFlag, meter: 
             meter.report()
     except BaseException:
         stop.interrupt()
-        if job.is_alive():
-            job.join(_ABANDON_SECONDS)  # only the compiler takes longer to notice
+        job.join(_ABANDON_SECONDS)  # only the compiler takes longer to notice
         raise
     return job.result()
 
@@ -84,14 +49,14 @@ def share_out(
     """
     if threads == 1:
         return [work(0)]
-    deciding: list[_Job] = []
+    deciding: list[Job] = []
 
-    def on_end(job: _Job) -> None:
+    def on_end(job: Job) -> None:
         if race or job.error:
             deciding.append(job)
             stop.halt(LimitError("another thread has ended the work"))
 
-    jobs = [_Job(partial(work, number), on_end) for number in range(threads)]
+    jobs = [Job(partial(work, number), on_end) for number in range(threads)]
     try:
         with stop.scope():
             helpers = [job for job in jobs[1:] if not deciding and job.begin()]
