@@ -104,11 +104,14 @@ def test_a_store_of_0_1_0_opens_whole(store):
     assert verify(store).status == "checked"
 
 
-def test_the_files_of_0_1_1_open_whole():
-    folder = RELEASED / "0.1.1"
+@pytest.mark.parametrize(
+    ("version", "name", "players", "plies"), [("0.1.1", "Café", 4, 12), ("0.2.1", "Cellar", 2, 6)]
+)
+def test_the_files_of_a_release_open_whole(version, name, players, plies):
+    folder = RELEASED / version
     board, game = Board.load(folder / "board.toml"), Game.load(folder / "record.txt")
-    assert (board.name, board.marbles, game.start.board) == ("Café", 2, board)
-    assert (game.start.players, len(game.moves)) == (4, 12)
+    assert (board.name, board.marbles, game.start.board) == (name, 2, board)
+    assert (game.start.players, len(game.moves)) == (players, plies)
     result = verify(folder / "proofs.db")
     assert ([root.outcome for root in result.roots], result.status) == (["win", "win"], "checked")
 
@@ -122,12 +125,3 @@ def test_the_files_of_0_2_0_open_whole(tmp_path):
     assert ([root.outcome for root in result.roots], result.status) == (["win", "win"], "checked")
     assert result.resumed == result.leaves > 0
     assert census("mini", sample=20, book=folder / "mini.book").resumed == 20
-
-
-def test_the_files_of_0_2_1_open_whole():
-    folder = RELEASED / "0.2.1"
-    board, game = Board.load(folder / "board.toml"), Game.load(folder / "record.txt")
-    assert (board.name, board.marbles, game.start.board) == ("Cellar", 2, board)
-    assert (game.start.players, len(game.moves)) == (2, 6)
-    result = verify(folder / "proofs.db")
-    assert ([root.outcome for root in result.roots], result.status) == (["win", "win"], "checked")
