@@ -5,6 +5,7 @@ import os
 import sqlite3
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing
 from pathlib import Path
@@ -75,6 +76,10 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
+
+
+def no_thread_is_left():
+    return not any(thread.name.startswith("stayalive") for thread in threading.enumerate())
 
 
 def sql(path, statement, *values):

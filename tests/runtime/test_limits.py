@@ -11,7 +11,17 @@ import pytest
 
 from stayalive_solver import Position, best_move, census, solve, solve_shared, verify
 from stayalive_solver.runtime import jobs
-from tests.helpers import COMMAND, FULL_SIZE, HARD_START, PATIENCE, SMALL, errors_of, python, wait_until
+from tests.helpers import (
+    COMMAND,
+    FULL_SIZE,
+    HARD_START,
+    PATIENCE,
+    SMALL,
+    errors_of,
+    no_thread_is_left,
+    python,
+    wait_until,
+)
 
 MIB = 2**20
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -51,10 +61,6 @@ def test_the_process_grows_by_no_more_than_the_limit(call, result):
 def test_a_shared_proof_that_is_out_of_memory_ends_and_says_so():
     solution = solve_shared(HARD_START, memory=2**18, seconds=PATIENCE)
     assert solution.reason == "it needs more than the memory limit of 256 KiB"
-
-
-def no_thread_is_left():
-    return not any(thread.name == "stayalive-solver" for thread in threading.enumerate())
 
 
 def test_no_job_is_lost_to_a_thread_that_is_about_to_end(monkeypatch):

@@ -10,7 +10,7 @@ import pytest
 
 from stayalive_solver import Board, Position, StayAliveError, census, solve, solve_shared, verify
 from stayalive_solver.study.intervals import wilson
-from tests.helpers import HARD_START, cases, rows_in, sql, wait_until
+from tests.helpers import HARD_START, cases, no_thread_is_left, rows_in, sql, wait_until
 
 
 def test_wilson_matches_the_published_example():
@@ -64,7 +64,7 @@ def test_a_stop_returns_the_rows_so_far():
         "travel", marbles=2, stop=stop, progress=lambda progress: progress.done > 3 and stop.set()
     )
     assert 3 < len(result.rows) < result.starts == 3**10
-    wait_until(lambda: not any(thread.name.startswith("stayalive") for thread in threading.enumerate()))
+    wait_until(no_thread_is_left)
 
 
 def test_the_files_keep_a_name_as_text():

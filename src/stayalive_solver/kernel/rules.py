@@ -228,12 +228,6 @@ def crossing_holes(layout: Record, setting: int, slider: int) -> int:
 
 
 @inline
-def keeping(state: State, marbles: int) -> State:
-    """The state with only these marbles. Each seat that is in must keep one."""
-    return State(marbles, state.owner_low & marbles, state.owner_high & marbles, *state[3:])
-
-
-@inline
 def with_last(state: State, seat: int, last_entry: int) -> State:
     return State(*state[:4], state.last & ~(0xFF << 8 * seat) | last_entry << 8 * seat, *state[5:])
 

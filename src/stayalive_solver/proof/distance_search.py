@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..kernel.bits import as_word, count, lowest, without_lowest
 from ..kernel.jit import Array, Record, entry, inline, subroutine
+from ..kernel.layout import SLIDERS
 from ..kernel.rules import NO_ENTRY, notch_of
 from ..kernel.signals import read_shared, report_work, should_stop, write_shared
 from ..kernel.symmetry import can_always_pass, distinct_slides
@@ -20,7 +21,7 @@ from .duel import Duel, after_attack, attacks, seen_in, slides_dropping, turned
 from .memo import FORGOTTEN, Key, recall, remember
 
 DEEPEST = 192
-SLIDES = 32
+SLIDES = 2 * SLIDERS
 _ROUNDS_APART = MOST_THREADS
 """Each thread numbers its rounds from its own number, in steps of this."""
 

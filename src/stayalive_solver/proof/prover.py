@@ -93,8 +93,12 @@ class Prover:
         """Threads that work at once need different desks."""
         self._own.desk = desk
 
+    @property
+    def _desk_number(self) -> int:
+        return getattr(self._own, "desk", 0)
+
     def _desk(self) -> _Desk:
-        number, tablebase, control = getattr(self._own, "desk", 0), self._tablebase, self._control
+        number, tablebase, control = self._desk_number, self._tablebase, self._control
         if number not in self._desks:
             room = tablebase.memory.spare // (16 * control.threads * BYTES_A_BLOCK)
             work = make_blocks(
@@ -121,7 +125,7 @@ class Prover:
             self._valuer = self._valuer or Valuer(
                 self._tablebase, self._control, self._marbles, self._positions
             )
-        return self._valuer.wins(state, seat, getattr(self._own, "desk", 0))
+        return self._valuer.wins(state, seat, self._desk_number)
 
     def prove(
         self,

@@ -189,22 +189,27 @@ def _check_root(checker: _Checker, root: Root | Damaged) -> RootReport:
     return RootReport(str(position), outcome, CHECKED)
 
 
+def _faults_in(checker: _Checker, alike: list[StoredClaim]) -> Iterator[str]:
+    """A check ends at its first fault, so after one, each claim is checked alone."""
+    try:
+        checker.check([claim.position for claim in alike], alike[0].player, alike[0].wins)
+    except _Fault as fault:
+        if len(alike) == 1:
+            yield str(fault)
+        else:
+            for claim in alike:
+                yield from _faults_in(checker, [claim])
+
+
 def _check_together(checker: _Checker, claims: list[StoredClaim]) -> Iterator[str]:
-    """One claim has too few leaves to keep several workers busy. After a fault, each is checked alone."""
-    alike: dict[tuple[object, ...], list[StoredClaim]] = {}
+    """One claim has too few leaves to keep several workers busy."""
+    groups: dict[tuple[object, ...], list[StoredClaim]] = {}
     for claim in claims:
         position = claim.position
         game = (_game_of(position), position.alive) if position.is_placing else position
-        alike.setdefault((game, claim.player, claim.wins), []).append(claim)
-    for group in alike.values():
-        try:
-            checker.check([claim.position for claim in group], group[0].player, group[0].wins)
-        except _Fault as fault:
-            if len(group) == 1:
-                yield str(fault)
-            else:
-                for claim in group:
-                    yield from _check_together(checker, [claim])
+        groups.setdefault((game, claim.player, claim.wins), []).append(claim)
+    for alike in groups.values():
+        yield from _faults_in(checker, alike)
 
 
 def _check_the_rest(checker: _Checker, store: Store, control: Control) -> Iterator[str]:
