@@ -6,10 +6,10 @@ python -m benchmarks.fit_chances
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from stayalive_solver import Game, Position
 from stayalive_solver.game.crossing import layout_of, state_of
+from stayalive_solver.kernel.compiler import njit
 from stayalive_solver.kernel.rules import State
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.search.chances import Tally

@@ -7,11 +7,11 @@ import random
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from stayalive_solver.game.board import Board
 from stayalive_solver.game.crossing import layout_of, state_of
 from stayalive_solver.game.position import Position
+from stayalive_solver.kernel.compiler import njit
 from stayalive_solver.kernel.rules import State, marbles_of
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.memory import MemoryBudget

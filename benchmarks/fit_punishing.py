@@ -6,11 +6,11 @@ python -m benchmarks.fit_punishing
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from stayalive_solver import Position
 from stayalive_solver.game.crossing import layout_of, state_of
 from stayalive_solver.kernel.bits import count, random_below
+from stayalive_solver.kernel.compiler import njit
 from stayalive_solver.kernel.rules import State, play
 from stayalive_solver.runtime.limits import PLY_CAP
 from stayalive_solver.search.evaluation import LOGIT

@@ -14,7 +14,7 @@ from typing import Any
 
 from .harness import ROOT
 
-COMMITS = {"0.1.0": "1c29b6b"}
+COMMITS = {"0.1.0": "1c29b6b", "0.2.1": "60f4ddd"}
 
 
 @contextmanager

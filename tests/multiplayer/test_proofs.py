@@ -6,10 +6,10 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numba import njit
 
 from stayalive_solver import LimitError, Position, Solver, best_move, solve
 from stayalive_solver.game.crossing import layout_of, state_of
+from stayalive_solver.kernel.compiler import njit
 from stayalive_solver.kernel.rules import State
 from stayalive_solver.multiplayer import knockouts
 from stayalive_solver.multiplayer.guards import is_held_off

@@ -7,13 +7,13 @@ import pytest
 from stayalive_solver import Board, Position, StoreError, analyse, best_move, census, solve
 from stayalive_solver.game.setup import setting_numbered
 from stayalive_solver.proof.book import SHIPPED, open_book
-from tests.helpers import run
+from tests.helpers import ROOT, run
 
 TRAVEL = Board.named("travel")
 
 
 def test_the_shipped_book_holds_every_start():
-    book = open_book(SHIPPED[TRAVEL, 4], TRAVEL, 4)
+    book = open_book(next((ROOT / "src").rglob(SHIPPED[TRAVEL, 4])), TRAVEL, 4)
     others = [number for number in range(3**10) if book.get(number)[0] != "win"]
     starts = [Position.new(notches=setting_numbered(TRAVEL, number)) for number in others]
     assert [str(start).split()[1] for start in starts] == ["23313/11322", "23313/13322"]

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 
 from stayalive_solver import Position, Solver
 from stayalive_solver.game.crossing import layout_of, state_of
-from stayalive_solver.kernel.jit import entry
+from stayalive_solver.kernel.compiler import njit
 from stayalive_solver.kernel.rules import State, last_of, marbles_of
 from stayalive_solver.runtime.memory import MemoryBudget
 from stayalive_solver.tables.audit import make_audit, passes_audit
@@ -19,13 +19,13 @@ from stayalive_solver.tables.tablebase import Tablebase
 from tests.strategies import MIDDLING, TINY, duels, seeds
 
 
-@entry
+@njit
 def build(layout, tables, work, attackers, defenders):
     work.small.credit = 1 << 40
     return build_outcomes(layout, tables, work, attackers, defenders)
 
 
-@entry
+@njit
 def mover_is_lost(tables, words):
     state = State(*words)
     header = tables.headers[
@@ -36,7 +36,7 @@ def mover_is_lost(tables, words):
     )
 
 
-@entry
+@njit
 def audit(layout, tables, scratch, attackers, defenders):
     return passes_audit(layout, tables, scratch, attackers, defenders)
 

@@ -1,6 +1,7 @@
 """The `stayalive` command. Each command imports the library only when it runs, so `--help` is instant."""
 
 import contextlib
+import errno
 import logging
 import os
 import sys
@@ -51,11 +52,17 @@ def _run(arguments: list[str]) -> int:
 
 
 def _leave_at_once(status: int) -> None:
-    """An orderly exit would wait for the compiler, or write to the closed pipe again."""
+    """An orderly exit would wait for other threads, or write to the closed pipe again."""
     for stream in (sys.stdout, sys.stderr):
         with contextlib.suppress(OSError, ValueError):
             stream.flush()
     os._exit(status)
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Windows reports one as an invalid argument."""
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or (is_invalid and sys.platform == "win32")
 
 
 def main() -> None:
@@ -69,8 +76,8 @@ def main() -> None:
         sys.exit(_run(sys.argv[1:]))
     except KeyboardInterrupt:
         _leave_at_once(INTERRUPTED)
-    except BrokenPipeError:
-        _leave_at_once(CLOSED_PIPE)
     except (OSError, MemoryError, ImportError) as error:  # under a tight limit, even a library may not load
+        if _is_closed_pipe(error):
+            _leave_at_once(CLOSED_PIPE)
         complain(f"cannot go on: {printable(' '.join(cause_of(error).split())[:300]) or 'out of memory'}")
         _leave_at_once(BAD_INPUT)

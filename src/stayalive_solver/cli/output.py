@@ -32,7 +32,16 @@ def say_json(document: dict[str, Any]) -> None:
 def board_text(position: "Position", header: bool = True) -> str:
     from ..views.terminal import render_text
 
-    return render_text(position, colour=not os.environ.get("NO_COLOR"), header=header)
+    return render_text(position, colour=_shows_colour(), header=header)
+
+
+def _shows_colour() -> bool:
+    if sys.platform == "win32" and sys.stdout and sys.stdout.isatty():
+        from rich.console import detect_legacy_windows
+
+        if detect_legacy_windows():  # Such a console would print the escape codes.
+            return False
+    return not os.environ.get("NO_COLOR")
 
 
 def say_board(position: "Position") -> None:
@@ -70,9 +79,12 @@ def progress_bar() -> Iterator["Reporter | None"]:
             if not bars:
                 bars.append(stack.enter_context(_new_bar()))
             done = f"{progress.done:,}" + (f" of {progress.total:,}" if progress.total else "")
+            words = f"{done} {progress.stage}, {progress.seconds:.0f} s"
             bars[0].tasks[0].total = progress.total
             bars[0].update(
-                0, completed=progress.done, description=f"{done} {progress.stage}, {progress.seconds:.0f} s"
+                0,
+                completed=progress.done,
+                description="compiling" if progress.stage == "compiling" else words,
             )
 
         yield show

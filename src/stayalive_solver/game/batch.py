@@ -142,7 +142,6 @@ class Batch:
             as_array("actions", actions, (len(self),), whole=True),
             np.empty_like(self._states),
         )
-        chosen = chosen if chosen.flags.writeable else chosen.copy()  # or Numba would compile it all again
         if (
             row := batches.play_each(layout_of(self._like), self._states, chosen, following)
         ) != batches.ALL_PLAYED:

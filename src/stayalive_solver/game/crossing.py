@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from ..errors import LimitError
-from ..kernel.jit import Record
+from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, after, in_hand
 from .move import MOVE_BITS, PLACEMENTS, SLIDES, Move
 from .position import Position
@@ -47,7 +47,7 @@ class Verdict(NamedTuple):
         return self._replace(moves=solved)
 
 
-def layout_of(position: Position) -> Record:
+def layout_of(position: Position) -> Layout:
     return position._layout
 
 

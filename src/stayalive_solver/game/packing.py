@@ -7,8 +7,7 @@ from typing import Any
 from ..errors import ImpossiblePositionError, NotationError, quoted
 from ..kernel import rules as kernel
 from ..kernel.bits import set_bits, signed
-from ..kernel.jit import Record
-from ..kernel.layout import SIDE, make_layout
+from ..kernel.layout import SIDE, Layout, make_layout
 from ..runtime.limits import listed, whole_number
 from .board import Board
 from .move import PLACEMENTS, SLIDER_NAMES, slider_in_words
@@ -18,7 +17,7 @@ from .text import counted
 MOST_PLAYERS = 4
 
 
-def layout_for(board: Board, rules: str, players: int) -> Record:
+def layout_for(board: Board, rules: str, players: int) -> Layout:
     return make_layout(board.rows, board.columns, players, rules == "round-lock")
 
 

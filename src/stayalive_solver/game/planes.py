@@ -1,13 +1,23 @@
 """States as NumPy planes, for learning. docs/learning.md lists the planes."""
 
+from typing import Annotated
+
 import numpy as np
 from llvmlite import ir
-from numba import types
 from numpy.typing import NDArray
 
 from ..kernel.bits import lowest, without_lowest
-from ..kernel.jit import Array, Memory, Record, entry, inline, primitive
-from ..kernel.layout import LOW_BITS, SIDE
+from ..kernel.jit import (
+    VOID,
+    Array,
+    Int64Rows,
+    Memory,
+    compiled,
+    compiled_brief,
+    inline,
+    primitive,
+)
+from ..kernel.layout import LOW_BITS, SIDE, Layout
 from ..kernel.rules import (
     NO_ENTRY,
     State,
@@ -28,7 +38,7 @@ PLANES_A_PLAYER = 5
 _ROW = ir.VectorType(ir.FloatType(), SIDE)
 
 
-@primitive(types.void)
+@primitive(VOID)
 def _spread(builder: ir.IRBuilder, planes: Memory, index: ir.Value, bits: ir.Value, value: ir.Value) -> None:
     """Write eight floats: `value` for each of the low bits that is set, and otherwise 0."""
     lane = ir.IntType(32)
@@ -40,7 +50,7 @@ def _spread(builder: ir.IRBuilder, planes: Memory, index: ir.Value, bits: ir.Val
 
 
 @inline
-def _write(layout: Record, planes: Array, at: int, cells: int, value: float) -> int:
+def _write(layout: Layout, planes: Array, at: int, cells: int, value: float) -> int:
     """One plane.
 
     Each row runs over into the next, which is written after it. Returns where the next plane starts.
@@ -52,7 +62,7 @@ def _write(layout: Record, planes: Array, at: int, cells: int, value: float) -> 
 
 
 @inline
-def _write_notches(layout: Record, planes: Array, at: int, setting: int) -> int:
+def _write_notches(layout: Layout, planes: Array, at: int, setting: int) -> int:
     size = layout.height * layout.width
     for row in range(layout.height):
         _spread(planes, at + row * layout.width, -1, notch_of(setting, row) / 2)
@@ -63,7 +73,7 @@ def _write_notches(layout: Record, planes: Array, at: int, setting: int) -> int:
 
 
 @inline
-def _lines_of(layout: Record, slides: int) -> int:
+def _lines_of(layout: Layout, slides: int) -> int:
     cells, slides = 0, slides & LOW_BITS
     while slides:
         cells, slides = cells | layout.line[lowest(slides) >> 1], without_lowest(slides)
@@ -71,7 +81,7 @@ def _lines_of(layout: Record, slides: int) -> int:
 
 
 @inline
-def _write_state(layout: Record, planes: Array, at: int, state: State, first: int) -> int:
+def _write_state(layout: Layout, planes: Array, at: int, state: State, first: int) -> int:
     rows, columns = in_rows(layout.holes_now, state.setting), in_columns(layout.holes_now, state.setting)
     for cells in (rows & columns, rows, columns):
         at = _write(layout, planes, at, cells, 1.0)
@@ -96,13 +106,13 @@ def _write_state(layout: Record, planes: Array, at: int, state: State, first: in
     return at
 
 
-@entry
-def _write_one(layout: Record, words: Words, first: int, planes: Array) -> None:
+@compiled_brief
+def _write_one(layout: Layout, words: Words, first: int, planes: Annotated[Array, np.float32]) -> None:
     _write_state(layout, planes, 0, State(*words), first)
 
 
-@entry
-def _write_each(layout: Record, states: Array, planes: Array) -> None:
+@compiled
+def _write_each(layout: Layout, states: Int64Rows, planes: Annotated[Array, np.float32]) -> None:
     at = 0
     for row in range(len(states)):
         state = load_state(states, row)
@@ -113,14 +123,14 @@ def planes_shape(board: Board, players: int) -> tuple[int, int, int]:
     return SHARED_PLANES + PLANES_A_PLAYER * players, len(board.rows), len(board.columns)
 
 
-def planes_of(layout: Record, state: State, shape: tuple[int, int, int], first: int) -> NDArray[np.float32]:
+def planes_of(layout: Layout, state: State, shape: tuple[int, int, int], first: int) -> NDArray[np.float32]:
     """With the planes of the seat `first` before the others'."""
     planes = np.empty(shape[0] * shape[1] * shape[2] + SIDE, np.float32)
     _write_one(layout, state[:], first, planes)
     return planes[:-SIDE].reshape(shape)
 
 
-def planes_of_each(layout: Record, states: Array, shape: tuple[int, int, int]) -> NDArray[np.float32]:
+def planes_of_each(layout: Layout, states: Array, shape: tuple[int, int, int]) -> NDArray[np.float32]:
     """With each mover's planes first."""
     planes = np.empty(len(states) * shape[0] * shape[1] * shape[2] + SIDE, np.float32)
     _write_each(layout, states, planes)

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from ..errors import IllegalMoveError, ImpossiblePositionError, NotationError, StayAliveError, quoted
 from ..kernel import rules as kernel
 from ..kernel.bits import set_bits
-from ..kernel.jit import Record
-from ..kernel.layout import SIDE
+from ..kernel.layout import SIDE, Layout
 from ..runtime.limits import check_seed, whole_number
 from . import notation, packing, planes, setup
 from .board import BUILT_IN, Board, as_board, move_on
@@ -31,7 +30,7 @@ class Position:
     _board: Board
     _rules: str
     _players: int
-    _layout: Record
+    _layout: Layout
     _state: kernel.State
     _known_facts: kernel.Facts | None
 
@@ -40,7 +39,7 @@ class Position:
 
     @classmethod
     def _of(
-        cls, board: Board, rules: str, players: int, state: Sequence[int], layout: Record = None
+        cls, board: Board, rules: str, players: int, state: Sequence[int], layout: Layout = None
     ) -> "Position":
         position = object.__new__(cls)
         position._board, position._rules, position._players = board, rules, players

@@ -1,17 +1,21 @@
 """Steps many games at once. Each is a row of `states`."""
 
+from typing import Annotated
+
+import numpy as np
+
 from .actions import action_of, move_of_action
 from .bits import count, lowest, mix, random_below, without_lowest
-from .jit import Array, Record, entry, inline
-from .layout import SIDE
+from .jit import Array, Int64Rows, Int64s, compiled, inline
+from .layout import SIDE, Layout
 from .rules import NO_MOVE, State, Words, is_over, legal_moves, load_state, play, save_state, winner_of
 
 ALL_PLAYED = -1
 _BLIND_TRIES = 64
 
 
-@entry
-def mark_legal(layout: Record, states: Array, legal: Array) -> None:
+@compiled
+def mark_legal(layout: Layout, states: Int64Rows, legal: Annotated[Array, np.bool_, 2]) -> None:
     """`legal` starts all False."""
     for row in range(len(states)):
         state = load_state(states, row)
@@ -21,14 +25,14 @@ def mark_legal(layout: Record, states: Array, legal: Array) -> None:
             moves = without_lowest(moves)
 
 
-@entry
-def find_winners(states: Array, winners: Array) -> None:
+@compiled
+def find_winners(states: Int64Rows, winners: Int64s) -> None:
     for row in range(len(states)):
         winners[row] = winner_of(load_state(states, row)) + 1
 
 
-@entry
-def play_each(layout: Record, states: Array, actions: Array, following: Array) -> int:
+@compiled
+def play_each(layout: Layout, states: Int64Rows, actions: Int64s, following: Int64Rows) -> int:
     """Returns the first row whose action is illegal, or ALL_PLAYED."""
     for row in range(len(states)):
         state = load_state(states, row)
@@ -48,8 +52,8 @@ def _any_of(moves: int, generator: Array) -> int:
     return lowest(moves)
 
 
-@entry
-def draw_actions(layout: Record, states: Array, generator: Array, actions: Array) -> None:
+@compiled
+def draw_actions(layout: Layout, states: Int64Rows, generator: Int64s, actions: Int64s) -> None:
     """A finished game gets 0."""
     for row in range(len(states)):
         state = load_state(states, row)
@@ -64,7 +68,7 @@ def _with_setting(state: State, setting: int) -> State:
 
 
 @inline
-def _any_setting(layout: Record, generator: Array) -> int:
+def _any_setting(layout: Layout, generator: Array) -> int:
     setting = 0
     for line in range(layout.height + layout.width):
         setting |= random_below(generator, 3) << 2 * (
@@ -73,9 +77,9 @@ def _any_setting(layout: Record, generator: Array) -> int:
     return setting
 
 
-@entry
+@compiled
 def start_afresh(
-    layout: Record, states: Array, first: int, start: Words, placed: bool, spare: int, generator: Array
+    layout: Layout, states: Int64Rows, first: int, start: Words, placed: bool, spare: int, generator: Int64s
 ) -> int:
     """From row `first` on, put a game like `start` in place of each that is over. Returns the row that it got
     to.

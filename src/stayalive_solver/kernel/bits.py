@@ -9,7 +9,6 @@ from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
-from numba import types
 
 from .jit import WORD, Array, inline, primitive
 
@@ -31,34 +30,34 @@ def set_bits(word: int) -> list[int]:
     return [8 * place + bit for place, octet in enumerate(octets) if octet for bit in _BITS_OF[octet]]
 
 
-@primitive(types.int64)
+@primitive(WORD)
 def count(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
     return builder.ctpop(word)
 
 
-@primitive(types.int64)
+@primitive(WORD)
 def lowest(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
     """The number of the lowest set bit, or 64."""
     return builder.cttz(word, ir.IntType(1)(0))
 
 
-@primitive(types.int64)
+@primitive(WORD)
 def without_lowest(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
     return builder.and_(word, builder.sub(word, WORD(1)))
 
 
-@primitive(types.int64)
+@primitive(WORD)
 def next_subset(builder: ir.IRBuilder, subset: ir.Value, whole: ir.Value) -> ir.Value:
     """Count down through the subsets of `whole`, ending at 0."""
     return builder.and_(builder.sub(subset, WORD(1)), whole)
 
 
-@primitive(types.int64)
+@primitive(WORD)
 def shift_right(builder: ir.IRBuilder, word: ir.Value, places: ir.Value) -> ir.Value:
     return builder.lshr(word, places)
 
 
-@primitive(types.int64)
+@primitive(WORD)
 def wrapping_product(builder: ir.IRBuilder, left: ir.Value, right: ir.Value) -> ir.Value:
     return builder.mul(left, right)
 

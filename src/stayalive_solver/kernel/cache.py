@@ -1,106 +1,103 @@
-"""Where compiled code is kept between runs: a file for each function, signature and processor.
+"""Where object code is kept: in the package, if its build compiled it, and otherwise in the user's cache.
 
-Numba's own cache stamps a function with its own file alone, so a change in a helper from another module goes
-unnoticed (numba#1833). It also numbers its files, so two processes can give one file to two signatures.
-Here a file is named after everything that decides what is in it.
+A file holds the kernels of one module, and is named after all that decides its contents. Numba's own cache
+would miss a change in a helper from another module (numba#1833). A file starts with a checksum of its name
+and its code, so one that is damaged or misplaced is never run.
 """
 
-import contextlib
 import hashlib
-import inspect
-import logging
 import os
-import pickle
+import pkgutil
 import re
-import sys
-import tempfile
-from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-import numba
-from numba.core import caching, compiler, serialize
 
 from ..version import __version__
 
-_SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "ENABLE_AVX", "LOOP_VECTORIZE", "OPT", "SLP_VECTORIZE")
-_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+PACKAGE = __name__.partition(".")[0]
+SHIPPED = "kernel/objects"
+"""The folder of the package that a wheel's object files are in."""
 
-logger = logging.getLogger("stayalive_solver")
-
-
-@cache
-def _read(module: Path) -> tuple[bytes, list[Path]]:
-    """A module's digest, and the modules of this package that it imports."""
-    code, imported = module.read_bytes(), []
-    for dots, name, members in _IMPORT.findall(code.decode(errors="replace")):
-        source = module.parents[len(dots) - 1].joinpath(*name.split("."))
-        if source.is_dir():
-            imported += [source / f"{member}.py" for member in re.findall(r"\w+", members)]
-        else:
-            imported.append(source.with_suffix(".py"))
-    return hashlib.sha256(code).digest(), [path for path in imported if path.exists()]
+_IMPORT = re.compile(rb"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
-def sources_of(module: Path) -> list[Path]:
-    """A module and all that it imports from this package, directly or not."""
-    found = [module]
-    for source in found:
-        found += [path for path in dict.fromkeys(_read(source)[1]) if path not in found]
-    return found
+def _packaged(path: str) -> bytes | None:
+    """A file of the package, which may be in a zip file."""
+    with suppress(OSError):
+        return pkgutil.get_data(PACKAGE, path)
+    return None
 
 
 @cache
+def _source(module: str) -> tuple[bytes, list[str]] | None:
+    """A module's digest and the names that it imports from this package, or None if it is no module."""
+    if (code := _packaged("/".join(module.split(".")[1:]) + ".py")) is None:
+        return None
+    imported = []
+    for dots, name, members in _IMPORT.findall(code):
+        parent = ".".join([*module.split(".")[: -len(dots)], *name.decode().split(".")]).rstrip(".")
+        is_module = _source(parent) is not None
+        imported += (
+            [parent] if is_module else [f"{parent}.{each}" for each in re.findall(r"\w+", members.decode())]
+        )
+    return hashlib.sha256(code).digest(), imported
+
+
+def sources_of(module: str) -> dict[str, bytes]:
+    """The digests of a module, of the compiler, and of all that they import from this package."""
+    names, digests = [module, f"{__package__}.compiler"], {}
+    for name in names:
+        if name not in digests and (source := _source(name)):
+            digests[name] = source[0]
+            names += source[1]
+    return digests
+
+
+@cache
+def digest_of(module: str) -> str:
+    return hashlib.sha256(b"".join(sources_of(module).values())).hexdigest()[:24]
+
+
+def file_name(module: str, target: str) -> str:
+    """`target` names the system, the instruction set, and whether bounds are checked."""
+    return f"{module.removeprefix(PACKAGE + '.')}.{target}.{digest_of(module)}.bin"
+
+
 def folder() -> Path | None:
-    """The cache folder, or None if it cannot be written: then each process compiles (numba#5566)."""
+    """The user's cache, or None if the user has no home."""
     named = (os.environ.get(name) for name in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA"))
+    with suppress(RuntimeError):
+        return Path(next(filter(None, named), "~/.cache")).expanduser() / "stayalive-solver" / __version__
+    return None
+
+
+def _checksum(name: str, code: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + code).digest()
+
+
+def _checked(name: str, contents: bytes | None) -> bytes | None:
+    code = (contents or b"")[_CHECKSUM_BYTES:]
+    return code if contents == _checksum(name, code) + code else None
+
+
+def read(name: str) -> bytes | None:
+    """The object code, or None if no whole file has it."""
+    if code := _checked(name, _packaged(f"{SHIPPED}/{name}")):
+        return code
+    with suppress(OSError):
+        if cached := folder():
+            return _checked(name, (cached / name).read_bytes())
+    return None
+
+
+def write(name: str, code: bytes, into: Path) -> None:
+    """Write and then rename, since other processes may be reading. Raises OSError."""
+    into.mkdir(parents=True, exist_ok=True)
+    draft = into / f"{os.urandom(8).hex()}.tmp"
     try:
-        path = Path(next(filter(None, named), Path("~/.cache"))).expanduser()
-        path = path / "stayalive-solver" / __version__
-        path.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path).close()
-    except (OSError, RuntimeError):
-        return None
-    return path
-
-
-@cache
-def _announce_compiling() -> None:
-    if folder():
-        logger.info("Compiling for this machine. Later runs start at once.")
-    else:
-        logger.info("Compiling for this machine. Set NUMBA_CACHE_DIR to a writable folder to do it once.")
-
-
-class Cache(caching.NullCache):
-    """A function's cache. It only saves time, so a damaged or full one is never an error."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        module = Path(inspect.getfile(sys.modules[function.__module__]))
-        self._name = f"{module.stem}.{function.__name__}"
-        self._sources = [_read(source)[0] for source in sources_of(module)]
-
-    def _file(self, signature: Any, codegen: Any) -> Path | None:
-        settings = [getattr(numba.config, name, None) for name in _SETTINGS]
-        facts = sys.version, numba.__version__, settings, codegen.magic_tuple(), signature, self._sources
-        digest, parent = hashlib.sha256(repr(facts).encode()).hexdigest()[:24], folder()
-        return parent and parent / f"{self._name}.{digest}.nbc"
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
-        with contextlib.suppress(Exception):
-            if file := self._file(signature, context.codegen()):
-                return compiler.CompileResult._rebuild(context, *pickle.loads(file.read_bytes()))
-        _announce_compiling()
-        return None
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        if file := self._file(signature, result.codegen):
-            draft = file.with_suffix(f".{os.urandom(4).hex()}.tmp")
-            with contextlib.suppress(OSError):
-                try:
-                    draft.write_bytes(serialize.dumps(result._reduce()))
-                    draft.replace(file)
-                finally:
-                    draft.unlink(missing_ok=True)
+        draft.write_bytes(_checksum(name, code) + code)
+        draft.replace(into / name)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,130 +1,128 @@
-"""The decorators that all compiled code uses.
+"""The decorators and the type annotations of compiled code.
 
-Compiled code allocates nothing and counts no references: Python owns every array. An entry never calls
-itself, because a cached one that does can crash the next process (numba#6061). A `subroutine` may.
+Nothing here imports Numba. The decorators only list their functions, and `compiler.py` reads the list when
+object code is missing. Compiled code allocates nothing and counts no references: Python owns every array.
 """
 
+import sys
 from collections.abc import Callable
-from functools import cache, wraps
-from typing import Any, TypeAlias, TypeVar, cast
+from functools import wraps
+from typing import Annotated, Any, NamedTuple, Protocol, TypeAlias, TypeVar, cast
 
+import numpy as np
 from llvmlite import ir
-from numba import config, njit, types
-from numba.core import cgutils, imputils
-from numba.core.typing import templates
-from numba.extending import intrinsic, lower_builtin
 from numpy.typing import NDArray
 
-from ..errors import StayAliveError
-from .cache import Cache
-from .pipeline import Pipeline, draft, libraries_of
-
-if config.DISABLE_JIT:  # type: ignore[attr-defined,unused-ignore]
-    raise StayAliveError("the solver runs only as compiled code: unset NUMBA_DISABLE_JIT")
+from . import loader
+from .cache import digest_of
 
 Array: TypeAlias = NDArray[Any]
+"""Where Python passes one in, it is `Annotated` with its dtype, and with its dimensions if it has several."""
 Record: TypeAlias = Any
-"""One element of a NumPy structured array. Compiled code gets it as a pointer."""
+"""One element of a structured array, which compiled code reads and writes in place. Likewise `Annotated`."""
+
+Int64s: TypeAlias = Annotated[Array, np.int64]
+Int64Rows: TypeAlias = Annotated[Array, np.int64, 2]
+Int32s: TypeAlias = Annotated[Array, np.int32]
+UInt32s: TypeAlias = Annotated[Array, np.uint32]
+UInt16s: TypeAlias = Annotated[Array, np.uint16]
+UInt8s: TypeAlias = Annotated[Array, np.uint8]
+Bools: TypeAlias = Annotated[Array, np.bool_]
+
+WORD, BOOLEAN, VOID = ir.IntType(64), ir.IntType(1), ir.VoidType()
+YIELD = "SwitchToThread" if sys.platform == "win32" else "sched_yield"
+SYSTEM_FUNCTIONS = ("exp", "log", "sqrt", YIELD)
+"""All that compiled code may call, beside CPython and what LLVM provides."""
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-WORD = ir.IntType(64)
 
 
-def entry(function: _Function) -> _Function:
-    """Compile a function that Python calls: on first use, cached, and running without the GIL."""
-    dispatcher = njit(nogil=True, pipeline_class=Pipeline, **_OPTIONS)(function)
-    dispatcher._cache = Cache(function)
-    return cast(_Function, dispatcher)
+class Helper(NamedTuple):
+    """A function that compiled code may call, by the name that it has in `called`."""
+
+    called: Callable[..., Any]
+    source: Callable[..., Any]
+    is_inlined: bool
 
 
-def _helper(function: _Function, inlined: bool) -> _Function:
-    under_way: list[Any] = []  # while it is being drafted, a call of it can only be its own
+class Primitive(NamedTuple):
+    """An operation for which `emit` writes LLVM code, of the type `result`."""
 
-    @cache
-    def drafted(kinds: tuple[Any, ...]) -> Any:
-        under_way.append(kinds)
-        try:
-            return draft(function, kinds, inlined=inlined)
-        finally:
-            under_way.pop()
+    called: Callable[..., Any]
+    emit: Callable[..., Any]
+    result: ir.Type
 
-    class Call(templates.AbstractTemplate):
-        key = function
 
-        def generic(self, kinds: tuple[Any, ...], _: Any) -> Any:
-            return (
-                types.int64(*under_way[-1])
-                if under_way
-                else drafted(tuple(map(types.unliteral, kinds))).signature
-            )
+class Kernel(NamedTuple):
+    """A compiled function that Python calls."""
 
-    @lower_builtin(function, types.VarArg(types.Any))
-    def call(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
-        if under_way:
-            callee = builder.function
-        else:
-            context.add_linking_libs(libraries_of(drafted(signature.args)))
-            callee = context.declare_function(builder.module, drafted(signature.args).fndesc)
-        status, result = context.call_conv.call_function(
-            builder, callee, signature.return_type, signature.args, values
-        )
-        if context.enable_boundscheck:  # nothing else raises an error
-            with cgutils.if_unlikely(builder, status.is_error):
-                context.call_conv.return_status_propagate(builder, status)
-        return imputils.fix_returning_optional(context, builder, signature, status, result)
+    source: Callable[..., Any]
+    releases_gil: bool
 
-    templates.infer_global(function, types.Function(Call))
-    return function
+
+DECLARED: list[Helper | Primitive] = []
+KERNELS: dict[str, list[Kernel]] = {}
+"""By the name of their module, all of whose kernels are compiled together."""
+
+
+def _kernel(source: _Function, releases_gil: bool) -> _Function:
+    KERNELS.setdefault(source.__module__, []).append(Kernel(source, releases_gil))
+    digest_of(source.__module__)  # The source is read now, since it may be edited before the first call.
+    native: Callable[..., Any] | None = None
+
+    @wraps(source)
+    def call(*arguments: Any) -> Any:
+        nonlocal native
+        if native is None:
+            native = loader.load(source)
+        return native(*arguments)
+
+    DECLARED.append(Helper(call, source, is_inlined=False))
+    return cast(_Function, call)
+
+
+def compiled(function: _Function) -> _Function:
+    """A kernel: Python calls it with positional arguments of the annotated types. Other threads may run."""
+    return _kernel(function, releases_gil=True)
+
+
+def compiled_brief(function: _Function) -> _Function:
+    """A kernel that ends within microseconds. It keeps the GIL, since getting that back can take longer."""
+    return _kernel(function, releases_gil=False)
 
 
 def inline(function: _Function) -> _Function:
-    """Compile a helper into the compiled code that calls it. To Python it stays a plain function."""
-    return _helper(function, inlined=True)
+    """A helper that is copied into the compiled code that calls it. To Python it stays a plain function."""
+    DECLARED.append(Helper(function, function, is_inlined=True))
+    return function
 
 
 def subroutine(function: _Function) -> _Function:
     """A helper that is too large to copy into each caller, or that calls itself. It returns an integer."""
-    return _helper(function, inlined=False)
+    DECLARED.append(Helper(function, function, is_inlined=False))
+    return function
 
 
-class Memory:
+class Memory(Protocol):
     """A flat array, as a primitive sees it."""
 
-    def __init__(self, context: Any, builder: ir.IRBuilder, kind: Any, value: ir.Value) -> None:
-        self._context, self._builder = context, builder
-        self._array = context.make_array(kind)(context, builder, value)
-        self.item_bits: int = kind.dtype.bitwidth
+    item_bits: int
 
     def pointer(self, index: ir.Value, items: int = 1) -> ir.Value:
-        """The address of `items` elements from `index`, checked when Numba checks bounds."""
-        if self._context.enable_boundscheck:
-            for end in (index, self._builder.add(index, WORD(items - 1))):
-                cgutils.do_boundscheck(self._context, self._builder, end, self._array.nitems)
-        return self._builder.gep(self._array.data, [index])
+        """The address of `items` elements from `index`. It is checked if bounds checks are on."""
 
 
-def primitive(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def primitive(result: ir.Type) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Define an operation by the LLVM code that `emit(builder, *arguments)` writes.
 
     Callers leave `builder` out. Integers arrive as 64-bit values, and arrays as `Memory`.
     """
 
     def declare(emit: Callable[..., Any]) -> Callable[..., Any]:
-        def generate(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:
-            arguments = [
-                Memory(context, builder, kind, value) if isinstance(kind, types.Array) else value
-                for kind, value in zip(signature.args, values, strict=True)
-            ]
-            emitted = emit(builder, *arguments)
-            return context.get_dummy_value() if result is types.void else emitted
+        def called(*_: Any) -> Any:
+            raise TypeError(f"{emit.__name__} can be called only from compiled code")
 
-        @wraps(emit)
-        def type_call(_: Any, *kinds: Any) -> Any:
-            widened = (types.int64 if isinstance(kind, types.Integer) else kind for kind in kinds)
-            return result(*widened), generate
-
-        return intrinsic(type_call)
+        DECLARED.append(Primitive(called, emit, result))
+        return called
 
     return declare

@@ -8,11 +8,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import models, register_model
 
-from .jit import WORD, Memory, primitive
+from .boundary import call_external
+from .jit import VOID, WORD, Memory, primitive
 
 Lanes: TypeAlias = Any
 WIDTH = 64
@@ -24,20 +22,6 @@ _BYTES = ir.VectorType(ir.IntType(8), WIDTH)
 _PAIRS = ir.VectorType(ir.IntType(16), WIDTH // 2)
 _QUADS = ir.VectorType(_INDEX, WIDTH // 4)
 _WORDS = ir.VectorType(WORD, WORDS)
-
-
-class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
-
-
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _BYTES)
-
-
-_LANES = _LanesType()
 
 
 def _shuffle(builder: ir.IRBuilder, first: ir.Value, second: ir.Value, order: Sequence[int]) -> ir.Value:
@@ -53,39 +37,39 @@ def _as_vector(builder: ir.IRBuilder, memory: Memory, index: ir.Value, kind: ir.
     return builder.bitcast(memory.pointer(index, 8 * WIDTH // memory.item_bits), kind.as_pointer())
 
 
-@primitive(_LANES)
+@primitive(_BYTES)
 def load(builder: ir.IRBuilder, words: Memory, index: ir.Value) -> ir.Value:
     return builder.bitcast(builder.load(_as_vector(builder, words, index, _WORDS), align=2), _BYTES)
 
 
-@primitive(types.void)
+@primitive(VOID)
 def store(builder: ir.IRBuilder, words: Memory, index: ir.Value, lanes: ir.Value) -> None:
     builder.store(builder.bitcast(lanes, _WORDS), _as_vector(builder, words, index, _WORDS), align=2)
 
 
-@primitive(_LANES)
+@primitive(_BYTES)
 def every_byte(builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
     return _splat(builder, value, _BYTES)
 
 
-@primitive(_LANES)
+@primitive(_BYTES)
 def every_word(builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
     return builder.bitcast(_splat(builder, value, _WORDS), _BYTES)
 
 
-@primitive(_LANES)
+@primitive(_BYTES)
 def every_pair(builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
     return builder.bitcast(_splat(builder, value, _PAIRS), _BYTES)
 
 
-@primitive(_LANES)
+@primitive(_BYTES)
 def chosen_pairs(builder: ir.IRBuilder, places: ir.Value, value: ir.Value) -> ir.Value:
     """A value in the pairs whose bits are set in `places`, and 0 in the others."""
     chosen = builder.bitcast(builder.trunc(places, ir.IntType(PAIRS)), ir.VectorType(ir.IntType(1), PAIRS))
     return builder.bitcast(builder.select(chosen, _splat(builder, value, _PAIRS), _PAIRS(None)), _BYTES)
 
 
-@primitive(types.int64)
+@primitive(WORD)
 def empty_pairs(builder: ir.IRBuilder, lanes: ir.Value) -> ir.Value:
     """A bit for each pair that is 0."""
     is_empty = builder.icmp_unsigned("==", builder.bitcast(lanes, _PAIRS), _PAIRS(None))
@@ -93,7 +77,7 @@ def empty_pairs(builder: ir.IRBuilder, lanes: ir.Value) -> ir.Value:
 
 
 def _on_pairs(operate: Callable[[ir.IRBuilder, ir.Value, ir.Value], ir.Value]) -> Callable[..., Lanes]:
-    @primitive(_LANES)
+    @primitive(_BYTES)
     def operation(builder: ir.IRBuilder, left: ir.Value, right: ir.Value) -> ir.Value:
         left, right = builder.bitcast(left, _PAIRS), builder.bitcast(right, _PAIRS)
         return builder.bitcast(operate(builder, left, right), _BYTES)
@@ -110,7 +94,7 @@ without = _on_pairs(lambda builder, left, right: builder.and_(left, builder.not_
 
 
 def _extreme(comparison: str, kind: ir.VectorType) -> Callable[..., Lanes]:
-    @primitive(_LANES)
+    @primitive(_BYTES)
     def extreme(builder: ir.IRBuilder, left: ir.Value, right: ir.Value) -> ir.Value:
         left, right = builder.bitcast(left, kind), builder.bitcast(right, kind)
         chosen = builder.select(builder.icmp_unsigned(comparison, left, right), left, right)
@@ -120,7 +104,7 @@ def _extreme(comparison: str, kind: ir.VectorType) -> Callable[..., Lanes]:
 
 
 def _choice(comparison: str, kind: ir.VectorType) -> Callable[..., Lanes]:
-    @primitive(_LANES)
+    @primitive(_BYTES)
     def choose(
         builder: ir.IRBuilder, left: ir.Value, right: ir.Value, yes: ir.Value, no: ir.Value
     ) -> ir.Value:
@@ -138,12 +122,12 @@ if_equal, if_above = _choice("==", _BYTES), _choice(">", _BYTES)
 if_pair_equal, if_pair_above = _choice("==", _PAIRS), _choice(">", _PAIRS)
 
 
-@primitive(_LANES)
+@primitive(_BYTES)
 def minus(builder: ir.IRBuilder, left: ir.Value, right: ir.Value) -> ir.Value:
     return builder.sub(left, right)
 
 
-@primitive(types.int64)
+@primitive(WORD)
 def words_that_differ(builder: ir.IRBuilder, left: ir.Value, right: ir.Value) -> ir.Value:
     """A bit for each of the eight words."""
     differs = builder.icmp_unsigned("!=", builder.bitcast(left, _WORDS), builder.bitcast(right, _WORDS))
@@ -153,7 +137,7 @@ def words_that_differ(builder: ir.IRBuilder, left: ir.Value, right: ir.Value) ->
 def constant(byte_at: Callable[[int], int]) -> Callable[[], Lanes]:
     """Define an operation that gives fixed bytes."""
 
-    @primitive(_LANES)
+    @primitive(_BYTES)
     def fixed(builder: ir.IRBuilder) -> ir.Value:
         return _BYTES([byte_at(place) for place in range(WIDTH)])
 
@@ -163,19 +147,17 @@ def constant(byte_at: Callable[[int], int]) -> Callable[[], Lanes]:
 def arrangement(source_of: Callable[[int], int]) -> Callable[[Lanes, Lanes], Lanes]:
     """Define a shuffle. Sources count through the first argument's bytes, then the second's."""
 
-    @primitive(_LANES)
+    @primitive(_BYTES)
     def arrange(builder: ir.IRBuilder, first: ir.Value, second: ir.Value) -> ir.Value:
         return _shuffle(builder, first, second, [source_of(place) for place in range(WIDTH)])
 
     return arrange
 
 
-@primitive(types.int64)
+@primitive(WORD)
 def weigh_notches(builder: ir.IRBuilder, weights: Memory, setting: ir.Value) -> ir.Value:
     """The sum of a setting's 16 notches, each times its 32-bit weight."""
     shifted = builder.lshr(_splat(builder, setting, _QUADS), _QUADS(list(range(0, 32, 2))))
     notches = builder.and_(shifted, _QUADS([3] * 16))
     terms = builder.mul(notches, builder.load(_as_vector(builder, weights, WORD(0), _QUADS), align=4))
-    signature = ir.FunctionType(_INDEX, [_QUADS])
-    add_up = cgutils.get_or_insert_function(builder.module, signature, "llvm.vector.reduce.add.v16i32")
-    return builder.zext(builder.call(add_up, [terms]), WORD)
+    return builder.zext(call_external(builder, "llvm.vector.reduce.add.v16i32", _INDEX, terms), WORD)

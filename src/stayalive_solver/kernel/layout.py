@@ -13,6 +13,7 @@ in two bits, so each of its four bytes covers four sliders and indexes a table.
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Annotated, TypeAlias
 
 import numpy as np
 
@@ -43,10 +44,11 @@ _LAYOUT = np.dtype(
         ("round_lock", np.int64),
     ]
 )
+Layout: TypeAlias = Annotated[Record, _LAYOUT]
 
 
 @lru_cache(maxsize=64)
-def make_layout(rows: Sequence[str], columns: Sequence[str], players: int, round_lock: bool) -> Record:
+def make_layout(rows: Sequence[str], columns: Sequence[str], players: int, round_lock: bool) -> Layout:
     layout = np.zeros(1, _LAYOUT)[0]
     layout["players"], layout["round_lock"] = players, round_lock
     layout["height"], layout["width"] = len(rows), len(columns)
@@ -76,7 +78,7 @@ def make_layout(rows: Sequence[str], columns: Sequence[str], players: int, round
     return layout
 
 
-def _add_slider(layout: Record, slider: int, pattern: str, cells: list[int]) -> None:
+def _add_slider(layout: Layout, slider: int, pattern: str, cells: list[int]) -> None:
     layout["slides"] |= 3 << 2 * slider
     layout["line"][slider] = signed(sum(1 << cell for cell in cells))
     for notch in range(NOTCHES):

@@ -1,13 +1,14 @@
 """Counts move sequences."""
 
 from .bits import count, lowest, without_lowest
-from .jit import Array, Record, entry
+from .jit import Int64Rows, Int64s, compiled
+from .layout import Layout
 from .rules import State, Words, legal_moves, load_state, play, save_state
 from .signals import report_work, should_stop
 
 
-@entry
-def count_sequences(layout: Record, root: Words, states: Array, untried: Array, signals: Array) -> int:
+@compiled
+def count_sequences(layout: Layout, root: Words, states: Int64Rows, untried: Int64s, signals: Int64s) -> int:
     """Count sequences of `len(states)` moves, at least two. Returns -1 if stopped."""
     total, reported, ply = 0, 0, 0
     save_state(states, 0, State(*root))

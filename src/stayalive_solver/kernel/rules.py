@@ -9,8 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from .bits import count, lowest, set_bits, without_lowest
-from .jit import Array, Record, entry, inline
-from .layout import LOW_BITS, SIDE, SLIDERS
+from .jit import (
+    Array,
+    Int64Rows,
+    compiled_brief,
+    inline,
+)
+from .layout import LOW_BITS, SIDE, SLIDERS, Layout
 
 NOBODY = -1
 NO_MOVE = -1
@@ -74,7 +79,7 @@ def in_columns(table: Array, setting: int) -> int:
 
 
 @inline
-def open_cells(layout: Record, setting: int) -> int:
+def open_cells(layout: Layout, setting: int) -> int:
     return in_rows(layout.holes_now, setting) & in_columns(layout.holes_now, setting)
 
 
@@ -113,7 +118,7 @@ def entry_after(last_entry: int, move: int) -> int:
 
 
 @inline
-def previous_entry(layout: Record, state: State) -> int:
+def previous_entry(layout: Layout, state: State) -> int:
     """The last move of rule 6's previous mover, or NO_ENTRY."""
     seat = state.turn
     for _ in range(layout.players - 1):
@@ -124,7 +129,7 @@ def previous_entry(layout: Record, state: State) -> int:
 
 
 @inline
-def locked_by_others(layout: Record, state: State) -> int:
+def locked_by_others(layout: Layout, state: State) -> int:
     """Rule 6, or its round-lock variant."""
     locked = both_slides(previous_entry(layout, state))
     for seat in range(layout.players if layout.round_lock else 0):
@@ -139,19 +144,19 @@ def _locked_by_repeating(state: State) -> int:
 
 
 @inline
-def locked_slides(layout: Record, state: State) -> int:
+def locked_slides(layout: Layout, state: State) -> int:
     return locked_by_others(layout, state) | _locked_by_repeating(state)
 
 
 @inline
-def slides_in_range(layout: Record, setting: int) -> int:
+def slides_in_range(layout: Layout, setting: int) -> int:
     """Rule 4: down from notches 1 and 2, up from notches 0 and 1."""
     at_top = (setting >> 1) & LOW_BITS
     return ((setting & LOW_BITS) | at_top | (at_top ^ LOW_BITS) << 1) & layout.slides
 
 
 @inline
-def legal_moves(layout: Record, state: State) -> int:
+def legal_moves(layout: Layout, state: State) -> int:
     if state.hand:
         return layout.cells & ~state.occupied & ~open_cells(layout, state.setting)
     if is_over(state):
@@ -169,7 +174,7 @@ def _seats_in(state: State) -> int:
 
 
 @inline
-def _pass_turn(layout: Record, state: State) -> State:
+def _pass_turn(layout: Layout, state: State) -> State:
     """Go on to the next seat that is in, clearing the entries of those passed over."""
     occupied, low, high, setting, last, hand, turn, alive = state
     while not is_over(state):
@@ -188,7 +193,7 @@ def _place(state: State, cell: int) -> State:
 
 
 @inline
-def _slide(layout: Record, state: State, move: int) -> State:
+def _slide(layout: Layout, state: State, move: int) -> State:
     occupied, low, high, setting, last, hand, turn, alive = state
     setting = slid(setting, move)
     before = last_of(state, turn)
@@ -200,13 +205,13 @@ def _slide(layout: Record, state: State, move: int) -> State:
 
 
 @inline
-def play(layout: Record, state: State, move: int) -> State:
+def play(layout: Layout, state: State, move: int) -> State:
     """The state after a legal move."""
     return _pass_turn(layout, _place(state, move) if state.hand else _slide(layout, state, move))
 
 
 @inline
-def _fault(layout: Record, state: State, move: int, is_placement: bool) -> int:
+def _fault(layout: Layout, state: State, move: int, is_placement: bool) -> int:
     """Why a move on the board is illegal, or LEGAL."""
     if is_over(state):
         return GAME_OVER
@@ -222,7 +227,7 @@ def _fault(layout: Record, state: State, move: int, is_placement: bool) -> int:
 
 
 @inline
-def crossing_holes(layout: Record, setting: int, slider: int) -> int:
+def crossing_holes(layout: Layout, setting: int, slider: int) -> int:
     """The holes of the layer that crosses a slider."""
     return in_columns(layout.holes_now, setting) if slider < SIDE else in_rows(layout.holes_now, setting)
 
@@ -253,7 +258,7 @@ Words = tuple[int, int, int, int, int, int, int, int]
 
 
 @inline
-def _facts(layout: Record, state: State) -> tuple[int, int, int, int, int]:
+def _facts(layout: Layout, state: State) -> tuple[int, int, int, int, int]:
     locked = 0 if is_over(state) else locked_slides(layout, state) & layout.slides
     return (
         legal_moves(layout, state),
@@ -264,15 +269,15 @@ def _facts(layout: Record, state: State) -> tuple[int, int, int, int, int]:
     )
 
 
-@entry
-def examine(layout: Record, words: Words) -> tuple[int, int, int, int, int]:
+@compiled_brief
+def examine(layout: Layout, words: Words) -> tuple[int, int, int, int, int]:
     """The `Facts` of a state whose `alive` may not be filled in yet."""
     return _facts(layout, State(*words[:7], _seats_in(State(*words))))
 
 
-@entry
+@compiled_brief
 def try_move(
-    layout: Record, words: Words, move: int, is_placement: bool
+    layout: Layout, words: Words, move: int, is_placement: bool
 ) -> tuple[int, Words, tuple[int, ...]]:
     """LEGAL and the next state, or the fault and the same state. Then that state's `Facts`."""
     state = State(*words)
@@ -282,8 +287,8 @@ def try_move(
     return fault, state[:], _facts(layout, state)
 
 
-@entry
-def _play_each(layout: Record, words: Words, rows: Array) -> int:
+@compiled_brief
+def _play_each(layout: Layout, words: Words, rows: Int64Rows) -> int:
     legal = moves = legal_moves(layout, State(*words))
     while moves:
         save_state(rows, count(legal ^ moves), play(layout, State(*words), lowest(moves)))
@@ -291,18 +296,18 @@ def _play_each(layout: Record, words: Words, rows: Array) -> int:
     return legal
 
 
-def children_of(layout: Record, state: State) -> dict[int, State]:
+def children_of(layout: Layout, state: State) -> dict[int, State]:
     """The state after each legal move."""
     rows = np.empty((SIDE * SIDE, STATE_WORDS), np.int64)
     moves = set_bits(_play_each(layout, state[:], rows))
     return dict(zip(moves, map(State._make, rows[: len(moves)].tolist()), strict=True))
 
 
-def facts_of(layout: Record, state: State) -> Facts:
+def facts_of(layout: Layout, state: State) -> Facts:
     return Facts(*examine(layout, state[:]))
 
 
-def moves_in(layout: Record, state: State) -> list[int]:
+def moves_in(layout: Layout, state: State) -> list[int]:
     return set_bits(facts_of(layout, state).legal)
 
 
@@ -321,6 +326,6 @@ def opponent(state: State) -> int:
     return (state.alive ^ 1 << state.turn).bit_length() - 1
 
 
-def after(layout: Record, state: State, move: int) -> State:
+def after(layout: Layout, state: State, move: int) -> State:
     """`play`, for Python."""
     return State(*try_move(layout, state[:], move, state.hand != 0)[1])

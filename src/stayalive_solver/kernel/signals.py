@@ -1,52 +1,39 @@
 """How compiled code hears from other threads: a stop flag, a count of work done, and locks."""
 
-import ctypes
-import sys
+from llvmlite import ir
 
-from llvmlite import binding, ir
-from numba import types
-from numba.core import cgutils
-
-from .jit import Array, Memory, inline, primitive
+from .boundary import call_external
+from .jit import BOOLEAN, VOID, WORD, YIELD, Array, Memory, inline, primitive
 
 STOP, DONE = range(2)
 """The words of a `signals` array."""
 
-_YIELD = "stayalive_yield"
-if sys.platform == "win32":
-    _yield = ctypes.windll.kernel32.SwitchToThread
-else:
-    _yield = ctypes.CDLL(None).sched_yield
-binding.add_symbol(_YIELD, ctypes.cast(_yield, ctypes.c_void_p).value)
 
-
-@primitive(types.void)
+@primitive(VOID)
 def yield_processor(builder: ir.IRBuilder) -> None:
     """While waiting. The thread that is waited for may need this core."""
-    builder.call(
-        cgutils.get_or_insert_function(builder.module, ir.FunctionType(ir.VoidType(), []), _YIELD), []
-    )
+    call_external(builder, YIELD, VOID)
 
 
-@primitive(types.int64)
+@primitive(WORD)
 def read_shared(builder: ir.IRBuilder, words: Memory, index: ir.Value) -> ir.Value:
     """Read a word that another thread writes. A plain read could be hoisted out of its loop."""
     return builder.load_atomic(words.pointer(index), "acquire", 8)
 
 
-@primitive(types.void)
+@primitive(VOID)
 def write_shared(builder: ir.IRBuilder, words: Memory, index: ir.Value, value: ir.Value) -> None:
     """A thread that reads this value also sees all that was written before it."""
     builder.store_atomic(value, words.pointer(index), "release", 8)
 
 
-@primitive(types.int64)
+@primitive(WORD)
 def add_shared(builder: ir.IRBuilder, words: Memory, index: ir.Value, amount: ir.Value) -> ir.Value:
     """Add to a word atomically, and return what it held."""
     return builder.atomic_rmw("add", words.pointer(index), amount, "acq_rel")
 
 
-@primitive(types.boolean)
+@primitive(BOOLEAN)
 def replace_shared(
     builder: ir.IRBuilder, words: Memory, index: ir.Value, old: ir.Value, new: ir.Value
 ) -> ir.Value:

@@ -3,7 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .jit import Array, Record, entry, inline
+from .jit import (
+    Array,
+    Int32s,
+    Int64Rows,
+    compiled_brief,
+    inline,
+)
+from .layout import Layout
 from .rules import STATE_WORDS, State, Words, load_state
 from .symmetry import bits_that_matter, hash_of, key_of
 
@@ -12,8 +19,8 @@ BYTES_A_STATE = 8 * STATE_WORDS + 4 * 4
 
 
 class StateSet(NamedTuple):
-    states: Array  # the first of each kind to arrive
-    slots: Array
+    states: Int64Rows  # the first of each kind to arrive
+    slots: Int32s
 
 
 def make_state_set(capacity: int, allocate: Callable[..., Array]) -> StateSet:
@@ -22,7 +29,7 @@ def make_state_set(capacity: int, allocate: Callable[..., Array]) -> StateSet:
 
 
 @inline
-def slot_of(layout: Record, known: StateSet, state: State) -> int:
+def slot_of(layout: Layout, known: StateSet, state: State) -> int:
     """The slot that holds the state's number, or the empty one that would."""
     seen, last = bits_that_matter(layout, state), len(known.slots) - 1
     key = key_of(layout, state, seen)
@@ -35,6 +42,6 @@ def slot_of(layout: Record, known: StateSet, state: State) -> int:
     return slot
 
 
-@entry
-def number_of(layout: Record, known: StateSet, words: Words) -> int:
+@compiled_brief
+def number_of(layout: Layout, known: StateSet, words: Words) -> int:
     return known.slots[slot_of(layout, known, State(*words))]

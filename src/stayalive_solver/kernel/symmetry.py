@@ -6,8 +6,8 @@ never merges with one neighbour alone, as that would change its distance to the 
 """
 
 from .bits import count, lowest, mix, without_lowest
-from .jit import Record, inline
-from .layout import LOW_BITS
+from .jit import inline
+from .layout import LOW_BITS, Layout
 from .rules import NO_ENTRY, State, last_of, legal_moves
 
 Key = tuple[int, int, int, int]
@@ -17,7 +17,7 @@ _PLACING = -(1 << 31)
 
 
 @inline
-def bits_seen(layout: Record, marbles: int) -> int:
+def bits_seen(layout: Layout, marbles: int) -> int:
     """The mask that takes a setting to the first of those that look the same to these marbles."""
     seen = 0
     while marbles:
@@ -36,25 +36,25 @@ def next_setting(seen: int, setting: int) -> int:
 
 
 @inline
-def bits_that_matter(layout: Record, state: State) -> int:
+def bits_that_matter(layout: Layout, state: State) -> int:
     """A marble in hand may go anywhere, so until all are placed every notch matters."""
     return layout.slides if state.hand else bits_seen(layout, state.occupied)
 
 
 @inline
-def idle_sliders(layout: Record, seen: int) -> int:
+def idle_sliders(layout: Layout, seen: int) -> int:
     """The low bit of each idle slider."""
     return layout.slides & LOW_BITS & ~seen
 
 
 @inline
-def can_always_pass(layout: Record, seen: int) -> bool:
+def can_always_pass(layout: Layout, seen: int) -> bool:
     """Whether idle sliders outnumber the possible locks, so that it never matters which one moved."""
     return count(idle_sliders(layout, seen)) > layout.players
 
 
 @inline
-def distinct_slides(layout: Record, slides: int, seen: int) -> int:
+def distinct_slides(layout: Layout, slides: int, seen: int) -> int:
     """One of each kind."""
     slides &= ~((slides & LOW_BITS) << 1 & ~seen)
     if can_always_pass(layout, seen):
@@ -63,14 +63,14 @@ def distinct_slides(layout: Record, slides: int, seen: int) -> int:
 
 
 @inline
-def distinct_moves(layout: Record, state: State, seen: int) -> int:
+def distinct_moves(layout: Layout, state: State, seen: int) -> int:
     """One legal move of each kind."""
     moves = legal_moves(layout, state)
     return moves if state.hand else distinct_slides(layout, moves, seen)
 
 
 @inline
-def key_of(layout: Record, state: State, seen: int) -> Key:
+def key_of(layout: Layout, state: State, seen: int) -> Key:
     """Equal for two states of one layout only if they play alike. `seen` is `bits_that_matter`."""
     if state.hand:
         # Nobody has a last move yet, and the turn and the last seat's hand give the other hands.

@@ -4,14 +4,15 @@ A marble that its owner can keep is a *guard*. These tests need no search, and s
 """
 
 from ..kernel.bits import count, lowest
-from ..kernel.jit import Record, entry, inline
+from ..kernel.jit import compiled_brief, inline
+from ..kernel.layout import Layout
 from ..kernel.rules import NO_ENTRY, State, Words, last_of, marbles_of, notch_of
 from ..kernel.symmetry import bits_seen, idle_sliders
 from ..search.evaluation import dangers
 
 
 @inline
-def _can_undo(layout: Record, state: State, target: int) -> bool:
+def _can_undo(layout: Layout, state: State, target: int) -> bool:
     """Under the standard rules, a guard is a marble that no single slide drops.
 
     Whatever the target slides, the next of the others waits, by sliding something that no guard is on. That
@@ -27,7 +28,7 @@ def _can_undo(layout: Record, state: State, target: int) -> bool:
 
 
 @inline
-def sheltered(layout: Record, state: State, seat: int) -> int:
+def sheltered(layout: Layout, state: State, seat: int) -> int:
     """A seat's marbles that stay up while its last slider goes to and fro between two notches."""
     slider = last_of(state, seat) >> 1
     if slider == NO_ENTRY >> 1:
@@ -38,7 +39,7 @@ def sheltered(layout: Record, state: State, seat: int) -> int:
 
 
 @inline
-def _can_hold_locks(layout: Record, state: State, target: int) -> bool:
+def _can_hold_locks(layout: Layout, state: State, target: int) -> bool:
     """Under round-lock, a player who keeps sliding one slider keeps it from everyone else."""
     for seat in range(layout.players):
         if seat != target and (state.alive >> seat) & 1:
@@ -51,7 +52,7 @@ def _can_hold_locks(layout: Record, state: State, target: int) -> bool:
 
 
 @inline
-def is_held_off(layout: Record, state: State, target: int) -> bool:
+def is_held_off(layout: Layout, state: State, target: int) -> bool:
     """Whether the others can surely keep the target from ever winning. Rule 7 rests while three are in."""
     if state.occupied & ~marbles_of(state, target) & ~layout.mortal:
         return True
@@ -60,8 +61,8 @@ def is_held_off(layout: Record, state: State, target: int) -> bool:
     return _can_hold_locks(layout, state, target) if layout.round_lock else _can_undo(layout, state, target)
 
 
-@entry
-def suspects(layout: Record, words: Words) -> int:
+@compiled_brief
+def suspects(layout: Layout, words: Words) -> int:
     """A bit for each seat that is in, and is not held off."""
     state, seats = State(*words), 0
     for seat in range(layout.players):

@@ -5,12 +5,20 @@ target is out, when they can hold it off for ever, or when two are left and a ta
 So success is a proof, and failure says nothing.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from ..kernel.bits import lowest, mix, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.jit import (
+    Array,
+    Int64Rows,
+    Int64s,
+    Record,
+    compiled,
+    inline,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import (
     State,
     Words,
@@ -23,7 +31,7 @@ from ..kernel.signals import should_stop
 from ..kernel.symmetry import bits_that_matter, distinct_moves
 from ..tables.directory import Tables
 from .memo import ANY_HISTORY, memo_key, recall, remember
-from .targets import DENIED, FAILED, GAVE_UP, NEEDS_TABLE, UNDECIDED, promise, settle
+from .targets import DENIED, FAILED, GAVE_UP, NEEDS_TABLE, TASK, UNDECIDED, promise, settle
 
 FRAME = np.dtype(
     [
@@ -42,14 +50,14 @@ _SPREAD_PLIES = 8
 
 class Search(NamedTuple):
     tables: Tables
-    task: Record
-    memo: Array
-    states: Array
-    frames: Array
+    task: Annotated[Record, TASK]
+    memo: Int64Rows
+    states: Int64Rows
+    frames: Annotated[Array, FRAME]
 
 
 @inline
-def _list_moves(layout: Record, task: Record, state: State, frame: Record, ply: int) -> None:
+def _list_moves(layout: Layout, task: Record, state: State, frame: Record, ply: int) -> None:
     moves, listed = distinct_moves(layout, state, bits_that_matter(layout, state)), 0
     sign = -1 if state.turn == task.target else 1
     while moves:
@@ -80,7 +88,7 @@ def _shuffle(frame: Record, seed: int) -> None:
 
 
 @inline
-def _enter(layout: Record, search: Search, state: State, turns: int) -> int:
+def _enter(layout: Layout, search: Search, state: State, turns: int) -> int:
     task, result = search.task, settle(layout, search.tables, search.task, state)
     if result != UNDECIDED or state.turn != task.target:
         return result
@@ -92,7 +100,7 @@ def _enter(layout: Record, search: Search, state: State, turns: int) -> int:
 
 
 @inline
-def _leave(layout: Record, search: Search, state: State, frame: Record, result: int) -> None:
+def _leave(layout: Layout, search: Search, state: State, frame: Record, result: int) -> None:
     task = search.task
     if state.turn == task.target:
         mark = _PROVED_MARK if result == DENIED else task.attempt << 8 | frame.turns
@@ -100,8 +108,8 @@ def _leave(layout: Record, search: Search, state: State, frame: Record, result: 
         remember(search.memo, memo_key(layout, state, task.target), mark, history)
 
 
-@entry
-def prove_stopped(layout: Record, search: Search, root: Words, turns: int, signals: Array) -> int:
+@compiled
+def prove_stopped(layout: Layout, search: Search, root: Words, turns: int, signals: Int64s) -> int:
     """Within this many of the target's slides."""
     state, ply, task, frames = State(*root), 0, search.task, search.frames
     while True:

@@ -1,7 +1,8 @@
 """What knock-out searches have found. Threads share it: a row's version is odd while it is written."""
 
 from ..kernel.bits import count
-from ..kernel.jit import Array, Record, inline
+from ..kernel.jit import Array, inline
+from ..kernel.layout import Layout
 from ..kernel.rules import State, forgetting, previous_entry
 from ..kernel.signals import read_shared, replace_shared, write_shared
 from ..kernel.symmetry import KEY_WORDS, Key, bits_that_matter, hash_of, key_of
@@ -13,7 +14,7 @@ _REPEATS = 0x0101_0101
 
 
 @inline
-def memo_key(layout: Record, state: State, target: int) -> Key:
+def memo_key(layout: Layout, state: State, target: int) -> Key:
     """While three are in, the last moves count only as far as they lock a slider, so more states meet."""
     if count(state.alive) > 2:
         last = forgetting(state, state.turn).last if layout.round_lock else previous_entry(layout, state)

@@ -4,12 +4,20 @@ A state is a seat's if that seat is to move and has a move to one of its own, or
 own. Working back from the ends, nearest first, gives the plies too. What is never reached is nobody's.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from ..kernel.bits import count, lowest, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.jit import (
+    Array,
+    Int32s,
+    Int64s,
+    Record,
+    compiled,
+    inline,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, Words, load_state, play, save_state, winner_of
 from ..kernel.signals import report_work, should_stop
 from ..kernel.state_set import ABSENT, StateSet, slot_of
@@ -33,9 +41,9 @@ _POLL_MASK = 0x3FF
 
 class Graph(NamedTuple):
     known: StateSet
-    nodes: Array
-    edges: Array  # numbered from 1, like the nodes
-    queue: Array
+    nodes: Annotated[Array, NODE]
+    edges: Annotated[Array, EDGE]  # numbered from 1, like the nodes
+    queue: Int32s
 
 
 @inline
@@ -48,7 +56,7 @@ def _add(graph: Graph, slot: int, number: int, state: State) -> None:
 
 
 @inline
-def _explore(layout: Record, graph: Graph, root: State, signals: Array) -> tuple[int, int]:
+def _explore(layout: Layout, graph: Graph, root: State, signals: Array) -> tuple[int, int]:
     _add(graph, slot_of(layout, graph.known, root), 1, root)
     states, edges, parent = 1, 0, 0
     while parent < states:
@@ -82,8 +90,8 @@ def _settles(node: Record, winner: int) -> bool:
     return winner == node.mover or (not node.unsettled and node.favourite == winner)
 
 
-@entry
-def solve_graph(layout: Record, graph: Graph, root: Words, signals: Array) -> tuple[int, int]:
+@compiled
+def solve_graph(layout: Layout, graph: Graph, root: Words, signals: Int64s) -> tuple[int, int]:
     """Returns how it ended, and the number of states."""
     status, states = _explore(layout, graph, State(*root), signals)
     if status != FINISHED:

@@ -5,18 +5,26 @@ them until the target is shown to win there. Then the player who chose that stat
 closes is a proof, circles and all. To keep it small, the target is excused from rule 7 while three are in.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from ..kernel.bits import count, lowest, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.jit import (
+    Array,
+    Int32s,
+    Int64s,
+    Record,
+    compiled,
+    inline,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import State, Words, forgetting, load_state, play, save_state
 from ..kernel.signals import should_stop
 from ..kernel.state_set import ABSENT, StateSet, slot_of
 from ..kernel.symmetry import bits_that_matter, distinct_moves
 from ..tables.directory import Tables, fits_tables
-from .targets import DENIED, FAILED, GAVE_UP, NEEDS_TABLE, SLIDE, UNDECIDED, promise, settle
+from .targets import DENIED, FAILED, GAVE_UP, NEEDS_TABLE, SLIDE, TASK, UNDECIDED, promise, settle
 
 NODE = np.dtype([("last_edge", np.int32), ("stage", np.int32)])
 EDGE = np.dtype([("parent", np.int32), ("previous", np.int32)])  # the edges into a node form a chain
@@ -29,17 +37,17 @@ _FAMILIAR = 3 * SLIDE
 
 class Siege(NamedTuple):
     tables: Tables
-    task: Record
-    counts: Record
+    task: Annotated[Record, TASK]
+    counts: Annotated[Record, COUNTS]
     known: StateSet
-    nodes: Array
-    edges: Array
-    waiting: Array  # a stack of the nodes to expand
-    losing: Array  # a stack of those whose loss is to be passed on
+    nodes: Annotated[Array, NODE]
+    edges: Annotated[Array, EDGE]
+    waiting: Int32s  # a stack of the nodes to expand
+    losing: Int32s  # a stack of those whose loss is to be passed on
 
 
 @inline
-def _child(layout: Record, siege: Siege, state: State, move: int) -> tuple[State, int]:
+def _child(layout: Layout, siege: Siege, state: State, move: int) -> tuple[State, int]:
     """A move's state, and how it ends if that is known. A duel too large for a table counts as lost."""
     child = play(layout, state, move)
     if child.turn == siege.task.target and count(child.alive) > 2:
@@ -56,7 +64,7 @@ def _wake(siege: Siege, number: int) -> None:
 
 
 @inline
-def _link(layout: Record, siege: Siege, parent: int, child: State) -> None:
+def _link(layout: Layout, siege: Siege, parent: int, child: State) -> None:
     counts, slot = siege.counts, slot_of(layout, siege.known, child)
     if siege.known.slots[slot] == ABSENT:
         counts.nodes += 1
@@ -72,7 +80,7 @@ def _link(layout: Record, siege: Siege, parent: int, child: State) -> None:
 
 
 @inline
-def _expand(layout: Record, siege: Siege, number: int) -> int:
+def _expand(layout: Layout, siege: Siege, number: int) -> int:
     """Link the moves that the node depends on. Returns FAILED if it is lost already."""
     state = load_state(siege.known.states, number)
     is_target = state.turn == siege.task.target
@@ -121,8 +129,8 @@ def _is_needed(siege: Siege, number: int) -> bool:
     return edge != ABSENT
 
 
-@entry
-def besiege(layout: Record, siege: Siege, root: Words, signals: Array) -> int:
+@compiled
+def besiege(layout: Layout, siege: Siege, root: Words, signals: Int64s) -> int:
     """Start with `counts` at zero. After NEEDS_TABLE it goes on where it was. Node 0 is the root's parent."""
     counts, task = siege.counts, siege.task
     if not counts.nodes:

@@ -7,8 +7,10 @@ import numpy as np
 from ..errors import OutOfNodes
 from ..game.crossing import Forced
 from ..kernel.bits import signed
-from ..kernel.jit import Array, Record
-from ..kernel.layout import LOW_BITS
+from ..kernel.jit import (
+    Array,
+)
+from ..kernel.layout import LOW_BITS, Layout
 from ..kernel.rules import NOBODY, State, moves_in
 from ..kernel.state_set import ABSENT, BYTES_A_STATE, StateSet, make_state_set, number_of
 from ..runtime.control import Control
@@ -24,7 +26,7 @@ _MOST_EDGES = 2**31 - 1
 class StateSpace:
     """Holds the values of every state that can follow the last root that it solved."""
 
-    def __init__(self, layout: Record, memory: MemoryBudget) -> None:
+    def __init__(self, layout: Layout, memory: MemoryBudget) -> None:
         self._layout, self._memory = layout, memory
         self._solved: tuple[StateSet, Array] | None = None
         self._edges_a_state = int(layout["slides"]).bit_count() * 5 // 8 + 1
@@ -80,7 +82,7 @@ class StateSpace:
         return status == retrograde.FINISHED
 
 
-def _fewest_states(layout: Record, root: State) -> int:
+def _fewest_states(layout: Layout, root: State) -> int:
     """A low estimate, to turn down a hopeless case before it takes all the time and memory.
 
     It counts the settings, and a slider in use for each seat's last move, for each way to finish placing.

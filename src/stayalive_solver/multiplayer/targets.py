@@ -3,7 +3,11 @@
 import numpy as np
 
 from ..kernel.bits import count
-from ..kernel.jit import Record, inline
+from ..kernel.jit import (
+    Record,
+    inline,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, in_columns, in_rows, marbles_of, winner_of
 from ..tables.directory import Tables, fits_tables, probe, two_seats
 from ..tables.entries import DRAW
@@ -31,7 +35,7 @@ SLIDE = 8
 
 
 @inline
-def promise(layout: Record, task: Record, state: State) -> int:
+def promise(layout: Layout, task: Record, state: State) -> int:
     """How well the others stand: the fewer slides it takes to drop the target's marbles, the better."""
     rows, columns = in_rows(layout.holes_now, state.setting), in_columns(layout.holes_now, state.setting)
     near_rows = rows | in_rows(layout.holes_next, state.setting)
@@ -56,7 +60,7 @@ def promise(layout: Record, task: Record, state: State) -> int:
 
 
 @inline
-def settle(layout: Record, tables: Tables, task: Record, state: State) -> int:
+def settle(layout: Layout, tables: Tables, task: Record, state: State) -> int:
     """What can be said without looking at the moves."""
     if winner_of(state) != NOBODY:
         return FAILED if winner_of(state) == task.target else DENIED

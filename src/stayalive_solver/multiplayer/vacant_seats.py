@@ -7,16 +7,16 @@ marble each at most, and every way to place them can be tried.
 from collections.abc import Callable
 
 from ..game.crossing import Forced, Verdict
-from ..kernel.jit import Record
+from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, after, moves_in
 
 
-def has_vacant_seats(layout: Record, state: State) -> bool:
+def has_vacant_seats(layout: Layout, state: State) -> bool:
     return state.hand != 0 and state.alive.bit_count() < min(3, layout["players"])
 
 
 def solve_with_vacant_seats(
-    layout: Record, state: State, winner_of: Callable[[State], int], *, all_moves: bool
+    layout: Layout, state: State, winner_of: Callable[[State], int], *, all_moves: bool
 ) -> Verdict:
     """`winner_of` solves a state in which all is placed."""
     moves = {}

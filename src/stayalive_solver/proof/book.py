@@ -6,9 +6,9 @@ docs/proofs.md has the format.
 import base64
 import hashlib
 import json
+import pkgutil
 import zlib
 from functools import cache
-from pathlib import Path
 
 from ..errors import StoreError
 from ..game.board import BUILT_IN, Board, patterns_of
@@ -20,7 +20,7 @@ from ..game.setup import count_settings, setting_number
 from ..kernel.rules import NOBODY
 
 FORMAT_VERSION = 1
-SHIPPED = {(BUILT_IN["travel"], 4): Path(__file__).with_name("travel.book")}
+SHIPPED = {(BUILT_IN["travel"], 4): "travel.book"}
 
 _OUTCOMES = (None, Outcome.WIN, Outcome.DRAW, Outcome.LOSS)
 _WINNERS = {Outcome.WIN: 0, Outcome.DRAW: NOBODY, Outcome.LOSS: 1}
@@ -50,13 +50,9 @@ class Book:
         fields = {"book": FORMAT_VERSION, **self._game, "sha256": self._checksum(), "starts": starts}
         write_text(path, json.dumps(fields, indent=0) + "\n")
 
-    def read(self, path: FilePath) -> None:
-        """Fill it from a file of the same game."""
-        name, size, text = (
-            file_name(path, StoreError),
-            len(self._starts),
-            read_text(path, _LONGEST, StoreError),
-        )
+    def read(self, text: str, name: str) -> None:
+        """Fill it from the text of a file of the same game."""
+        size = len(self._starts)
         try:
             fields = json.loads(text)
             if fields["book"] != FORMAT_VERSION:
@@ -82,13 +78,15 @@ def open_book(path: FilePath, board: Board, marbles: int) -> Book:
     """A file that is missing or empty is an empty book."""
     book, file = Book(board, marbles), as_path(path, StoreError)
     if file.exists() and file.stat().st_size:
-        book.read(path)
+        book.read(read_text(path, _LONGEST, StoreError), file_name(path, StoreError))
     return book
 
 
 @cache
 def _shipped(board: Board, marbles: int) -> Book:
-    return open_book(SHIPPED[board, marbles], board, marbles)
+    book, name = Book(board, marbles), SHIPPED[board, marbles]
+    book.read((pkgutil.get_data(__name__, name) or b"").decode(), name)
+    return book
 
 
 def from_the_book(position: Position) -> Verdict | None:

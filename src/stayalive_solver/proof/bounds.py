@@ -7,12 +7,18 @@ of them says that the player does no better.
 A table is built once the search has spent enough on doing without it.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from ..kernel.bits import as_word, count, mix
-from ..kernel.jit import Array, Record, inline, subroutine
+from ..kernel.jit import (
+    Int64s,
+    Record,
+    inline,
+    subroutine,
+)
+from ..kernel.layout import Layout
 from ..search.evaluation import Dangers, dangers_at, safest_marble
 from ..tables.build import PAST_HORIZON, await_table, build_tables
 from ..tables.directory import MISSING, READY, Tables, search_buckets, stage_of, value_in
@@ -51,9 +57,9 @@ class Shop(NamedTuple):
 
     tables: Tables
     workspace: Workspace
-    errand: Record
-    accounts: Array  # by a hash of a table: the nodes that were searched for want of it
-    signals: Array
+    errand: Annotated[Record, ERRAND]
+    accounts: Int64s  # by a hash of a table: the nodes that were searched for want of it
+    signals: Int64s
 
 
 class Shelf(NamedTuple):
@@ -73,7 +79,7 @@ def _ready(shop: Shop, own: int, others: int, seat: int) -> int:
 
 
 @subroutine
-def buy(layout: Record, shop: Shop, own: int, others: int, seat: int, credit: int) -> int:
+def buy(layout: Layout, shop: Shop, own: int, others: int, seat: int, credit: int) -> int:
     """Build a table if that takes no more than `credit` nodes. Returns its number, or MISSING."""
     tables, errand, plan = shop.tables, shop.errand, shop.workspace.plan
     if errand.status != GOING:
@@ -94,7 +100,7 @@ def buy(layout: Record, shop: Shop, own: int, others: int, seat: int, credit: in
 
 @inline
 def _largest(
-    layout: Record, shop: Shop, danger: Dangers, own: int, others: int, seat: int
+    layout: Layout, shop: Shop, danger: Dangers, own: int, others: int, seat: int
 ) -> tuple[int, int]:
     """Take the safest of `own` one by one. Returns the last table that is built, and the next marbles."""
     largest, kept = MISSING, 0
@@ -108,7 +114,7 @@ def _largest(
 
 
 @inline
-def pay(layout: Record, shop: Shop, danger: Dangers, own: int, others: int, seat: int) -> None:
+def pay(layout: Layout, shop: Shop, danger: Dangers, own: int, others: int, seat: int) -> None:
     """The search has shown that `own` are enough. Count that towards a table that might have shown it."""
     kept = _largest(layout, shop, danger, own, others, seat)[1]
     account = np.uint64(mix(mix(0, kept), others) & (len(shop.accounts) - 1))
@@ -118,7 +124,7 @@ def pay(layout: Record, shop: Shop, danger: Dangers, own: int, others: int, seat
 
 
 @inline
-def _against_phantom(layout: Record, shop: Shop, danger: Dangers, duel: Duel, seat: int, wanted: int) -> int:
+def _against_phantom(layout: Layout, shop: Shop, danger: Dangers, duel: Duel, seat: int, wanted: int) -> int:
     """The table in which the side that must win has the phantom. It is built whatever it costs."""
     mortals, seat = (duel.defenders, 1 - seat) if wanted > DRAW else (duel.attackers, seat)
     if mortals & ~layout.mortal:  # they need no table, and the phantom may lie on that very cell
@@ -131,7 +137,7 @@ def _against_phantom(layout: Record, shop: Shop, danger: Dangers, duel: Duel, se
 
 
 @inline
-def _nearest(layout: Record, shop: Shop, danger: Dangers, duel: Duel, seat: int) -> tuple[int, int]:
+def _nearest(layout: Layout, shop: Shop, danger: Dangers, duel: Duel, seat: int) -> tuple[int, int]:
     """The built tables with the most of the attacker's marbles, and with the most of the defender's."""
     whole = _ready(shop, duel.attackers, duel.defenders, seat)
     if whole != MISSING:
@@ -143,7 +149,7 @@ def _nearest(layout: Record, shop: Shop, danger: Dangers, duel: Duel, seat: int)
 
 
 @inline
-def shelf_for(layout: Record, shop: Shop, danger: Dangers, duel: Duel, seat: int, wanted: int) -> Shelf:
+def shelf_for(layout: Layout, shop: Shop, danger: Dangers, duel: Duel, seat: int, wanted: int) -> Shelf:
     lower, upper = _nearest(layout, shop, danger, duel, seat)
     phantom = _against_phantom(layout, shop, danger, duel, seat, wanted)
     return Shelf(duel.attackers | duel.defenders, phantom, lower, upper)
@@ -157,7 +163,7 @@ def _read(shop: Shop, table: int, duel: Duel, seat: int, otherwise: int) -> int:
 
 
 @inline
-def bounds(layout: Record, shop: Shop, shelf: Shelf, duel: Duel, seat: int, wanted: int) -> tuple[int, int]:
+def bounds(layout: Layout, shop: Shop, shelf: Shelf, duel: Duel, seat: int, wanted: int) -> tuple[int, int]:
     """The least and the most that the attacker's last slide is worth. `shelf` is from before that slide.
 
     It stops looking once both lie on one side of `wanted`.

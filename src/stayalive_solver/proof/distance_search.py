@@ -5,11 +5,19 @@ It is alpha-beta with a null window: is the mover's best move worth at least so 
 the two seats.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+import numpy as np
 
 from ..kernel.bits import as_word, count, lowest, without_lowest
-from ..kernel.jit import Array, Record, entry, inline, subroutine
-from ..kernel.layout import SLIDERS
+from ..kernel.jit import (
+    Array,
+    Int64s,
+    compiled,
+    inline,
+    subroutine,
+)
+from ..kernel.layout import SLIDERS, Layout
 from ..kernel.rules import NO_ENTRY, notch_of
 from ..kernel.signals import read_shared, report_work, should_stop, write_shared
 from ..kernel.symmetry import can_always_pass, distinct_slides
@@ -43,14 +51,16 @@ _A_PLY, _KILLER, _FAVOURITE = 60, 150, 2**20
 
 class Search(NamedTuple):
     shop: Shop
-    memo: Array
-    tries: Array  # for each depth, the slides that no bound has settled, the most promising first
-    crowded: Array  # one word, which is set while a thread waits to make room for a table
+    memo: Int64s
+    tries: Annotated[
+        Array, np.int32, 2
+    ]  # for each depth, the slides that no bound has settled, the most promising first
+    crowded: Int64s  # one word, which is set while a thread waits to make room for a table
     root: tuple[int, int, int]  # the two sets of marbles, and the seat of the first
 
 
 @inline
-def _key(layout: Record, duel: Duel, seen: int, question: int) -> Key:
+def _key(layout: Layout, duel: Duel, seen: int, question: int) -> Key:
     """Where there is always a pass, a lock on an idle slider is no lock."""
     own, theirs = duel.attacker_last, duel.defender_last
     if can_always_pass(layout, seen):
@@ -72,7 +82,7 @@ def _refuting(wanted: int) -> int:
 
 
 @inline
-def _goes_on(layout: Record, search: Search, depth: int) -> bool:
+def _goes_on(layout: Layout, search: Search, depth: int) -> bool:
     """Count a node."""
     shop, errand = search.shop, search.shop.errand
     errand.nodes += 1
@@ -91,7 +101,7 @@ def _goes_on(layout: Record, search: Search, depth: int) -> bool:
 
 
 @inline
-def _promise(layout: Record, child: Duel, wanted: int) -> int:
+def _promise(layout: Layout, child: Duel, wanted: int) -> int:
     """Harm to the opponent counts for more than safety, and most of all for a player who is holding out."""
     danger = dangers_at(layout, child.setting, child.attacker_last)
     threat = strength(layout, danger, child.defenders, True)
@@ -100,7 +110,7 @@ def _promise(layout: Record, child: Duel, wanted: int) -> int:
 
 @inline
 def _glance(
-    layout: Record, search: Search, duel: Duel, seat: int, wanted: int, depth: int, seen: int, favourite: int
+    layout: Layout, search: Search, duel: Duel, seat: int, wanted: int, depth: int, seen: int, favourite: int
 ) -> tuple[int, int, int]:
     """Bound each slide. Returns the best value among the settled ones, its slide, and how many are left."""
     moves, best, left = distinct_slides(layout, attacks(layout, duel), seen), NO_VALUE, 0
@@ -128,18 +138,18 @@ def _glance(
 
 
 @inline
-def _mark(layout: Record, search: Search, duel: Duel, wanted: int) -> Key:
+def _mark(layout: Layout, search: Search, duel: Duel, wanted: int) -> Key:
     """Where the memo holds the last round that met a state. Threads seldom write over each other's."""
     return _key(layout, duel, seen_in(layout, duel), wanted | (search.shop.errand.round & 0x7F) << 8)
 
 
 @inline
-def _was_met(layout: Record, search: Search, duel: Duel, wanted: int) -> bool:
+def _was_met(layout: Layout, search: Search, duel: Duel, wanted: int) -> bool:
     return recall(search.memo, _mark(layout, search, duel, wanted)) == search.shop.errand.round
 
 
 @subroutine
-def _test(layout: Record, search: Search, duel: Duel, seat: int, wanted: int, depth: int) -> int:
+def _test(layout: Layout, search: Search, duel: Duel, seat: int, wanted: int, depth: int) -> int:
     """At least `wanted`: a value that the best slide reaches. Less: a value that no slide passes."""
     errand, seen = search.shop.errand, seen_in(layout, duel)
     key = _key(layout, duel, seen, 0)
@@ -181,7 +191,7 @@ def _test(layout: Record, search: Search, duel: Duel, seat: int, wanted: int, de
 
 
 @subroutine
-def _decide(layout: Record, search: Search, duel: Duel, seat: int, wanted: int) -> int:
+def _decide(layout: Layout, search: Search, duel: Duel, seat: int, wanted: int) -> int:
     """`_test`, made safe for a question about the outcome alone.
 
     There, a state that the search meets again is taken to be no win. That proves it only after a *clean*
@@ -200,7 +210,7 @@ def _decide(layout: Record, search: Search, duel: Duel, seat: int, wanted: int) 
 
 
 @subroutine
-def _value(layout: Record, search: Search, duel: Duel, seat: int, move: int, least: int, most: int) -> int:
+def _value(layout: Layout, search: Search, duel: Duel, seat: int, move: int, least: int, most: int) -> int:
     """A slide's value. That of the best reply is taken to lie from `least` to `most`.
 
     It asks for ever longer wins, for the two players in turn.
@@ -223,7 +233,7 @@ def _value(layout: Record, search: Search, duel: Duel, seat: int, move: int, lea
 
 
 @inline
-def _follow(layout: Record, search: Search, duel: Duel, seat: int, values: Array, line: Array) -> int:
+def _follow(layout: Layout, search: Search, duel: Duel, seat: int, values: Array, line: Array) -> int:
     """Write the first of the best slides for each ply, as the tables would. Returns how many there are."""
     value, errand = NO_VALUE, search.shop.errand
     for move in range(SLIDES):
@@ -243,9 +253,9 @@ def _follow(layout: Record, search: Search, duel: Duel, seat: int, values: Array
     return plies
 
 
-@entry
+@compiled
 def search_duel(
-    layout: Record, search: Search, words: tuple[int, int, int, int, int], values: Array, line: Array
+    layout: Layout, search: Search, words: tuple[int, int, int, int, int], values: Int64s, line: Int64s
 ) -> int:
     """Fill in the values that no other thread has, write the best line, and return its length.
 

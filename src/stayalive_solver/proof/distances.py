@@ -110,7 +110,7 @@ class Valuer:
     def verdict(self, state: State) -> Verdict | None:
         """What `solve_by_tables` would give, or None if the search gives up. It uses all of the threads."""
         desks = [self._desk(number) for number in range(min(self._control.threads, _MOST_THREADS))]
-        values = np.full(SLIDES, NO_VALUE)
+        values = np.full(SLIDES, NO_VALUE, np.int64)
 
         def work(thread: int) -> Verdict | None:
             desks[thread].errand["first_slide"] = SLIDES * thread // len(desks)

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 from ..kernel.bits import lowest, without_lowest
-from ..kernel.jit import Record, inline
-from ..kernel.layout import SIDE
+from ..kernel.jit import (
+    inline,
+)
+from ..kernel.layout import SIDE, Layout
 from ..kernel.rules import (
     NO_ENTRY,
     State,
@@ -40,14 +42,14 @@ def duel_of(state: State, attacker: int) -> Duel:
 
 
 @inline
-def after_attack(layout: Record, duel: Duel, move: int) -> Duel:
+def after_attack(layout: Layout, duel: Duel, move: int) -> Duel:
     setting = slid(duel.setting, move)
     closed, last = ~open_cells(layout, setting), entry_after(duel.attacker_last, move)
     return Duel(setting, duel.attackers & closed, duel.defenders & closed, last, duel.defender_last)
 
 
 @inline
-def after_defence(layout: Record, duel: Duel, move: int) -> Duel:
+def after_defence(layout: Layout, duel: Duel, move: int) -> Duel:
     setting = slid(duel.setting, move)
     closed = ~open_cells(layout, setting)
     return Duel(setting, duel.attackers & closed, duel.defenders & closed, duel.attacker_last, move & ~1)
@@ -60,12 +62,12 @@ def turned(duel: Duel) -> Duel:
 
 
 @inline
-def seen_in(layout: Record, duel: Duel) -> int:
+def seen_in(layout: Layout, duel: Duel) -> int:
     return bits_seen(layout, duel.attackers | duel.defenders)
 
 
 @inline
-def attacks(layout: Record, duel: Duel) -> int:
+def attacks(layout: Layout, duel: Duel) -> int:
     return (
         slides_in_range(layout, duel.setting)
         & ~both_slides(duel.defender_last)
@@ -74,7 +76,7 @@ def attacks(layout: Record, duel: Duel) -> int:
 
 
 @inline
-def defences(layout: Record, duel: Duel, seen: int) -> int:
+def defences(layout: Layout, duel: Duel, seen: int) -> int:
     """One of each kind."""
     return distinct_slides(
         layout, slides_in_range(layout, duel.setting) & ~both_slides(duel.attacker_last), seen
@@ -82,14 +84,14 @@ def defences(layout: Record, duel: Duel, seen: int) -> int:
 
 
 @inline
-def _slides_opening(layout: Record, setting: int, slider: int, cell: int) -> int:
+def _slides_opening(layout: Layout, setting: int, slider: int, cell: int) -> int:
     notch = notch_of(setting, slider)
     down, up = layout.holes[slider, (notch - 1) & 3], layout.holes[slider, notch + 1]
     return ((down >> cell) & 1 | ((up >> cell) & 1) << 1) << 2 * slider
 
 
 @inline
-def slides_dropping(layout: Record, setting: int, marbles: int) -> int:
+def slides_dropping(layout: Layout, setting: int, marbles: int) -> int:
     """The slides that would drop one of these marbles."""
     by_row = marbles & in_rows(layout.holes_next, setting) & in_columns(layout.holes_now, setting)
     exposed = by_row | marbles & in_columns(layout.holes_next, setting) & in_rows(layout.holes_now, setting)
@@ -101,7 +103,7 @@ def slides_dropping(layout: Record, setting: int, marbles: int) -> int:
     return slides
 
 
-def has_lingering_lock(layout: Record, state: State) -> bool:
+def has_lingering_lock(layout: Layout, state: State) -> bool:
     """A duel holds only the last moves of the two who are in."""
     seats = range(layout["players"])
     return any(last_of(state, seat) != NO_ENTRY for seat in seats if not state.alive >> seat & 1)

@@ -5,12 +5,20 @@ holds if it ends the game, or leads to an earlier lemma, or to a win in an outco
 audit.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from ..kernel.bits import as_word, lowest, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.jit import (
+    Array,
+    Bools,
+    Int64Rows,
+    Record,
+    compiled,
+    inline,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import (
     State,
     forgetting,
@@ -51,12 +59,12 @@ CASE = np.dtype([(name, np.int64) for name in ("attacker", "defender", "accepted
 class Court(NamedTuple):
     tables: Tables
     audit: Audit
-    case: Record
+    case: Annotated[Record, CASE]
     won: StateSet  # the states of the lemmas that were accepted
 
 
 @inline
-def _is_accepted(layout: Record, court: Court, state: State) -> bool:
+def _is_accepted(layout: Layout, court: Court, state: State) -> bool:
     """The defender can only gain if its last move is forgotten, or does not count as a repeat."""
     defender = court.case.defender
     eased = (
@@ -68,7 +76,7 @@ def _is_accepted(layout: Record, court: Court, state: State) -> bool:
 
 
 @inline
-def _answer_holds(layout: Record, court: Court, state: State, move: int, kept: int) -> bool:
+def _answer_holds(layout: Layout, court: Court, state: State, move: int, kept: int) -> bool:
     tables, attacker, defender = court.tables, court.case.attacker, court.case.defender
     if is_over(state):
         return winner_of(state) == attacker
@@ -96,7 +104,7 @@ def _state_of(case: Record, lemma: Record, like: State) -> State:
 
 
 @inline
-def _holds(layout: Record, court: Court, state: State, lemma: Record) -> bool:
+def _holds(layout: Layout, court: Court, state: State, lemma: Record) -> bool:
     replies = (
         1 if lemma.is_attackers_turn else distinct_moves(layout, state, bits_seen(layout, state.occupied))
     )
@@ -108,8 +116,10 @@ def _holds(layout: Record, court: Court, state: State, lemma: Record) -> bool:
     return True
 
 
-@entry
-def hear(layout: Record, court: Court, lemmas: Array, leaves: Array, is_won: Array) -> None:
+@compiled
+def hear(
+    layout: Layout, court: Court, lemmas: Annotated[Array, LEMMA], leaves: Int64Rows, is_won: Bools
+) -> None:
     """Accept the lemmas that hold, for as long as there is room.
 
     Then mark the leaves that they show to be won.

@@ -3,11 +3,19 @@
 As in the sliding search, the attacker tries only some of its moves, so failure says nothing.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..kernel.jit import Array, Record, entry, inline, subroutine
+from ..kernel.jit import (
+    Int64Rows,
+    Int64s,
+    Record,
+    compiled,
+    inline,
+    subroutine,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import NO_MOVE, State, legal_moves, load_state, play
 from ..kernel.signals import acquire, release
 from ..search.evaluation import rank_cells
@@ -39,8 +47,8 @@ _FEWEST_SHARED, _APART = 3, 5  # marbles in hand, and places in the order of the
 class Journal(NamedTuple):
     """The new claims of all threads, each after those that it rests on. With no rows, none are kept."""
 
-    head: Record
-    rows: Array  # the marbles, those of the second seat, the seat in question, and the answer
+    head: Annotated[Record, JOURNAL]
+    rows: Int64Rows  # the marbles, those of the second seat, the seat in question, and the answer
 
 
 @inline
@@ -83,7 +91,7 @@ def _known(search: Search, goal: Record, state: State) -> int:
 
 
 @inline
-def _known_cell(layout: Record, search: Search, goal: Record, state: State, free: int) -> int:
+def _known_cell(layout: Layout, search: Search, goal: Record, state: State, free: int) -> int:
     """A cell after which the attacker is known to win, or NO_MOVE."""
     for place in range(goal.cells):
         cell = goal.order[place]
@@ -117,7 +125,7 @@ def _settle(search: Search, goal: Record, journal: Journal, state: State, result
 
 
 @subroutine
-def _prove(layout: Record, search: Search, goal: Record, journal: Journal, state: State) -> int:
+def _prove(layout: Layout, search: Search, goal: Record, journal: Journal, state: State) -> int:
     result, is_attacking = _known(search, goal, state), state.turn == search.task.attacker
     if result != UNDECIDED:
         return result
@@ -142,9 +150,14 @@ def _prove(layout: Record, search: Search, goal: Record, journal: Journal, state
     return _settle(search, goal, journal, state, result, NO_MOVE)
 
 
-@entry
+@compiled
 def prove_each(
-    layout: Record, search: Search, goal: Record, journal: Journal, states: Array, answers: Array
+    layout: Layout,
+    search: Search,
+    goal: Annotated[Record, GOAL],
+    journal: Journal,
+    states: Int64Rows,
+    answers: Int64s,
 ) -> int:
     """For each state, placing or sliding, write the attacker's move, NO_MOVE if it is not to move, or
     UNPROVED.
@@ -165,16 +178,16 @@ def prove_each(
     return PROVED
 
 
-@entry
-def learn(memo: Array, setting: int, claims: Array) -> None:
+@compiled
+def learn(memo: Int64s, setting: int, claims: Int64Rows) -> None:
     """Take over claims in the journal's form."""
     for claim in range(len(claims)):
         row = claims[claim]
         remember(memo, _key(row[0], row[1], setting, row[2]), _ANSWERED + row[3])
 
 
-@entry
-def empty_journal(journal: Journal, claims: Array) -> int:
+@compiled
+def empty_journal(journal: Journal, claims: Int64Rows) -> int:
     """Move its rows into `claims`, and count them."""
     acquire(journal.head.lock)
     size, journal.head.size = journal.head.size, 0

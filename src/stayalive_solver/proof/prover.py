@@ -10,7 +10,11 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from ..errors import OutOfMemory
-from ..kernel.jit import Array, Record
+from ..kernel.jit import (
+    Array,
+    Record,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, in_hand, moves_in, opponent
 from ..runtime.control import Control
 from ..tables.blocks import BYTES_A_BLOCK, MOST_BLOCKS, MOST_MARBLES, Blocks, make_blocks
@@ -54,7 +58,7 @@ _NO_LOG = np.empty(0, LEMMA)
 _NO_JOURNAL = Journal(np.zeros(1, JOURNAL)[0], np.empty((0, CLAIM_WORDS), np.int64))
 
 
-def leaves_below(layout: Record, state: State) -> int:
+def leaves_below(layout: Layout, state: State) -> int:
     """A low estimate: a proof needs a leaf for each set of cells that the second player could take."""
     hand = in_hand(state)
     return math.comb(len(moves_in(layout, state)) - hand // 2, (hand + 1) // 2) if hand else 1
@@ -139,7 +143,7 @@ class Prover:
     ) -> Array:
         """The answers of `prove_each`, or LimitError. Claims are made about the win of `seat`."""
         (work, task, frames, goal, builder), tablebase, control = self._desk(), self._tablebase, self._control
-        answers, evictions = np.full(len(states), UNPROVED), 0
+        answers, evictions = np.full(len(states), UNPROVED, np.int64), 0
         pauses: Counter[int] = Counter()
         for name in ("level", "width", "patience", "floor", "prices", "credit"):
             task[name] = getattr(effort, name)

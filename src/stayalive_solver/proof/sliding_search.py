@@ -10,12 +10,19 @@ defender keep the proof small:
 A table is built once the search has spent enough on doing without it.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from ..kernel.bits import as_word, count, lowest, mix, without_lowest
-from ..kernel.jit import Array, Record, inline, subroutine
+from ..kernel.jit import (
+    Array,
+    Int64s,
+    Record,
+    inline,
+    subroutine,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import NO_ENTRY, State, is_over, winner_of
 from ..kernel.signals import should_stop
 from ..kernel.symmetry import distinct_slides
@@ -73,16 +80,16 @@ _WON = 1
 class Search(NamedTuple):
     tables: Tables
     work: Blocks
-    task: Record
-    memo: Array
-    accounts: Array  # by a hash of a table: the nodes that were spent for want of it
-    frames: Array  # of FRAME
-    log: Array  # of LEMMA, for `verify`. Otherwise it is empty.
-    signals: Array
+    task: Annotated[Record, TASK]
+    memo: Int64s
+    accounts: Int64s  # by a hash of a table: the nodes that were spent for want of it
+    frames: Annotated[Array, FRAME]  # of FRAME
+    log: Annotated[Array, LEMMA]  # of LEMMA, for `verify`. Otherwise it is empty.
+    signals: Int64s
 
 
 @inline
-def _buy(layout: Record, search: Search, attackers: int, defenders: int) -> int:
+def _buy(layout: Layout, search: Search, attackers: int, defenders: int) -> int:
     """PROVED if the table is now there, and UNDECIDED if it is not worth its price yet."""
     task, small = search.task, search.work.small
     task.account, task.wanted = (
@@ -104,7 +111,7 @@ def _buy(layout: Record, search: Search, attackers: int, defenders: int) -> int:
 
 
 @subroutine
-def _ask_tables(layout: Record, search: Search, duel: Duel) -> int:
+def _ask_tables(layout: Layout, search: Search, duel: Duel) -> int:
     """With the defender to move. The attacker keeps its safest marbles, and as few as look enough."""
     task, tables, kept = search.task, search.tables, 0
     danger, task.account = dangers_at(layout, duel.setting, duel.attacker_last), -1
@@ -127,7 +134,7 @@ def _ask_tables(layout: Record, search: Search, duel: Duel) -> int:
 
 
 @subroutine
-def _rank_attacks(layout: Record, frame: Record, duel: Duel, moves: int, floor: int) -> int:
+def _rank_attacks(layout: Layout, frame: Record, duel: Duel, moves: int, floor: int) -> int:
     """Fill the frame's `tries` with those of `moves` that reach the floor, and count them."""
     listed = 0
     while moves:
@@ -145,12 +152,12 @@ def _rank_attacks(layout: Record, frame: Record, duel: Duel, moves: int, floor: 
 
 
 @inline
-def _drops(layout: Record, duel: Duel) -> int:
+def _drops(layout: Layout, duel: Duel) -> int:
     return attacks(layout, duel) & slides_dropping(layout, duel.setting, duel.defenders)
 
 
 @inline
-def _rank_all(layout: Record, task: Record, frame: Record, duel: Duel, patience: int) -> int:
+def _rank_all(layout: Layout, task: Record, frame: Record, duel: Duel, patience: int) -> int:
     moves = (
         distinct_slides(layout, attacks(layout, duel), seen_in(layout, duel))
         if patience
@@ -160,7 +167,7 @@ def _rank_all(layout: Record, task: Record, frame: Record, duel: Duel, patience:
 
 
 @inline
-def _glance(layout: Record, search: Search, frame: Record, duel: Duel, reply: int, patience: int) -> int:
+def _glance(layout: Layout, search: Search, frame: Record, duel: Duel, reply: int, patience: int) -> int:
     """Answer a reply by a slide that the tables say wins.
 
     If UNDECIDED, `tries` starts with the best slide.
@@ -180,7 +187,7 @@ def _glance(layout: Record, search: Search, frame: Record, duel: Duel, reply: in
 
 @inline
 def _glance_at_replies(
-    layout: Record, search: Search, frame: Record, duel: Duel, patience: int
+    layout: Layout, search: Search, frame: Record, duel: Duel, patience: int
 ) -> tuple[int, int]:
     """UNDECIDED and how many replies are left in the frame, hardest first, unless one ends the matter."""
     replies, left = defences(layout, duel, seen_in(layout, duel)), 0
@@ -226,7 +233,7 @@ def _log(search: Search, lemma: Record, duel: Duel, is_attackers_turn: int) -> i
 
 @subroutine
 def _beat(
-    layout: Record, search: Search, duel: Duel, patience: int, depth: int, is_attackers_turn: int
+    layout: Layout, search: Search, duel: Duel, patience: int, depth: int, is_attackers_turn: int
 ) -> int:
     """Answer every slide of the defender. Where the attacker starts, there is one answer, in place 0."""
     task, frame, failure = search.task, search.frames[depth], _WON + 1 + 16 * search.task.level + patience
@@ -262,7 +269,7 @@ def _beat(
 
 
 @inline
-def prove_sliding(layout: Record, search: Search, state: State) -> int:
+def prove_sliding(layout: Layout, search: Search, state: State) -> int:
     """For a state in which no fallen player's lock lingers."""
     task = search.task
     if is_over(state):

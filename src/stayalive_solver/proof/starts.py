@@ -12,8 +12,13 @@ from numpy.typing import ArrayLike
 from ..errors import LimitError
 from ..game.crossing import layout_of, state_of
 from ..game.position import Position
-from ..kernel.jit import Array, Record, entry
-from ..kernel.layout import NOTCHES, SIDE
+from ..kernel.jit import (
+    Array,
+    Int64Rows,
+    Int64s,
+    compiled,
+)
+from ..kernel.layout import NOTCHES, SIDE, Layout
 from ..kernel.rules import NO_MOVE, STATE_WORDS, State, Words, marble_count, play, save_state
 from ..runtime.control import Control
 from ..runtime.workers import Grant
@@ -50,8 +55,8 @@ def _settings_numbered(like: Position, numbers: ArrayLike) -> Array:
     return (digits << 2 * np.array(sliders)).sum(axis=1)
 
 
-@entry
-def _rank_each(layout: Record, words: Words, settings: Array, order: Array, safest: Array) -> None:
+@compiled
+def _rank_each(layout: Layout, words: Words, settings: Int64s, order: Int64s, safest: Int64Rows) -> None:
     """List each start's safest cells. Those without room keep their NO_MOVE."""
     for start in range(len(settings)):
         state = State(*words[:3], settings[start], *words[4:])
@@ -60,14 +65,14 @@ def _rank_each(layout: Record, words: Words, settings: Array, order: Array, safe
             safest[start, rank] = order[rank]
 
 
-@entry
-def _open_each(layout: Record, words: Words, settings: Array, cells: Array, states: Array) -> None:
+@compiled
+def _open_each(layout: Layout, words: Words, settings: Int64s, cells: Int64s, states: Int64Rows) -> None:
     for start in range(len(settings)):
         save_state(states, start, play(layout, State(*words[:3], settings[start], *words[4:]), cells[start]))
 
 
 def _safest_cells(like: Position, settings: Array) -> Array:
-    safest = np.full((len(settings), CELLS_COMPARED), NO_MOVE)
+    safest = np.full((len(settings), CELLS_COMPARED), NO_MOVE, np.int64)
     _rank_each(layout_of(like), state_of(like)[:], settings, np.empty(SIDE * SIDE, np.int64), safest)
     return safest
 
@@ -101,7 +106,7 @@ def prove_starts(task: StartsTask, grant: Grant) -> StartsReport:
     like, control = task.like, Control(task.seconds, grant.stop)
     settings = _settings_numbered(like, task.numbers)
     safest = _safest_cells(like, settings)
-    layout, cells = layout_of(like), np.full(len(safest), NO_MOVE)
+    layout, cells = layout_of(like), np.full(len(safest), NO_MOVE, np.int64)
     tablebase = grant.kept((like.board, like.rules), partial(Tablebase, layout))
 
     def work() -> None:

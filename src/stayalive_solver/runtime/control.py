@@ -8,7 +8,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..errors import OutOfNodes
+from ..errors import OutOfNodes, Stopped
+from ..kernel.compiling import while_waiting
 from .clock import Clock
 from .limits import check_watchers
 from .progress import Meter, Reporter
@@ -40,7 +41,29 @@ class Control:
 
     def run(self, work: Callable[[], _Result]) -> _Result:
         """Do all of a call's work, with the limits in force."""
-        return supervise(work, self.clock, self.stop, self.meter)
+        before = while_waiting.set(self._heed_stop)
+        try:
+            return supervise(work, self.clock, self.stop, self.meter)
+        finally:
+            while_waiting.reset(before)
+
+    @contextmanager
+    def on_this_thread(self) -> Iterator[None]:
+        """For work outside `run`, so that a wait for the compiler reports progress and can be stopped."""
+
+        def watch() -> None:
+            self.meter.report()
+            self._heed_stop()
+
+        before = while_waiting.set(watch)
+        try:
+            yield
+        finally:
+            while_waiting.reset(before)
+
+    def _heed_stop(self) -> None:
+        if self.stop.requested:
+            raise Stopped("stopped on request")
 
     @property
     def nodes_left(self) -> int:

@@ -7,6 +7,7 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import copy_context
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -21,7 +22,7 @@ class Job:
     def __init__(self, work: Callable[[], Any], on_end: Callable[["Job"], None]) -> None:
         self.error: BaseException | None = None
         self.finished = False
-        self._work, self._on_end = work, on_end
+        self._work, self._on_end, self._context = work, on_end, copy_context()
         self._result: Any = None
         self._running = threading.Lock()
 
@@ -43,7 +44,7 @@ class Job:
     def run(self) -> None:
         """Do it on this thread."""
         try:
-            self._result = self._work()
+            self._result = self._context.run(self._work)
         except BaseException as error:
             self.error = error
         finally:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..kernel.compiling import is_compiling
 from ..kernel.jit import Array
 from ..kernel.signals import DONE
 from .clock import Clock
@@ -49,4 +50,6 @@ class Meter:
         if self._reporter and time.perf_counter() - self._reported >= _REPORT_SECONDS:
             self._reported, (stage, counted, total) = time.perf_counter(), self._stage
             done = int(self._signals[DONE]) if counted is None else counted
+            if is_compiling():
+                stage, done, total = "compiling", 0, None
             self._reporter(Progress(stage, done, total, self._clock.elapsed))

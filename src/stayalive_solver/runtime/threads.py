@@ -35,7 +35,7 @@ def supervise(work: Callable[[], _Result], clock: Clock, stop: StopFlag, meter: 
             meter.report()
     except BaseException:
         stop.interrupt()
-        job.join(_ABANDON_SECONDS)  # only the compiler takes longer to notice
+        job.join(_ABANDON_SECONDS)
         raise
     return job.result()
 

@@ -5,12 +5,21 @@ from the end of a game or an exact table. Repetitions get no score of their own 
 so the horizon and the path cannot make a false proof. Late moves are only searched less deeply.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from ..kernel.bits import count, lowest, random_below, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.jit import (
+    Array,
+    Int64Rows,
+    Int64s,
+    Record,
+    compiled,
+    compiled_brief,
+    inline,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import NO_MOVE, State, Words, is_over, load_state, play, save_state, winner_of
 from ..kernel.signals import report_work, should_stop
 from ..kernel.symmetry import Key, bits_that_matter, distinct_moves, key_of
@@ -52,10 +61,10 @@ _POLL_NODES = 4096
 
 
 class SearchSpace(NamedTuple):
-    transpositions: Array
-    states: Array
-    frames: Array
-    history: Array  # by seat and move: how often it has cut a search off
+    transpositions: Int64Rows
+    states: Int64Rows
+    frames: Annotated[Array, FRAME]
+    history: Int64Rows  # by seat and move: how often it has cut a search off
 
 
 @inline
@@ -64,7 +73,7 @@ def _sign(task: Record, state: State) -> int:
 
 
 @inline
-def _static_score(layout: Record, state: State, hero: int, ply: int) -> int:
+def _static_score(layout: Layout, state: State, hero: int, ply: int) -> int:
     """For the hero. One who is out has lost, whoever goes on to win."""
     if is_over(state):
         return WIN - ply if winner_of(state) == hero else ply - WIN
@@ -72,7 +81,7 @@ def _static_score(layout: Record, state: State, hero: int, ply: int) -> int:
 
 
 @inline
-def _exact_score(layout: Record, tables: Tables, task: Record, state: State, ply: int) -> int:
+def _exact_score(layout: Layout, tables: Tables, task: Record, state: State, ply: int) -> int:
     """For the side to move, or UNSETTLED."""
     if count(state.occupied) > task.table_marbles or not fits_tables(layout, state):
         return UNSETTLED
@@ -83,7 +92,7 @@ def _exact_score(layout: Record, tables: Tables, task: Record, state: State, ply
 
 
 @inline
-def _last_ply(layout: Record, task: Record, state: State, moves: int, beta: int, ply: int) -> int:
+def _last_ply(layout: Layout, task: Record, state: State, moves: int, beta: int, ply: int) -> int:
     best, sign = -WIN, _sign(task, state)
     while moves and best < beta:
         best = max(best, sign * _static_score(layout, play(layout, state, lowest(moves)), task.hero, ply + 1))
@@ -94,7 +103,7 @@ def _last_ply(layout: Record, task: Record, state: State, moves: int, beta: int,
 
 @inline
 def _order(
-    layout: Record, space: SearchSpace, task: Record, state: State, moves: int, first: int, ply: int
+    layout: Layout, space: SearchSpace, task: Record, state: State, moves: int, first: int, ply: int
 ) -> None:
     """The remembered move first, then by how the move looks and how well it has done elsewhere."""
     frame = space.frames[ply]
@@ -112,7 +121,7 @@ def _order(
 
 
 @inline
-def _enter(layout: Record, tables: Tables, space: SearchSpace, task: Record, state: State, ply: int) -> int:
+def _enter(layout: Layout, tables: Tables, space: SearchSpace, task: Record, state: State, ply: int) -> int:
     """Score a state at once, or make it the frame at `ply` and return UNSETTLED."""
     frame, sign = space.frames[ply], _sign(task, state)
     frame.sign = sign
@@ -140,7 +149,7 @@ def _enter(layout: Record, tables: Tables, space: SearchSpace, task: Record, sta
 
 
 @inline
-def _key(layout: Record, task: Record, state: State, seen: int) -> Key:
+def _key(layout: Layout, task: Record, state: State, seen: int) -> Key:
     """Searches for another hero, or of another kind, keep their entries apart."""
     key = key_of(layout, state, seen)
     return key[0], key[1], key[2], key[3] | (2 * task.hero + task.selective) << 58
@@ -180,7 +189,7 @@ def _leave(space: SearchSpace, ply: int) -> int:
 
 
 @inline
-def _descend(layout: Record, space: SearchSpace, task: Record, ply: int) -> State:
+def _descend(layout: Layout, space: SearchSpace, task: Record, ply: int) -> State:
     """Play the current move, and set the next frame's depth and window."""
     frame, below = space.frames[ply], space.frames[ply + 1]
     child = play(layout, load_state(space.states, ply), frame.moves[frame.tried] & 63)
@@ -194,17 +203,17 @@ def _descend(layout: Record, space: SearchSpace, task: Record, ply: int) -> Stat
     return child
 
 
-@entry
+@compiled
 def search(
-    layout: Record,
+    layout: Layout,
     tables: Tables,
     space: SearchSpace,
-    task: Record,
+    task: Annotated[Record, TASK],
     root: Words,
     depth: int,
     alpha: int,
     beta: int,
-    signals: Array,
+    signals: Int64s,
 ) -> int:
     """The root's score, or UNSETTLED if the search was cut short. `task.move` is tried first."""
     frames, state, ply, polled = space.frames, State(*root), 0, task.nodes
@@ -228,8 +237,8 @@ def search(
         ply += 1
 
 
-@entry
-def remembered_move(layout: Record, space: SearchSpace, task: Record, words: Words) -> int:
+@compiled_brief
+def remembered_move(layout: Layout, space: SearchSpace, task: Annotated[Record, TASK], words: Words) -> int:
     state = State(*words)
     if is_over(state):
         return NO_MOVE

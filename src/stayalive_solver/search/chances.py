@@ -8,7 +8,10 @@ import numpy as np
 from ..game.crossing import Forced
 from ..game.results import Chances
 from ..kernel.bits import signed
-from ..kernel.jit import Array, Record
+from ..kernel.jit import (
+    Array,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State
 from ..runtime.control import Control
 from .fallible import Games, play_games
@@ -16,12 +19,12 @@ from .punishing import WEIGHTS, play_hero_games
 
 SHARPNESS = 1.6
 """Sample games miss forced wins, so they understate a lead. From `python -m benchmarks.fit_chances`."""
-_WEIGHTS = np.array(WEIGHTS)
+_WEIGHTS = np.array(WEIGHTS, np.int64)
 _MOST_GAMES = 2**14
 """From one state. By then a chance is known to within a point."""
 
 
-def exact_chances(layout: Record, state: State, forced: Forced) -> Chances | None:
+def exact_chances(layout: Layout, state: State, forced: Forced) -> Chances | None:
     """Where a proved value settles them: for a forced win, and for a draw between two."""
     seats = range(layout["players"])
     if forced.seat != NOBODY:
@@ -29,7 +32,7 @@ def exact_chances(layout: Record, state: State, forced: Forced) -> Chances | Non
     return tuple((state.alive >> seat & 1) / 2 for seat in seats) if state.alive.bit_count() == 2 else None
 
 
-def duel_chances(layout: Record, state: State, score: float) -> Chances:
+def duel_chances(layout: Layout, state: State, score: float) -> Chances:
     """With two in, a search's score for the mover is its guess at perfect play."""
     mine = (1 + score) / 2 if state.alive.bit_count() == 2 else 1.0
     return tuple(
@@ -45,7 +48,7 @@ class Tally:
     """
 
     def __init__(
-        self, layout: Record, states: dict[int, State], control: Control, seed: int, hero: int = NOBODY
+        self, layout: Layout, states: dict[int, State], control: Control, seed: int, hero: int = NOBODY
     ) -> None:
         self._layout, self._control, self._seed, self._hero = layout, control, signed(seed << 36), hero
         self._rows = {key: row for row, key in enumerate(states)}

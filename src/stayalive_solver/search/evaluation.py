@@ -5,8 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernel.bits import count, lowest, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
-from ..kernel.layout import SIDE
+from ..kernel.jit import (
+    Array,
+    Int64s,
+    compiled_brief,
+    inline,
+)
+from ..kernel.layout import SIDE, Layout
 from ..kernel.rules import (
     NO_ENTRY,
     State,
@@ -39,12 +44,12 @@ TEMPO = 133
 
 
 @inline
-def dangers(layout: Record, state: State) -> Dangers:
+def dangers(layout: Layout, state: State) -> Dangers:
     return dangers_at(layout, state.setting, previous_entry(layout, state))
 
 
 @inline
-def dangers_at(layout: Record, setting: int, locked: int) -> Dangers:
+def dangers_at(layout: Layout, setting: int, locked: int) -> Dangers:
     """`locked` is the previous mover's entry."""
     row_now, column_now = in_rows(layout.holes_now, setting), in_columns(layout.holes_now, setting)
     row_next, column_next = in_rows(layout.holes_next, setting), in_columns(layout.holes_next, setting)
@@ -58,7 +63,7 @@ def dangers_at(layout: Record, setting: int, locked: int) -> Dangers:
 
 
 @inline
-def features(layout: Record, danger: Dangers, marbles: int) -> tuple[int, ...]:
+def features(layout: Layout, danger: Dangers, marbles: int) -> tuple[int, ...]:
     return (
         count(marbles),
         count(marbles & danger.one),
@@ -74,7 +79,7 @@ def features(layout: Record, danger: Dangers, marbles: int) -> tuple[int, ...]:
 
 
 @inline
-def strength(layout: Record, danger: Dangers, marbles: int, on_move: bool) -> int:
+def strength(layout: Layout, danger: Dangers, marbles: int, on_move: bool) -> int:
     counts, total = features(layout, danger, marbles), 0
     for feature in range(len(ON_MOVE)):
         total += counts[feature] * (ON_MOVE[feature] if on_move else WAITING[feature])
@@ -82,19 +87,19 @@ def strength(layout: Record, danger: Dangers, marbles: int, on_move: bool) -> in
 
 
 @inline
-def lead(layout: Record, danger: Dangers, movers: int, others: int) -> int:
+def lead(layout: Layout, danger: Dangers, movers: int, others: int) -> int:
     """By how much the marbles of the player to move are ahead of the other's."""
     return TEMPO + strength(layout, danger, movers, True) - strength(layout, danger, others, False)
 
 
 @inline
-def duel_score(layout: Record, state: State, mine: int) -> int:
+def duel_score(layout: Layout, state: State, mine: int) -> int:
     """With two in, for the player to move, who owns the marbles `mine`."""
     return lead(layout, dangers(layout, state), mine, state.occupied ^ mine)
 
 
 @inline
-def team_score(layout: Record, state: State, hero: int) -> int:
+def team_score(layout: Layout, state: State, hero: int) -> int:
     """For one seat against the average of the others."""
     danger, others = dangers(layout, state), 0
     for seat in range(layout.players):
@@ -104,13 +109,13 @@ def team_score(layout: Record, state: State, hero: int) -> int:
 
 
 @inline
-def seat_strength(layout: Record, danger: Dangers, state: State, seat: int) -> int:
+def seat_strength(layout: Layout, danger: Dangers, state: State, seat: int) -> int:
     on_move = seat == state.turn
     return strength(layout, danger, marbles_of(state, seat), on_move) + TEMPO * on_move
 
 
 @inline
-def score_for(layout: Record, state: State, hero: int) -> int:
+def score_for(layout: Layout, state: State, hero: int) -> int:
     if count(state.alive) > 2:
         return team_score(layout, state, hero)
     score = duel_score(layout, state, marbles_of(state, state.turn))
@@ -118,7 +123,7 @@ def score_for(layout: Record, state: State, hero: int) -> int:
 
 
 @inline
-def safest_marble(layout: Record, danger: Dangers, marbles: int) -> int:
+def safest_marble(layout: Layout, danger: Dangers, marbles: int) -> int:
     """The one that is furthest from falling, as a bitboard."""
     near = danger.one | danger.crossed
     for risky in (layout.mortal, near | danger.straight, near, danger.one, danger.now, danger.cornered):
@@ -137,13 +142,13 @@ def insert_ranked(ranked: Array, size: int, score: int, move: int) -> None:
 
 
 @inline
-def _cell_score(layout: Record, danger: Dangers, cell: int) -> int:
+def _cell_score(layout: Layout, danger: Dangers, cell: int) -> int:
     """How strong a lone marble would be there."""
     return strength(layout, danger, 1 << cell, True) + strength(layout, danger, 1 << cell, False)
 
 
 @inline
-def rank_cells(layout: Record, state: State, order: Array) -> int:
+def rank_cells(layout: Layout, state: State, order: Array) -> int:
     """List the cells that a marble may be placed on, safest first, and count them.
 
     The order depends on the setting alone, which makes many lines of a proof meet in the same positions.
@@ -157,12 +162,12 @@ def rank_cells(layout: Record, state: State, order: Array) -> int:
     return listed
 
 
-@entry
-def _rank_cells(layout: Record, words: Words, order: Array) -> int:
+@compiled_brief
+def _rank_cells(layout: Layout, words: Words, order: Int64s) -> int:
     return rank_cells(layout, State(*words), order)
 
 
-def cells_by_safety(layout: Record, state: State) -> list[int]:
+def cells_by_safety(layout: Layout, state: State) -> list[int]:
     """`rank_cells`, for Python."""
     order = np.empty(SIDE * SIDE, np.int64)
     return order[: _rank_cells(layout, state[:], order)].tolist()

@@ -7,12 +7,20 @@ last two play perfectly. At the ply cap, those still in share the point.
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from ..kernel.bits import count, lowest, random_below, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.jit import (
+    Array,
+    Int64Rows,
+    Int64s,
+    compiled,
+    compiled_brief,
+    inline,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import (
     NOBODY,
     State,
@@ -40,7 +48,7 @@ _ERRORS = np.round(-ERROR * np.log(-np.log((np.arange(1024) + 0.5) / 1024))).ast
 
 
 @inline
-def fallible_choice(layout: Record, state: State, generator: Array) -> int:
+def fallible_choice(layout: Layout, state: State, generator: Array) -> int:
     moves, best, chosen = legal_moves(layout, state), -2 * CERTAIN, 0
     while moves:
         move, moves = lowest(moves), without_lowest(moves)
@@ -53,13 +61,13 @@ def fallible_choice(layout: Record, state: State, generator: Array) -> int:
     return chosen
 
 
-@entry
-def fallible_move(layout: Record, words: Words, generator: Array) -> int:
+@compiled_brief
+def fallible_move(layout: Layout, words: Words, generator: Int64s) -> int:
     return fallible_choice(layout, State(*words), generator)
 
 
 @inline
-def seat_features(layout: Record, state: State, danger: Dangers, seat: int) -> tuple[int, ...]:
+def seat_features(layout: Layout, state: State, danger: Dangers, seat: int) -> tuple[int, ...]:
     marbles, earlier = marbles_of(state, seat), (1 << seat) - (1 << state.turn) + 15 * (seat < state.turn)
     waits = count(state.alive & earlier)  # how many move before this seat does
     at_risk = int(marbles & ~danger.one == 0)
@@ -74,7 +82,7 @@ def seat_features(layout: Record, state: State, danger: Dangers, seat: int) -> t
 
 
 @inline
-def _add_guess(layout: Record, state: State, points: Array) -> None:
+def _add_guess(layout: Layout, state: State, points: Array) -> None:
     """Share a point by a fit to whole games, or with two in by the evaluation, a fit to exact values."""
     if count(state.alive) == 2:
         chance = 1 / (1 + math.exp(-duel_score(layout, state, marbles_of(state, state.turn)) / LOGIT))
@@ -94,7 +102,7 @@ def _add_guess(layout: Record, state: State, points: Array) -> None:
 
 
 @inline
-def _add_game(layout: Record, state: State, generator: Array, points: Array) -> None:
+def _add_game(layout: Layout, state: State, generator: Array, points: Array) -> None:
     slides = 0
     while count(state.alive) > 2 and slides < PLAYED_SLIDES:
         slides += not state.hand
@@ -108,12 +116,12 @@ def _add_game(layout: Record, state: State, generator: Array, points: Array) -> 
 class Games(NamedTuple):
     """A row for each state that games start from."""
 
-    states: Array
-    played: Array
-    points: Array  # a column a seat, and four of working space
+    states: Int64Rows
+    played: Int64s
+    points: Annotated[Array, np.float64, 2]  # a column a seat, and four of working space
     rounds: int
     seed: int
-    generator: Array
+    generator: Int64s
 
 
 @inline
@@ -124,8 +132,8 @@ def begin_game(games: Games, row: int) -> State:
     return load_state(games.states, row)
 
 
-@entry
-def play_games(layout: Record, games: Games, signals: Array) -> None:
+@compiled
+def play_games(layout: Layout, games: Games, signals: Int64s) -> None:
     """Add a game from each state, round after round. The first round is never cut short."""
     for _ in range(games.rounds):
         for row in range(len(games.states)):

@@ -5,12 +5,19 @@ meets its own path stops there. Once the arrays are full, the graph stops growin
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from ..kernel.bits import as_word, count, lowest, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.jit import (
+    Array,
+    Int64s,
+    Record,
+    compiled,
+    inline,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, Words, load_state, play, save_state, winner_of
 from ..kernel.signals import report_work, should_stop
 from ..kernel.state_set import ABSENT, StateSet, slot_of
@@ -49,13 +56,13 @@ _HOPELESS = -1.0
 
 class Graph(NamedTuple):
     known: StateSet
-    nodes: Array
-    edges: Array
-    path: Array
+    nodes: Annotated[Array, NODE]
+    edges: Annotated[Array, EDGE]
+    path: Int64s
 
 
 @inline
-def node_for(layout: Record, graph: Graph, tally: Record, state: State) -> int:
+def node_for(layout: Layout, graph: Graph, tally: Record, state: State) -> int:
     """The state's node, new if need be, or ABSENT if there is no room."""
     slot = slot_of(layout, graph.known, state)
     if graph.known.slots[slot] == ABSENT and tally.nodes + 1 < len(graph.nodes):
@@ -69,7 +76,7 @@ def node_for(layout: Record, graph: Graph, tally: Record, state: State) -> int:
 
 
 @inline
-def _expand(layout: Record, graph: Graph, tally: Record, node: Record, state: State) -> None:
+def _expand(layout: Layout, graph: Graph, tally: Record, node: Record, state: State) -> None:
     moves = distinct_moves(layout, state, bits_that_matter(layout, state))
     if tally.edges + count(moves) > len(graph.edges):
         return
@@ -119,7 +126,7 @@ def _select(graph: Graph, node: Record, mover: int, exploration: float) -> int:
 
 
 @inline
-def _descend(layout: Record, graph: Graph, tally: Record) -> int:
+def _descend(layout: Layout, graph: Graph, tally: Record) -> int:
     """Walk down, fill `graph.path` and `tally.returns`, and return the path's length."""
     index, length = 1, 0
     while True:
@@ -148,7 +155,7 @@ def _descend(layout: Record, graph: Graph, tally: Record) -> int:
 
 
 @inline
-def root_of(layout: Record, graph: Graph, tally: Record, root: Words) -> Record:
+def root_of(layout: Layout, graph: Graph, tally: Record, root: Words) -> Record:
     """The root is node 1. Node 0 stands for every child not yet visited."""
     graph.nodes[ABSENT].winner, graph.nodes[ABSENT].visits, graph.nodes[ABSENT].plies = NOBODY, 0, 0
     return graph.nodes[node_for(layout, graph, tally, State(*root))]
@@ -170,9 +177,14 @@ def back_up(graph: Graph, tally: Record, path: Array, length: int) -> None:
     tally.simulations += 1
 
 
-@entry
+@compiled
 def simulate(
-    layout: Record, graph: Graph, tally: Record, root: Words, simulations: int, signals: Array
+    layout: Layout,
+    graph: Graph,
+    tally: Annotated[Record, TALLY],
+    root: Words,
+    simulations: int,
+    signals: Int64s,
 ) -> None:
     top = root_of(layout, graph, tally, root)
     while tally.simulations < simulations and top.winner == NOBODY:

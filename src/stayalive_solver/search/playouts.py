@@ -3,7 +3,11 @@
 import math
 
 from ..kernel.bits import lowest, random_below, without_lowest
-from ..kernel.jit import Array, Record, inline
+from ..kernel.jit import (
+    Array,
+    inline,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, is_over, legal_moves, play, winner_of
 from .evaluation import LOGIT, dangers, score_for, seat_strength
 
@@ -11,7 +15,7 @@ CERTAIN = 1 << 20
 
 
 @inline
-def appeal(layout: Record, mover: int, child: State) -> int:
+def appeal(layout: Layout, mover: int, child: State) -> int:
     """How good a move looks to its maker: CERTAIN for a win, and -CERTAIN for putting itself out."""
     if winner_of(child) == mover:
         return CERTAIN
@@ -19,7 +23,7 @@ def appeal(layout: Record, mover: int, child: State) -> int:
 
 
 @inline
-def play_out(layout: Record, state: State, plies: int, noise: int, generator: Array) -> State:
+def play_out(layout: Layout, state: State, plies: int, noise: int, generator: Array) -> State:
     """Noise never outweighs CERTAIN, so wins are taken and suicide is avoided."""
     while plies and not is_over(state):
         moves, best, chosen = legal_moves(layout, state), -2 * CERTAIN, state
@@ -39,7 +43,7 @@ def write_win(returns: Array, winner: int) -> None:
 
 
 @inline
-def write_chances(layout: Record, state: State, softness: float, returns: Array) -> None:
+def write_chances(layout: Layout, state: State, softness: float, returns: Array) -> None:
     if winner_of(state) != NOBODY:
         write_win(returns, winner_of(state))
         return

@@ -5,24 +5,34 @@ elsewhere.
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+import numpy as np
 
 from ..kernel.actions import action_of
 from ..kernel.bits import as_word, count, lowest, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.jit import (
+    Array,
+    Int64Rows,
+    Int64s,
+    Record,
+    compiled,
+    inline,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, Words, legal_moves, load_state, play, save_state, winner_of
 from ..kernel.state_set import ABSENT
-from .mcts import LONGEST_PATH, Graph, back_up, node_for, root_of, try_to_prove
+from .mcts import LONGEST_PATH, TALLY, Graph, back_up, node_for, root_of, try_to_prove
 from .playouts import write_win
 
 
 class Leaves(NamedTuple):
     """Those that wait for their values."""
 
-    states: Array
-    paths: Array
-    lengths: Array
-    nodes: Array  # ABSENT where the graph had no room for one
+    states: Int64Rows
+    paths: Int64Rows
+    lengths: Int64s
+    nodes: Int64s  # ABSENT where the graph had no room for one
 
 
 @inline
@@ -44,7 +54,7 @@ def _select(graph: Graph, node: Record, mover: int, exploration: float) -> int:
 
 
 @inline
-def _descend(layout: Record, graph: Graph, tally: Record, path: Array) -> tuple[int, int, State]:
+def _descend(layout: Layout, graph: Graph, tally: Record, path: Array) -> tuple[int, int, State]:
     """Returns the path's length, and the node and the state that it ends in."""
     index, length = 1, 0
     tally.descents += 1
@@ -65,8 +75,10 @@ def _descend(layout: Record, graph: Graph, tally: Record, path: Array) -> tuple[
         index = edge.child
 
 
-@entry
-def gather(layout: Record, graph: Graph, tally: Record, root: Words, leaves: Leaves, descents: int) -> int:
+@compiled
+def gather(
+    layout: Layout, graph: Graph, tally: Annotated[Record, TALLY], root: Words, leaves: Leaves, descents: int
+) -> int:
     """Make so many descents, and back up those whose end has a value already. Counts the others."""
     top, waiting = root_of(layout, graph, tally, root), 0
     for _ in range(descents):
@@ -87,7 +99,7 @@ def gather(layout: Record, graph: Graph, tally: Record, root: Words, leaves: Lea
 
 
 @inline
-def _expand(layout: Record, graph: Graph, tally: Record, node: Record, state: State, priors: Array) -> None:
+def _expand(layout: Layout, graph: Graph, tally: Record, node: Record, state: State, priors: Array) -> None:
     moves = legal_moves(layout, state)
     if tally.edges + count(moves) > len(graph.edges):
         return
@@ -100,9 +112,14 @@ def _expand(layout: Record, graph: Graph, tally: Record, node: Record, state: St
     try_to_prove(graph, node, state.turn)
 
 
-@entry
+@compiled
 def scatter(
-    layout: Record, graph: Graph, tally: Record, leaves: Leaves, priors: Array, chances: Array
+    layout: Layout,
+    graph: Graph,
+    tally: Annotated[Record, TALLY],
+    leaves: Leaves,
+    priors: Annotated[Array, np.float64, 2],
+    chances: Annotated[Array, np.float64, 2],
 ) -> None:
     """Give the leaves their values, which are shares already, and back those up."""
     for leaf in range(len(priors)):

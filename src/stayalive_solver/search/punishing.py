@@ -3,7 +3,14 @@
 import math
 
 from ..kernel.bits import count, lowest, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.jit import (
+    Array,
+    Int64Rows,
+    Int64s,
+    compiled,
+    inline,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import State, legal_moves, play
 from ..kernel.signals import report_work, should_stop
 from .evaluation import LOGIT, dangers
@@ -30,7 +37,7 @@ WEIGHTS = (
 
 
 @inline
-def hero_features(layout: Record, state: State, hero: int, found: Array) -> None:
+def hero_features(layout: Layout, state: State, hero: int, found: Array) -> None:
     danger = dangers(layout, state)
     mine = seat_features(layout, state, danger, hero)
     size = len(mine)
@@ -46,7 +53,7 @@ def hero_features(layout: Record, state: State, hero: int, found: Array) -> None
 
 
 @inline
-def prospects(layout: Record, state: State, hero: int, weights: Array, found: Array) -> int:
+def prospects(layout: Layout, state: State, hero: int, weights: Array, found: Array) -> int:
     """The hero's odds of winning, as a score."""
     if count(state.alive) < 3 or not (state.alive >> hero) & 1:
         return appeal(layout, hero, state)
@@ -59,7 +66,7 @@ def prospects(layout: Record, state: State, hero: int, weights: Array, found: Ar
 
 @inline
 def next_state(
-    layout: Record, state: State, hero: int, weights: Array, found: Array, generator: Array
+    layout: Layout, state: State, hero: int, weights: Array, found: Array, generator: Array
 ) -> State:
     if state.turn != hero:
         return play(layout, state, fallible_choice(layout, state, generator))
@@ -74,7 +81,7 @@ def next_state(
 
 @inline
 def _hero_game(
-    layout: Record, state: State, hero: int, weights: Array, found: Array, generator: Array
+    layout: Layout, state: State, hero: int, weights: Array, found: Array, generator: Array
 ) -> float:
     """The hero's chance: a mean over the game, in which later plies count for less, as they are noisier."""
     plies, mean, weight = 0, 0.0, 1.0
@@ -86,9 +93,9 @@ def _hero_game(
         state = next_state(layout, state, hero, weights, found, generator)
 
 
-@entry
+@compiled
 def play_hero_games(
-    layout: Record, games: Games, hero: int, weights: Array, found: Array, signals: Array
+    layout: Layout, games: Games, hero: int, weights: Int64Rows, found: Int64s, signals: Int64s
 ) -> None:
     """As `play_games`. Only the hero's points are counted."""
     for _ in range(games.rounds):

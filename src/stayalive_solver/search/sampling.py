@@ -4,7 +4,10 @@ import numpy as np
 
 from ..game.crossing import Forced
 from ..kernel.bits import set_bits, signed
-from ..kernel.jit import Record
+from ..kernel.jit import (
+    Record,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, after, facts_of
 from ..kernel.state_set import ABSENT, BYTES_A_STATE, make_state_set, number_of
 from ..runtime.control import Control
@@ -38,7 +41,7 @@ def make_graph(memory: MemoryBudget, control: Control, edges_a_node: int = _EDGE
     )
 
 
-def sample(layout: Record, state: State, memory: MemoryBudget, control: Control, seed: int) -> Choice:
+def sample(layout: Layout, state: State, memory: MemoryBudget, control: Control, seed: int) -> Choice:
     graph, tally = make_graph(memory, control), np.zeros(1, mcts.TALLY)[0]
     tally["exploration"], tally["playout_plies"] = EXPLORATION, PLAYOUT_PLIES
     tally["noise"], tally["softness"], tally["generator"] = NOISE, SOFTNESS, signed(seed << 32)
@@ -49,7 +52,7 @@ def sample(layout: Record, state: State, memory: MemoryBudget, control: Control,
 
 
 def choice_of(
-    layout: Record, graph: mcts.Graph, tally: Record, state: State, moves: list[Estimate]
+    layout: Layout, graph: mcts.Graph, tally: Record, state: State, moves: list[Estimate]
 ) -> Choice:
     """`moves` are the root's, best first."""
     forced = Forced(int(graph.nodes[1]["winner"]), int(graph.nodes[1]["plies"]))
@@ -78,11 +81,11 @@ def ranked_edges(graph: mcts.Graph, number: int, mover: int) -> list[tuple[int, 
     return [edge for _, edge in sorted(ranked, key=lambda item: item[0], reverse=True)]
 
 
-def _child(layout: Record, graph: mcts.Graph, state: State, move: int) -> int:
+def _child(layout: Layout, graph: mcts.Graph, state: State, move: int) -> int:
     return number_of(layout, graph.known, after(layout, state, move)[:])
 
 
-def _moves(layout: Record, graph: mcts.Graph, root: State) -> list[Estimate]:
+def _moves(layout: Layout, graph: mcts.Graph, root: State) -> list[Estimate]:
     """Every legal move. One that only mirrors another has that one's score, and no visits of its own."""
     edges = ranked_edges(graph, 1, root.turn)
     scores = {child: score for *_, score, child in edges}
@@ -94,7 +97,7 @@ def _moves(layout: Record, graph: mcts.Graph, root: State) -> list[Estimate]:
     return [Estimate(*edge[:3]) for edge in edges] + mirrored
 
 
-def _line(layout: Record, graph: mcts.Graph, state: State) -> list[int]:
+def _line(layout: Layout, graph: mcts.Graph, state: State) -> list[int]:
     """A node stands for all the states that play alike, so a move is kept only if it leads the same way."""
     line, number = list[int](), 1
     while len(line) < _LONGEST_LINE and number != ABSENT and graph.nodes[number]["edges"]:

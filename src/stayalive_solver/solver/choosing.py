@@ -1,13 +1,15 @@
 """Runs an engine, adds the chances to what it finds, and turns that into a plain result."""
 
+import random
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..errors import OutOfMemory
-from ..game.crossing import line_of, move_of, player_of, state_of
+from ..errors import OutOfMemory, Stopped
+from ..game.crossing import bit_of, line_of, move_of, player_of, state_of
 from ..game.position import Position
 from ..game.results import BestMove, MoveEstimate, Outcome, outcome_of
-from ..kernel.jit import Record
+from ..kernel.layout import Layout
 from ..kernel.rules import State, children_of
 from ..runtime.control import Control
 from ..search.chances import Tally, duel_chances, exact_chances
@@ -25,12 +27,17 @@ _GAMES_A_MOVE = 256
 
 def choose(engine: str, position: Position, caches: Caches, control: Control, seed: int) -> Choice:
     """There is always a move: if the system has no memory for a search, it is the one that looks best."""
-    try:
-        return caches.memory.alone_if_short(
-            partial(engine_named(engine), position, caches, control, seed), control
-        )
-    except OutOfMemory:
+    with suppress(Stopped):
+        with suppress(OutOfMemory):
+            work = partial(engine_named(engine), position, caches, control, seed)
+            return caches.memory.alone_if_short(work, control)
         return Choice("alphabeta", by_appeal(caches.layout, state_of(position))[:1], depth=1)
+    return any_move(position, seed)
+
+
+def any_move(position: Position, seed: int) -> Choice:
+    """For a call that was stopped while its engine was still being compiled."""
+    return Choice("random", [bit_of(random.Random(seed).choice(position.legal_moves()))])
 
 
 def choose_with_chances(
@@ -51,7 +58,8 @@ def choose_with_chances(
             control.stop.scope((1 - _GAMES_SHARE) * control.seconds_left),
         ):
             found = choose(engine, position, caches, control, seed)
-        found = _with_games(layout, state, found, control, seed)
+        with suppress(Stopped):  # The sample games may still be being compiled.
+            found = _with_games(layout, state, found, control, seed)
     return found._replace(
         chances=(found.forced and exact_chances(layout, state, found.forced)) or found.chances
     )
@@ -64,14 +72,16 @@ def choose_guided(
     from ..search.guided import guided_search
     from .engines.mcts import with_shortest_win
 
-    found = guided_search(position, evaluate, caches.memory, control)
-    if found.forced is None:
-        return found
-    hurried = control.run(lambda: with_shortest_win(position, found, caches, control, seed))
-    return hurried._replace(chances=found.chances)
+    with suppress(Stopped), control.on_this_thread():
+        found = guided_search(position, evaluate, caches.memory, control)
+        if found.forced is None:
+            return found
+        hurried = control.run(lambda: with_shortest_win(position, found, caches, control, seed))
+        return hurried._replace(chances=found.chances)
+    return any_move(position, seed)
 
 
-def _with_games(layout: Record, state: State, found: Choice, control: Control, seed: int) -> Choice:
+def _with_games(layout: Layout, state: State, found: Choice, control: Control, seed: int) -> Choice:
     """Fill in the chances that are missing. The games count among a move's visits."""
     tally = Tally(layout, children_of(layout, state), control, seed)
 

@@ -175,7 +175,7 @@ def _with_search(solution: Solution, found: BestMove) -> Solution:
         return Solution(position, Outcome.WIN, position.turn, None, found.move, (value,), found.line)
     keeping = {value.move for value in solution.moves if value.outcome == Outcome.OPEN}
     # With three or four in, the best move is the one with the highest of the chances that are shown.
-    ranked = sorted(found.moves, key=lambda each: -each.chances[position.turn - 1])
+    ranked = sorted(found.moves, key=lambda each: -(each.chances[position.turn - 1] if each.chances else 0))
     if solution.outcome == Outcome.UNKNOWN:
         best = ranked[0].move if ranked and len(position.alive) > 2 else found.move
         return replace(solution, best=best, line=found.line if best == found.move else (best,))

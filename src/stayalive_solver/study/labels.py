@@ -131,7 +131,9 @@ class _Job:
                 with suppress(OutOfMemory), builder.reading():
                     builder.build(*sides(State._make(self._states[row].tolist())))
                     built += 1
-                    label(rows if built % (1 + len(rows) // _ROWS_A_BUILD) == 0 else np.array([row]))
+                    label(
+                        rows if built % (1 + len(rows) // _ROWS_A_BUILD) == 0 else np.array([row], np.int64)
+                    )
                 self._count()
 
         if len(rows):

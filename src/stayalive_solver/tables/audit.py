@@ -9,8 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernel.bits import as_word, lowest, without_lowest
-from ..kernel.jit import Array, Record, inline, subroutine
-from ..kernel.layout import SLIDERS
+from ..kernel.jit import (
+    Array,
+    Int64s,
+    Record,
+    UInt32s,
+    inline,
+    subroutine,
+)
+from ..kernel.layout import SLIDERS, Layout
 from ..kernel.rules import NO_ENTRY, entry_after, open_cells, slid, slides_in_range, worn_out
 from ..kernel.symmetry import bits_seen, next_setting
 from .directory import MISSING, Tables
@@ -36,12 +43,12 @@ _NO_WIN, _WON, _MOVER_WON = ENDING_ENTRIES
 class Audit(NamedTuple):
     """A *tally* is an entry in which the defender's two masks are turned over: they say where it is saved."""
 
-    settings: Array  # those that stand, by their places in the table
-    edge: Array  # for each plane and setting: the tally of the slides that drop marbles
-    entries: Array
-    slides: Array  # the others, as 32 × the place that they lead to + the move
-    ends: Array  # for each setting: where its part of `slides` ends
-    histories: Array  # for each plane: the defender's last move
+    settings: Int64s  # those that stand, by their places in the table
+    edge: Int64s  # for each plane and setting: the tally of the slides that drop marbles
+    entries: Int64s
+    slides: UInt32s  # the others, as 32 × the place that they lead to + the move
+    ends: UInt32s  # for each setting: where its part of `slides` ends
+    histories: Int64s  # for each plane: the defender's last move
 
 
 def make_audit(settings: int, allocate: Callable[..., Array]) -> Audit:
@@ -71,7 +78,7 @@ def _as_defence(entry: int, move: int) -> int:
 
 
 @inline
-def _list_settings(layout: Record, tables: Tables, audit: Audit, header: Record) -> bool:
+def _list_settings(layout: Layout, tables: Tables, audit: Audit, header: Record) -> bool:
     """False unless the index gives each standing setting a place of its own."""
     seen, setting, listed = header.seen, 0, 0
     for place in range(header.settings):
@@ -121,7 +128,7 @@ def _tally_drop(
 
 
 @inline
-def _list_slides(layout: Record, tables: Tables, audit: Audit, header: Record, planes: int) -> None:
+def _list_slides(layout: Layout, tables: Tables, audit: Audit, header: Record, planes: int) -> None:
     listed = 0
     for node in range(planes * header.settings):
         audit.edge[node] = audit.entries[node] = 0
@@ -173,7 +180,7 @@ def _claims_too_much(tables: Tables, audit: Audit, header: Record, planes: int) 
 
 
 @inline
-def _is_sound(layout: Record, tables: Tables, audit: Audit, header: Record) -> bool:
+def _is_sound(layout: Layout, tables: Tables, audit: Audit, header: Record) -> bool:
     planes, gained = _list_histories(audit, header), 1
     if (
         not planes
@@ -192,7 +199,7 @@ def _is_sound(layout: Record, tables: Tables, audit: Audit, header: Record) -> b
 
 
 @subroutine
-def passes_audit(layout: Record, tables: Tables, audit: Audit, attackers: int, defenders: int) -> int:
+def passes_audit(layout: Layout, tables: Tables, audit: Audit, attackers: int, defenders: int) -> int:
     """Whether this table exists, and its wins follow from the rules and from smaller tables that pass."""
     table = find_outcomes(tables, attackers, defenders)
     if table == MISSING or tables.headers[table].settings > len(audit.settings):

@@ -6,15 +6,24 @@ lanes too.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from ..kernel import lanes
 from ..kernel.bits import as_word, count, lowest, without_lowest
-from ..kernel.jit import Array, Record, inline
+from ..kernel.jit import (
+    Array,
+    Int32s,
+    Int64s,
+    Record,
+    UInt8s,
+    UInt16s,
+    UInt32s,
+    inline,
+)
 from ..kernel.lanes import PAIRS
-from ..kernel.layout import LOW_BITS, NOTCHES, SIDE, SLIDERS
+from ..kernel.layout import LOW_BITS, NOTCHES, SIDE, SLIDERS, Layout
 from ..kernel.rules import notch_of
 from ..kernel.symmetry import idle_sliders
 from .outcomes import MASKS, MOST_PLANES
@@ -55,25 +64,21 @@ _SMALL = np.dtype(
 
 
 class Blocks(NamedTuple):
-    """One thread's working space. Arrays of pairs start on a cache line."""
+    """One thread's working space. Its 16-bit arrays are vectors of pairs, and start on a cache line."""
 
-    small: Record
-    masks: Array  # pairs: for each plane and block, its four masks. A margin of one block lies at each end.
-    fallen: Array  # pairs: for each block, the marbles that fall
-    numbers: (
-        Array  # pairs: for each lane and then each block, what it adds to a setting's number in each child
-    )
-    steps: Array  # pairs: the same for each slider and notch
-    link_masks: (
-        Array  # pairs: for each link, its slider's bit and the other bits, in the lanes that it leads from
-    )
-    outer: Array  # by block: the sum of `holes`
-    standing: Array  # by block: a bit a lane
-    reached: Array  # likewise, for the settings that a slide leads to
-    live: Array  # the blocks with a standing setting
-    links: Array  # for each of those and each link: where in `masks` it leads
-    edge: Array  # the reached settings where marbles fall, as 32 × the number + the child
-    children: Array  # by fallen marbles
+    small: Annotated[Record, _SMALL]
+    masks: UInt16s  # for each plane and block, its four masks. A margin of one block lies at each end.
+    fallen: UInt16s  # for each block, the marbles that fall
+    numbers: UInt16s  # for each lane and then each block, what it adds to a setting's number in each child
+    steps: UInt16s  # the same for each slider and notch
+    link_masks: UInt16s  # for each link, its slider's bit and the other bits, in the lanes that it leads from
+    outer: Int64s  # by block: the sum of `holes`
+    standing: Int64s  # by block: a bit a lane
+    reached: Int64s  # likewise, for the settings that a slide leads to
+    live: UInt32s  # the blocks with a standing setting
+    links: Int32s  # for each of those and each link: where in `masks` it leads
+    edge: UInt32s  # the reached settings where marbles fall, as 32 × the number + the child
+    children: UInt8s  # by fallen marbles
 
 
 class Shape(NamedTuple):
@@ -133,7 +138,7 @@ def shape_for(seen: int, small: Record) -> Shape:
 
 
 @inline
-def _list_holes(layout: Record, small: Record, marbles: int) -> None:
+def _list_holes(layout: Layout, small: Record, marbles: int) -> None:
     for slider in range(SLIDERS):
         for notch in range(NOTCHES):
             small.holes[slider, notch] = notch << 32 + 2 * slider
@@ -158,7 +163,7 @@ def _multiply_out(small: Record, shape: Shape, first: int, end: int, sums: Array
 
 
 @inline
-def find_standing(layout: Record, work: Blocks, shape: Shape, marbles: int) -> int:
+def find_standing(layout: Layout, work: Blocks, shape: Shape, marbles: int) -> int:
     """Fill in `fallen`, `standing` and `live`, and count the last."""
     small, live = work.small, 0
     _list_holes(layout, small, marbles)
@@ -199,7 +204,7 @@ def _add_link(work: Blocks, link: int, slider: int, bits: int, places: int) -> N
 
 
 @inline
-def link_blocks(layout: Record, work: Blocks, shape: Shape, live: int) -> int:
+def link_blocks(layout: Layout, work: Blocks, shape: Shape, live: int) -> int:
     """Fill in `links` and `reached`. A link is one slide of one slider. Returns how many a block has."""
     links, idle, passes = 0, idle_sliders(layout, shape.seen), 0
     for place in range(shape.sliders):

@@ -10,8 +10,14 @@ import numpy as np
 
 from ..kernel import lanes
 from ..kernel.bits import as_word, count, lowest, next_subset, shift_right, wrapping_product
-from ..kernel.jit import Array, Record, entry, inline
-from ..kernel.layout import SIDE, SLIDERS
+from ..kernel.jit import (
+    Array,
+    Int64s,
+    Record,
+    compiled,
+    inline,
+)
+from ..kernel.layout import SIDE, SLIDERS, Layout
 from ..kernel.rules import crossing_holes, in_rows, notch_of
 from ..kernel.signals import replace_shared, report_work, should_stop, write_shared, yield_processor
 from ..kernel.symmetry import can_always_pass, idle_sliders
@@ -38,7 +44,7 @@ class _Shape(NamedTuple):
 
 
 @inline
-def _list_settings(layout: Record, arena: Array, header: Record, scratch: Scratch) -> None:
+def _list_settings(layout: Layout, arena: Array, header: Record, scratch: Scratch) -> None:
     marbles, listed, rows = header.first | header.second, 0, 0
     while True:
         exposed = marbles & in_rows(layout.holes_now, rows)
@@ -57,7 +63,7 @@ def _list_settings(layout: Record, arena: Array, header: Record, scratch: Scratc
 
 @inline
 def _multiply_out(
-    layout: Record, header: Record, scratch: Scratch, exposed: int, column: int, start: int, size: int
+    layout: Layout, header: Record, scratch: Scratch, exposed: int, column: int, start: int, size: int
 ) -> int:
     """Copy a run of settings once for each safe notch of a column. Returns the new length."""
     end, before = start, 0
@@ -83,7 +89,7 @@ def _write_index(arena: Array, header: Record, scratch: Scratch) -> None:
 
 
 @inline
-def _order_links(layout: Record, header: Record, scratch: Scratch) -> _Shape:
+def _order_links(layout: Layout, header: Record, scratch: Scratch) -> _Shape:
     has_pass = can_always_pass(layout, header.seen)
     scratch.sliders[0] = lowest(idle_sliders(layout, header.seen)) >> 1 if has_pass else SLIDERS
     links = 1
@@ -110,7 +116,7 @@ def _line_byte(marbles: int, slider: int) -> int:
 
 
 @inline
-def _find_children(layout: Record, tables: Tables, header: Record, scratch: Scratch, slider: int) -> None:
+def _find_children(layout: Layout, tables: Tables, header: Record, scratch: Scratch, slider: int) -> None:
     """Look up the tables that a slider may lead to."""
     in_line = dropped = (header.first | header.second) & layout.line[slider] & layout.mortal
     while dropped:
@@ -130,7 +136,7 @@ def await_table(tables: Tables, table: int, signals: Array) -> bool:
 
 @inline
 def _link_slides(
-    layout: Record, tables: Tables, header: Record, scratch: Scratch, shape: _Shape, link: int, signals: Array
+    layout: Layout, tables: Tables, header: Record, scratch: Scratch, shape: _Shape, link: int, signals: Array
 ) -> bool:
     """Fill in one link of every node. False if a table that it leads to is not ready.
 
@@ -286,7 +292,7 @@ def _publish(arena: Array, header: Record, scratch: Scratch, shape: _Shape) -> b
 
 
 @inline
-def _build(layout: Record, tables: Tables, header: Record, scratch: Scratch, signals: Array) -> int:
+def _build(layout: Layout, tables: Tables, header: Record, scratch: Scratch, signals: Array) -> int:
     _list_settings(layout, tables.arena, header, scratch)
     shape = _order_links(layout, header, scratch)
     for link in range(1, shape.links):
@@ -299,8 +305,8 @@ def _build(layout: Record, tables: Tables, header: Record, scratch: Scratch, sig
     return BUILT if _publish(tables.arena, header, scratch, shape) else PAST_HORIZON
 
 
-@entry
-def build_tables(layout: Record, tables: Tables, workspace: Workspace, signals: Array) -> int:
+@compiled
+def build_tables(layout: Layout, tables: Tables, workspace: Workspace, signals: Int64s) -> int:
     """Build those of the planned tables that no other thread has claimed, fewest marbles first."""
     plan, todo = workspace.plan, workspace.todo
     scratch = Scratch(plan.nodes_at, *workspace.scratch[1:])

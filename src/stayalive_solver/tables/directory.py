@@ -8,14 +8,20 @@ A table holds one set of marbles, in the settings where they all stand. Its part
 Every slider has its own slot, except that idle ones share one when a pass is always possible.
 """
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from ..kernel.bits import count, lowest, mix, set_bits, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.jit import (
+    Array,
+    Int64s,
+    Record,
+    compiled_brief,
+    inline,
+)
 from ..kernel.lanes import weigh_notches
-from ..kernel.layout import SLIDERS
+from ..kernel.layout import SLIDERS, Layout
 from ..kernel.rules import NO_ENTRY, State, last_of, marbles_of
 from ..kernel.signals import read_shared
 from .entries import read_entry
@@ -61,10 +67,10 @@ FIRST_WORDS = 10
 
 
 class Tables(NamedTuple):
-    headers: Array  # of TABLE
-    buckets: Array  # an open-addressed map from marbles to table numbers
-    arena: Array
-    ledger: Record
+    headers: Annotated[Array, TABLE]  # of TABLE
+    buckets: Int64s  # an open-addressed map from marbles to table numbers
+    arena: Int64s
+    ledger: Annotated[Record, LEDGER]
 
 
 @inline
@@ -96,7 +102,7 @@ def stage_of(tables: Tables, table: int) -> int:
     return LISTED if table == MISSING else read_shared(tables.headers[table].stage, 0)
 
 
-@entry
+@compiled_brief
 def is_ready(tables: Tables, first: int, second: int) -> bool:
     return stage_of(tables, find(tables, first, second)) == READY
 
@@ -134,7 +140,7 @@ def sides(state: State) -> tuple[int, int]:
 
 
 @inline
-def fits_tables(layout: Record, state: State) -> bool:
+def fits_tables(layout: Layout, state: State) -> bool:
     """Whether two are sliding, the opponent has a last move, and no fallen player's lock lingers."""
     if state.hand or count(state.alive) != 2:
         return False

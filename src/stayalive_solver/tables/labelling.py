@@ -1,10 +1,21 @@
 """Reads the values of many states out of the tables, into arrays."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+import numpy as np
 
 from ..kernel.actions import action_of
 from ..kernel.bits import as_word, lowest, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.jit import (
+    Array,
+    Bools,
+    Int64Rows,
+    Int64s,
+    UInt8s,
+    compiled,
+    inline,
+)
+from ..kernel.layout import Layout
 from ..kernel.rules import NO_MOVE, State, legal_moves, load_state, marbles_of
 from .directory import READY, Tables, find, stage_of, two_seats
 from .entries import DRAW
@@ -16,10 +27,10 @@ NO_PLIES = -1
 class Columns(NamedTuple):
     """As `Labels` has them."""
 
-    outcome: Array
-    winner: Array
-    plies: Array
-    proved: Array
+    outcome: Annotated[Array, np.int8]
+    winner: Annotated[Array, np.int8]
+    plies: Annotated[Array, np.int16]
+    proved: Bools
 
 
 @inline
@@ -31,16 +42,16 @@ def _write(columns: Columns, at: int, state: State, value: int) -> None:
     columns.proved[at] = True
 
 
-@entry
+@compiled
 def label_ready(
-    layout: Record,
+    layout: Layout,
     tables: Tables,
-    states: Array,
-    rows: Array,
+    states: Int64Rows,
+    rows: Int64s,
     own: Columns,
     actions: Columns,
-    best: Array,
-    values: Array,
+    best: Annotated[Array, np.int16],
+    values: UInt8s,
 ) -> None:
     """Label those of these two-player sliding states whose tables are built. `actions` has flat arrays."""
     for row in rows:

@@ -1,14 +1,15 @@
 """Looks a state's moves up in the tables."""
 
 from ..kernel.bits import lowest, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.jit import Array, Int64s, UInt8s, compiled_brief, inline
+from ..kernel.layout import Layout
 from ..kernel.rules import NO_MOVE, State, Words, is_over, legal_moves, play, winner_of
 from .directory import Tables, fits_tables, probe
 from .entries import LOSS_NOW, NO_VALUE, WIN_NOW
 
 
 @inline
-def value_moves(layout: Record, tables: Tables, state: State, values: Array) -> int:
+def value_moves(layout: Layout, tables: Tables, state: State, values: Array) -> int:
     """Write each legal move's value or NO_VALUE. Returns the best move, or NO_MOVE unless all have values."""
     moves = legal_moves(layout, state)
     best, are_all_known = lowest(moves), moves != 0
@@ -26,9 +27,9 @@ def value_moves(layout: Record, tables: Tables, state: State, values: Array) -> 
     return best if are_all_known else NO_MOVE
 
 
-@entry
+@compiled_brief
 def look_up_moves(
-    layout: Record, tables: Tables, words: Words, values: Array, line: Array
+    layout: Layout, tables: Tables, words: Words, values: UInt8s, line: Int64s
 ) -> tuple[int, int]:
     """Follow the best moves and write them into `line`, for as long as the tables value every move.
 

@@ -6,9 +6,13 @@ import numpy as np
 
 from ..kernel import lanes
 from ..kernel.bits import as_word, count, lowest, without_lowest
-from ..kernel.jit import Record, inline, subroutine
+from ..kernel.jit import (
+    Record,
+    inline,
+    subroutine,
+)
 from ..kernel.lanes import PAIRS, both, either, if_pair_equal, without
-from ..kernel.layout import NOTCHES, SLIDERS
+from ..kernel.layout import NOTCHES, SLIDERS, Layout
 from ..kernel.rules import notch_of
 from ..kernel.signals import acquire, release, write_shared
 from ..kernel.symmetry import bits_seen
@@ -269,7 +273,7 @@ def _settle(work: Blocks, shape: Shape, planes: int, live: int, links: int) -> N
 
 
 @inline
-def _build(layout: Record, tables: Tables, work: Blocks, shape: Shape, attackers: int, defenders: int) -> int:
+def _build(layout: Layout, tables: Tables, work: Blocks, shape: Shape, attackers: int, defenders: int) -> int:
     watched = watched_sliders(layout, defenders)
     live, planes = find_standing(layout, work, shape, attackers | defenders), 1 + 2 * count(watched)
     links = link_blocks(layout, work, shape, live)
@@ -285,7 +289,7 @@ def _build(layout: Record, tables: Tables, work: Blocks, shape: Shape, attackers
 
 
 @subroutine
-def build_outcomes(layout: Record, tables: Tables, work: Blocks, attackers: int, defenders: int) -> int:
+def build_outcomes(layout: Layout, tables: Tables, work: Blocks, attackers: int, defenders: int) -> int:
     """Build a table and those below it, for as long as the credit lasts."""
     seen, mortal = bits_seen(layout, attackers | defenders), (attackers | defenders) & layout.mortal
     blocks = shape_for(seen, work.small).blocks

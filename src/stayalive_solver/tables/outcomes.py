@@ -17,9 +17,13 @@ table then has a *plane* of words for each history: none, and each watched slide
 import numpy as np
 
 from ..kernel.bits import as_word, lowest
-from ..kernel.jit import Array, Record, inline
+from ..kernel.jit import (
+    Array,
+    Record,
+    inline,
+)
 from ..kernel.lanes import weigh_notches
-from ..kernel.layout import SIDE, SLIDERS
+from ..kernel.layout import SIDE, SLIDERS, Layout
 from .directory import FIRST_WORDS, Tables, rank_of, search_buckets
 
 FRESH, REPEATED, AFTER_ONCE, AFTER_TWICE = range(4)
@@ -38,7 +42,7 @@ def find_outcomes(tables: Tables, attackers: int, defenders: int) -> int:
 
 
 @inline
-def watched_sliders(layout: Record, defenders: int) -> int:
+def watched_sliders(layout: Layout, defenders: int) -> int:
     """A bit for each."""
     cell, watched = lowest(defenders), 0
     for slider in (cell >> 3, SIDE + (cell & 7)):

@@ -1,9 +1,9 @@
 """Lists the tables that a position needs and sizes them, before any memory is spent on them."""
 
 from ..kernel.bits import count, lowest, next_subset, without_lowest
-from ..kernel.jit import Array, Record, entry, inline
+from ..kernel.jit import Int64s, Record, compiled, inline
 from ..kernel.lanes import WORDS
-from ..kernel.layout import LOW_BITS, SIDE, SLIDERS
+from ..kernel.layout import LOW_BITS, SIDE, SLIDERS, Layout
 from ..kernel.rules import crossing_holes, in_rows, notch_of
 from ..kernel.signals import acquire, release, should_stop, write_shared
 from ..kernel.symmetry import bits_seen, can_always_pass, next_setting
@@ -27,7 +27,7 @@ def next_rows(seen: int, rows: int) -> int:
 
 
 @inline
-def _always_holed(layout: Record, slider: int) -> int:
+def _always_holed(layout: Layout, slider: int) -> int:
     """The cells where the layer that crosses a slider shows a hole at every notch."""
     cells = layout.cells
     for notch in range(3):
@@ -36,7 +36,7 @@ def _always_holed(layout: Record, slider: int) -> int:
 
 
 @inline
-def column_settings(layout: Record, exposed: int, seen: int) -> int:
+def column_settings(layout: Layout, exposed: int, seen: int) -> int:
     """In how many ways the columns can hold up the marbles that the rows expose. Each is on its own."""
     ways, columns = int(not exposed & _always_holed(layout, 0)), seen & LOW_BITS & ~_ROW_BITS
     while columns and ways:
@@ -48,7 +48,7 @@ def column_settings(layout: Record, exposed: int, seen: int) -> int:
 
 
 @inline
-def _count_settings(layout: Record, marbles: int, seen: int) -> int:
+def _count_settings(layout: Layout, marbles: int, seen: int) -> int:
     total = rows = 0
     while True:
         total += column_settings(layout, marbles & in_rows(layout.holes_now, rows), seen)
@@ -58,7 +58,7 @@ def _count_settings(layout: Record, marbles: int, seen: int) -> int:
 
 
 @inline
-def _describe(layout: Record, header: Record) -> None:
+def _describe(layout: Layout, header: Record) -> None:
     """Lay a table out from word 0."""
     marbles = header.first | header.second
     seen = header.seen = bits_seen(layout, marbles)
@@ -80,7 +80,7 @@ def _describe(layout: Record, header: Record) -> None:
 
 
 @inline
-def _list(layout: Record, tables: Tables, workspace: Workspace, first: int, second: int) -> int:
+def _list(layout: Layout, tables: Tables, workspace: Workspace, first: int, second: int) -> int:
     """Add a table to the plan, unless it is built or already there."""
     plan, ledger = workspace.plan, tables.ledger
     if not (first and second):
@@ -107,7 +107,7 @@ def _list(layout: Record, tables: Tables, workspace: Workspace, first: int, seco
 
 
 @inline
-def _list_children(layout: Record, tables: Tables, workspace: Workspace, first: int, second: int) -> int:
+def _list_children(layout: Layout, tables: Tables, workspace: Workspace, first: int, second: int) -> int:
     """List what is left after each set of marbles that one slide could drop."""
     for slider in range(SLIDERS):
         marbles = (first | second) & layout.line[slider] & layout.mortal
@@ -130,9 +130,9 @@ def _list_children(layout: Record, tables: Tables, workspace: Workspace, first: 
     return PLANNED
 
 
-@entry
+@compiled
 def list_tables(
-    layout: Record, tables: Tables, workspace: Workspace, first: int, second: int, signals: Array
+    layout: Layout, tables: Tables, workspace: Workspace, first: int, second: int, signals: Int64s
 ) -> int:
     """Plan a table and all below it that are not built."""
     plan, expanded = workspace.plan, 0
@@ -154,7 +154,7 @@ def list_tables(
     return status
 
 
-@entry
+@compiled
 def place_tables(tables: Tables, workspace: Workspace) -> bool:
     """Give the planned tables and the thread's working nodes their parts of the arena, if all fit."""
     plan, ledger, settings = workspace.plan, tables.ledger, len(workspace.scratch.settings)
@@ -177,8 +177,8 @@ def place_tables(tables: Tables, workspace: Workspace) -> bool:
     return fits
 
 
-@entry
-def standing_settings(layout: Record, marbles: int) -> tuple[int, int]:
+@compiled
+def standing_settings(layout: Layout, marbles: int) -> tuple[int, int]:
     """In how many merged settings these marbles all stand, and the bits of a setting that they see."""
     seen = bits_seen(layout, marbles)
     return _count_settings(layout, marbles, seen), seen

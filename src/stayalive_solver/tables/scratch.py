@@ -1,11 +1,18 @@
 """One thread's working space for building tables."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..kernel.jit import Array, Record
+from ..kernel.jit import (
+    Array,
+    Int32s,
+    Int64s,
+    Record,
+    UInt8s,
+    UInt32s,
+)
 from ..kernel.layout import SIDE, SLIDERS
 from .entries import NODE_WORDS
 
@@ -31,20 +38,20 @@ class Scratch(NamedTuple):
     """Nodes are numbered mover by mover, in the order of their settings."""
 
     nodes_at: int  # the plan's, while building
-    settings: Array
-    merged: Array  # each setting's place among the merged ones
-    links: Array  # for each node and slide, the arena word that values it
-    stale: Array  # for each node, whether to work it out again; one more takes stray marks
-    queue: Array
-    dropped: Array
-    ranks: Array  # of the settings that have a second slide to link
-    sliders: Array  # the slider of each link
-    children: Array  # by the marbles that a slide drops from its line, the table that it leads to
+    settings: UInt32s
+    merged: Int32s  # each setting's place among the merged ones
+    links: UInt32s  # for each node and slide, the arena word that values it
+    stale: UInt8s  # for each node, whether to work it out again; one more takes stray marks
+    queue: Int64s
+    dropped: Int64s
+    ranks: UInt32s  # of the settings that have a second slide to link
+    sliders: UInt8s  # the slider of each link
+    children: Int32s  # by the marbles that a slide drops from its line, the table that it leads to
 
 
 class Workspace(NamedTuple):
-    plan: Record
-    todo: Array  # table numbers, the one that was asked for first
+    plan: Annotated[Record, PLAN]
+    todo: Int32s  # table numbers, the one that was asked for first
     scratch: Scratch
 
 

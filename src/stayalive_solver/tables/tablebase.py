@@ -2,8 +2,12 @@
 
 import numpy as np
 
-from ..kernel.jit import Array, Record, entry
+from ..kernel.jit import (
+    Int64s,
+    compiled,
+)
 from ..kernel.lanes import WORDS
+from ..kernel.layout import Layout
 from ..kernel.rules import State
 from ..runtime.memory import MemoryBudget
 from ..runtime.threads import SharedLock
@@ -32,15 +36,15 @@ _MOST_COPIED_AGAIN = 2**20  # words
 _HEADER_BYTES = TABLE.itemsize + 2 * 8  # with its buckets
 
 
-@entry
+@compiled
 def _fill_buckets(tables: Tables) -> None:
     for table in range(ENDINGS, tables.ledger.tables):
         header = tables.headers[table]
         tables.buckets[search_buckets(tables, header.first, header.second)[0]] = table
 
 
-@entry
-def _keep_only(tables: Tables, by_address: Array, by_number: Array) -> None:
+@compiled
+def _keep_only(tables: Tables, by_address: Int64s, by_number: Int64s) -> None:
     """Move these tables down to the start of the arena, and their headers to the start of the list."""
     floor = FIRST_WORDS
     for table in by_address:
@@ -60,7 +64,7 @@ class Tablebase:
     A lower `win_now` leaves fewer plies to count in.
     """
 
-    def __init__(self, layout: Record, memory: MemoryBudget, win_now: int = WIN_NOW) -> None:
+    def __init__(self, layout: Layout, memory: MemoryBudget, win_now: int = WIN_NOW) -> None:
         self.layout, self.memory, self.lock = layout, memory, SharedLock()
         self.evictions = 0
         self._win_now = win_now
@@ -95,7 +99,7 @@ class Tablebase:
         headers["entries_at"][[SECOND_GONE, FIRST_GONE, BOTH_GONE]] = 2, 3, 5
         self.evictions += 1
         self._ledger["tables"], self._ledger["floor"] = ENDINGS, FIRST_WORDS
-        self.tables = Tables(headers, np.full(1, MISSING), arena, self._ledger)
+        self.tables = Tables(headers, np.full(1, MISSING, np.int64), arena, self._ledger)
         self.reclaim_nodes()
 
     def reclaim_nodes(self) -> None:

@@ -18,7 +18,7 @@ from starlette.types import ASGIApp
 from ..errors import StayAliveError
 from ..game.board import Board
 from ..game.files import FilePath
-from ..runtime.clock import is_compiling
+from ..kernel.compiling import is_compiling
 from ..runtime.limits import usable_memory
 from ..solver.api import Solver
 from ..views.documents import Document

@@ -1,0 +1,27 @@
+"""Compiles the kernels into the wheel, so that an installed package never stops to compile."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class CompileKernels(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        self._objects = TemporaryDirectory()
+        if version == "editable":  # Its source will change, so it compiles into the user's cache.
+            return
+        path = os.pathsep.join([str(Path(self.root, "src")), *sys.path])
+        command = [sys.executable, "-m", "stayalive_solver.kernel.build", self._objects.name]
+        if subprocess.run(command, env=os.environ | {"PYTHONPATH": path}).returncode:
+            self.app.display_warning(
+                "Some kernels could not be compiled, so their first use will compile them."
+            )
+        build_data["force_include"][self._objects.name] = "stayalive_solver/kernel/objects"
+
+    def finalize(self, *_: Any) -> None:
+        self._objects.cleanup()
