@@ -56,3 +56,4 @@ def run(long: bool) -> Iterator[Row]:
                 ours, theirs = map(statistics.median, zip(*pairs, strict=True))
                 yield _ratio(f"{verb}, {kind}", ours, theirs, WARM_TARGET)
                 yield _ratio("  its first run, with an empty cache", pairs[0][0], theirs, FIRST_TARGET)
+                assert not (folder / "cache").exists(), "the install lacked some compiled code"

@@ -90,7 +90,7 @@ def test_a_line_with_a_nul_is_one_bad_line():
     ("script", "cause"),
     [
         ('"$@" solve --file - <&-', "standard input"),
-        (f'NUMBA_DISABLE_JIT=1 "$@" solve "{SMALL}"', "NUMBA_DISABLE_JIT"),
+        (f'STAYALIVE_INSTRUCTIONS=z80 "$@" solve "{SMALL}"', "STAYALIVE_INSTRUCTIONS"),
         (f'ln -s loop loop && "$@" solve "{SMALL}" --store loop', "loop"),
         (f'ln -s loop loop && "$@" show "{SMALL}" --svg loop', "loop"),
     ],

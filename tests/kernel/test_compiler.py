@@ -1,19 +1,17 @@
-"""A test for each of Numba's known faults, and for the machine code that it gives."""
+"""The compiler's use of Numba, each of Numba's known faults, and the machine code that comes out."""
 
 import ast
 import inspect
+import os
 import platform
 import re
-import shutil
-from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from stayalive_solver import Position, solve
-from tests.helpers import FULL_SIZE, HARD_START, ROOT, SMALL, posix_only, python, run
+from tests.helpers import FULL_SIZE, HARD_START, ROOT, SMALL, errors_of, posix_only, python, run
 
 PACKAGE = ROOT / "src" / "stayalive_solver"
 COUNT_MOVES = f"from stayalive_solver import Position; print(len(Position.parse('{SMALL}').legal_moves()))"
@@ -42,22 +40,52 @@ except KeyboardInterrupt:
     assert python(code) == "stopped"
 
 
-def test_a_change_in_another_module_is_compiled_anew(tmp_path):
-    """numba#1833. The compiled rules take a constant from `layout`."""
-    shutil.copytree(PACKAGE, tmp_path / "stayalive_solver")
-    before = python(COUNT_MOVES, cwd=tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "cache"))
-    layout = tmp_path / "stayalive_solver" / "kernel" / "layout.py"
-    layout.write_text(layout.read_text().replace("LOW_BITS = 0x5555_5555", "LOW_BITS = 0x5555"))
-    assert before == "8" != python(COUNT_MOVES, cwd=tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "cache"))
+def test_one_file_imports_numba_and_uses_only_these_private_parts():
+    importing = [
+        path for path in PACKAGE.rglob("*.py") if re.search(rb"(from|import) numba", path.read_bytes())
+    ]
+    assert importing == [PACKAGE / "kernel" / "compiler.py"]
+    source = importing[0].read_text(encoding="utf-8")
+    imports = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom))
+    private = {
+        f"{node.module}.{alias.name}"
+        for node in imports
+        if "numba.core" in (node.module or "")
+        for alias in node.names
+    }
+    assert {name.removeprefix("numba.core.") for name in private} == {
+        *("cgutils", "imputils", "typing.templates", "registry.cpu_target"),  # to declare a helper
+        *("compiler", "compiler_machinery.PassManager", "typed_passes", "untyped_passes"),  # the passes
+        "codegen",  # to leave helpers unoptimised
+    }
+    assert set(re.findall(r"(?<!self)\.(_[a-z]\w+)", source)) == {
+        *("_data_layout", "_get_module_for_linking", "_getvalue", "_linking_libraries")
+    }
+
+
+@pytest.mark.parametrize(
+    ("numba", "cause"),
+    [("__version__ = '9.9'", r"Numba 9\.9 failed .* install numba==0\."), ("1 / 0", "could not be imported")],
+)
+def test_a_numba_that_does_not_serve_is_named_in_one_line(tmp_path, numba, cause):
+    (tmp_path / "numba.py").write_text(numba)
+    done = run(
+        "solve", SMALL, env=os.environ | {"PYTHONPATH": str(tmp_path), "NUMBA_CACHE_DIR": str(tmp_path)}
+    )
+    (line,) = errors_of(done.stderr)
+    assert done.returncode == 2 and re.search(cause, line)
 
 
 def test_every_compiled_module_is_hashed_with_all_that_it_imports():
     from stayalive_solver.kernel.cache import sources_of
 
+    def name_of(path):
+        return ".".join(path.parts[path.parts.index("stayalive_solver") :]).removesuffix(".py")
+
     compiled = [
         path
         for path in PACKAGE.rglob("*.py")
-        if re.search("^@(entry|inline|subroutine)", path.read_text(encoding="utf-8"), re.MULTILINE)
+        if re.search("^@(compiled|inline|subroutine)", path.read_text(encoding="utf-8"), re.MULTILINE)
     ]
     assert len(compiled) > 15
     for path in compiled:
@@ -76,37 +104,7 @@ def test_every_compiled_module_is_hashed_with_all_that_it_imports():
                     for each in [module, *members]
                     if inspect.ismodule(each) and not hasattr(each, "__path__")
                 }
-        assert imported <= set(sources_of(path)), path
-
-
-def test_a_cache_file_belongs_to_one_signature_processor_and_level_of_optimising(tmp_path):
-    code = """
-import sys, numpy
-from stayalive_solver import Position
-from stayalive_solver.kernel.rules import try_move
-position = Position.parse(".11/..2/2.. 132/211 1")
-print(try_move(position._layout, position._state[:], eval(sys.argv[1]), False)[0])
-"""
-    runs = [("2", {}), ("numpy.int8(2)", {}), ("2", {"NUMBA_OPT": "0"}), ("2", {"NUMBA_CPU_NAME": "generic"})]
-    with ThreadPoolExecutor(2) as pool:
-        assert set(
-            pool.map(lambda run: python(code, run[0], NUMBA_CACHE_DIR=str(tmp_path), **run[1]), runs)
-        ) == {"0"}
-    assert len(list(tmp_path.rglob("*try_move*.nbc"))) == len(runs) and not list(tmp_path.rglob("*.nbi"))
-
-
-def test_it_runs_where_no_cache_can_be_written(tmp_path):
-    """numba#5566. Not even root can make a folder inside a file."""
-    (tmp_path / "file").touch()
-    assert python(COUNT_MOVES, NUMBA_CACHE_DIR=str(tmp_path / "file" / "cache")) == "8"
-
-
-def test_a_damaged_cache_is_compiled_anew(tmp_path):
-    python(COUNT_MOVES, NUMBA_CACHE_DIR=str(tmp_path))
-    files = list(tmp_path.rglob("*.nb?"))
-    for file in files:
-        file.write_bytes(b"damaged")
-    assert files and python(COUNT_MOVES, NUMBA_CACHE_DIR=str(tmp_path)) == "8"
+        assert set(map(name_of, imported)) <= set(sources_of(name_of(path))), path
 
 
 def test_only_a_subroutine_recurses():
@@ -115,7 +113,8 @@ def test_only_a_subroutine_recurses():
     for source in PACKAGE.rglob("*.py"):
         for node in ast.parse(source.read_text(encoding="utf-8")).body:
             if isinstance(node, ast.FunctionDef) and {ast.unparse(d) for d in node.decorator_list} & {
-                "entry",
+                "compiled",
+                "compiled_brief",
                 "inline",
             }:
                 called = {
@@ -131,20 +130,6 @@ def test_only_a_subroutine_recurses():
     assert not calls
 
 
-def test_two_processes_compile_into_one_empty_cache_and_a_third_loads_it(tmp_path, monkeypatch):
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    with ThreadPoolExecutor(2) as pool:
-        first, second = pool.map(lambda _: run("solve", SMALL), range(2))
-    third = run("solve", SMALL)
-    assert "player 1 wins in 7 plies" in first.stdout and first.stdout == second.stdout == third.stdout
-    assert "Compiling" in first.stderr + second.stderr and third.stderr == ""
-    assert not [
-        file
-        for file in tmp_path.rglob("*.nbc")
-        if re.match("alphabeta|mcts|placing_search|retrograde", file.name)
-    ]
-
-
 def test_the_highest_bits_survive():
     """numba#9927. As a float, the last cell of an 8×8 board would swallow the first."""
     rows, columns = ["x" * 10] * 7 + ["xxxxxxxxox"], ["o" * 10] * 8
@@ -154,24 +139,18 @@ def test_the_highest_bits_survive():
     assert (str(solve(position).best), solve(position).plies) == ("r8+", 1)
 
 
-def test_a_generic_processor_gives_the_same_values():
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="only x86-64 has levels")
+def test_the_oldest_instruction_set_gives_the_same_values():
     code = f"from stayalive_solver import solve; print(solve('{FULL_SIZE}').moves)"
-    assert python(code, NUMBA_CPU_NAME="generic") == str(solve(FULL_SIZE).moves)
+    assert python(code, STAYALIVE_INSTRUCTIONS="x86-64") == str(solve(FULL_SIZE).moves)
 
 
 @pytest.mark.skipif(
     platform.machine() not in ("x86_64", "AMD64", "aarch64", "arm64"), reason="unknown processor"
 )
-def test_a_node_is_worked_out_in_vector_instructions():
-    from numba import njit
+def test_tables_are_built_in_vector_instructions():
+    from stayalive_solver.kernel import compiler, targets
 
-    from stayalive_solver.tables import build
-    from stayalive_solver.tables.scratch import make_scratch
-
-    update, arguments = (
-        njit(build._update),
-        (np.empty(1, np.int64), make_scratch(1, np.empty), build._Shape(0, 1), 0),
-    )
-    update.compile(tuple(map(update.typeof_pyval, arguments)))
-    assembly = update.inspect_asm(update.signatures[0])
+    machine = targets.machine_for(targets.runnable()[0].instructions)
+    assembly = machine.emit_assembly(compiler.optimised_module("stayalive_solver.tables.build", machine))
     assert re.search(r"pmaxu[bw]\s.*%[xyz]mm|umax(\.16b|\s+v)", assembly)
