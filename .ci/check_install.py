@@ -35,8 +35,13 @@ class Installation:
 
     def run(self, arguments: list[str], status: int = 0) -> str:
         done = subprocess.run(
-            [self._bin / "stayalive", *arguments], cwd=self._folder, capture_output=True, text=True
+            [self._bin / "stayalive", *arguments],
+            cwd=self._folder,
+            capture_output=True,
+            text=True,
+            env=os.environ | {"NUMBA_CACHE_DIR": str(self._folder / "cache")},
         )
+        assert "Compiling" not in done.stderr, f"{arguments}: the install lacks some compiled code"
         assert done.returncode == status, f"{arguments}: {done.stderr}"
         return done.stdout + done.stderr
 
@@ -75,6 +80,7 @@ class Installation:
 def main(kinds: list[str]) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        # The wheel is built from the sdist, so that one lacks nothing either.
         subprocess.run(
             [sys.executable, "-m", "build", "--outdir", folder, ROOT], check=True, capture_output=True
         )

@@ -26,13 +26,14 @@ def slides_to_open(start: Position, cell: tuple[int, int]) -> int | None:
 
 def _first_placements(result: Census) -> Iterator[Row]:
     label, won, tried, counts = f"{result.board.name}, {result.marbles} each", Counter(), Counter(), []
-    safest_wins = 0
+    safest_wins, furthest = 0, list[bool]()
     for row in result.rows:
         start = Position.new(result.board, marbles=result.marbles, notches=row.notches)
         distances = {move: slides_to_open(start, move.cell) or 5 for move in start.legal_moves()}
         tried.update(distances.values())
         won.update(distances[move] for move in row.winning)
         counts.append(len(row.winning))
+        furthest += [move in row.winning for move, far in distances.items() if far == max(distances.values())]
         safest_wins += any(distances[move] == max(distances.values()) for move in row.winning)
     spread = f"{min(counts)} to {max(counts)} a start, over {len(counts)} starts"
     yield Row(
@@ -45,6 +46,7 @@ def _first_placements(result: Census) -> Iterator[Row]:
             f"{label}: on cells {kind}", f"{won[distance] / tried[distance]:.1%} of {tried[distance]:,}"
         )
     yield Row(f"{label}: starts where a cell furthest from opening wins", f"{safest_wins} of {len(counts)}")
+    yield Row(f"{label}: cells furthest from opening that win", _share(sum(furthest), len(furthest)))
 
 
 def run(long: bool) -> Iterator[Row]:

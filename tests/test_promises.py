@@ -2,13 +2,15 @@
 
 import inspect
 import json
+import pickle
 import shutil
 from importlib import import_module
 
 import pytest
 
-from stayalive_solver import Board, Game, Position, best_move, census, solve, verify
+from stayalive_solver import Board, Game, Labels, Position, best_move, census, solve, verify
 from stayalive_solver.cli import stayalive
+from stayalive_solver.game.results import Result
 from tests.helpers import ROOT, SMALL, run
 
 RELEASED = ROOT / "tests" / "released"
@@ -28,7 +30,8 @@ def parameters(name, function):
 
 def members(name, kind):
     ours = [base for base in kind.__mro__ if base.__module__.startswith("stayalive_solver")]
-    yield f"{name}: {', '.join(base.__name__ for base in kind.__bases__)}"
+    bases = (object if base is Result else base for base in kind.__bases__)  # That one is private.
+    yield f"{name}: {', '.join(base.__name__ for base in bases)}"
     for member in sorted(
         {member for base in ours for member in [*vars(base), *vars(base).get("__annotations__", ())]}
     ):
@@ -125,3 +128,16 @@ def test_the_files_of_0_2_0_open_whole(tmp_path):
     assert ([root.outcome for root in result.roots], result.status) == (["win", "win"], "checked")
     assert result.resumed == result.leaves > 0
     assert census("mini", sample=20, book=folder / "mini.book").resumed == 20
+
+
+@pytest.mark.parametrize("file", sorted(RELEASED.glob("*/results.pickle")), ids=lambda file: file.parent.name)
+def test_the_pickles_and_the_labels_of_a_release_open_whole(file):
+    results = {type(result).__name__: result for result in pickle.loads(file.read_bytes())}
+    assert len(results) >= 18
+    assert results["Solution"] == solve(SMALL) == results["Solver"].solve(SMALL)
+    assert results["Game"].comments == {} and results["Match"].scores[0].interval[1] > 0
+    assert "r2- keeps it" in results["Review"].to_dict()["moves"][0]["comment"]
+    assert all(result.to_dict() for result in results.values() if hasattr(result, "to_dict"))
+    labels = Labels.load(file.with_name("labels.npz"))
+    assert labels.to_dict() == results["Labels"].to_dict() and labels.plies.tolist() == [7, 5]
+    assert len(results["Batch"].restart(1)) == 2

@@ -6,6 +6,8 @@ from typing import Any
 class StayAliveError(ValueError):
     """The base of this package's errors. The message is one line that names the cause."""
 
+    _argument: str | None = None  # Inside the package: the argument of `Position.build` that is at fault.
+
 
 class NotationError(StayAliveError):
     """Text or a file that cannot be read."""

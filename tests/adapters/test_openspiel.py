@@ -104,7 +104,7 @@ def test_the_default_observer_and_a_capped_state():
     capped, live = game.new_initial_state(), load_game(board="mini", seed=1).new_initial_state()
     for state in (capped, live):
         state.apply_action(state.legal_actions()[0])
-    assert capped.position == live.position and str(capped) == f"{live} # ended at the ply cap"
+    assert capped.position == live.position and str(capped) == f"{live.position} # ended at the ply cap"
 
 
 @pytest.mark.parametrize(
@@ -128,3 +128,30 @@ def test_it_starts_placed_or_from_a_position_and_shows_a_players_own_view(option
     assert state.observation_tensor() == Batch.of([state.position]).observe().ravel().tolist()
     assert state.observation_tensor() == pyspiel.State.observation_tensor(state)
     assert state.legal_actions() == pyspiel.State.legal_actions(state)
+
+
+@pytest.mark.parametrize("options", [{}, {"placed": True}, {"seed": 1, "ply_cap": 7}])
+def test_a_states_string_tells_it_apart_and_reads_back(options):
+    game = load_game(board="mini", **options)
+    state = game.new_initial_state()
+    while True:
+        twin = game.new_initial_state(str(state))
+        assert (str(twin), twin.current_player(), twin.legal_actions()) == (
+            str(state),
+            state.current_player(),
+            state.legal_actions(),
+        )
+        if state.is_terminal():
+            break
+        state.apply_action(state.legal_actions()[0])
+    short, long = (load_game(board="mini", seed=1, ply_cap=cap).new_initial_state() for cap in (5, 9))
+    assert str(short) != str(long)
+
+
+def test_the_bot_is_picklable_and_names_a_wrapped_game():
+    bot, game = EngineBot("random", seed=1), load_game(board="mini", seed=1)
+    assert pickle.loads(pickle.dumps(bot)).step(game.new_initial_state()) == bot.step(
+        game.new_initial_state()
+    )
+    with pytest.raises(ValueError, match="a game that wraps it"):
+        bot.step(pyspiel.load_game("misere(game=stay_alive(board=mini,seed=1))").new_initial_state())

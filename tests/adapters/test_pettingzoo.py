@@ -75,3 +75,14 @@ def test_it_starts_placed_or_from_a_position_and_shows_an_agents_own_view():
     assert len(placed.unwrapped.position.marbles) == 12 and given.agent_selection == "player_2"
     placed.step(placed.last()[0]["action_mask"].argmax())
     assert (placed.last()[0]["observation"] == Batch.of([placed.unwrapped.position]).observe()[0]).all()
+
+
+@pytest.mark.parametrize(
+    "position",
+    [".../..2/3.. 132/211 3 -,r1,r2", ".1./.../3.. 132/211 1 -,-,-", ".1./..2/4.. 132/211 1 -,-,-,-"],
+)
+@pytest.mark.parametrize("ply_cap", [1, 300])
+def test_returns_add_up_to_zero_when_a_player_is_out_from_the_start(position, ply_cap):
+    from pettingzoo.utils import average_total_reward
+
+    assert average_total_reward(env(position=position, ply_cap=ply_cap), max_episodes=20) == 0

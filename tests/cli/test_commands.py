@@ -65,7 +65,7 @@ def test_a_limit_is_exit_3_with_a_way_on():
 
 def test_a_file_goes_on_past_bad_lines(tmp_path):
     (tmp_path / "many.txt").write_text(
-        f"# heading\r\n{SMALL}\r\n\r\nnonsense\r\n{FULL_SIZE}\r\n", encoding="utf-16"
+        f"# heading\r\n{SMALL}\r\n\r\nnonsense\r\n{FULL_SIZE}\r\n", encoding="utf-16", newline=""
     )
     done = run("solve", "--file", tmp_path / "many.txt", "--json", "--memory", "4M")
     answers = [json.loads(line) for line in done.stdout.splitlines()]
@@ -208,7 +208,6 @@ def test_ctrl_c_is_exit_130_and_leaves_no_process(store, arguments):
         os.killpg(process.pid, 0)
 
 
-@posix_only
 @pytest.mark.parametrize(
     "arguments",
     [["solve", SMALL], ["play", "--seats", "random,random"], ["--help"]],

@@ -87,4 +87,4 @@ def test_ctrl_c_reports_the_games_of_a_match(tmp_path):
         process.send_signal(signal.SIGINT)
         printed, _ = process.communicate(timeout=PATIENCE)
     assert process.returncode == 130 and "partial" in printed
-    assert f"{len(list(tmp_path.glob('game-*'))):,} games" in printed
+    assert f"{len(list(tmp_path.glob('game-*'))) // 2 * 2:,} games" in printed

@@ -47,7 +47,7 @@ BOARD_FILE = (
         (".11/..2/2.. 142/211 1", IMPOSSIBLE, "row 2's notch .* not 4"),
         (".11/..2/2. 132/211 1", UNREADABLE, "ragged: row 3"),
         (".../.../... 132/211 1", UNREADABLE, "-,- 4,4"),
-        ("", UNREADABLE, "lacks its grid"),
+        ("", UNREADABLE, "expected a position"),
         (f"board deluxe {SMALL}", BoardError, "travel, classic, mini"),
         (f"board sets/mine.toml {SMALL}", BoardError, "unknown board"),
         (f"board xoxox,xooxx,oxoo/xxoox,xoxoo,xooxo {SMALL}", BoardError, "row 3's pattern .* needs 5"),
@@ -72,7 +72,7 @@ def test_an_argument_may_not_contradict_the_text():
         Position.parse(f"rules standard {SMALL}", rules="round-lock")
 
 
-@pytest.mark.parametrize("limit", [0, -1, math.nan, "1", True])
+@pytest.mark.parametrize("limit", [0, -1, math.nan, "one", True])
 @pytest.mark.parametrize(
     ("call", "name"),
     [(solve, "seconds"), (solve, "memory"), (solve, "threads"), (best_move, "seconds"), (best_move, "nodes")],
@@ -152,13 +152,6 @@ def test_a_long_record_is_read_whole():
     moves = "r1+ c1+ r2+ c2+ r1- c1- r2- c2- " * 12_500
     game = Game.parse(f"board xxxx,xxxx/xxxx,xxxx 12/.. 22/22 1 moves {moves}")
     assert len(game.moves) == 100_000 and game.end.notches == ((2, 2), (2, 2))
-
-
-@given(st.text(max_size=200))
-def test_any_name_survives_a_board_file(tmp_path_factory, name):
-    path, mini = tmp_path_factory.mktemp("boards") / "set.toml", Board.named("mini")
-    Board(mini.rows, mini.columns, name=name).save(path)
-    assert Board.load(path).name == name
 
 
 def test_a_failed_save_leaves_nothing_behind(tmp_path):

@@ -1,6 +1,7 @@
 """Dask clusters that change or break. Each is made of real processes on loopback."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -8,7 +9,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from stayalive_solver import solve_shared
+from stayalive_solver import StayAliveError, census, solve_shared
 from tests.helpers import HARD_START, PATIENCE, errors_of, rows_in, run, start, wait_until
 
 distributed = pytest.importorskip("distributed")
@@ -22,7 +23,7 @@ def dask(tmp_path):
     """Starts a scheduler or a worker."""
     with ExitStack() as stack:
 
-        def launch(kind, code=DASK):
+        def launch(kind, code=DASK, *more):
             options = (
                 ["--port", "0", "--dashboard-address", "127.0.0.1:0"]
                 if kind == "scheduler"
@@ -39,6 +40,7 @@ def dask(tmp_path):
                 "--scheduler-file",
                 "file.json",
                 *options,
+                *more,
             ]
             process = stack.enter_context(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
             stack.callback(process.kill)
@@ -108,3 +110,34 @@ def test_memory_follows_the_workers_and_not_the_coordinator(monkeypatch):
 
     monkeypatch.setattr(limits, "machine_memory", lambda: 64 * 2**30)
     assert Grant(limits.check_memory(400 * 2**30), processes=10, on_cluster=True).budget().limit == 40 * 2**30
+
+
+def test_workers_that_are_all_paused_count_as_none(dask, monkeypatch, caplog):
+    monkeypatch.setattr("stayalive_solver.runtime.cluster.EMPTY_SECONDS", 0.5)
+    address = dask("scheduler").address
+    dask("worker")
+    await_workers(address, 1)
+    code = "dask_worker.memory_manager.memory_pause_fraction = 1e-6"
+    with distributed.Client(address, set_as_default=False) as client:
+        # As `executor=`, the cluster is watched in the same way.
+        with pytest.raises(StayAliveError, match="paused every worker"):
+            pause = eval(f"lambda dask_worker: exec({code!r})", {})
+            census(executor=client.get_executor(), marbles=3, progress=lambda _: client.run(pause))
+        assert "Waiting up to" in caplog.text
+        with pytest.raises(StayAliveError, match="paused every worker"):
+            census("mini", cluster=address)
+
+
+@pytest.mark.parametrize(("limit", "status"), [("300MB", 0), ("100MB", 2)])
+def test_a_workers_own_size_counts_against_its_limit(dask, limit, status):
+    address = dask("scheduler").address
+    dask("worker", DASK, "--memory-limit", limit)
+    await_workers(address, 1)
+    done = run("census", "--sample", 12, "--cluster", address)
+    assert done.returncode == status and ("memory" in done.stderr) == bool(status), done.stderr
+
+
+def test_a_demand_for_encryption_is_one_line():
+    variables = os.environ | {"DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION": "True"}
+    (line,) = errors_of(run("census", "--cluster", "tcp://127.0.0.1:9", env=variables).stderr)
+    assert "cannot reach" in line and "ncryption" in line

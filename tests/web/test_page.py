@@ -66,7 +66,7 @@ def test_estimates_are_apart_and_a_stale_answer_is_dropped(page):
         page.click("#open-paste")
         page.fill("#paste textarea", "nonsense")
         page.click("#paste .primary")
-        expect(page.locator("#paste .problem")).to_contain_text("lacks its notches")
+        expect(page.locator("#paste .problem")).to_contain_text("at 'nonsense'")
         page.fill("#paste textarea", f"{SMALL}\nmoves\n1. r2-")
         page.click("#paste .primary")
     expect(page.locator("#verdict")).to_have_text("player 1 wins in 6 plies")
@@ -143,7 +143,7 @@ def test_the_nine_looks_survive_a_reload_and_a_slip(page):
         if step == 4:
             page.reload()
         if step < 9:
-            page.press("#looks [name=name]", "Enter")
+            page.click("#look-next")
     page.locator('#looks [data-cell="r1c1"]').click()
     page.click("#look-next")
     expect(page.locator("#look-problem")).to_have_text(re.compile(r"r\dc\d in look \d is marked closed"))

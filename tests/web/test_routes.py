@@ -154,3 +154,10 @@ def test_connections_send_without_delay():
         listener.accept()[0] as accepted,
     ):
         assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_analyses_that_are_abandoned_in_line_never_start(server):
+    for _ in range(2):
+        for connection in [send(server, "analyse", LONG) for _ in range(50)]:
+            connection.close()
+        assert post(server, "analyse", GOOD["analyse"])[0] == 200

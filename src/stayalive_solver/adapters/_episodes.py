@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ..errors import StayAliveError
-from ..game.board import Board, find_board
+from ..game.board import Board, BoardLike, as_board
 from ..game.notation import check_rules
 from ..game.position import Position, as_position
 from ..runtime import limits
@@ -23,7 +23,7 @@ class Options:
     @classmethod
     def checked(
         cls,
-        board: Board | str | None,
+        board: BoardLike | None,
         players: int,
         marbles: int | None,
         rules: str,
@@ -34,7 +34,7 @@ class Options:
     ) -> "Options":
         """A `position` gives the board, the rules and the players, unless they are named too."""
         board, ply_cap = (
-            find_board(board) if isinstance(board, str) else board,
+            None if board is None else as_board(board),
             limits.whole_number("ply_cap", ply_cap),
         )
         if position is None:
@@ -86,8 +86,8 @@ class Options:
         )
 
 
-def final_returns(position: Position) -> list[float]:
-    """Each player who is out pays 1. The winner takes it all, or at the ply cap those still in share it."""
+def final_returns(position: Position, paying: int) -> list[float]:
+    """Of the `paying` players, each who is out pays 1. The winner takes all, or those still in share it."""
     sharing = (position.winner,) if position.is_over else position.alive
-    prize = (position.players - len(sharing)) / len(sharing)
+    prize = (paying - len(sharing)) / len(sharing)
     return [prize if player in sharing else -1.0 for player in range(1, position.players + 1)]

@@ -1,12 +1,13 @@
 """Stay Alive as an OpenSpiel game, and our engines as its bots. Importing this registers `stay_alive`."""
 
 import random
+import re
 from typing import Any
 
 import numpy as np
 
 from ..errors import IllegalMoveError, StayAliveError, missing_extra
-from ..game.board import Board
+from ..game.board import BoardLike
 from ..game.notation import write_setting
 from ..game.position import Position
 from ..game.setup import notch_weights
@@ -23,6 +24,7 @@ except ImportError:
 __all__ = ["EngineBot", "StayAliveGame", "StayAliveState", "load_game"]
 
 NO_SEED = -1
+_SETTING = "setting the sliders:"
 _CHANCE, _TERMINAL = pyspiel.PlayerId.CHANCE, pyspiel.PlayerId.TERMINAL
 _DEFAULTS: dict[str, Any] = {
     "board": "",
@@ -60,7 +62,7 @@ def _game_type(has_chance: bool) -> Any:
 
 def load_game(
     *,
-    board: Board | str | None = None,
+    board: BoardLike | None = None,
     players: int = 2,
     marbles: int | None = None,
     rules: str = "standard",
@@ -129,8 +131,12 @@ class StayAliveGame(pyspiel.Game):
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.get_parameters(),)  # OpenSpiel's own would skip `__init__`
 
-    def new_initial_state(self) -> "StayAliveState":
-        return StayAliveState(self)
+    def new_initial_state(self, text: str | None = None) -> "StayAliveState":
+        """`text` is a state's string, or any position of this game."""
+        state = StayAliveState(self)
+        if text is not None:
+            state._read(text, self.options)
+        return state
 
     def max_chance_nodes_in_history(self) -> int:
         return self._placements + (0 if self.start else self.options.board.height + self.options.board.width)
@@ -154,6 +160,20 @@ class StayAliveState(pyspiel.State):
         self._notches: tuple[int, ...] = ()
         self._own_view = game._own_view
         self._plies_left, self._placements = game.options.ply_cap, game._placements
+
+    def _read(self, text: str, options: Options) -> None:
+        if setting := re.fullmatch(rf"{_SETTING} ?([1-3]*)", text.strip()):
+            if self.position is not None:
+                raise StayAliveError("in this game, chance does not set the sliders")
+            for notch in setting[1]:
+                self.apply_action(int(notch) - 1)
+            return
+        self.position = Position.parse(text, board=options.board, rules=options.rules)
+        if self.position.players != options.players:
+            raise StayAliveError(f"the position must have the game's {options.players} players")
+        left = re.search(r"# (\d{1,10}) pl(?:y|ies) left|# ended at the ply cap", text)
+        self._plies_left = min(options.ply_cap, int(left[1] or 0)) if left else options.ply_cap
+        self._placements = sum(self.position.hand) if self._placements else 0
 
     def current_player(self) -> int:
         if self.position is None or self._placements:
@@ -181,7 +201,7 @@ class StayAliveState(pyspiel.State):
 
     def returns(self) -> list[float]:
         return (
-            final_returns(self.position)
+            final_returns(self.position, self.position.players)
             if self.position and self.is_terminal()
             else [0.0] * self.num_players()
         )
@@ -224,9 +244,11 @@ class StayAliveState(pyspiel.State):
 
     def __str__(self) -> str:
         if self.position is None:
-            return f"setting the sliders: {''.join(map(str, self._notches))}"
-        is_capped = self._plies_left <= 0 and not self.position.is_over
-        return str(self.position) + " # ended at the ply cap" * is_capped
+            return f"{_SETTING} {''.join(map(str, self._notches))}"
+        if self.position.is_over:
+            return str(self.position)
+        left = f"{self._plies_left} {'ply' if self._plies_left == 1 else 'plies'} left"
+        return f"{self.position} # {left if self._plies_left > 0 else 'ended at the ply cap'}"
 
 
 class _Observer:
@@ -264,10 +286,18 @@ class EngineBot(pyspiel.Bot):
         )
         self._seconds, self._nodes = check_budget(seconds, nodes, 1.0)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (), vars(self)  # OpenSpiel's own bots cannot be pickled.
+
     def restart_at(self, state: StayAliveState) -> None:
         """It keeps no game of its own, so there is nothing to restart."""
 
     def step(self, state: StayAliveState) -> int:
+        if not isinstance(state, StayAliveState):
+            raise StayAliveError(
+                "EngineBot plays only stay_alive itself: a game that wraps it hides the position, "
+                "and may change who wins"
+            )
         if state.position is None or state.is_chance_node():
             raise StayAliveError(
                 "chance is to move: the sliders are not all set, or the marbles not all placed"

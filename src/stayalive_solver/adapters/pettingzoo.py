@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..errors import StayAliveError, missing_extra, quoted
-from ..game.board import Board
+from ..game.board import BoardLike
 from ..game.crossing import state_of
 from ..game.position import Position
 from ..runtime.limits import PLY_CAP, check_seed
@@ -38,7 +38,7 @@ class StayAliveEnv(AECEnv):
     def __init__(
         self,
         *,
-        board: Board | str | None = None,
+        board: BoardLike | None = None,
         players: int = 2,
         marbles: int | None = None,
         rules: str = "standard",
@@ -54,7 +54,7 @@ class StayAliveEnv(AECEnv):
             raise StayAliveError(f"unknown render_mode {quoted(render_mode)}: the known ones are ansi, human")
         self._options = Options.checked(board, players, marbles, rules, notches, ply_cap, placed, position)
         self._own_view = own_view
-        self._generator, self._plies = random.Random(), 0
+        self._generator, self._plies, self._starters = random.Random(), 0, 0
         self.render_mode, self.position = render_mode, self._options.start(0)
         self.possible_agents = [f"player_{player}" for player in range(1, self._options.players + 1)]
         actions, shape = self._options.board.actions, self.position.to_array().shape
@@ -80,6 +80,7 @@ class StayAliveEnv(AECEnv):
             self._generator = random.Random(check_seed(seed))
         self.position, self._plies = start or self._options.start(self._generator.getrandbits(31)), 0
         self.agents = [self.possible_agents[player - 1] for player in self.position.alive]
+        self._starters = len(self.agents)  # A player who is out from the start is no agent, and pays nothing.
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
         self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
@@ -117,7 +118,7 @@ class StayAliveEnv(AECEnv):
     def _pay(self) -> None:
         """A player is paid on falling, and the rest when the game ends or is cut off."""
         position, is_capped = self.position, self._plies >= self._options.ply_cap
-        returns = final_returns(position)
+        returns = final_returns(position, self._starters)
         for agent in self.agents:
             seat = self.possible_agents.index(agent)
             self.terminations[agent] = position.is_over or seat + 1 not in position.alive

@@ -26,12 +26,12 @@ def command(
     """A strong move in any position, within a budget."""
     position = options.read_position(words, board, rules)
     from ..solver.api import best_move
-    from ..views import documents, reports
+    from ..views import reports
 
     with progress_bar() as progress:
         found = best_move(position, progress=progress, **settings)
     if as_json:
-        say_json(documents.best_move_document(found))
+        say_json(found.to_dict())
     else:
         say_board(position)
         note_missing_locks(position, words[0])

@@ -38,11 +38,11 @@ def command(rules: str | None, out: str | None, as_json: bool, **settings: Any) 
     if out is not None:
         options.check_output(out)
     from ..study.censuses import census
-    from ..views import documents, reports
+    from ..views import reports
 
     with ctrl_c_stops() as stop, progress_bar() as progress:
         result = census(rules=rules or "standard", progress=progress, stop=stop, **settings)
     if out is not None and (result.rows or not stop.is_set()):
         result.save(out)
-    report(reports.census_text(result), documents.census_document(result), as_json, stop)
+    report(reports.census_text(result), result.to_dict(), as_json, stop)
     return LIMIT_REACHED if result.counts["unknown"] else DONE

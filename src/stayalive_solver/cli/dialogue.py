@@ -6,11 +6,12 @@ from collections.abc import Iterator
 import click
 
 from ..errors import StayAliveError
+from ..game.files import as_path
 from ..game.move import Move
 from ..game.text import LONGEST_LINE, clean, counted, plain, printable, with_names
 from ..study.sittings import Sitting
 from ..study.standoffs import NOTICE
-from ..views.captions import board_note, heading
+from ..views.captions import board_note, events, heading
 from ..views.reports import advice, hints_text
 from .options import check_output
 from .output import board_text, say
@@ -26,24 +27,48 @@ def converse(sitting: Sitting, save: str | None) -> None:
     """However it ends, the record is printed."""
     lines, start = _typed_lines(), sitting.game.start
     say("\n".join(filter(None, [heading(start.board, start.rules), board_note(start.board)])))
+    if sitting.game.ending:
+        say(f"The game was ended ({printable(sitting.game.ending)}). A move takes it up again.")
     try:
-        while not (sitting.position.is_over or sitting.is_capped):
-            if not sitting.has_person and sitting.is_standoff:
-                break
-            if not sitting.waits_for_person:
-                _make(sitting, sitting.suggest().move)
-            elif not _take_turn(sitting, lines):
-                return
+        while _goes_on(sitting, lines):
             if save is not None:
                 sitting.game.save(save)
-        _show(sitting)
-        if sitting.is_capped:
-            say(f"stopped at the cap of {counted(sitting.ply_cap, 'ply', 'plies')}, with no winner")
-        elif not sitting.position.is_over:
-            say(f"{NOTICE} {_sharing(sitting)}")
+        if save is not None and (sitting.game.moves or not as_path(save).exists()):
+            sitting.game.save(save)
     finally:
         say("\n# The record" + ("" if sitting.position.is_over else " so far, for --resume FILE"))
         say(str(sitting.game).rstrip())
+
+
+def _goes_on(sitting: Sitting, lines: Iterator[str]) -> bool:
+    """Make one change to the game, unless it ends here."""
+    if sitting.position.is_over:
+        _show(sitting)
+        return sitting.can_undo and _takes_back(sitting, lines)
+    if sitting.is_capped or (not sitting.has_person and sitting.is_standoff):
+        _show(sitting)
+        cap = f"stopped at the cap of {counted(sitting.ply_cap, 'ply', 'plies')}, with no winner"
+        say(cap if sitting.is_capped else f"{NOTICE} {_sharing(sitting)}")
+        sitting.end()
+        return False
+    if sitting.waits_for_person:
+        return _take_turn(sitting, lines)
+    _make(sitting, sitting.suggest().move)
+    return True
+
+
+def _takes_back(sitting: Sitting, lines: Iterator[str]) -> bool:
+    """The last move may have been a slip of the finger."""
+    while sitting.position.is_over:
+        click.echo("the game is over: type undo, save FILE, or Enter to leave> ", nl=False)
+        line = next(lines, "")
+        if clean(line, "a move").split()[:1] not in (["undo"], ["save"]):
+            return False
+        try:
+            _obey(sitting, line)
+        except StayAliveError as error:
+            _tell(sitting, str(error))
+    return True
 
 
 def _tell(sitting: Sitting, text: str) -> None:
@@ -75,14 +100,9 @@ def _typed_lines() -> Iterator[str]:
 def _make(sitting: Sitting, move: Move) -> None:
     before = sitting.position
     sitting.play(move)
-    dropped = [f"{Move(cell=cell)} (player {owner})" for cell, owner in before.drops(move).items()]
-    _tell(
-        sitting,
-        f"player {before.turn} plays {advice(move)}"
-        + (f", and drops {', '.join(dropped)}" if dropped else ""),
-    )
-    for player in sorted(set(before.alive) - set(sitting.position.alive)):
-        _tell(sitting, f"player {player} is out")
+    happened = events(before, move)
+    played = ", and ".join([f"player {before.turn} plays {advice(move)}", *happened[:1]])
+    _tell(sitting, "\n".join([played, *happened[1:]]))
 
 
 def _take_turn(sitting: Sitting, lines: Iterator[str]) -> bool:
@@ -105,6 +125,7 @@ def _take_turn(sitting: Sitting, lines: Iterator[str]) -> bool:
                         "end is for a stand-off, and this is none: type quit to leave the game"
                     )
                 say(_sharing(sitting))
+                sitting.end()
                 return False
             _obey(sitting, line)
         except StayAliveError as error:
@@ -130,4 +151,4 @@ def _obey(sitting: Sitting, line: str) -> None:
         sitting.game.save(path)
         say(f"saved; go on later with: stayalive play --resume {printable(path)}")
     elif word:
-        _make(sitting, Move.parse(word))
+        _make(sitting, Move.parse(line))

@@ -34,7 +34,7 @@ def command(
     The engines are auto, alphabeta, mcts and random. Each start is played from every seat.
     """
     from ..study.matches import match
-    from ..views import documents, reports
+    from ..views import reports
 
     if starts is not None:
         settings["starts"] = options.read_positions(
@@ -42,4 +42,4 @@ def command(
         )
     with ctrl_c_stops() as stop, progress_bar() as progress:
         result = match(list(engines), rules=rules or "standard", progress=progress, stop=stop, **settings)
-    report(reports.match_text(result), documents.match_document(result), as_json, stop)
+    report(reports.match_text(result), result.to_dict(), as_json, stop)

@@ -19,10 +19,9 @@ from .output import say, say_json
 def command(rules: str | None, as_json: bool, **settings: Any) -> None:
     """Print a start, ready to pass to another command."""
     from ..game.position import Position
-    from ..views.documents import position_document
 
     position = Position.new(rules=rules or "standard", **settings)
     if as_json:
-        say_json(position_document(position))
+        say_json(position.to_dict())
     else:
         say(str(position))

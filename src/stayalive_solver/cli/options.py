@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import NotationError, StayAliveError, quoted
-from ..game.board import Board, find_board, names_a_file
+from ..game.board import Board, as_board, names_a_file
 from ..game.files import check_writable, open_input, read_lines
 from ..game.notation import EXAMPLE
 from ..runtime import limits
@@ -31,14 +31,19 @@ class TakesPosition(click.Command):
             raise
 
 
-def read_position(words: tuple[str, ...], board: Board | None, rules: str | None) -> "Position":
+def position_text(words: tuple[str, ...]) -> str:
     if len(words) > 1:
         raise NotationError(_QUOTE_IT)
     if not words:
         raise NotationError(f'give a position, such as "{EXAMPLE}"; stayalive new prints one')
+    return words[0]
+
+
+def read_position(words: tuple[str, ...], board: Board | None, rules: str | None) -> "Position":
+    text = position_text(words)
     from ..game.position import Position
 
-    return Position.parse(words[0], board=board, rules=rules)
+    return Position.parse(text, board=board, rules=rules)
 
 
 def read_positions(path: str, board: Board | None, rules: str | None) -> list["Position"]:
@@ -66,7 +71,7 @@ def check_output(path: str) -> None:
 
 
 def _read_board(text: str) -> Board:
-    return find_board(note_input("the board file", text) if names_a_file(text) else text)
+    return as_board(note_input("the board file", text) if names_a_file(text) else text)
 
 
 def _converted(convert: Callable[[str], Any]) -> Callable[[Any, Any, str | None], Any]:

@@ -48,16 +48,14 @@ def say_board(position: "Position") -> None:
     say(board_text(position))
 
 
-def note_missing_locks(position: "Position", text: str) -> None:
-    """Advice on a position that was copied in mid-game is wrong if a slider is in fact locked."""
-    from ..game.notation import read
-    from ..views.captions import NO_LOCK
+def note_missing_locks(position: "Position", text: str | None = None) -> None:
+    from ..game.reader import read
+    from ..views.captions import lock_note
 
-    if (
-        not (position.is_placing or position.is_over or any(position.last))
-        and read(text, position.board, position.rules).last is None
+    if note := lock_note(
+        position, text is None or "last" in read(text, position.board, position.rules).words
     ):
-        say(NO_LOCK)
+        say(note)
 
 
 def complain(message: str) -> None:

@@ -14,7 +14,9 @@ from .output import note_missing_locks
 @click.command("play", cls=options.TakesPosition)
 @click.argument("words", nargs=-1, metavar="[POSITION]")
 @click.option(
-    "--seats", metavar="A,B,...", help="human or an engine, for each player; by default you against auto."
+    "--seats",
+    metavar="A,B,...",
+    help="human or an engine, for each player; by default the record's, or you against auto.",
 )
 @click.option("--names", metavar="A,B,...", help="What to call the players.")
 @click.option("--resume", metavar="FILE", help="Go on from this game record.")
@@ -49,7 +51,7 @@ def command(
     """
     from ..game.position import Position
     from ..game.record import Game
-    from ..study.sittings import HUMAN, Sitting
+    from ..study.sittings import Sitting, seats_of
     from .dialogue import converse
 
     seated = seats.replace(",", " ").split() if seats else None
@@ -61,7 +63,7 @@ def command(
     if resume is not None:
         game = Game.load(resume, board=board, rules=rules)
     elif words:
-        game = Game(options.read_position(words, board, rules))
+        game = Game.parse(options.position_text(words), board=board, rules=rules)
     else:
         players, seed = (len(seated) if seated else 2) if players is None else players, settings["seed"]
         rules = rules or "standard"
@@ -78,8 +80,9 @@ def command(
         )
     if save is not None:
         options.check_output(save)
-    seated = seated or [HUMAN, *["auto"] * (game.start.players - 1)]
-    sitting = Sitting(game, seated, names=None if names is None else names.split(","), **settings)
+    sitting = Sitting(
+        game, seated or seats_of(game), names=None if names is None else names.split(","), **settings
+    )
     if words:
-        note_missing_locks(game.start, words[0])
+        note_missing_locks(game.end, words[0])
     converse(sitting, save)

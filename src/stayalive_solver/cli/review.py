@@ -20,12 +20,12 @@ def command(file: str, board: Board | None, rules: str | None, as_json: bool, **
     """Mark each move of a game record that threw value away."""
     from ..game.record import Game
     from ..study.reviews import review
-    from ..views import documents, reports
+    from ..views import reports
 
     game = Game.load(file, board=board, rules=rules)
     with progress_bar() as progress:
         result = review(game, progress=progress, **settings)
     if as_json:
-        say_json(documents.review_document(result))
+        say_json(result.to_dict())
     else:
         say(reports.review_text(result))

@@ -8,7 +8,7 @@ from ..errors import StayAliveError
 from ..game.board import Board
 from ..game.files import write_text
 from . import options
-from .output import progress_bar, say_board, say_json
+from .output import note_missing_locks, progress_bar, say_board, say_json
 
 VALUES_SECONDS = 10.0
 
@@ -37,8 +37,6 @@ def command(
     if svg is None and (values or move or patterns):
         raise StayAliveError("--values, --move and --patterns add to a picture, so they need --svg FILE")
     position = options.read_position(words, board, rules)
-    from ..views.documents import position_document
-
     if svg is not None:
         from ..study.analysis import analyse
         from ..views.svg import render_svg
@@ -59,6 +57,7 @@ def command(
             return
         write_text(svg, draw() + "\n")
     if as_json:
-        say_json(position_document(position))
+        say_json(position.to_dict())
     elif svg is None:
         say_board(position)
+        note_missing_locks(position)

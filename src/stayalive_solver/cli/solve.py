@@ -93,12 +93,12 @@ def command(
 
 
 def _solve_one(position: "Position", text: str, solve: Callable[..., "Solution"], as_json: bool) -> int:
-    from ..views import documents, reports
+    from ..views import reports
 
     with progress_bar() as progress:
         solution = solve(position, progress=progress)
     if as_json:
-        say_json(documents.solution_document(solution))
+        say_json(solution.to_dict())
     else:
         say_board(position)
         note_missing_locks(position, text)
@@ -109,7 +109,7 @@ def _solve_one(position: "Position", text: str, solve: Callable[..., "Solution"]
 def _solve_file(
     file: str, read: Callable[[str], "Position"], solve: Callable[..., "Solution"], as_json: bool
 ) -> int:
-    from ..views import documents, reports
+    from ..views import reports
 
     if file == "-" and sys.stdin is None:
         raise StayAliveError("cannot read standard input: it is closed")
@@ -129,7 +129,7 @@ def _solve_file(
                 solution = solve(position, progress=progress)
             any_unknown |= solution.reason is not None
             if as_json:
-                say_json(documents.solution_document(solution))
+                say_json(solution.to_dict())
             else:
                 say(reports.solution_line(solution))
     if not number:

@@ -19,9 +19,9 @@ from .output import DONE, LIMIT_REACHED, VERIFICATION_FAILED, ctrl_c_stops, prog
 def command(file: str, as_json: bool, **settings: Any) -> int:
     """Check the proofs in a store, without trusting the prover."""
     from ..proof.verification import CHECKED, FAILED, verify
-    from ..views import documents, reports
+    from ..views import reports
 
     with ctrl_c_stops() as stop, progress_bar() as progress:
         result = verify(file, progress=progress, stop=stop, **settings)
-    report(reports.verification_text(result), documents.verification_document(result), as_json, stop)
+    report(reports.verification_text(result), result.to_dict(), as_json, stop)
     return {CHECKED: DONE, FAILED: VERIFICATION_FAILED}.get(result.status, LIMIT_REACHED)

@@ -16,14 +16,14 @@ from ..kernel.jit import Array
 from ..kernel.rules import NO_ENTRY, STATE_WORDS, State
 from ..runtime.limits import check_room, check_seed, listed, whole_number
 from .arrays import as_array, refuse_rows
-from .board import Board, label_of
+from .board import Board, BoardLike, label_of
 from .crossing import layout_of, position_of, state_of
 from .packing import pack_setting
 from .planes import planes_of_each, planes_shape
 from .position import Position, as_position
 from .setup import random_notches
 
-_TURN = State._fields.index("turn")
+_TURN, _HAND, _ALIVE = map(State._fields.index, ("turn", "hand", "alive"))
 _BYTES_A_GAME = 8 * STATE_WORDS
 _NO_LAST_MOVES = int.from_bytes(bytes([NO_ENTRY] * 4))
 
@@ -63,7 +63,7 @@ class Batch:
     @classmethod
     def new(
         cls,
-        board: Board | str | None = None,
+        board: BoardLike | None = None,
         *,
         size: int = 1,
         players: int = 2,
@@ -161,9 +161,14 @@ class Batch:
         batches.draw_actions(layout_of(self._like), self._states, _generator(seed), actions)
         return actions
 
-    def restart(self, seed: int | None = None) -> "Batch":
-        """The games, with fresh starts in place of those that are finished."""
-        return self._with(self._states.copy())._refilled(seed)
+    def restart(self, seed: int | None = None, *, where: ArrayLike | None = None) -> "Batch":
+        """The games, with fresh starts in place of those that are finished, and those that `where` marks."""
+        states = self._states.copy()
+        if where is not None:
+            mask = as_array("where", where, (len(self),))
+            refuse_rows((mask != 0) & (mask != 1), "where must be True or False for each game, unlike row {}")
+            states[mask == 1, _HAND] = states[mask == 1, _ALIVE] = 0  # Such a game is over.
+        return self._with(states)._refilled(seed)
 
     def _refilled(self, seed: int | None) -> "Batch":
         (marbles, placed), generator, row, spare = self._fresh, _generator(seed), 0, -1

@@ -1,9 +1,11 @@
 """A board: the hole patterns of its sliders."""
 
 import random
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -197,30 +199,36 @@ def patterns_of(board: Board) -> str:
 
 def label_of(board: Board) -> str:
     """The board's name, safe for a terminal."""
-    return printable(board.name)
+    return printable(board.name) if board.name.strip() else "custom"
 
 
-def as_board(board: Board | str) -> Board:
-    """A board as it is, by its built-in name, or by its patterns. Never from a file."""
-    if isinstance(board, Board):
-        return board
-    if not isinstance(board, str) or board.count("/") != 1 or board.strip()[:1] not in ("x", "o", "X", "O"):
-        return Board.named(board)
-    rows, columns = (tuple(layer.split(",")) for layer in board.split("/"))
+BoardLike = Board | FilePath
+"""A board, a built-in name, patterns, or the path of a board file."""
+
+
+def board_in_text(text: str) -> Board:
+    """By its built-in name or its patterns. A position, a store or a request never names a file."""
+    if not isinstance(text, str) or text.count("/") != 1 or text.strip()[:1] not in ("x", "o", "X", "O"):
+        return Board.named(text)
+    rows, columns = (tuple(layer.split(",")) for layer in text.split("/"))
     custom = Board(rows, columns)
     return BUILT_IN.get(str(custom), custom)
 
 
-def names_a_file(name_or_path: str) -> bool:
-    text = name_or_path.strip().lower()
-    is_patterns = "/" in text and not text.strip("xo,/")
-    is_word = text.replace("-", "").isalnum() and len(text) < LONGEST_NAME and not Path(name_or_path).exists()
-    return not (text in BUILT_IN or is_patterns or is_word)
+def names_a_file(board: object) -> bool:
+    if not isinstance(board, str):
+        return isinstance(board, PathLike)
+    text = clean(board, "a board")
+    if text in BUILT_IN or re.fullmatch(r"[xo0,\s]+/[xo0,\s]+", text):
+        return False
+    return not (text.replace("-", "").isalnum() and len(text) < LONGEST_NAME) or Path(board).exists()
 
 
-def find_board(name_or_path: str) -> Board:
-    """What `--board` means: a built-in name, patterns, or else a file."""
-    return Board.load(name_or_path) if names_a_file(name_or_path) else as_board(name_or_path.strip().lower())
+def as_board(board: BoardLike) -> Board:
+    """What `board=` and `--board` mean."""
+    if isinstance(board, Board):
+        return board
+    return Board.load(board) if names_a_file(board) else board_in_text(board)  # type: ignore[arg-type]
 
 
 def board_of_size(height: int, width: int) -> Board | None:

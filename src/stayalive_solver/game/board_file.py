@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from ..errors import BoardError, quoted
 from .files import FilePath, file_name, read_text
-from .text import LONGEST_BOARD_FILE, plain
+from .text import LONGEST_BOARD_FILE, in_quotes, plain
 
 _Board = TypeVar("_Board")
 _KEYS = ("name", "marbles", "rows", "columns")
@@ -22,7 +22,10 @@ def read(path: FilePath, make: Callable[..., _Board]) -> _Board:
 
 
 def parse(text: str, default_name: str, make: Callable[..., _Board]) -> _Board:
-    return make(**{"name": default_name} | _fields(text))
+    fields = _fields(text)
+    if not str(fields.get("name", "")).strip():
+        fields["name"] = default_name
+    return make(**fields)
 
 
 def _fields(text: str) -> dict[str, Any]:
@@ -51,6 +54,5 @@ def _fields(text: str) -> dict[str, Any]:
 
 
 def write(name: str, marbles: int, rows: Sequence[str], columns: Sequence[str]) -> str:
-    escaped = "".join(c if c.isprintable() and c not in '"\\' else f"\\U{ord(c):08x}" for c in name)
-    values = f'"{escaped}"', marbles, json.dumps(rows), json.dumps(columns)
+    values = in_quotes(name), marbles, json.dumps(rows), json.dumps(columns)
     return "".join(f"{key} = {value}\n" for key, value in zip(_KEYS, values, strict=True))

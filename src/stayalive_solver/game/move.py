@@ -41,7 +41,11 @@ class Move:
     def parse(cls, text: str) -> "Move":
         """Read `r3c2`, `r3+`, `c2-`, the course's `h3o` and `v2i`, or words such as `column 3 up`."""
         words = clean(text, "a move")[:100]
-        return read_move(_from_words(words) or "".join(words.split(" ")))
+        word = _from_words(words) or "".join(words.split(" "))
+        try:
+            return read_move(word)
+        except NotationError:
+            raise NotationError(f"{quoted(text.strip())} is not a move: {hint_for(word)}") from None
 
     def describe(self) -> str:
         """The move in words, such as "slide column 2 down"."""
@@ -80,10 +84,11 @@ def read_move(word: str) -> Move:
         return Move(cell=(int(word[1]), int(word[3])))
     if re.fullmatch(r"[rc][1-8][+-]|[hv][1-8][oi]", word):
         return Move(slider=("r" if word[0] in "rh" else "c") + word[1], step=1 if word[2] in "+o" else -1)
-    raise NotationError(f"{quoted(word)} is not a move: {_hint(word)}")
+    raise NotationError(f"{quoted(word)} is not a move: {hint_for(word)}")
 
 
-def _hint(word: str) -> str:
+def hint_for(word: str) -> str:
+    """What was probably meant by a word that is no move."""
     if re.match(r"[hv][1-8][01l]", word):
         letter = "o" if word[2] == "0" else "i"
         return f"did you mean '{word[:2]}{letter}', with the letter {letter}?"

@@ -1,10 +1,11 @@
 """Checks a position's plain values and packs them for the kernel. Nothing reaches it unchecked."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
-from ..errors import ImpossiblePositionError, NotationError, quoted
+from ..errors import ImpossiblePositionError, NotationError, StayAliveError, quoted
 from ..kernel import rules as kernel
 from ..kernel.bits import set_bits, signed
 from ..kernel.layout import SIDE, Layout, make_layout
@@ -19,6 +20,16 @@ MOST_PLAYERS = 4
 
 def layout_for(board: Board, rules: str, players: int) -> Layout:
     return make_layout(board.rows, board.columns, players, rules == "round-lock")
+
+
+@contextmanager
+def about(argument: str) -> Iterator[None]:
+    """Note which argument an error is about, so that the reader of a text can quote its word."""
+    try:
+        yield
+    except StayAliveError as error:
+        error._argument = argument
+        raise
 
 
 def _checked(name: str, value: Any, least: int, most: int) -> int:
@@ -71,26 +82,30 @@ def pack(
 ) -> tuple[int, kernel.State]:
     """The number of players and the state, or the reason why the position is impossible."""
     owners = _owners_by_bit(board, marbles)
-    turn = _checked("the turn", turn, 1, MOST_PLAYERS)
     lists = {
         name: _listed(name, values) for name, values in (("last", last), ("hand", hand)) if values is not None
     }
-    if not owners and hand is None and players is None:
-        raise NotationError(
-            "an empty grid needs the marbles in hand: after the turn, write '-,- 4,4' for 4 each"
-        )
-    players = check_players(board, _count_players(players, lists, max(2, turn, *owners.values())))
+    with about("turn"):
+        turn = _checked("the turn", turn, 1, MOST_PLAYERS)
+        if not owners and hand is None and players is None:
+            raise NotationError(
+                "an empty grid needs the marbles in hand: after the turn, write '-,- 4,4' for 4 each"
+            )
+    with about([*lists][-1] if lists else "marbles"):
+        players = check_players(board, _count_players(players, lists, max(2, turn, *owners.values())))
     for bit, owner in owners.items():
         if owner > players:
             raise ImpossiblePositionError(
                 f"the marble on {PLACEMENTS[bit]} is player {owner}'s, but {players} are playing"
             )
-    if turn > players:
-        raise ImpossiblePositionError(f"the turn is player {turn}'s, but {players} are playing")
-    held = [
-        _checked(f"player {seat}'s hand", size, 0, 255) for seat, size in enumerate(lists.get("hand", ()), 1)
-    ]
-    entries = [_pack_entry(board, entry) for entry in lists.get("last", [None] * players)]
+    with about("turn"):
+        if turn > players:
+            raise ImpossiblePositionError(f"the turn is player {turn}'s, but {players} are playing")
+    with about("hand"):
+        hands = enumerate(lists.get("hand", ()), 1)
+        held = [_checked(f"player {seat}'s hand", size, 0, 255) for seat, size in hands]
+    with about("last"):
+        entries = [_pack_entry(board, entry) for entry in lists.get("last", [None] * players)]
     state = kernel.State(
         occupied=signed(sum(1 << bit for bit in owners)),
         owner_low=signed(sum((owner - 1 & 1) << bit for bit, owner in owners.items())),
@@ -107,10 +122,12 @@ def pack(
             f"the marble on {PLACEMENTS[bit]} is on an open cell, and would have fallen; if you copied it "
             "from a toy, that toy's hole patterns may differ from this board's"
         )
-    if state.hand:
-        _check_placing(held, turn, entries, len(set_bits(facts.legal)))
-    if facts.winner == kernel.NOBODY and not facts.alive >> state.turn & 1:
-        raise ImpossiblePositionError(f"the turn is player {turn}'s, who is out")
+    with about("hand"):
+        if state.hand:
+            _check_placing(held, turn, entries, len(set_bits(facts.legal)))
+    with about("turn"):
+        if facts.winner == kernel.NOBODY and not facts.alive >> state.turn & 1:
+            raise ImpossiblePositionError(f"the turn is player {turn}'s, who is out")
     return players, state._replace(alive=facts.alive)
 
 

@@ -12,8 +12,8 @@ from ..kernel import rules as kernel
 from ..kernel.bits import set_bits
 from ..kernel.layout import SIDE, Layout
 from ..runtime.limits import check_seed, whole_number
-from . import notation, packing, planes, setup
-from .board import BUILT_IN, Board, as_board, move_on
+from . import notation, packing, planes, reader, setup
+from .board import BUILT_IN, Board, BoardLike, as_board, move_on
 from .move import PLACEMENTS, SLIDER_NAMES, SLIDES, Move, slider_in_words
 from .notation import Cell, Notches
 
@@ -48,17 +48,18 @@ class Position:
         return position
 
     @classmethod
-    def parse(cls, text: str, *, board: Board | str | None = None, rules: str | None = None) -> "Position":
+    def parse(cls, text: str, *, board: BoardLike | None = None, rules: str | None = None) -> "Position":
         """Read a position, a record or the course format, and play any moves in it."""
-        position, moves = read_start(text, board, rules)
-        for _, reached in replay(position, moves):
+        written = reader.read(text, board, rules)
+        position = start_of(written)
+        for _, reached in replay(position, written.source, written.moves_at):
             position = reached
         return position
 
     @classmethod
     def new(
         cls,
-        board: Board | str | None = None,
+        board: BoardLike | None = None,
         *,
         players: int = 2,
         marbles: int | None = None,
@@ -91,7 +92,7 @@ class Position:
         *,
         notches: str | Sequence[Sequence[int]],
         marbles: Mapping[Cell, int],
-        board: Board | str | None = None,
+        board: BoardLike | None = None,
         turn: int = 1,
         players: int | None = None,
         last: Sequence[str | None] | None = None,
@@ -99,7 +100,9 @@ class Position:
         rules: str = "standard",
     ) -> "Position":
         """A position from plain values, in the forms that the properties of the same names give."""
-        board, notches = packing.check_notches(notches, None if board is None else as_board(board))
+        board = None if board is None else as_board(board)
+        with packing.about("notches"):
+            board, notches = packing.check_notches(notches, board)
         rules = notation.check_rules(rules)
         return cls._of(board, rules, *packing.pack(board, rules, marbles, notches, turn, players, last, hand))
 
@@ -235,6 +238,12 @@ class Position:
             self._layout, self._state, planes.planes_shape(self._board, self._players), first - 1
         )
 
+    def to_dict(self) -> dict[str, Any]:
+        """What `stayalive show --json` prints."""
+        from ..views.documents import document_of
+
+        return document_of(self)
+
     def to_digits(self) -> str:
         """The course format's 65 digits, which drop the last moves and the rules."""
         if self._board != BUILT_IN["classic"] or self.is_placing:
@@ -284,21 +293,23 @@ def _cell(bit: int) -> Cell:
     return bit // SIDE + 1, bit % SIDE + 1
 
 
-def read_start(text: str, board: Board | str | None, rules: str | None) -> tuple[Position, Iterator[Move]]:
-    fields = vars(notation.read(text, board, rules)).copy()
-    moves = fields.pop("moves")
-    return Position.build(**fields), notation.read_moves(moves)
+def start_of(written: reader.Written) -> Position:
+    try:
+        return Position.build(**written.arguments)
+    except StayAliveError as error:
+        raise written.located(error) from None
 
 
-def replay(position: Position, moves: Iterator[Move | str | int]) -> Iterator[tuple[Move, Position]]:
-    """Each move with the position that it reaches. An error says which move it was."""
-    for number, move in enumerate(moves, 1):
+def replay(
+    position: Position, source: reader.Source, at: int
+) -> Iterator[tuple[reader.WrittenMove, Position]]:
+    """Each move of a text from this place on, with the position that it reaches."""
+    for number, written in enumerate(source.moves(at), 1):
         try:
-            move = move_on(position.board, move)[0]
-            position = position.play(move)
+            position = position.play(written.move)
         except StayAliveError as error:
-            raise notation.at_move(number, error) from None
-        yield move, position
+            raise source.error(written.word, f"move {number}: {error}", type(error)) from None
+        yield written, position
 
 
 def as_position(position: Position | str) -> Position:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from .move import MOVE_BITS, Move
 from .position import Position
@@ -20,6 +21,16 @@ def percent(chance: float) -> str:
 def describe_chances(chances: Chances) -> str:
     """Such as "49% / 28% / 23%", in the order of the players."""
     return " / ".join(map(percent, chances))
+
+
+class Result:
+    """The base of every public result."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """As plain lists, numbers and text. Where a command gives this result, it is what `--json` prints."""
+        from ..views.documents import document_of
+
+        return document_of(self)
 
 
 class Outcome(StrEnum):
@@ -51,7 +62,7 @@ def outcome_of(player: int, winner: int | None, alive: Sequence[int]) -> Outcome
 
 
 @dataclass(frozen=True)
-class MoveValue:
+class MoveValue(Result):
     """A move's exact value for its maker. `plies` includes the move."""
 
     move: Move
@@ -81,7 +92,7 @@ def in_order(values: Iterable[MoveValue], best: Move | None = None) -> tuple[Mov
 
 
 @dataclass(frozen=True)
-class Solution:
+class Solution(Result):
     """A position's exact value, unless `outcome` is UNKNOWN: then `reason` names the limit."""
 
     position: Position
@@ -114,7 +125,7 @@ class Solution:
 
 
 @dataclass(frozen=True)
-class MoveEstimate:
+class MoveEstimate(Result):
     """What sampling makes of a move: its simulations, its maker's score from -1 to 1, and the chances."""
 
     move: Move
@@ -124,7 +135,7 @@ class MoveEstimate:
 
 
 @dataclass(frozen=True)
-class BestMove:
+class BestMove(Result):
     """An engine's choice. `outcome` is UNKNOWN unless `proved`. `score` is the mover's, from -1 to 1."""
 
     position: Position

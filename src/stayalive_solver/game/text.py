@@ -1,5 +1,6 @@
 """Turns what people type, paste and save into clean text. Every reader starts here."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -10,6 +11,10 @@ LONGEST_RECORD = 16 * 2**20
 LONGEST_LINE = 2**20
 LONGEST_BOARD_FILE = 64 * 2**10
 
+LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
+
+# These are the control codes, the line breaks, what turns text round, and what is no character at all.
+_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _INVISIBLE = "\ufeff\u200b\u200c\u200d\u200e\u200f\u2060\x1a"
 _DASHES = "\u00ad\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe58\ufe63\uff0d"
 _SPACES = "\u00a0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
@@ -28,20 +33,29 @@ def plain(text: str) -> str:
     return text if text.isascii() and "\x1a" not in text else text.translate(_PLAIN_FORMS)
 
 
-def clean(text: str, what: str) -> str:
-    """Notation in its plain lower-case form, without comments or the quotes round a pasted argument."""
+def check_text(text: str, what: str) -> str:
     if not isinstance(text, str):
         raise NotationError(f"{what} must be text, not {quoted(text)}")
     if len(text) > LONGEST_RECORD:
         raise NotationError(f"{what} may be at most {LONGEST_RECORD:,} characters long")
-    text = re.sub("#[^\n\r\x85\u2028\u2029]*", "", plain(text))
+    return text
+
+
+def clean(text: str, what: str) -> str:
+    """A word of notation in its plain lower-case form, without comments or the quotes round it."""
+    text = re.sub("#[^\n\r\x85\u2028\u2029]*", "", plain(check_text(text, what)))
     text = unicodedata.normalize("NFKC", text).lower().strip()
     return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'`" else text
 
 
 def printable(text: str) -> str:
     """Text that cannot steer a terminal or break a line."""
-    return "".join(character if character.isprintable() else "\ufffd" for character in text)
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def in_quotes(text: str) -> str:
+    """As TOML and JSON write a string, with only what must be escaped."""
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

@@ -92,6 +92,7 @@ class LocalSearch(PlacementSearch):
         self._tablebase, self._keeps_all, self._prover = tablebase, keeps_all, cast(Prover | None, None)
         self._root, self._busy, self._copying = 0, set[int](), threading.Lock()
         self._arrivals: dict[int, Iterator[int]] = {}
+        self._root_hand, self._replies = 0, (list[State](), 0)
 
     def prover(self, state: State) -> Prover:
         """It is made for the first state that needs it."""
@@ -113,6 +114,7 @@ class LocalSearch(PlacementSearch):
             return self._answer(state, seat)
 
         self._root, self._busy, prover = question(state, seat), set(), self.prover(state)
+        self._root_hand, self._replies = in_hand(state), ([], seat)
         threads = self._control.threads if in_hand(state) > 2 else 1
         return share_out(work, threads, self._control.stop, race=True)[0]
 
@@ -124,9 +126,10 @@ class LocalSearch(PlacementSearch):
         return found_winner(prover, state)
 
     def _choose(self, state: State, seat: int) -> int:
-        self._control.meter.count("placements", self._prover.leaves if self._prover else 0)
         # The root keeps the fixed order, so that its best move does not depend on the threads.
         is_root = question(state, seat) == self._root
+        if in_hand(state) >= self._root_hand - 2:
+            self._count_replies()
         if not is_root and in_hand(state) <= _MOST_COMPILED and (cell := self._try(state, seat)) != UNPROVED:
             return cell
         children = self._children(state)
@@ -137,7 +140,16 @@ class LocalSearch(PlacementSearch):
             )
         if not is_root:
             children.sort(key=lambda item: not self._is_known_to_suit(item[1], seat))
+        if seat != state.turn and in_hand(state) >= self._root_hand - 1:
+            self._replies = [child for _, child in children], seat
+            self._count_replies()
         return self._first_that_suits(state, seat, self._in_turn(children, seat, spread=seat != state.turn))
+
+    def _count_replies(self) -> None:
+        """Progress is how many of the opponent's first placements have been refuted."""
+        replies, seat = self._replies
+        refuted = sum(self.claims.peek(reply, seat) is not None for reply in replies)
+        self._control.meter.count("placements", refuted, len(replies) or None)
 
     def _try(self, state: State, seat: int) -> int:
         """A proof that the other seat wins shows that this one does not, and by the same placements."""

@@ -29,7 +29,6 @@ GOAL = np.dtype(
         ("last_tries", np.int64),  # and for its last
         ("joined", np.int64),  # how many threads were at work on the state before this one
         ("done", np.int64),  # how many of the states have their results
-        ("leaves", np.int64),  # how many have been searched
         ("answer", np.int64),  # of the last claim that was made or found
         ("cells", np.int64),  # how many are in `order`
         ("order", np.int64, 64),  # the free cells, safest first
@@ -130,7 +129,6 @@ def _prove(layout: Layout, search: Search, goal: Record, journal: Journal, state
     if result != UNDECIDED:
         return result
     if not state.hand:
-        goal.leaves += 1
         return _settle(search, goal, journal, state, prove_sliding(layout, search, state), NO_MOVE)
     free, hand, tried = legal_moves(layout, state), (state.hand + (state.hand >> 8)) & 63, 0
     first = _known_cell(layout, search, goal, state, free) if is_attacking else goal.refuters[hand]

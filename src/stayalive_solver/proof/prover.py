@@ -115,11 +115,6 @@ class Prover:
             self._desks[number] = _Desk(work, task, frames, np.zeros(1, GOAL)[0], builder)
         return self._desks[number]
 
-    @property
-    def leaves(self) -> int:
-        """How many positions after the last marble have been searched."""
-        return sum(int(desk.goal["leaves"]) for desk in list(self._desks.values()))
-
     def wins(self, state: State, seat: int) -> bool:
         """Whether one of the two seats can force a win from a sliding state.
 

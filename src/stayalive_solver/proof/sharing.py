@@ -118,7 +118,7 @@ def solve_shared(
     cluster: str | None = None,
     workers: int | None = None,
     seconds: float | None = None,
-    memory: float | None = None,
+    memory: limits.Size | None = None,
     store: FilePath | None = None,
     progress: Reporter | None = None,
     stop: threading.Event | None = None,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ..errors import StayAliveError, StoreError
-from ..game.board import as_board, patterns_of
+from ..game.board import board_in_text, patterns_of
 from ..game.crossing import bit_of, fields_of, move_of, player_of, position_of, seat_of, state_of
 from ..game.move import Move
 from ..game.notation import write_setting
@@ -178,7 +178,7 @@ class Store(Database):
         while page := self._rows(query, *last):
             for _, board, rules, fields, *values in page:
                 try:
-                    position = Position.parse(fields, board=as_board(board), rules=rules)
+                    position = Position.parse(fields, board=board_in_text(board), rules=rules)
                     yield make(position, *self._checked((board, rules, fields), tuple(values)))
                 except (StayAliveError, ValueError):
                     yield Damaged(str(fields))

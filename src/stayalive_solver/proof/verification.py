@@ -13,7 +13,7 @@ from ..errors import LimitError, StoreError
 from ..game.crossing import bit_of, layout_of, position_of, seat_of, state_of
 from ..game.files import FilePath
 from ..game.position import Position
-from ..game.results import Outcome
+from ..game.results import Outcome, Result
 from ..kernel.rules import State, after, children_of
 from ..runtime import limits
 from ..runtime.control import Control
@@ -29,7 +29,7 @@ CHECKED, FAILED, UNFINISHED = "checked", "failed", "unfinished"
 
 
 @dataclass(frozen=True)
-class RootReport:
+class RootReport(Result):
     """`status` is "checked", "failed" or "unfinished", and `detail` says why it is not the first."""
 
     position: str
@@ -39,7 +39,7 @@ class RootReport:
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verification(Result):
     """`problems` are faults outside the roots' own proofs. `reason` names a limit that came first."""
 
     roots: tuple[RootReport, ...]
@@ -249,7 +249,7 @@ def verify(
     *,
     seconds: float | None = None,
     threads: int | None = None,
-    memory: float | None = None,
+    memory: limits.Size | None = None,
     checkpoint: FilePath | None = None,
     executor: Executor | None = None,
     cluster: str | None = None,

@@ -18,6 +18,8 @@ CONNECT_SECONDS = 5
 EMPTY_SECONDS = 30
 """How long work waits on a cluster that has lost every worker."""
 _WATCH_SECONDS = 0.25
+_USABLE_SHARE, _LEAST_ROOM = 0.7, 2**20
+"""Dask pauses a worker whose whole process takes 80% of its limit."""
 _VERSION = "stayalive_solver:__version__"
 
 
@@ -31,7 +33,7 @@ class Cluster:
         self._client, self._name = client, quoted(address)
         self._checked: set[str] = set()
         self._problem: str | None = None
-        self._last_staffed = time.monotonic()
+        self._last_staffed, self._paused = time.monotonic(), 0
         try:
             version = client.run_on_scheduler(pkgutil.resolve_name, _VERSION)
         except ImportError as error:
@@ -57,9 +59,28 @@ class Cluster:
                 ).values():
                     self._check_version("a worker", version)
                 self._checked.update(new)
-        self.workers, self.threads = len(threads), sum(threads.values())
-        if threads:
+        paused = set(self._client.run_on_scheduler(_paused_workers)) if not self._problem else set()
+        working = [count for worker, count in threads.items() if worker not in paused]
+        had_workers, self._paused = self.workers > 0, len(paused)
+        self.workers, self.threads = len(working), sum(working)
+        if working:
             self._last_staffed = time.monotonic()
+        elif had_workers and not self.closed.is_set():
+            logging.getLogger("stayalive_solver").warning(
+                "Waiting up to %g s: %s.", EMPTY_SECONDS, self.trouble
+            )
+
+    @property
+    def trouble(self) -> str:
+        """Why no worker is at work."""
+        if self._paused:
+            return f"Dask has paused every worker of the cluster at {self._name} for lack of memory"
+        return f"the cluster at {self._name} has lost all its workers"
+
+    def require_workers(self) -> None:
+        if not self.workers:
+            none = f"the cluster at {self._name} has no workers: start one with 'dask worker'"
+            raise StayAliveError(self.trouble if self._paused else none)
 
     def _watch(self) -> None:
         while not self.closed.wait(_WATCH_SECONDS):
@@ -72,7 +93,12 @@ class Cluster:
         if self._problem:
             raise StayAliveError(self._problem)
         if not self.threads and time.monotonic() - self._last_staffed > EMPTY_SECONDS:
-            raise StayAliveError(f"the cluster at {self._name} has lost all its workers")
+            raise StayAliveError(self.trouble)
+
+
+def _paused_workers(dask_scheduler: Any) -> list[str]:
+    """It runs on the scheduler, which passes itself by this name."""
+    return [address for address, worker in dask_scheduler.workers.items() if worker.status.name == "paused"]
 
 
 @contextmanager
@@ -103,27 +129,47 @@ def connect(address: str) -> Iterator[Cluster]:
         )
     with _quiet(), ExitStack() as stack:
         try:
-            client = Client(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+            # A client that fails to start must be closed too, or Python's exit waits for it and complains.
+            client = Client.__new__(Client)
             stack.callback(_close, client)
-            with suppress(TimeoutError):
-                client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-            cluster = Cluster(client, address)
-        except StayAliveError:
-            raise
-        except (OSError, ValueError, TypeError) as error:
-            cause = quoted(str(error), 120)
-            raise StayAliveError(f"cannot reach a Dask scheduler at {quoted(address)}: {cause}") from None
-        stack.callback(cluster.closed.set)
-        if not cluster.workers:
-            raise StayAliveError(
-                f"the cluster at {quoted(address)} has no workers: start one with 'dask worker'"
-            )
+            client.__init__(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise _unreachable(address, error) from None
+        yield stack.enter_context(watching(client, address))
+
+
+def _unreachable(address: str, error: Exception) -> StayAliveError:
+    return StayAliveError(f"cannot reach a Dask scheduler at {quoted(address)}: {quoted(str(error), 160)}")
+
+
+def client_of(executor: Executor) -> Any:
+    """The Dask client behind an executor from `Client.get_executor`, or None for any other executor."""
+    return (
+        getattr(executor, "_client", None) if type(executor).__module__.startswith("distributed.") else None
+    )
+
+
+@contextmanager
+def watching(client: Any, address: str) -> Iterator[Cluster]:
+    try:
+        with suppress(TimeoutError):
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        cluster = Cluster(client, address)
+    except StayAliveError:
+        raise
+    except (OSError, ValueError, TypeError, RuntimeError, AttributeError) as error:
+        raise _unreachable(address, error) from None
+    try:
+        cluster.require_workers()
         yield cluster
+    finally:
+        cluster.closed.set()
 
 
 def _close(client: Any) -> None:
     with suppress(Exception):
         client.close(timeout=1)
+    client.status = "closed"
 
 
 def is_loss_of_workers(error: BaseException) -> bool:
@@ -155,7 +201,15 @@ def cancellation() -> threading.Event | None:
 
 
 def worker_memory(share: int | None) -> int:
-    """Inside a task: the share or the default, but well under the level at which Dask restarts a worker."""
+    """Inside a task: the share or the default, but no more than keeps Dask from pausing the worker."""
     worker, memory = _this_worker(), limits.usable_memory(share)
-    cap = worker and worker.memory_manager.memory_limit
-    return min(memory, cap // 2) if cap else memory
+    if not (cap := worker and worker.memory_manager.memory_limit):
+        return memory
+    size = worker.monitor.get_process_memory()
+    room = int(_USABLE_SHARE * cap) - size
+    if room < _LEAST_ROOM:
+        raise StayAliveError(
+            f"a worker's memory limit of {limits.format_size(cap)} leaves no room beside the "
+            f"{limits.format_size(size)} that its process takes: raise --memory-limit of 'dask worker'"
+        )
+    return min(memory, cap // 2, room)

@@ -19,6 +19,10 @@ _LARGEST_DEFAULT_MEMORY = 3 * 2**30
 _UNITS = {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}
 
 
+Size = float | str
+"""Bytes, or text such as "512M"."""
+
+
 def whole_number(
     name: str, value: Any, least: int = 1, most: int = 2**62, error: type[StayAliveError] = StayAliveError
 ) -> int:
@@ -59,8 +63,12 @@ def check_threads(threads: Any) -> int:
 def check_memory(memory: Any) -> int | None:
     if memory is None:
         return None
+    if isinstance(memory, str):
+        memory = parse_size(memory)
     if isinstance(memory, bool) or not isinstance(memory, numbers.Real) or not memory >= 1:  # type: ignore[operator]
-        raise StayAliveError(f"memory must be a number of bytes above zero, not {quoted(memory)}")
+        raise StayAliveError(
+            f"memory must be a number of bytes above zero, or text such as '512M', not {quoted(memory)}"
+        )
     return int(min(memory, 2**62))  # type: ignore[call-overload]
 
 

@@ -4,7 +4,7 @@ import itertools
 import threading
 from collections.abc import Callable, Generator, Hashable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -194,7 +194,13 @@ def open_workers(
     elif executor is not None:
         if not isinstance(executor, Executor):
             raise StayAliveError(f"executor must be a concurrent.futures.Executor, not {quoted(executor)}")
-        yield Workers(executor, count, memory, None)
+        client = dask.client_of(executor)
+        with (
+            dask.watching(client, getattr(client.scheduler, "address", "?"))
+            if client
+            else nullcontext() as connected
+        ):
+            yield Workers(executor, count, memory, connected)
     else:
         pool = ThreadPoolExecutor(count or cores(), thread_name_prefix="stayalive-worker")
         try:

@@ -1,5 +1,6 @@
 """`solve`, `best_move` and the `Solver` that keeps their tables."""
 
+import logging
 import math
 import random
 import threading
@@ -42,7 +43,7 @@ class Solver:
     def __init__(
         self,
         *,
-        memory: float | None = None,
+        memory: limits.Size | None = None,
         threads: int | None = None,
         store: FilePath | None = None,
         book: FilePath | None = None,
@@ -52,7 +53,7 @@ class Solver:
             raise StayAliveError("give a store or a book, not both")
         self._path, self._writes = book if store is None else store, store is not None
         self._idle: list[Caches] = []
-        self._is_checked = False
+        self._is_checked = self._has_warned = False
         with suppress(LimitError), self._store(Control(0), self._writes):
             pass  # if another connection holds the file, the first call checks it, within its own limits
 
@@ -89,6 +90,11 @@ class Solver:
         is_root = self._writes and (
             has_claims(position) or (len(position.alive) == 2 and not position.is_placing)
         )
+        if self._writes and not is_root and not self._has_warned:
+            self._has_warned = True
+            logging.getLogger("stayalive_solver").warning(
+                "A store holds only two-player proofs, so nothing is saved for this position."
+            )
         try:
             with (
                 control.share(1 - min(_FALLBACK_SHARE, _FALLBACK_SECONDS / control.clock.limit)),
@@ -222,7 +228,7 @@ def solve(
     seconds: float | None = None,
     all_moves: bool = False,
     plies: bool = True,
-    memory: float | None = None,
+    memory: limits.Size | None = None,
     threads: int | None = None,
     store: FilePath | None = None,
     progress: Reporter | None = None,

@@ -10,7 +10,7 @@ from ..game.crossing import bit_of, line_of, move_of, player_of, state_of
 from ..game.position import Position
 from ..game.results import BestMove, MoveEstimate, Outcome, outcome_of
 from ..kernel.layout import Layout
-from ..kernel.rules import State, children_of
+from ..kernel.rules import NOBODY, State, children_of
 from ..runtime.control import Control
 from ..search.chances import Tally, duel_chances, exact_chances
 from ..search.choice import Choice, Estimate
@@ -60,8 +60,21 @@ def choose_with_chances(
             found = choose(engine, position, caches, control, seed)
         with suppress(Stopped):  # The sample games may still be being compiled.
             found = _with_games(layout, state, found, control, seed)
+    return _with_proof(layout, state, found)
+
+
+def _with_proof(layout: Layout, state: State, found: Choice) -> Choice:
+    """What is proved takes the place of a guess: for the chosen move, and in a lost game for every move."""
+    exact = found.forced and exact_chances(layout, state, found.forced)
+    if not (found.forced and exact):
+        return found
+    is_lost = found.forced.seat not in (state.turn, NOBODY)
+    estimates = [
+        each._replace(score=found.score, chances=exact) if is_lost or each.move == found.line[0] else each
+        for each in found.estimates
+    ]
     return found._replace(
-        chances=(found.forced and exact_chances(layout, state, found.forced)) or found.chances
+        chances=exact, estimates=sorted(estimates, key=lambda each: each.move != found.line[0])
     )
 
 
@@ -77,7 +90,7 @@ def choose_guided(
         if found.forced is None:
             return found
         hurried = control.run(lambda: with_shortest_win(position, found, caches, control, seed))
-        return hurried._replace(chances=found.chances)
+        return _with_proof(caches.layout, state_of(position), hurried._replace(chances=found.chances))
     return any_move(position, seed)
 
 

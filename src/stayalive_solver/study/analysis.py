@@ -15,6 +15,7 @@ from ..game.results import (
     MoveEstimate,
     MoveValue,
     Outcome,
+    Result,
     Solution,
     describe_chances,
     in_order,
@@ -29,7 +30,7 @@ _LEAST_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Analysis(Result):
     """`solution` holds what is proved, and `estimates` the moves that it leaves out.
 
     `score` is the mover's prospects, from -1 to 1. It and `chances`, which are those after the best move,
@@ -62,7 +63,13 @@ class Analysis:
             f"chances {describe_chances(self.chances)}" if self.chances else "",
         )
         if outcome in SCORES:
-            return self.solution.describe() + " (book)" * self.from_book
+            is_searching = self.estimates and not any(each.outcome == outcome for each in self.solution.moves)
+            note = (
+                ", but the move that does it is not proved yet"
+                if is_searching
+                else " (book)" * self.from_book
+            )
+            return self.solution.describe() + note
         return "; ".join(
             filter(None, [self.solution.describe() if outcome == Outcome.OPEN else "not proved", chances])
         )
@@ -116,6 +123,24 @@ def analyse(
     seconds = min(time_for(1.0), limits.MOVE_SECONDS if _is_complete(solution) else limits.SOLVE_SECONDS)
     found = solver.best_move(position, engine=engine, seconds=seconds, progress=progress, stop=stop)
     return replace(_analysis(_with_search(solution, found), found), from_book=bool(known))
+
+
+def with_earlier_proof(found: Analysis, earlier: Solution) -> Analysis:
+    """Keep a win, a draw or a loss that was proved before, if there was no time to prove it again."""
+    position, solution = earlier.position, found.solution
+    values = {value.move: value for value in earlier.moves}
+    if earlier.outcome == Outcome.LOSS:
+        values = {move: MoveValue(move, Outcome.LOSS, earlier.winner) for move in position.legal_moves()}
+    values = {move: replace(value, chances=_exact_chances(position, value)) for move, value in values.items()}
+    moves = in_order((values | {value.move: value for value in solution.moves}).values(), solution.best)
+    estimates = tuple(each for each in found.estimates if each.move not in values)
+    if solution.outcome != Outcome.UNKNOWN or earlier.outcome not in SCORES:
+        return replace(found, solution=replace(solution, moves=moves), estimates=estimates)
+    best = next((value.move for value in moves if value.outcome == earlier.outcome), solution.best)
+    sharing = [earlier.winner] if earlier.winner else position.alive
+    chances = tuple((player in sharing) / len(sharing) for player in range(1, position.players + 1))
+    proved = replace(earlier, best=best, moves=in_order(moves, best), line=(best,) if best else ())
+    return Analysis(proved, estimates, SCORES[earlier.outcome], chances)
 
 
 def _exact_chances(position: Position, value: MoveValue) -> Chances:

@@ -1,12 +1,13 @@
 """What a census returns."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ..game.board import Board
 from ..game.files import FilePath, write_text
 from ..game.move import Move
-from ..game.results import Chances, Outcome
+from ..game.results import Chances, Outcome, Result
 from ..game.setup import count_settings
 from . import census_files
 from .intervals import wilson
@@ -16,7 +17,7 @@ NO_ROOM = "no-room"
 
 
 @dataclass(frozen=True)
-class CensusRow:
+class CensusRow(Result):
     """One start. `outcome` is the first player's, or "no-room". The cell lists need `all_moves`."""
 
     notches: str
@@ -33,7 +34,7 @@ class CensusRow:
 
 
 @dataclass(frozen=True)
-class Census:
+class Census(Result):
     """`rows` are in the order of their settings. There are fewer than `starts` if it was stopped."""
 
     board: Board
@@ -73,13 +74,19 @@ class Census:
             for name, share in shares.items()
         }
 
-    def to_csv(self) -> str:
-        return census_files.as_csv(self.board, self.rules, self.marbles, self.players, map(vars, self.rows))
+    def to_csv(self, path: FilePath | None = None) -> str:
+        """The rows as CSV. With a path, they are written there too."""
+        return self._written(census_files.as_csv, path)
 
-    def to_jsonl(self) -> str:
-        return census_files.as_json_lines(
-            self.board, self.rules, self.marbles, self.players, map(vars, self.rows)
-        )
+    def to_jsonl(self, path: FilePath | None = None) -> str:
+        """The rows as JSON Lines. With a path, they are written there too."""
+        return self._written(census_files.as_json_lines, path)
+
+    def _written(self, as_text: Callable[..., str], path: FilePath | None) -> str:
+        text = as_text(self.board, self.rules, self.marbles, self.players, map(vars, self.rows))
+        if path is not None:
+            write_text(path, text)
+        return text
 
     def save(self, path: FilePath) -> None:
         """Write the rows as CSV if the name ends in `.csv`, and otherwise as JSON Lines."""

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ..errors import ImpossiblePositionError, LimitError, StayAliveError, Stopped
-from ..game.board import BUILT_IN, Board, as_board
+from ..game.board import BUILT_IN, Board, BoardLike, as_board
 from ..game.crossing import Verdict, bit_of, layout_of, solution_of, state_of, unknown
 from ..game.files import FilePath, check_writable
 from ..game.move import PLACEMENTS, Move
@@ -223,7 +223,7 @@ class _Coordinator:
 
 
 def census(
-    board: Board | str | None = None,
+    board: BoardLike | None = None,
     *,
     players: int = 2,
     marbles: int | None = None,
@@ -232,7 +232,7 @@ def census(
     seed: int = 0,
     all_moves: bool = False,
     seconds: float | None = None,
-    memory: float | None = None,
+    memory: limits.Size | None = None,
     store: FilePath | None = None,
     book: FilePath | None = None,
     workers: int | None = None,

@@ -1,7 +1,7 @@
 """Says what a move does. Every fact comes from the rules, or from a proved value."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from ..game.board import move_on
@@ -9,19 +9,19 @@ from ..game.crossing import position_of, seat_of, state_of
 from ..game.move import Move, slider_in_words
 from ..game.notation import Cell
 from ..game.position import Position, as_position
-from ..game.results import WORTH, MoveValue, Outcome, Solution, outcome_of
+from ..game.results import WORTH, MoveValue, Outcome, Result, Solution, outcome_of
 from ..game.text import counted
 from ..kernel.rules import forgetting
 from ..runtime import limits
 from ..runtime.clock import Clock
 from ..solver.api import Solver, as_solver
 
-_MOST_NAMED = 3
+_MOST_NAMED, _MANY_OVER_A_SLIDER = 3, 3
 _LEAST_SECONDS = 1e-3
 
 
 @dataclass(frozen=True)
-class Threat:
+class Threat(Result):
     """A slide, and the marbles that it would drop."""
 
     move: Move
@@ -29,7 +29,7 @@ class Threat:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Result):
     """What `move` does in `position`. Cells are (row, column)."""
 
     position: Position
@@ -45,49 +45,109 @@ class Explanation:
     """Its maker's marbles that the next player can now drop, and that no one slide dropped before."""
     punished_by: Move | None = None
     """If it is proved to throw value away, the reply that shows it."""
+    better: Move | None = None
+    """For a mistake: a move that keeps the value, or where nothing is proved, one that looks better."""
+    answer: Move | None = None
+    """After `better` and the same reply, its maker's best move."""
 
     def describe(self) -> str:
-        """A sentence or two, such as: Drops r3c1, and threatens r2c3 with c3+."""
+        """Up to three sentences, such as: Drops r3c1, and threatens r2c3 with c3+."""
         first = _sentence(self._what_it_does() or ["drops nothing, and makes no new threat"])
-        second = self._punishment() or self._what_it_allows()
-        return f"{first} {_sentence([second])}" if second else first
+        rest = self._punishment() or self._what_it_allows(), self._difference()
+        return " ".join([first, *(_sentence([each]) for each in rest if each)])
+
+    def _marbles(self, cells: Iterable[Cell], position: Position) -> str:
+        """The others' marbles, and then its maker's. With three or four seats, it says whose they are."""
+        owners, mover, parts = {cell: position.marbles[cell] for cell in cells}, self.position.turn, []
+        for player in sorted(set(owners.values()), key=lambda player: (player == mover, player)):
+            is_own = player == position.turn == mover
+            is_named = position.players > 2 or (player == position.turn != mover)
+            whose = "its own " if is_own else f"player {player}'s " * is_named
+            parts.append(whose + _cells(cell for cell in owners if owners[cell] == player))
+        return " and ".join(parts)
 
     def _what_it_does(self) -> list[str]:
         position, reached = self.position, self.position.play(self.move)
         if self.move.cell:
-            slides = slides_to_open(position, self.move.cell)
-            fate = "never opens" if slides is None else f"is {counted(slides, 'slide')} from opening"
-            return [f"takes a cell that {fate}"]
-        own = [cell for cell in self.drops if position.marbles[cell] == position.turn]
-        others = [cell for cell in self.drops if cell not in own]
-        dropped = [_cells(others)] * bool(others) + [f"its own {_cells(own)}"] * bool(own)
-        clauses = [f"drops {' and '.join(dropped)}"] * bool(self.drops)
+            return [f"takes a cell that {_fate(position, self.move.cell)}"]
+        clauses = [f"drops {self._marbles(self.drops, position)}"] * bool(self.drops)
         if reached.winner == position.turn:
             return [*clauses, "wins the game"]
+        if position.turn not in reached.alive:
+            return [f"loses at once: it {clauses[0]}, and player {position.turn} has no marble left"]
         if out := [f"player {player}" for player in position.alive if player not in reached.alive]:
             clauses.append(f"puts {_listed(out)} out")
         if self.saves:
             clauses.append(f"stops the threat to {_cells(self.saves)}")
         if self.threatens:
-            clauses.append(
-                "threatens "
-                + " or ".join(f"{_cells(each.cells)} with {each.move}" for each in self.threatens[:2])
+            threats = (
+                f"{self._marbles(each.cells, position)} with {each.move}" for each in self.threatens[:2]
             )
+            clauses.append("threatens " + " or ".join(threats))
         return clauses
 
     def _punishment(self) -> str:
         if self.punished_by is None:
             return ""
         reached = self.position.play(self.move)
-        lost = [
-            cell for cell, owner in reached.drops(self.punished_by).items() if owner == self.position.turn
-        ]
+        dropped = self._marbles(reached.drops(self.punished_by), reached)
         return (
             f"player {reached.turn} punishes it with {self.punished_by}"
-            + f", which drops {_cells(lost)}" * bool(lost)
+            + f", which drops {dropped}" * bool(dropped)
         )
 
+    def _difference(self) -> str:
+        """How `better` differs: by what becomes of the punishing reply, or else by the plain facts."""
+        if self.better is None or self.better == self.move:
+            return ""
+        return f"after {self.better}, " + (
+            self._fate_of_reply(self.better) or self._plain_difference(self.better)
+        )
+
+    def _fate_of_reply(self, better: Move) -> str:
+        reply, instead = self.punished_by, self.position.play(better)
+        if instead.is_over:
+            return "the game is won" if instead.winner == self.position.turn else "the game is over too"
+        if reply is None:
+            return ""
+        if reply not in instead.legal_moves():
+            why = "that cell is taken" if reply.cell else "that slider is locked"
+            return f"{reply} is not possible: {why}" if reply.cell or reply.slider in instead.locked else ""
+        lost, left = self.position.play(self.move).drops(reply), instead.drops(reply)
+        if lost != left:
+            return f"{reply} would drop {self._marbles(left, instead) or 'nothing'}"
+        return f"the same reply fails to {self.answer}" if self.answer else "the same reply is not enough"
+
+    def _plain_difference(self, better: Move) -> str:
+        position, other = self.position, facts_about(self.position, better)
+        if self.move.cell and better.cell:
+            if _fate(position, better.cell) != _fate(position, self.move.cell):
+                return f"the marble stands on a cell that {_fate(position, better.cell)}"
+            if (
+                _most_over_a_slider(position, better.cell)[0]
+                < _most_over_a_slider(position, self.move.cell)[0]
+            ):
+                return "its maker's marbles are spread over more sliders, as the leaflet advises"
+        if spared := [
+            cell for cell in self.drops if cell not in other.drops and position.marbles[cell] == position.turn
+        ]:
+            return f"{_cells(spared)} would stay up"
+        if missed := [
+            cell for cell in other.drops if cell not in self.drops and position.marbles[cell] != position.turn
+        ]:
+            return f"{self._marbles(missed, position)} would be down"
+        at_risk, at_risk_instead = (
+            _droppable(position.play(move), position.turn) for move in (self.move, better)
+        )
+        if at_risk - at_risk_instead:
+            return f"the next slide could not drop {_cells(sorted(at_risk - at_risk_instead))}"
+        return "no marble fares differently at once: the difference shows only later"
+
     def _what_it_allows(self) -> str:
+        if self.move.cell:
+            marbles, slider = _most_over_a_slider(self.position, self.move.cell)
+            tip = f"it puts {marbles} own marbles over {slider}: the leaflet warns against too many"
+            return tip if marbles >= _MANY_OVER_A_SLIDER else ""
         if self.forbids:
             return (
                 f"its lock forbids {self.forbids[0].move}, which would drop {_cells(self.forbids[0].cells)}"
@@ -115,6 +175,25 @@ def _cells(cells: Iterable[Cell]) -> str:
 def _sentence(clauses: Sequence[str]) -> str:
     text = ", and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
     return f"{text[0].upper()}{text[1:]}."
+
+
+def _fate(position: Position, cell: Cell) -> str:
+    slides = slides_to_open(position, cell)
+    return "never opens" if slides is None else f"is {counted(slides, 'slide')} from opening"
+
+
+def _most_over_a_slider(position: Position, cell: Cell) -> tuple[int, str]:
+    """With the mover's next marble on this cell: how many of theirs share its row or column, and which."""
+    own = [cell, *(each for each, owner in position.marbles.items() if owner == position.turn)]
+    return max(
+        (sum(each[axis] == cell[axis] for each in own), f"{line} {cell[axis]}")
+        for axis, line in enumerate(("row", "column"))
+    )
+
+
+def _droppable(position: Position, owner: int) -> set[Cell]:
+    """A player's marbles that the player to move could drop."""
+    return {cell for each in _drops_of(position, [owner]) for cell in each.cells}
 
 
 def slides_to_open(position: Position, cell: Cell) -> int | None:
@@ -171,7 +250,7 @@ def facts_about(position: Position, move: Move, punished_by: Move | None = None)
         for each in _drops_of(_on_turn(reached, reached.turn), [mover])
         if each.move.slider == move.slider
     ]
-    exposes = {cell for each in _drops_of(reached, [mover]) for cell in each.cells if cell not in before}
+    exposes = _droppable(reached, mover).difference(before)
     return Explanation(
         position,
         move,
@@ -184,16 +263,34 @@ def facts_about(position: Position, move: Move, punished_by: Move | None = None)
     )
 
 
+def _keeps_value(solution: Solution) -> bool:
+    """Whether its best move is proved to keep a value. In an open game, every move may lose."""
+    return any(value.move == solution.best and value.outcome != Outcome.LOSS for value in solution.moves)
+
+
+def _throws_away(before: Solution, after: Solution) -> bool:
+    """Whether the move between these two is proved to lose value that another move keeps."""
+    if Outcome.UNKNOWN in (before.outcome, after.outcome) or not _keeps_value(before):
+        return False
+    return WORTH[outcome_of(before.position.turn, after.winner, after.position.alive)] < WORTH[before.outcome]
+
+
 def punishment(before: Solution, after: Solution) -> Move | None:
-    """The best reply, if the move between these two is proved to throw value away needlessly."""
-    if Outcome.UNKNOWN in (before.outcome, after.outcome) or before.moves[0].outcome == Outcome.LOSS:
-        return None
-    mover = before.position.turn
-    has_fallen = WORTH[outcome_of(mover, after.winner, after.position.alive)] < WORTH[before.outcome]
-    # Where the reply's maker is lost or out of it, their best move punishes nothing.
-    return (
-        after.best if has_fallen and after.outcome != Outcome.LOSS and mover in after.position.alive else None
-    )
+    """The best reply to such a move. It punishes nothing if its maker is lost, or the mover is out."""
+    is_punished = after.outcome != Outcome.LOSS and before.position.turn in after.position.alive
+    return after.best if is_punished and _throws_away(before, after) else None
+
+
+def as_mistake(facts: Explanation, better: Move | None, solver: Solver, seconds: float) -> Explanation:
+    """Add the better move, and within `seconds` its answer to the reply that punishes this one."""
+    if better is None:
+        return facts
+    reply, instead, answer = facts.punished_by, facts.position.play(better), None
+    if reply in instead.legal_moves() and seconds > _LEAST_SECONDS:
+        reached = instead.play(reply)
+        found = solver.solve(reached, seconds=seconds) if reached.turn == facts.position.turn else None
+        answer = found.best if found and found.outcome != Outcome.UNKNOWN else None
+    return replace(facts, better=better, answer=answer)
 
 
 def explain_values(
@@ -204,13 +301,11 @@ def explain_values(
     values: dict[Move, MoveValue] = {value.move: value for value in solution.moves}
     for move in moves:
         reply, value = None, values.get(move)
-        if (
-            value
-            and WORTH[value.outcome] < WORTH.get(solution.outcome, -1)
-            and clock.remaining > _LEAST_SECONDS
-        ):
+        is_mistake = value is not None and WORTH[value.outcome] < WORTH.get(solution.outcome, -1)
+        if is_mistake and clock.remaining > _LEAST_SECONDS:
             reply = punishment(solution, solver.solve(position.play(move), seconds=clock.remaining))
-        explained.append(facts_about(position, move, reply))
+        facts = facts_about(position, move, reply)
+        explained.append(as_mistake(facts, solution.best if reply else None, solver, clock.remaining))
     return explained
 
 
@@ -226,4 +321,5 @@ def explain(
     reached, clock = position.play(move), Clock(limits.check_seconds(seconds, limits.MOVE_SECONDS))
     before = solver.solve(position, seconds=0.7 * clock.limit)
     after = solver.solve(reached, seconds=max(_LEAST_SECONDS, min(clock.limit, clock.remaining)))
-    return facts_about(position, move_on(position.board, move)[0], punishment(before, after))
+    facts = facts_about(position, move_on(position.board, move)[0], punishment(before, after))
+    return as_mistake(facts, before.best if _throws_away(before, after) else None, solver, clock.remaining)

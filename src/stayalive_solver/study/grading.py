@@ -14,7 +14,7 @@ from ..game.arrays import as_array, refuse_rows
 from ..game.batch import Batch, like_of, states_of
 from ..game.move import Move
 from ..game.position import Position
-from ..game.results import Outcome
+from ..game.results import Outcome, Result
 from ..game.text import counted
 from ..kernel.jit import Array
 from ..runtime import limits
@@ -32,7 +32,7 @@ _OUTCOMES = {1: Outcome.WIN, 0: Outcome.DRAW, -1: Outcome.LOSS}
 
 
 @dataclass(frozen=True)
-class Slip:
+class Slip(Result):
     """A move that threw value away.
 
     `before` and `after` are the mover's outcomes, and `plies` is that of `best`.
@@ -47,7 +47,7 @@ class Slip:
 
 
 @dataclass(frozen=True)
-class Grade:
+class Grade(Result):
     """A position is `critical` if one move keeps its value and another does not.
 
     Of the `won` positions, those that were not `converted` were thrown away, or else `circled`.
@@ -212,7 +212,7 @@ def grade(
     batched: bool = False,
     ply_cap: int = limits.PLY_CAP,
     seconds: float | None = None,
-    memory: float | None = None,
+    memory: limits.Size | None = None,
     threads: int | None = None,
     progress: Reporter | None = None,
     stop: threading.Event | None = None,

@@ -3,20 +3,22 @@
 import io
 import math
 import threading
+import zipfile
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import cast
+from dataclasses import dataclass, replace
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import LimitError, OutOfMemory
+from ..errors import LimitError, NotationError, OutOfMemory
 from ..game.batch import Batch, like_of, states_of
 from ..game.crossing import solution_of, unknown
-from ..game.files import FilePath, write_bytes
+from ..game.files import FilePath, file_name, open_input, write_bytes
 from ..game.position import Position
-from ..game.results import SCORES, MoveValue, Outcome, Solution
+from ..game.results import SCORES, MoveValue, Outcome, Solution, outcome_of
 from ..kernel.jit import Array
 from ..kernel.layout import SLIDERS
 from ..kernel.rules import State
@@ -34,6 +36,8 @@ NO_ACTION = -1
 _BYTES_A_LABEL, _BYTES_A_ROW = 5, 64
 _ROWS_A_BUILD = 2_000
 """Looking at this many rows for ready tables takes a few percent of the time to build one position's."""
+_MOST_FOR_TABLES = 7
+"""Without plies, a search for each position with more marbles costs less than all of its tables."""
 _OCCUPIED, _HAND, _ALIVE = map(State._fields.index, ("occupied", "hand", "alive"))
 
 
@@ -61,15 +65,68 @@ class Labels:
     """The limit that left something unproved."""
     seconds: float = 0.0
 
+    def __len__(self) -> int:
+        return len(self.batch)
+
+    def _arrays(self) -> dict[str, Array]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+
+    def to_dict(self) -> dict[str, list[Any]]:
+        """A list for each column, with an item for each position, in the words that `solve --json` uses."""
+        positions, board = list(self.batch), self.batch.board
+        winners = [winner or None for winner in self.winner.tolist()]
+        return {
+            "position": [str(position) for position in positions],
+            "turn": self.batch.turn.tolist(),
+            "proved": self.proved.tolist(),
+            "outcome": [
+                str(outcome_of(position.turn, winner, position.alive) if is_proved else Outcome.UNKNOWN)
+                for position, winner, is_proved in zip(positions, winners, self.proved, strict=True)
+            ],
+            "winner": winners,
+            "plies": [None if plies == NO_PLIES else plies for plies in self.plies.tolist()],
+            "best": [
+                None if action == NO_ACTION else str(board.move(action)) for action in self.best.tolist()
+            ],
+        }
+
     def save(self, path: FilePath) -> None:
         """Write the arrays to a `.npz` file, with `legal`, and with the `positions` as text."""
-        arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-        arrays |= {
-            "legal": self.batch.legal,
-            "positions": np.array([str(position) for position in self.batch], str),
-        }
-        np.savez_compressed(file := io.BytesIO(), **arrays)  # type: ignore[arg-type]
+        texts = {"positions": [str(position) for position in self.batch]}
+        texts |= {"reason": [self.reason]} if self.reason else {}
+        texts |= {} if len(self) else {"like": [str(like_of(self.batch))]}
+        arrays = self._arrays() | {name: np.array(items, str) for name, items in texts.items()}
+        np.savez_compressed(file := io.BytesIO(), legal=self.batch.legal, **arrays)  # type: ignore[arg-type]
         write_bytes(path, file.getvalue())
+
+    @classmethod
+    def load(cls, path: FilePath) -> "Labels":
+        """Read a file that `save` wrote."""
+        with open_input(path) as stream:
+            try:
+                return cls._from_arrays(dict(np.load(stream)))
+            except (OSError, EOFError, LookupError, TypeError, ValueError, zipfile.BadZipFile, zlib.error):
+                raise NotationError(
+                    f"{file_name(path, NotationError)} is not a file of labels, or it is damaged"
+                ) from None
+
+    @classmethod
+    def _from_arrays(cls, arrays: dict[str, Array]) -> "Labels":
+        texts = arrays["positions"].tolist()
+        batch = Batch.of(texts) if texts else Batch.of(arrays.get("like", [Position.new(seed=0)]))[:0]
+        blank = cls(
+            batch,
+            *_blank(len(batch)),
+            *_blank((len(batch), batch.board.actions)),
+            np.zeros(len(batch), np.int16),
+        )
+        stored: dict[str, Any] = {
+            name: arrays[name].astype(like.dtype).reshape(like.shape)
+            for name, like in blank._arrays().items()
+        }
+        for array in stored.values():
+            array.flags.writeable = False
+        return replace(blank, **stored, reason=str(arrays["reason"][0]) if "reason" in arrays else None)
 
 
 def _blank(shape: int | tuple[int, int]) -> Columns:
@@ -86,9 +143,11 @@ def _bit_counts(words: Array) -> Array:
 class _Job:
     """The labelling of one batch."""
 
-    def __init__(self, batch: Batch, caches: Caches, control: Control, seconds_each: float) -> None:
+    def __init__(
+        self, batch: Batch, caches: Caches, control: Control, seconds_each: float, plies: bool
+    ) -> None:
         self._batch, self._states, self._caches = batch, states_of(batch), caches
-        self._control, self._seconds_each = control, seconds_each
+        self._control, self._seconds_each, self._plies = control, seconds_each, plies
         self.own, self.actions = _blank(len(batch)), _blank((len(batch), batch.board.actions))
         self.best, self.reason = np.full(len(batch), NO_ACTION, np.int16), cast(str | None, None)
 
@@ -98,12 +157,17 @@ class _Job:
         self.own.outcome[over] = np.where(winners == self._batch.turn, 1, -1)[over]
         self.own.winner[over], self.own.plies[over], self.own.proved[over] = winners[over], 0, True
         duels = np.flatnonzero((states[:, _HAND] == 0) & (_bit_counts(states[:, _ALIVE]) == 2))
+        marbles = _bit_counts(states[duels, _OCCUPIED])
+        if not self._plies:
+            duels, marbles = duels[marbles <= _MOST_FOR_TABLES], marbles[marbles <= _MOST_FOR_TABLES]
         try:
             # The largest first, since their tables hold those of the positions that follow them.
-            self._by_tables(duels[np.argsort(-_bit_counts(states[duels, _OCCUPIED]), kind="stable")])
+            self._by_tables(duels[np.argsort(-marbles, kind="stable")])
             self._one_by_one()
         except LimitError as error:
             self.reason = str(error)
+        if not self._plies:
+            self.own.plies[~over] = self.actions.plies[:] = NO_PLIES
 
     def _count(self) -> None:
         self._control.meter.count("positions", int(np.count_nonzero(self.own.proved)), len(self._batch))
@@ -160,7 +224,9 @@ class _Job:
         )
 
         def work() -> Solution:
-            return solution_of(position, solve_exactly(position, caches, control, all_moves=True))
+            return solution_of(
+                position, solve_exactly(position, caches, control, all_moves=True, plies=self._plies)
+            )
 
         try:
             return control.run(lambda: caches.memory.alone_if_short(work, control))
@@ -185,14 +251,16 @@ def _put(columns: Columns, where: list[int] | tuple[list[int], int], value: Solu
 class Labeller:
     """Keeps its tables from one batch to the next, for one board, rule set and number of players."""
 
-    def __init__(self, like: Position, memory: float | None, seconds_each: float | None) -> None:
-        self._caches = Caches(like, limits.usable_memory(memory))
+    def __init__(
+        self, like: Position, memory: limits.Size | None, seconds_each: float | None, plies: bool = True
+    ) -> None:
+        self._caches, self._plies = Caches(like, limits.usable_memory(memory)), plies
         self._seconds_each = limits.check_seconds(seconds_each, limits.SOLVE_SECONDS)
 
     def label(self, batch: Batch, control: Control) -> Labels:
         memory, size = self._caches.memory, len(batch) * (_BYTES_A_ROW + _BYTES_A_LABEL * batch.board.actions)
         limits.check_room(size, f"the labels of {len(batch):,} positions", memory.limit)
-        lease, job = memory.lease(size), _Job(batch, self._caches, control, self._seconds_each)
+        lease, job = memory.lease(size), _Job(batch, self._caches, control, self._seconds_each, self._plies)
         control.run(job.run)
         del lease
         for array in (*job.own, *job.actions, job.best):
@@ -205,7 +273,8 @@ def solve_batch(
     *,
     seconds: float | None = None,
     seconds_each: float | None = None,
-    memory: float | None = None,
+    plies: bool = True,
+    memory: limits.Size | None = None,
     threads: int | None = None,
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
@@ -213,10 +282,11 @@ def solve_batch(
     """The exact value of each position and each action. At a limit or a stop, it returns what it has.
 
     `seconds` is for the whole batch, and by default there is no limit. `seconds_each`, 60 by default, is for
-    each position that has marbles in hand or more than two players in.
+    each position that has marbles in hand or more than two players in. `plies=False` gives up the distances,
+    so that a large position needs only a few of its tables.
     """
     control = Control(
         limits.check_seconds(seconds, math.inf), stop, progress, threads=limits.check_threads(threads)
     )
     batch = Batch.of(batch)
-    return Labeller(like_of(batch), memory, seconds_each).label(batch, control)
+    return Labeller(like_of(batch), memory, seconds_each, bool(plies)).label(batch, control)

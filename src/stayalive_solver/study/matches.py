@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 
 from ..errors import StayAliveError, quoted
 from ..game.batch import Batch
-from ..game.board import Board, as_board
-from ..game.files import FilePath, make_folder, write_text
+from ..game.board import Board, BoardLike, as_board
+from ..game.files import FilePath, make_folder
 from ..game.move import Move
 from ..game.notation import check_rules
 from ..game.position import Position, as_position
 from ..game.record import Game
+from ..game.results import Result
 from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.progress import Reporter
@@ -26,14 +27,14 @@ from ..solver.api import Solver, move_alone
 from ..solver.engines import check_engine
 from .intervals import wilson
 from .players import Player, ask, name_of
-from .standoffs import ENDINGS, ending_of
+from .standoffs import ENDINGS, WON, ending_of
 
 Budget = tuple[float | None, int | None]
 _GAMES = 20
 
 
 @dataclass(frozen=True)
-class Score:
+class Score(Result):
     """A win is a point. A game that reaches the ply cap is shared by those still in."""
 
     engine: str
@@ -41,6 +42,8 @@ class Score:
     wins: int
     shared: int
     points: float
+    distinct: int | None = field(default=None, compare=False)
+    """How many of the games differ. A game that is played again the same way is no new evidence."""
 
     @property
     def share(self) -> float:
@@ -48,12 +51,13 @@ class Score:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The share's 95% interval."""
-        return wilson(self.points, self.games)
+        """The share's 95% interval, over the distinct games."""
+        trials = self.games if self.distinct is None else self.distinct
+        return wilson(self.share * trials, trials)
 
 
 @dataclass(frozen=True)
-class Match:
+class Match(Result):
     """`scores` follow the engines' order. `seatings` give each game's engines, by their place in it."""
 
     board: Board
@@ -71,6 +75,11 @@ class Match:
         return {ending: self.endings.count(ending) for ending in ENDINGS}
 
     @property
+    def distinct(self) -> int:
+        """How many of the games differ."""
+        return len(set(self.games))
+
+    @property
     def by_seat(self) -> tuple[Score, ...]:
         """The same games, scored for each seat."""
         seats = range(1, len(self.scores) + 1)
@@ -82,6 +91,10 @@ class _Fixture(NamedTuple):
     start: Position
     seating: tuple[int, ...]
     seed: int
+
+    @property
+    def start_number(self) -> int:
+        return (self.number - 1) // len(self.seating)
 
 
 class _Referee:
@@ -110,7 +123,10 @@ class _Referee:
             moves.append(move)
         game = Game(fixture.start, moves)
         ending = ending_of(game, solvers[0], stop)
-        return None if stop and stop.is_set() else (game, ending)
+        tags = {"Ending": None if ending == WON else ending}
+        for seat, entrant in enumerate(fixture.seating, 1):
+            tags |= {f"Name{seat}": self.names[entrant], f"Seat{seat}": name_of(self._players[entrant])}
+        return None if stop and stop.is_set() else (game.with_tags(tags), ending)
 
 
 def _fixtures(starts: Iterator[Position], generator: random.Random) -> Iterator[_Fixture]:
@@ -121,9 +137,7 @@ def _fixtures(starts: Iterator[Position], generator: random.Random) -> Iterator[
             yield _Fixture(number * seats + shift + 1, start, seating, generator.getrandbits(31))
 
 
-def _given_starts(
-    starts: Iterable[Position | str], board: Board | str | None, rules: str, seats: int
-) -> Batch:
+def _given_starts(starts: Iterable[Position | str], board: BoardLike | None, rules: str, seats: int) -> Batch:
     """Text is read on the match's board and rules, if those were named."""
     named = None if rules == "standard" else check_rules(rules)
     parse, given = partial(Position.parse, board=board, rules=named), []
@@ -174,13 +188,13 @@ def _score(name: str, played: Sequence[tuple[int, Game]]) -> Score:
         scoring = (game.end.winner,) if game.end.is_over else game.end.alive
         sharers[len(scoring)] += player in scoring
     points = sum(games / among for among, games in sorted(sharers.items()))
-    return Score(name, len(played), sharers[1], sharers.total() - sharers[1], points)
+    return Score(name, len(played), sharers[1], sharers.total() - sharers[1], points, len(set(played)))
 
 
 def match(
     engines: Sequence[Player],
     *,
-    board: Board | str | None = None,
+    board: BoardLike | None = None,
     marbles: int | None = None,
     rules: str = "standard",
     games: int = _GAMES,
@@ -191,7 +205,7 @@ def match(
     placed: bool = False,
     ply_cap: int = limits.PLY_CAP,
     workers: int | None = None,
-    memory: float | None = None,
+    memory: limits.Size | None = None,
     records: FilePath | None = None,
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
@@ -240,7 +254,10 @@ def match(
                 played.append((fixture, game, ending))
                 control.meter.count("games", len(played), count * len(engines))
                 if folder:
-                    _save(folder, fixture, game, referee.names)
+                    _save(folder, fixture, game)
+    # After a stop, a start that was not played from every seat would favour whoever had the better seat.
+    games_of = Counter(fixture.start_number for fixture, *_ in played)
+    played = [item for item in played if games_of[item[0].start_number] == len(engines)]
     played.sort(key=lambda item: item[0].number)
     scores = tuple(
         _score(name, [(fixture.seating.index(entrant) + 1, game) for fixture, game, _ in played])
@@ -251,13 +268,10 @@ def match(
     return Match(first.board, first.rules, scores, finished, seatings, control.clock.elapsed, endings)
 
 
-def _save(folder: Path, fixture: _Fixture, game: Game, names: Sequence[str]) -> None:
+def _save(folder: Path, fixture: _Fixture, game: Game) -> None:
     """Records of an earlier match in the same folder are kept."""
-    heading = "".join(
-        f"# player {seat}: {names[entrant]}\n" for seat, entrant in enumerate(fixture.seating, 1)
-    )
     path, copy = folder / f"game-{fixture.number:04}.txt", 1
     while path.exists():
         copy += 1
         path = folder / f"game-{fixture.number:04}-{copy}.txt"
-    write_text(path, heading + str(game))
+    game.save(path)

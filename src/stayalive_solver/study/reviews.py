@@ -11,23 +11,26 @@ from ..game.files import FilePath
 from ..game.move import Move
 from ..game.position import Position
 from ..game.record import Game
-from ..game.results import WORTH, Chances, MoveValue, Outcome, describe_chances, outcome_of, percent
+from ..game.results import WORTH, Chances, MoveValue, Outcome, Result, describe_chances, outcome_of, percent
 from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.progress import Reporter
 from ..solver.api import Solver, as_solver
 from .analysis import Analysis, analyse
-from .explanations import Explanation, facts_about, punishment
+from .explanations import Explanation, as_mistake, facts_about, punishment
 
 LARGE_FALL, SMALL_FALL = 0.25, 0.10
 """A mover's chance that falls by the first is a mistake. By the second, it is if half of it is gone."""
+
+_ANSWER_SHARE = 0.2
+"""Of a move's time, for the better move's answer to the reply. The solver mostly has that already."""
 
 IDLE_MOVES = 3
 """After so many moves running that bring a win no nearer, the winner is going round in circles."""
 
 
 @dataclass(frozen=True)
-class Value:
+class Value(Result):
     """For the player who makes the move. With an UNKNOWN outcome, `score` is an estimate from -1 to 1."""
 
     outcome: Outcome
@@ -50,7 +53,7 @@ class Value:
 
 
 @dataclass(frozen=True)
-class ReviewedMove:
+class ReviewedMove(Result):
     """`better` is given for a mistake, and for a slower win or a quicker loss than was there."""
 
     number: int
@@ -63,13 +66,22 @@ class ReviewedMove:
     circling_since: int | None = None
     """For a winner who goes round in circles: the number of their last move that brought the win nearer."""
     explanation: Explanation | None = field(default=None, compare=False, repr=False)
+    is_still_circling: bool = field(default=False, compare=False, repr=False)
+    """Whether an earlier move has the comment on these circles."""
 
     @property
     def proved(self) -> bool:
         return self.before.proved and self.after.proved
 
+    @property
+    def mark(self) -> str:
+        """As a record has it: "?" for a mistake, and "?!" where a winner begins to go round in circles."""
+        return "?" if self.is_mistake else "?!" if self.circling_since and not self.is_still_circling else ""
+
     def describe(self) -> str:
         """The verdict in words, or "" for a move that needs none."""
+        if self.is_still_circling:
+            return ""
         if self.circling_since is not None:
             progress = f", and {self.better} makes progress" if self.better else ""
             return f"goes round in circles: the win is no nearer than at move {self.circling_since}{progress}"
@@ -92,7 +104,7 @@ class ReviewedMove:
 
 
 @dataclass(frozen=True)
-class Review:
+class Review(Result):
     game: Game
     moves: tuple[ReviewedMove, ...]
     seconds: float = field(default=0.0, compare=False)
@@ -187,10 +199,16 @@ def _judge(number: int, move: Move, here: Analysis, there: Analysis) -> Reviewed
     )
 
 
+def _with_contrast(item: ReviewedMove, solver: Solver, seconds: float) -> ReviewedMove:
+    if not (item.is_mistake and item.explanation):
+        return item
+    return replace(item, explanation=as_mistake(item.explanation, item.better, solver, seconds))
+
+
 def _with_circling(moves: Iterable[ReviewedMove], game: Game) -> Iterator[ReviewedMove]:
     """Nearer means fewer plies than ever before, or where there are no plies, a new position."""
     nearest: dict[int, tuple[float, int]] = {}  # by player: the plies, and the move's number
-    idle, met = Counter[int](), set[Position]()
+    idle, met, told = Counter[int](), set[Position](), set[int]()
     for item, reached in zip(moves, game.positions[1:], strict=True):
         player, plies = item.player, item.after.plies
         if item.after.outcome != Outcome.WIN:
@@ -201,7 +219,10 @@ def _with_circling(moves: Iterable[ReviewedMove], game: Game) -> Iterator[Review
             idle[player] += 1
         met.add(reached)
         is_circling = player in nearest and idle[player] >= IDLE_MOVES
-        yield replace(item, circling_since=nearest[player][1]) if is_circling else item
+        since, is_told = nearest[player][1] if is_circling else None, player in told
+        if is_circling:
+            told.add(player)
+        yield replace(item, circling_since=since, is_still_circling=is_circling and is_told)
 
 
 def review(
@@ -235,6 +256,7 @@ def review(
         control.check()
     steps = enumerate(zip(game.moves, game.positions, game.positions[1:], strict=False), 1)
     moves = tuple(
-        _judge(number, move, analyses[here], analyses[there]) for number, (move, here, there) in steps
+        _with_contrast(_judge(number, move, analyses[here], analyses[there]), solver, _ANSWER_SHARE * seconds)
+        for number, (move, here, there) in steps
     )
     return Review(game, tuple(_with_circling(moves, game)), control.clock.elapsed)

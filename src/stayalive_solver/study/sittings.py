@@ -7,18 +7,17 @@ from ..errors import IllegalMoveError, StayAliveError, quoted
 from ..game.files import FilePath
 from ..game.move import Move
 from ..game.position import Position
-from ..game.record import Game
+from ..game.record import HUMAN, Game
 from ..game.results import BestMove, MoveEstimate, MoveValue, Outcome
 from ..game.text import printable
 from ..runtime import limits
 from ..solver.api import Solver
-from ..solver.engines import check_engine
+from ..solver.engines import ENGINES, check_engine
 from .analysis import analyse
 from .explanations import Explanation, explain_values
 from .players import Player, ask, name_of
-from .standoffs import is_standoff
+from .standoffs import ending_of, is_standoff
 
-HUMAN = "human"
 _HINTS, _LONGEST_NAME = 3, 40
 
 
@@ -29,15 +28,27 @@ def _checked_names(names: Sequence[str | None] | None, players: int) -> tuple[st
     for name in given:
         if name is not None and (not isinstance(name, str) or len(name) > _LONGEST_NAME):
             raise StayAliveError(f"a name is text of at most {_LONGEST_NAME} characters, not {quoted(name)}")
-    return tuple(
-        printable((name or "").strip()) or None for name in (*given, *[None] * (players - len(given)))
-    )
+    return _printable((*given, *[None] * (players - len(given))))
+
+
+def _printable(names: Sequence[str | None]) -> tuple[str | None, ...]:
+    return tuple(printable((name or "").strip()) or None for name in names)
+
+
+def seats_of(game: Game) -> list[str]:
+    """Those of its record. Where that has none, a person plays first, against `auto`."""
+    for seat in game.seats:
+        if seat and seat.strip().lower() not in (HUMAN, *ENGINES):
+            raise StayAliveError(
+                f"the record seats {quoted(seat)}, which is no engine of ours: give the seats"
+            )
+    return [seat or ("auto" if place else HUMAN) for place, seat in enumerate(game.seats)]
 
 
 class Sitting:
     """Each of `seats` is "human", an engine's name, or a function from a position to a move.
 
-    `game` holds the moves so far.
+    `game` holds the moves so far, with the seats and the names as its tags. By default the names are its own.
     """
 
     def __init__(
@@ -61,11 +72,22 @@ class Sitting:
                 f"the game has {players} players, so it needs {players} seats, not {quoted(seats)}"
             )
         self.seats = tuple(seat if callable(seat) else check_engine(seat, also=HUMAN) for seat in seats)
-        self.names = _checked_names(names, players)
+        self.names = _checked_names(names, players) if names is not None else _printable(self.game.names)
+        self.game = self.game.with_tags(self._tags(are_names_new=names is not None))
         self._seconds, self._nodes = limits.check_budget(seconds, nodes, limits.MOVE_SECONDS)
         self.ply_cap = limits.whole_number("the ply cap", ply_cap)
         self._generator, self._solver = random.Random(limits.check_seed(seed)), Solver(book=store)
         self._resumed_at = len(self.game.moves)
+
+    def _tags(self, are_names_new: bool) -> dict[str, str | None]:
+        tags: dict[str, str | None] = {}
+        for player, (seat, before, name) in enumerate(
+            zip(self.seats, self.game.seats, self.names, strict=True), 1
+        ):
+            tags |= {f"Name{player}": name} if are_names_new else {}
+            if name_of(seat) != before:
+                tags |= {f"Seat{player}": name_of(seat), f"Strength{player}": None}
+        return tags
 
     @property
     def position(self) -> Position:
@@ -96,6 +118,11 @@ class Sitting:
     def play(self, move: Move | str | int) -> None:
         self.game = self.game.play(move)
 
+    def end(self) -> None:
+        """Note in the record how an unfinished game stands: a stand-off, an unconverted win, or undecided."""
+        if not self.position.is_over:
+            self.game = self.game.with_tags({"Ending": ending_of(self.game, self._solver)})
+
     def suggest(self) -> BestMove:
         """The move of the seat's engine, or for a person a hint. It is not played."""
         seat = self.seats[self.position.turn - 1]
@@ -117,11 +144,17 @@ class Sitting:
         explained = explain_values(found.solution, [value.move for value in values], self._solver, seconds)
         return list(zip(values, explained, strict=True))
 
+    def _moves_of_people(self) -> list[int]:
+        return [
+            ply for ply, before in enumerate(self.game.positions[:-1]) if self.seats[before.turn - 1] == HUMAN
+        ]
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._moves_of_people())
+
     def undo(self) -> None:
         """Take back the last move that a person made, and the engines' moves since."""
-        game = self.game
-        for ply in reversed(range(len(game.moves))):
-            if self.seats[game.positions[ply].turn - 1] == HUMAN:
-                self.game = Game(game.start, game.moves[:ply])
-                return
-        raise IllegalMoveError("there is no move of yours to take back")
+        if not self.can_undo:
+            raise IllegalMoveError("there is no move of yours to take back")
+        self.game = self.game.take_back(len(self.game.moves) - self._moves_of_people()[-1])

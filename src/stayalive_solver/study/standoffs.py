@@ -22,5 +22,6 @@ def ending_of(game: Game, solver: Solver, stop: threading.Event | None = None) -
 
 def is_standoff(game: Game, solver: Solver, stop: threading.Event | None = None) -> bool:
     plies = QUIET_ROUNDS * len(game.end.alive)
-    is_quiet = len(game.moves) >= plies and game.positions[-1 - plies].marbles == game.end.marbles
+    earlier = game.positions[max(0, len(game.moves) - plies)]
+    is_quiet = len(game.moves) >= plies and not earlier.is_placing and earlier.marbles == game.end.marbles
     return is_quiet and ending_of(game, solver, stop) == STANDOFF

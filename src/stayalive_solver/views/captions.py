@@ -1,10 +1,20 @@
 """The words that go with a picture."""
 
 from ..game.board import BUILT_IN, Board, label_of
+from ..game.move import Move
 from ..game.position import Position
 from ..game.results import MoveEstimate, MoveValue, Outcome, describe_chances
 
 NO_LOCK = "No last moves were given, so no slider is taken to be locked."
+ONLY_OWN_LAST = "Only the player to move has a last move, so nothing is locked by an opponent's slide."
+
+
+def lock_note(position: Position, are_last_moves_given: bool) -> str | None:
+    """Advice on a position that was copied in mid-game is wrong if a slider is in fact locked."""
+    slid = [player for player, entry in enumerate(position.last, 1) if entry]
+    if position.is_placing or position.is_over:
+        return None
+    return ONLY_OWN_LAST if slid == [position.turn] else None if slid or are_last_moves_given else NO_LOCK
 
 
 def heading(board: Board, rules: str) -> str:
@@ -26,6 +36,13 @@ def status(position: Position) -> str:
     out = [f"player {player}" for player in range(1, position.players + 1) if player not in position.alive]
     fallen = f" ({' and '.join(out)} {'is' if len(out) == 1 else 'are'} out)" if out else ""
     return f"player {position.turn} to slide{fallen}"
+
+
+def events(position: Position, move: Move) -> list[str]:
+    """What anyone at the table would see: the marbles that a move drops, and the players that it puts out."""
+    dropped = [f"{Move(cell=cell)} (player {owner})" for cell, owner in position.drops(move).items()]
+    out = [f"player {player} is out" for player in position.alive if player not in position.play(move).alive]
+    return [f"drops {', '.join(dropped)}", *out] if dropped else []
 
 
 def value_in_words(value: MoveValue | MoveEstimate) -> str:

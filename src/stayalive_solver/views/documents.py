@@ -1,17 +1,20 @@
 """Results as JSON objects. Their keys are public: add to them, and never take one away."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from ..game.move import Move
 from ..game.position import Position
-from ..game.results import BestMove, MoveEstimate, MoveValue, Solution
-from ..study.explanations import facts_about
+from ..game.results import BestMove, MoveEstimate, MoveValue, Result, Solution
+from ..study.explanations import Explanation, facts_about
 
 if TYPE_CHECKING:
     from ..proof.verification import Verification
+    from ..study.analysis import Analysis
     from ..study.census_results import Census
+    from ..study.grading import Grade
     from ..study.matches import Match, Score
     from ..study.reviews import Review, ReviewedMove
 
@@ -39,7 +42,7 @@ def _of_move(item: MoveValue | MoveEstimate) -> Document:
     return {key: value for key, value in vars(item).items() if value != ()} | {"move": str(item.move)}
 
 
-def position_document(position: Position) -> Document:
+def _of_position(position: Position) -> Document:
     return _about(position) | {
         "players": position.players,
         "alive": position.alive,
@@ -53,7 +56,7 @@ def position_document(position: Position) -> Document:
     }
 
 
-def solution_document(solution: Solution) -> Document:
+def _of_solution(solution: Solution) -> Document:
     return _about(solution.position) | {
         "outcome": solution.outcome,
         "winner": solution.winner,
@@ -67,7 +70,7 @@ def solution_document(solution: Solution) -> Document:
     }
 
 
-def best_move_document(found: BestMove) -> Document:
+def _of_best_move(found: BestMove) -> Document:
     return _about(found.position) | {
         "engine": found.engine,
         "method": found.method,
@@ -85,11 +88,12 @@ def best_move_document(found: BestMove) -> Document:
     }
 
 
-def match_document(match: "Match") -> Document:
+def _of_match(match: "Match") -> Document:
     return {
         "board": match.board.name,
         "rules": match.rules,
         "games": len(match.games),
+        "distinct": match.distinct,
         "capped": sum(not game.end.is_over for game in match.games),
         "seconds": round(match.seconds, 4),
         "endings": match.counts,
@@ -111,6 +115,7 @@ def _of_reviewed(item: "ReviewedMove") -> Document:
         "after": asdict(item.after),
         "proved": item.proved,
         "mistake": item.is_mistake,
+        "mark": item.mark,
         "circling_since": item.circling_since,
         "better": _text(item.better),
         "comment": item.describe(),
@@ -118,10 +123,11 @@ def _of_reviewed(item: "ReviewedMove") -> Document:
     }
 
 
-def review_document(review: "Review") -> Document:
+def _of_review(review: "Review") -> Document:
     deciding = review.deciding
     return _about(review.game.start) | {
         "winner": review.game.end.winner,
+        "ending": review.game.ending,
         "deciding": deciding and deciding.number,
         "summary": review.describe(),
         "unsettled": [item.number for item in review.unsettled],
@@ -130,7 +136,7 @@ def review_document(review: "Review") -> Document:
     }
 
 
-def census_document(census: "Census") -> Document:
+def _of_census(census: "Census") -> Document:
     return {
         "board": census.board.name,
         "rules": census.rules,
@@ -147,5 +153,63 @@ def census_document(census: "Census") -> Document:
     }
 
 
-def verification_document(result: "Verification") -> Document:
+def _of_verification(result: "Verification") -> Document:
     return {"status": result.status} | asdict(result) | {"seconds": round(result.seconds, 4)}
+
+
+def _of_analysis(found: "Analysis") -> Document:
+    return _of_solution(found.solution) | {
+        "verdict": found.describe(),
+        "score": found.score,
+        "chances": found.chances,
+        "from_book": found.from_book,
+        "estimates": found.estimates,
+    }
+
+
+def _of_explanation(explanation: Explanation) -> Document:
+    return _about(explanation.position) | vars(explanation) | {"explanation": explanation.describe()}
+
+
+def _of_grade(grade: "Grade") -> Document:
+    rates = ("error_rate", "error_interval", "conversion_rate", "conversion_interval")
+    return vars(grade) | {name: getattr(grade, name) for name in rates}
+
+
+# These go by the names of their classes, so that a solve does not have to import them all.
+_DOCUMENTS: dict[str, Callable[[Any], Document]] = {
+    "Analysis": _of_analysis,
+    "BestMove": _of_best_move,
+    "Census": _of_census,
+    "Explanation": _of_explanation,
+    "Grade": _of_grade,
+    "Match": _of_match,
+    "MoveEstimate": _of_move,
+    "MoveValue": _of_move,
+    "Position": _of_position,
+    "Review": _of_review,
+    "ReviewedMove": _of_reviewed,
+    "Score": _of_score,
+    "Solution": _of_solution,
+    "Verification": _of_verification,
+}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, str | Move | Position):
+        return str(value)
+    if isinstance(value, Result):
+        return document_of(value)
+    return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def document_of(result: Result | Position) -> Document:
+    """A result that has no document of its own is given field by field."""
+    describe = next(
+        (_DOCUMENTS[kind.__name__] for kind in type(result).__mro__ if kind.__name__ in _DOCUMENTS), vars
+    )
+    return _plain(describe(result))

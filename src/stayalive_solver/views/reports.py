@@ -135,7 +135,7 @@ def best_move_text(found: BestMove) -> str:
         rows = [
             (each.move, f"{each.visits:,}", *map(percent, each.chances))
             for each in found.moves
-            if each.visits
+            if each.visits or each.move == found.move
         ]
         header = ("move", "visits", *(f"player {player}" for player in players))
         lines += ["", *_table([header, *rows], right=range(1, len(header)))]
@@ -161,6 +161,8 @@ def match_text(match: "Match") -> str:
         heading(match.board, match.rules),
         f"{counted(len(match.games), 'game')} in {match.seconds:.1f} s: {endings}",
     ]
+    if match.distinct < len(match.games):
+        lines.append(f"only {counted(match.distinct, 'distinct game')}: the intervals count no repeat")
     capped = len(match.games) - counts["won"]
     lines.append(
         f"{capped:,} reached the ply cap, where those still in share the point; {fair}" if capped else fair
@@ -173,7 +175,7 @@ def match_text(match: "Match") -> str:
 def review_text(review: "Review") -> str:
     rows: list[Sequence[object]] = [("", "player", "move", "before", "after", "")]
     for item in review.moves:
-        move = f"{item.move}{'?' * item.is_mistake}{'?!' * bool(item.circling_since)}"
+        move = f"{item.move}{item.mark}"
         rows.append(
             (
                 f"{item.number}.",
@@ -197,6 +199,7 @@ def review_text(review: "Review") -> str:
         numbers = ", ".join(str(item.number) for item in review.unsettled)
         lines.append(textwrap.fill(f"Not settled in the time, so raise --seconds for: {numbers}.", _WIDTH))
     ending = f"player {review.game.end.winner} won" if review.game.end.is_over else "the game is not over"
+    ending = f"the game was ended ({printable(review.game.ending)})" if review.game.ending else ending
     return "\n".join([*lines, f"{ending}; {review.describe()}"])
 
 

@@ -106,6 +106,11 @@ def _move_in_words(scene: Scene, move: Move) -> str:
     return f"{move}: {move.describe()}" + (f", {value_in_words(value)}" if value else "")
 
 
+def _dashes(scene: Scene, move: Move) -> str | None:
+    """A best move that is only estimated has a dashed outline."""
+    return "7 5" if isinstance(scene.values.get(move), MoveEstimate) else None
+
+
 def _cell(scene: Scene, cell: Cell) -> str:
     move, owner = Move(cell=cell), scene.marbles.get(cell)
     value, is_open = scene.values.get(move), cell in scene.open_cells
@@ -116,7 +121,17 @@ def _cell(scene: Scene, cell: Cell) -> str:
     if value:
         parts.append(shapes.badge(value, scene.turn or 1))
     if move == scene.best:
-        parts.append(box(CELL - 5, CELL - 5, 6, fill="none", stroke="#e0a800", stroke_width=5))
+        parts.append(
+            box(
+                CELL - 5,
+                CELL - 5,
+                6,
+                fill="none",
+                stroke="#e0a800",
+                stroke_width=5,
+                stroke_dasharray=_dashes(scene, move),
+            )
+        )
     if cell in scene.falling:
         parts.append(element("g", shapes.falling_mark(), data_part="falling"))
     words = f"{move}: " + (f"player {owner}'s marble" if owner else "open" if is_open else "closed")
@@ -164,10 +179,11 @@ def _handle(scene: Scene, move: Move, degrees: int, out: int) -> str:
     outline = element(
         "path",
         d=f"M{-2 * NOTCH} {-half:g}H{length}{end}H{-2 * NOTCH}Z",
-        fill="#ffe680" if is_best else fill,
+        fill="#ffe680" if is_best and not _dashes(scene, move) else fill,
         stroke="#8a6d00" if is_best else edge,
         stroke_width=3 if is_best else 1.2,
         stroke_linejoin="round",
+        stroke_dasharray=_dashes(scene, move) if is_best else None,
     )
     ticks = [
         element("path", d=f"M{NOTCH * tick} {-half:g}V{half:g}", stroke=edge, opacity=0.6)

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
@@ -52,7 +53,6 @@ class _Thinkers:
 
     def __init__(self, solver: Solver) -> None:
         self._solver = solver
-        self._places = asyncio.Semaphore(ANALYSES_AT_ONCE)
         self._busy = 0
 
     async def answer(self, thought: Thought, request: Request) -> Response:
@@ -60,12 +60,7 @@ class _Thinkers:
         if self._busy:
             # The page has often just abandoned that work, and its tables are worth a short wait.
             await asyncio.sleep(4 * _POLL_SECONDS)
-        try:
-            await asyncio.wait_for(self._places.acquire(), SECONDS_IN_LINE)
-        except TimeoutError:
-            raise HTTPException(
-                429, f"the server is busy with {ANALYSES_AT_ONCE} analyses: try again"
-            ) from None
+        await self._wait_for_place(request)
         self._busy += 1
         work = asyncio.ensure_future(asyncio.to_thread(thought, fields, self._solver, stop))
         try:
@@ -76,7 +71,17 @@ class _Thinkers:
         finally:
             stop.set()
             self._busy -= 1
-            self._places.release()
+
+    async def _wait_for_place(self, request: Request) -> None:
+        """A request that is abandoned while it waits never starts."""
+        deadline = time.monotonic() + SECONDS_IN_LINE
+        while not await request.is_disconnected():
+            if self._busy < ANALYSES_AT_ONCE:
+                return
+            if time.monotonic() > deadline:
+                raise HTTPException(429, f"the server is busy with {ANALYSES_AT_ONCE} analyses: try again")
+            await asyncio.sleep(_POLL_SECONDS)
+        raise HTTPException(408, "the request was abandoned")
 
 
 class _Files(StaticFiles):
@@ -103,6 +108,7 @@ def make_app(
 ) -> ASGIApp:
     thinkers = _Thinkers(Solver(memory=max(1, usable_memory(memory) // ANALYSES_AT_ONCE), book=store))
     choices = playing.choices(board, rules) | {"strengths": list(thinking.STRENGTHS)}
+    choices["engines"] = {strength: budget["engine"] for strength, budget in thinking.STRENGTHS.items()}
     quick: dict[str, Callable[[Fields], Document]] = {
         "choices": lambda _: choices,
         "status": lambda _: {"is_compiling": is_compiling()},

@@ -12,7 +12,8 @@ from ..game.observations import LOOKS, ContradictionError, Sighting, doubtful, i
 from ..game.packing import MOST_PLAYERS
 from ..game.position import Position
 from ..runtime.limits import whole_number
-from ..views.documents import Document, position_document
+from ..views.captions import status
+from ..views.documents import Document
 from ..views.scene import Scene, scene_of
 from ..views.svg import draw
 from .fields import Fields
@@ -32,7 +33,7 @@ def _slides(board: Board) -> list[Move]:
 
 def start_draft(fields: Fields) -> Document:
     position = fields.position()
-    document = position_document(position) | {"board": str(position.board), "last": position.last}
+    document = position.to_dict() | {"board": str(position.board), "last": position.last}
     draft = {
         name: document[name] for name in ("board", "rules", "notches", "marbles", "turn", "last", "hand")
     }
@@ -55,12 +56,12 @@ def edit_draft(fields: Fields) -> Document:
         fields.required("last", list),
         fields.required("hand", list),
     )
-    position, problem = None, None
+    position, problem, words = None, None, None
     try:
         built = Position.build(
             board=board, rules=rules, notches=empty.notches, marbles=marbles, turn=turn, last=last, hand=hand
         )
-        position = str(built)
+        position, words = str(built), status(built)
         problem = (
             "a game needs marbles of at least two players, on the grid or in hand" if built.is_over else None
         )
@@ -70,7 +71,7 @@ def edit_draft(fields: Fields) -> Document:
         move for move in _slides(board) if _pulled(empty, move) != [*map(list, empty.notches)]
     )
     svg = draw(replace(scene_of(empty, "a position being set up", ""), marbles=marbles, legal=movable))
-    return {"notches": empty.notches, "position": position, "problem": problem, "svg": svg}
+    return {"notches": empty.notches, "position": position, "problem": problem, "status": words, "svg": svg}
 
 
 def _pulled(position: Position, move: Move) -> list[list[int]]:
@@ -128,7 +129,12 @@ def deduce_board(fields: Fields) -> Document:
         raise ContradictionError(f"{message}: look at those three again", error.conflicts) from None
     if "o" not in "".join(board.rows):
         raise BoardError("no hole is marked in any look: click each cell where you can see right through")
-    return board_choice(board) | {"doubts": list(map(_sighting, doubtful(looks)))}
+    return _playable(board) | {"doubts": list(map(_sighting, doubtful(looks)))}
+
+
+def _playable(board: Board) -> Document:
+    """It raises an error unless two players' marbles fit on the board."""
+    return board_choice(Position.new(board, seed=0).board)
 
 
 def _sighting(sighting: Sighting) -> Document:
@@ -136,4 +142,5 @@ def _sighting(sighting: Sighting) -> Document:
 
 
 def read_board(fields: Fields) -> Document:
-    return board_choice(board_file.parse(fields.required("text", str), "my set", Board))
+    name = (fields.optional("name", str) or "my set")[:100]
+    return board_choice(board_file.parse(fields.required("text", str), name, Board))

@@ -3,7 +3,7 @@
 from typing import Any, TypeVar
 
 from ..errors import StayAliveError, quoted
-from ..game.board import Board, as_board
+from ..game.board import Board, board_in_text
 from ..game.position import Position
 from ..game.record import Game
 
@@ -31,7 +31,7 @@ class Fields:
         return bool(self.optional(name, bool))
 
     def board(self) -> Board:
-        return as_board(self.required("board", str))
+        return board_in_text(self.required("board", str))
 
     def position(self) -> Position:
         return Position.parse(self.required("position", str))

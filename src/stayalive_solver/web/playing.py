@@ -9,8 +9,8 @@ from ..game.record import Game
 from ..proof.book import from_the_book
 from ..runtime.limits import PLY_CAP
 from ..study.explanations import facts_about, under_threat
-from ..views.captions import board_note, heading, status
-from ..views.documents import Document, position_document
+from ..views.captions import board_note, events, heading, lock_note, status
+from ..views.documents import Document
 from ..views.svg import render_svg
 from .fields import Fields
 
@@ -36,7 +36,8 @@ def choices(board: Board | None, rules: str | None) -> Document:
 def _of_game(game: Game) -> Document:
     positions, moves = [str(position) for position in game.positions], [str(move) for move in game.moves]
     movers = [position.turn for position in game.positions[:-1]]
-    return {"positions": positions, "moves": moves, "movers": movers, "record": str(game)}
+    notes = {"comments": game.comments, "marks": game.marks, "tags": game.tags, "players": game.start.players}
+    return {"positions": positions, "moves": moves, "movers": movers, "record": str(game)} | notes
 
 
 def new_game(fields: Fields) -> Document:
@@ -65,13 +66,16 @@ def view(fields: Fields) -> Document:
         "step": played.step,
         "fallen": _cells(position, played),
         "explanation": facts_about(position, played).describe(),
+        "events": events(position, played),
     }
     position = position.play(played) if played else position
     book = from_the_book(position)
-    return position_document(position) | {
+    return position.to_dict() | {
         "threatened": [str(Move(cell=cell)) for cell in under_threat(position)],
         "book": book and _book_move(position, book),
         "assumes_no_lock": not (position.is_placing or position.is_over or any(position.last)),
+        "lock_note": lock_note(position, are_last_moves_given=False),
+        "words": {str(move): move.describe() for move in position.legal_moves()},
         "played": about,
         "heading": heading(position.board, position.rules),
         "board_text": str(position.board),
@@ -87,6 +91,7 @@ def _book_move(position: Position, verdict: Verdict) -> Document:
     return {
         "verdict": f"{solution.describe()} (book)",
         "outcome": solution.outcome,
+        "winner": solution.winner,
         "move": str(solution.best),
     }
 

@@ -4,15 +4,17 @@ import threading
 from typing import Any
 
 from ..errors import StayAliveError, quoted
-from ..game.results import MoveEstimate, MoveValue, Outcome
+from ..game.move import Move
+from ..game.position import Position
+from ..game.results import MoveEstimate, MoveValue, Outcome, Solution, outcome_of
 from ..runtime.limits import MOVE_SECONDS, whole_number
 from ..solver.api import Solver
-from ..study.analysis import analyse
+from ..study.analysis import analyse, with_earlier_proof
 from ..study.explanations import Explanation, explain_values, facts_about
 from ..study.reviews import review
 from ..study.standoffs import NOTICE, is_standoff
 from ..views.captions import value_in_words
-from ..views.documents import Document, review_document
+from ..views.documents import Document
 from ..views.svg import render_svg
 from .fields import Fields
 
@@ -31,19 +33,43 @@ STRENGTHS: dict[str, dict[str, Any]] = {
 def _of_value(value: MoveValue | MoveEstimate, explanation: Explanation) -> Document:
     about = {"move": str(value.move), "words": value.move.describe(), "explanation": explanation.describe()}
     outcome = value.outcome if isinstance(value, MoveValue) else Outcome.UNKNOWN
-    return about | {"outcome": outcome, "value": value_in_words(value), "chances": value.chances}
+    return about | {
+        "outcome": outcome,
+        "winner": value.winner if isinstance(value, MoveValue) else None,
+        "value": value_in_words(value),
+        "chances": value.chances,
+    }
+
+
+def _proved_earlier(fields: Fields, position: Position) -> Solution | None:
+    """What the page was shown before, here or a move ago. In it, a draw's winner is 0."""
+    if (proof := fields.optional("proof", dict)) is None:
+        return None
+
+    def result(winner: object, alive: tuple[int, ...]) -> tuple[Outcome, int | None]:
+        player = whole_number("a winner", winner, 0, position.players) or None
+        return outcome_of(position.turn, player, alive), player
+
+    values = tuple(
+        MoveValue(Move.parse(move), *result(winner, position.play(move).alive))
+        for move, winner in Fields(proof).required("moves", dict).items()
+    )
+    return Solution(position, *result(proof.get("winner"), position.alive), moves=values)
 
 
 def analysis(fields: Fields, solver: Solver, stop: threading.Event) -> Document:
     position, patterns = fields.position(), fields.flag("patterns")
     seconds = whole_number("seconds", fields.required("seconds", int), most=LONGEST_ANALYSIS)
     found = analyse(position, seconds=seconds, solver=solver, stop=stop)
+    if earlier := _proved_earlier(fields, position):
+        found = with_earlier_proof(found, earlier)
     explained = explain_values(
         found.solution, [value.move for value in found.values], solver, _SECONDS_FOR_REPLIES
     )
     return {
         "verdict": found.describe(),
         "outcome": found.solution.outcome,
+        "winner": found.solution.winner,
         "chances": found.chances,
         "is_complete": not found.estimates,
         "line": [str(move) for move in found.solution.line],
@@ -85,4 +111,4 @@ def game_review(fields: Fields, solver: Solver, stop: threading.Event) -> Docume
         item.better and facts_about(before, item.better).describe()
         for item, before in zip(result.moves, game.positions, strict=False)
     ]
-    return review_document(result) | {"changes": words, "better_explanations": better}
+    return result.to_dict() | {"changes": words, "better_explanations": better}

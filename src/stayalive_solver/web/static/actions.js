@@ -1,7 +1,8 @@
 // What a person can do. Each is a change of the state.
 
-import { isEnginesTurn, nameOf, reviewOf, viewOf } from "./queries.js";
-import { gameOf, state, update } from "./state.js";
+import { isAtEnd, isEnded, isEnginesTurn, nameOf, reviewOf, strengthOnTurn, viewOf } from "./queries.js";
+import { readRecord } from "./record.js";
+import { state, update } from "./state.js";
 import { keepForUndo } from "./storage.js";
 import * as trees from "./tree.js";
 
@@ -9,7 +10,7 @@ export const tell = (text, isNews = false) => update(() => (state.message = { te
 
 /** Whatever belonged to the position that is being left. */
 export function leavePosition() {
-  Object.assign(state, { move: null, round: 0, keepsThinking: false, pointed: null, message: null });
+  Object.assign(state, { move: null, round: 0, keepsThinking: false, pointed: null, previewed: null, message: null });
 }
 
 function changeGame(change) {
@@ -21,14 +22,48 @@ function changeGame(change) {
   });
 }
 
-export function begin(answer, { isLive = false, ply } = {}) {
+export function show(game, seats) {
   keepForUndo();
   update(() => {
-    state.game = gameOf(trees.treeOf(answer, ply), isLive);
-    state.reviewing = null;
+    Object.assign(state, { game, seats: seats ?? state.seats, reviewing: null });
     leavePosition();
   });
 }
+
+/** A link to a line of the game that is here keeps that game's other lines. */
+export function begin(answer, { isLive = false, ply, isLink = false } = {}) {
+  const { game, seats } = readRecord(answer, { isLive, ply, choices: state.choices });
+  const ids = isLink && state.game && trees.findIn(state.game.tree, game.tree);
+  const isSameLine = (id) => state.game.tree.nodes[ids.get(id)].comment === game.tree.nodes[id].comment;
+  if (ids && [...ids.keys()].every(isSameLine)) {
+    const tree = { ...structuredClone(state.game.tree), current: ids.get(game.tree.current) };
+    const end = ids.get(trees.line(game.tree).at(-1));
+    if (trees.line(tree).at(-1) === end) Object.assign(game, { tree, endedAt: ids.get(game.endedAt) ?? null });
+  }
+  show(game, seats);
+}
+
+/** It takes back a person's last move, with the engines' replies. With no such move, it brings back the last game. */
+export function undo() {
+  const last = state.game?.done.at(-1);
+  if (!last) return history.back();
+  changeGame((tree) => {
+    state.game.undone.push({ tree: structuredClone(tree), done: state.game.done.pop() });
+    if (last.isNew) trees.remove(tree, last.id);
+    else tree.current = tree.nodes[last.id].parent;
+  });
+}
+
+export function redo() {
+  if (!state.game?.undone.length) return history.forward();
+  changeGame(() => {
+    const { tree, done } = state.game.undone.pop();
+    state.game.tree = tree;
+    state.game.done.push(done);
+  });
+}
+
+export const setComment = (comment) => update(() => (trees.here(state.game.tree).comment = comment || undefined));
 
 export const goTo = (id) => changeGame((tree) => (tree.current = id));
 export const goToPly = (ply) => changeGame((tree) => trees.goToPly(tree, ply));
@@ -45,13 +80,34 @@ export function deleteMoves() {
   changeGame((tree) => trees.remove(tree, trees.variationOf(tree) ?? tree.current));
 }
 
+/** Why a person may not move now, if so. Before the end of the line, any move may be tried as a variation. */
+function refusal() {
+  const name = nameOf(state, state.view.turn);
+  if (isEnded(state)) return "The game has been ended. Play on takes it up again.";
+  if (isEnginesTurn(state)) return `It is the turn of ${name}, who is thinking.`;
+  if (strengthOnTurn(state) && isAtEnd(state))
+    return `It is the turn of ${name}, an engine: let it move, or take its seat.`;
+}
+
 /** The server then says what the move leads to, or which rule forbids it. */
 export function play(move) {
   if (!viewOf(state)) return;
-  if (isEnginesTurn(state)) tell(`It is the turn of ${nameOf(state, state.view.turn)}, who is thinking.`, true);
+  if (refusal()) tell(refusal(), true);
   else update(() => (state.move = { text: move, at: performance.now() }));
 }
 
+let isTouching = false;
+addEventListener("pointerdown", (event) => (isTouching = event.pointerType === "touch"), true);
+addEventListener("keydown", () => (isTouching = false), true);
+
+/** A finger cannot point, so its first tap only shows the move. A double click plays one move, and not two. */
+export function choose(move, event) {
+  const isFirstTap = isTouching && state.previewed !== move && viewOf(state)?.legal.includes(move) && !refusal();
+  if (isFirstTap) preview(move);
+  else if (isTouching || !(event?.detail > 1)) play(move);
+}
+
+export const preview = (move) => update(() => Object.assign(state, { previewed: move, message: null }));
 export const point = (move) => state.pointed === (move ?? null) || update(() => (state.pointed = move ?? null));
 export const setLive = (isLive) => update(() => (state.game.isLive = isLive));
 export const setSetting = (name, value) => update(() => (state.settings[name] = value));
@@ -60,14 +116,18 @@ export const nameSeat = (seat, name) => update(() => (state.seats[seat].name = n
 /** An engine that is given the seat on turn waits to be let go, since a list can be passed through by its keys. */
 export function giveSeat(seat, strength) {
   update(() => {
-    state.seats[seat].strength = strength;
+    Object.assign(state.seats[seat], { strength, engine: undefined });
     if (state.game && (viewOf(state)?.turn ?? seat + 1) === seat + 1) state.game.isLive = false;
   });
 }
 
-export const endGame = () => update(() => (state.game.endedAt = state.game.tree.current));
+export const endGame = () =>
+  update(() => Object.assign(state.game, { endedAt: state.game.tree.current, ending: "stand-off" }));
 export const playOn = () =>
-  update(() => Object.assign(state.game, { playedOnAt: trees.plyOf(state.game.tree), isLive: true }));
+  update(() => {
+    Object.assign(state.game, { playedOnAt: trees.plyOf(state.game.tree), endedAt: null, isLive: true });
+    state.message = null;
+  });
 
 export function thinkLonger() {
   update(() => (state.keepsThinking = !state.keepsThinking));

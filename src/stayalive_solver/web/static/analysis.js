@@ -1,6 +1,6 @@
 // Draws the verdict, the chances, the hints and every move's value.
 
-import { play, point } from "./actions.js";
+import { choose, point } from "./actions.js";
 import { byId, isOutdated, make, refill, setText } from "./dom.js";
 import { hasMoreRounds } from "./effects.js";
 import * as queries from "./queries.js";
@@ -12,10 +12,7 @@ const HINTS = 3;
 function waitingText(state, view) {
   if (!view) return "…";
   if (view.winner) return "The game is over.";
-  if (queries.isEnded(state)) {
-    const sharing = new Intl.ListFormat("en").format(view.alive.map((player) => nameOf(state, player)));
-    return `The game ended in a stand-off, shared by ${sharing}.`;
-  }
+  if (queries.isEnded(state)) return queries.endingText(state);
   if (isEnginesTurn(state)) {
     const hasFailed = [state.requests.engine, state.requests.standoff].some((request) => request?.status === "failed");
     return `${nameOf(state, view.turn)} ${hasFailed ? "could not move." : "is thinking…"}`;
@@ -32,7 +29,13 @@ function moveButton(state, { move, words, outcome, value, explanation }, isHint)
   if (isHint) parts.push(make("small", {}, why));
   return make(
     "button",
-    { title: `${words}. ${why}`, "data-move": move, onclick: () => play(move), ...pointing },
+    {
+      title: `${words}. ${why}`,
+      "data-move": move,
+      class: outcome === "unknown" ? "provisional" : undefined,
+      onclick: (event) => choose(move, event),
+      ...pointing,
+    },
     ...parts,
   );
 }
@@ -47,7 +50,7 @@ function chanceBar(state, chance, seat) {
 
 function drawValues(state, analysis) {
   const [values, line] = [analysis?.values ?? [], analysis?.line ?? []];
-  const label = analysis?.outcome === "unknown" ? "Likely line:" : "Best line:";
+  const label = values[0]?.outcome === "unknown" ? "Likely line:" : "Best line:";
   byId("line").replaceChildren(
     ...(line.length > 1 ? [label, ...line.flatMap((move) => [" ", make("span", {}, move)])] : []),
   );
@@ -67,12 +70,16 @@ function drawValues(state, analysis) {
 }
 
 export function drawAnalysis(state) {
+  if (!state.game) return;
   const view = viewOf(state);
   const analysis = view && analysisOf(state);
   const book = view && queries.wantsAnalysis(state) && view.book;
   const verdict = analysis ?? (book && { ...book, verdict: `${book.verdict}: play ${book.move}` });
   setText("verdict", verdict ? withNames(state, verdict.verdict) : waitingText(state, view));
+  setText("brief", state.settings.hints && !queries.isEnded(state) ? byId("verdict").textContent : "");
   byId("verdict").className = verdict?.outcome ?? "waiting";
+  byId("analysis").classList.toggle("off", !state.settings.hints);
+  byId("best-key").hidden = !state.settings.hints;
   if (isOutdated(byId("best"), analysis?.position, analysis?.values, state.seats)) drawValues(state, analysis);
 
   const pointed = analysis?.values.slice(HINTS).find(({ move }) => move === state.pointed);

@@ -2,7 +2,7 @@
 
 import { begin } from "./actions.js";
 import { ask } from "./api.js";
-import { dialogWithForm, make, marble, refill } from "./dom.js";
+import { dialogWithForm, make, marble, refill, setText } from "./dom.js";
 import { Picture } from "./picture.js";
 
 let draft, lastMoves;
@@ -27,6 +27,7 @@ function edit(pull = undefined) {
     edited.notches = answer.notches;
     if (edited !== draft) return;
     picture.draw(answer.svg);
+    setText("draft-status", answer.problem ? "" : `This sets up: ${answer.status}.`);
     complain(answer.problem);
   };
   edits = edits.then(send).catch((error) => complain(error.message));
@@ -37,15 +38,22 @@ function change(action) {
   edit();
 }
 
-function emptyHands() {
-  draft.hand.fill(0);
+const onGrid = (seat) => Object.values(draft.marbles).filter((each) => each === seat + 1).length;
+
+/** While placing, a marble comes out of its owner's hand, and the turn goes to the first with the most left. */
+function followMarbles() {
+  draft.hand = draft.totals.map((total, seat) => (fields.placing.checked ? Math.max(0, total - onGrid(seat)) : 0));
+  if (draft.hand.some(Boolean)) draft.turn = draft.hand.indexOf(Math.max(...draft.hand)) + 1;
+  else if (fields.placing.checked) draft.turn = 1;
   drawRows();
 }
 
 function toggle(cell) {
-  // An empty board gets marbles to copy a toy in mid-game, where nothing is left in hand.
-  if (Object.keys(draft.marbles).length === 0 && !draft.hasTypedHands) emptyHands();
-  change(() => (draft.marbles[cell] === owner ? delete draft.marbles[cell] : (draft.marbles[cell] = owner)));
+  change(() => {
+    if (draft.marbles[cell] === owner) delete draft.marbles[cell];
+    else draft.marbles[cell] = owner;
+    followMarbles();
+  });
 }
 
 function row(seat) {
@@ -62,9 +70,16 @@ function row(seat) {
     "aria-label": `Player ${player} has in hand`,
   });
   last.value = draft.last[seat] ?? "";
-  last.addEventListener("change", () => change(() => (draft.last[seat] = last.value || null)));
+  last.addEventListener("change", () =>
+    change(() => {
+      draft.last[seat] = last.value || null;
+      fields.placing.checked &&= !last.value;
+      followMarbles();
+    }),
+  );
   hand.addEventListener("input", () => {
-    draft.hasTypedHands = true;
+    fields.placing.checked ||= Number(hand.value) > 0;
+    draft.totals[seat] = onGrid(seat) + Number(hand.value);
     change(() => (draft.hand[seat] = Number(hand.value)));
   });
   const adds = make(
@@ -90,13 +105,16 @@ fields.clear.addEventListener("click", () =>
   change(() => {
     draft.marbles = {};
     draft.last.fill(null);
-    emptyHands();
+    followMarbles();
   }),
 );
+fields.placing.addEventListener("change", () => change(followMarbles));
 
 export async function openEditor(position) {
   ({ draft, last_moves: lastMoves } = await ask("draft", { position }));
   owner = 1;
+  fields.placing.checked = draft.hand.some(Boolean);
+  draft.totals = draft.hand.map((held, seat) => held + onGrid(seat));
   drawRows();
   dialog.querySelector(".picture").replaceChildren();
   open();

@@ -11,14 +11,11 @@ const dialog = byId("looks");
 const fields = dialog.querySelector("form").elements;
 let shown; // the server's picture of the current look
 let problem; // why the looks make no board, with the sightings to check
-let cleared; // the looks before Clear, until the next change
+let doubted = null; // the sighting that the person went back to check
 let board;
 
 function change(action) {
-  update(({ looks }) => {
-    cleared = null;
-    action(looks);
-  });
+  update(({ looks }) => action(looks));
 }
 
 function show(step) {
@@ -48,19 +45,24 @@ const picture = new Picture(dialog.querySelector(".picture"), {
 const found = dialogWithForm("found", () => openNewGame(board.board));
 
 /** The board is kept at once, so that closing the dialog loses nothing. */
-function offer({ doubts = [], ...answer }) {
-  board = answer;
+function offer({ doubts = [], ...answer }, replaced = null) {
+  const others = state.sets.filter((own) => own.board !== answer.board && own.board !== replaced);
+  board = { ...answer };
+  for (let copy = 2; others.some(({ name }) => name === board.name); copy++) board.name = `${answer.name} (${copy})`;
+  problem = null;
   update(() => {
-    state.sets = [board, ...state.sets.filter((own) => own.board !== board.board)];
+    state.sets = [board, ...others];
+    if (replaced && state.newGame?.board === replaced) state.newGame.board = board.board;
     state.looks.isOpen = false;
   });
-  const goBack = (step) => () => {
+  const goBack = (step, cell) => () => {
+    doubted = { step, cell };
     found.dialog.close();
     show(step);
   };
   const button = ({ step, cell }) => {
     const mark = state.looks.holes[step].includes(cell) ? "a hole" : "closed";
-    return make("button", { type: "button", onclick: goBack(step) }, `look ${step + 1}: ${cell} is ${mark}`);
+    return make("button", { type: "button", onclick: goBack(step, cell) }, `look ${step + 1}: ${cell} is ${mark}`);
   };
   found.dialog.querySelector("pre").textContent = board.file;
   byId("doubts").hidden = doubts.length === 0;
@@ -86,7 +88,8 @@ async function goOn() {
       : [...Array(LOOKS).keys()].find((each) => !visited.includes(each));
   if (next !== undefined) return show(next);
   try {
-    offer(await ask("deduce", seen()));
+    offer(await ask("deduce", seen()), state.looks.board);
+    change((looks) => (looks.board = board.board));
   } catch (error) {
     problem = problemOf(error);
     show(problem.sightings[0]?.step ?? step);
@@ -94,12 +97,19 @@ async function goOn() {
 }
 
 function clear() {
-  const before = cleared;
-  problem = null;
-  update(() => {
-    cleared = before ? null : state.looks;
-    state.looks = before ?? { ...blankLooks(), ...seen(), holes: blankLooks().holes, isOpen: true };
+  change((looks) => {
+    const { step, holes, cleared } = looks;
+    const isUndo = cleared?.step === step;
+    looks.cleared = isUndo ? null : { step, holes: holes[step] };
+    holes[step] = isUndo ? cleared.holes : [];
   });
+}
+
+/** The looks at the first set are kept, and pressing it again brings them back. */
+function startAnother() {
+  const { before, ...current } = state.looks;
+  [problem, doubted] = [null, null];
+  update(() => (state.looks = { ...(before ?? blankLooks()), before: current, isOpen: true }));
 }
 
 /** The text of a file, in the encodings that Windows saves too. */
@@ -109,8 +119,9 @@ async function textOf(file) {
 }
 
 async function openFile() {
+  const [file] = fields.file.files;
   try {
-    if (fields.file.files.length) offer(await ask("board", { text: await textOf(fields.file.files[0]) }));
+    if (file) offer(await ask("board", { text: await textOf(file), name: file.name.replace(/\.[^.]*$/, "") }));
   } catch (error) {
     update(() => (problem = problemOf(error)));
   }
@@ -157,10 +168,11 @@ export function drawLooks() {
   fields.retry.hidden = !hasFailed;
   fields.back.disabled = looks.step === 0;
   setText("look-next", looks.visited.length < LOOKS ? "Next look" : "Work out my board");
-  setText("look-clear", cleared ? "Undo clear" : "Clear");
+  setText("look-clear", looks.cleared?.step === looks.step ? "Undo clear" : "Clear");
+  setText("look-afresh", looks.before ? "Switch to the other set" : "Start another set");
   if (!shown) return;
   if (isOutdated(dialog, shown.svg)) picture.draw(shown.svg);
-  picture.mark("conflict", clashing(shown.step));
+  picture.mark("conflict", [...clashing(shown.step), doubted?.step === shown.step && doubted.cell]);
   setText("instruction", `Look ${shown.step + 1} of ${LOOKS}. ${shown.instruction}`);
 }
 
@@ -181,6 +193,12 @@ for (const name of ["rows", "columns", "name", "marbles"]) {
       field.checkValidity() && change((looks) => (looks[name] = name === "name" ? field.value : Number(field.value))),
   );
 }
+// Enter in a field would submit the form, and so skip a look.
+dialog.addEventListener(
+  "keydown",
+  (event) => event.key === "Enter" && event.target.matches("input:not([type=file])") && event.preventDefault(),
+);
+fields.afresh.addEventListener("click", startAnother);
 fields.back.addEventListener("click", () => show(state.looks.step - 1));
 fields.clear.addEventListener("click", clear);
 fields.retry.addEventListener("click", retryFailed);

@@ -10,18 +10,19 @@ import { drawLooks, openLooks } from "./looks.js";
 import { drawMoves } from "./moves.js";
 import { arrive, wantOpening } from "./opening.js";
 import { analysisOf, isEnginesTurn } from "./queries.js";
+import { linkOf, wholeRecord } from "./record.js";
 import { retryFailed } from "./requests.js";
 import { drawReview } from "./review.js";
 import { drawSeats } from "./seats.js";
-import { openNewGame, openPaste } from "./starts.js";
+import { openEarlierGames, openNewGame, openPaste } from "./starts.js";
 import { state, subscribe, update } from "./state.js";
 import { restorePreferences, save } from "./storage.js";
 import { drawTable } from "./table.js";
-import { here, recordOf } from "./tree.js";
+import { here } from "./tree.js";
 
 async function copyLink() {
   try {
-    await navigator.clipboard.writeText(location.href);
+    await navigator.clipboard.writeText(new URL(linkOf(state), location.href));
     actions.tell("The link is copied.", true);
   } catch {
     actions.tell("Copy the link from the address bar: it restores this line of the game.", true);
@@ -30,7 +31,10 @@ async function copyLink() {
 
 function playBest() {
   const best = state.game && analysisOf(state)?.values[0];
-  if (best) actions.play(best.move);
+  if (!best) return;
+  const isStillSought = best.outcome === "unknown" && analysisOf(state).outcome !== "unknown";
+  if (isStillSought) actions.tell("The move that keeps this result is not proved yet, so B waits for it.", true);
+  else actions.play(best.move);
 }
 
 const buttons = {
@@ -38,8 +42,11 @@ const buttons = {
   "open-editor": () => openEditor(here(state.game.tree).position),
   "open-paste": openPaste,
   "open-looks": openLooks,
-  undo: () => history.back(),
-  redo: () => history.forward(),
+  "open-games": openEarlierGames,
+  "preview-play": () => actions.play(state.previewed),
+  "preview-close": () => actions.preview(null),
+  undo: actions.undo,
+  redo: actions.redo,
   retry: retryFailed,
   first: () => actions.goToPly(0),
   back: () => actions.step(-1),
@@ -52,7 +59,7 @@ const buttons = {
   promote: actions.promote,
   delete: actions.deleteMoves,
   review: actions.review,
-  download: async () => download("game.txt", (await ask("load", { record: recordOf(state.game.tree) })).record),
+  download: async () => download("game.txt", (await ask("load", { record: wholeRecord(state) })).record),
   copy: copyLink,
 };
 const keys = {
@@ -81,8 +88,9 @@ byId("type-move").addEventListener("submit", (event) => {
   actions.play(byId("typed").value);
   byId("typed").value = "";
 });
+byId("comment").addEventListener("input", ({ target }) => actions.setComment(target.value));
 addEventListener("keydown", (event) => {
-  const isTyping = event.target.closest("dialog, select, input:not([type=checkbox])");
+  const isTyping = event.target.closest("dialog, select, textarea, input:not([type=checkbox])");
   if (!keys[event.key] || isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   keys[event.key]();

@@ -5,14 +5,16 @@ import { byId, isOutdated, make, marble, refill, setText } from "./dom.js";
 import { reviewOf } from "./queries.js";
 import { line, variationOf } from "./tree.js";
 
-export const markOf = (reviewed) => (reviewed?.mistake ? "?" : reviewed?.circling_since ? "?!" : "");
+export const markOf = (reviewed) => reviewed?.mark ?? (reviewed?.mistake ? "?" : "");
 
 function itemsFrom(tree, first, firstPly, judged) {
   const items = [];
   for (let [id, ply] = [first, firstPly]; id !== undefined; [id, ply] = [tree.nodes[id].children[0], ply + 1]) {
-    const [{ move, mover, parent }, target, mark] = [tree.nodes[id], id, markOf(judged.get(id))];
+    const [{ move, mover, parent, comment }, target] = [tree.nodes[id], id];
+    const mark = tree.nodes[id].mark ?? markOf(judged.get(id));
     const attributes = {
-      class: mark ? "mistake" : undefined,
+      class: `${mark.startsWith("?") ? "mistake" : ""} ${comment ? "noted" : ""}`,
+      title: comment,
       "aria-current": String(id === tree.current),
       onclick: () => goTo(target),
     };
@@ -49,7 +51,7 @@ export function drawMoves(state) {
   refill(list, itemsFrom(tree, tree.nodes[0].children[0], 1, judged));
   scrollToCurrent(list);
   const isInVariation = variationOf(tree) !== undefined;
-  byId("promote").hidden = !isInVariation;
-  byId("delete").hidden = tree.current === 0;
-  setText("delete", isInVariation ? "Delete this variation" : "Delete from here");
+  byId("promote").disabled = !isInVariation;
+  byId("delete").disabled = tree.current === 0;
+  setText("delete", isInVariation ? "Delete variation" : "Delete from here");
 }

@@ -1,15 +1,10 @@
 // Finds the game to show when the page opens, or when the browser goes back or forward.
 
 import { begin, leavePosition, tell } from "./actions.js";
+import { readLink } from "./record.js";
 import { want } from "./requests.js";
 import { state, update } from "./state.js";
 import { currentEntry, lastGame } from "./storage.js";
-
-/** The record and the ply that a link to this page holds, or null. */
-export function readLink(text) {
-  const link = new URLSearchParams(/^\s*(?:https?:\/\/[^\s#]*)?#(\S*)\s*$/.exec(text)?.[1]);
-  return link.has("game") ? { record: link.get("game"), ply: link.get("ply") ?? undefined } : null;
-}
 
 let opening = null;
 
@@ -18,7 +13,7 @@ async function open(ask, { link }) {
   update(() => (state.choices = choices));
   let problem;
   try {
-    if (link) begin(await ask("load", { record: link.record }), { ply: link.ply });
+    if (link) begin(await ask("load", { record: link.record }), { ply: link.ply, isLink: true });
   } catch (error) {
     if (!error.isRefusal) throw error;
     problem = `the link cannot be read: ${error.message}`;
@@ -41,6 +36,7 @@ export function arrive({ isReload = false } = {}) {
     const at = entry?.at ?? (state.game ? state.steps.at + 1 : 0);
     state.steps = { at, last: entry ? Math.max(at, state.steps.last) : at };
     state.game = game ? { ...game, isLive: game.isLive && isReload && Boolean(entry) } : null;
+    state.seats = (!isReload && entry?.seats) || state.seats;
     state.reviewing = null;
     leavePosition();
   });

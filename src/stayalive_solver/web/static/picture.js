@@ -13,7 +13,7 @@ export class Picture {
     this.#holder = holder;
     this.#active = active;
     const named = (event) => nameOf(event.target.closest(PARTS));
-    holder.addEventListener("click", (event) => named(event) && choose(named(event)));
+    holder.addEventListener("click", (event) => named(event) && choose(named(event), event));
     holder.addEventListener("keydown", (event) => {
       if (named(event) && (event.key === "Enter" || event.key === " ")) {
         event.preventDefault();

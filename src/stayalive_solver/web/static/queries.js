@@ -45,6 +45,13 @@ export const allBoards = ({ sets, choices }) => [
   ...(choices?.boards ?? []).filter(({ board }) => !sets.some((own) => own.board === board)),
 ];
 
+/** What stands in place of "player 1 to slide" once the players have ended the game. */
+export function endingText(state) {
+  const sharing = new Intl.ListFormat("en").format(viewOf(state).alive.map((player) => nameOf(state, player)));
+  const { ending = "stand-off" } = state.game;
+  return `The game ended ${ending === "stand-off" ? "in a stand-off" : `(${ending})`}, shared by ${sharing}.`;
+}
+
 export const nameOf = ({ seats }, player) => seats[player - 1].name.trim() || `player ${player}`;
 
 /** The server says "player 2". */

@@ -30,7 +30,7 @@ function plot(state, { moves }, ply) {
     shape("circle", { cx: x(number), cy: y(after.chances[player - 1]), r: 4 }),
   );
   const targets = chances.map((_, at) =>
-    shape("rect", { x: x(at - 0.5), width: gap, height: HEIGHT, onclick: () => goToPly(at) }),
+    shape("rect", { x: x(at - 0.5), width: gap, height: HEIGHT, onclick: () => showOnBoard(at) }),
   );
   const now = shape("path", { class: "now", d: `M${x(ply)} 0V${HEIGHT}` });
   const label = "Each player's chance, move by move";
@@ -45,6 +45,12 @@ function plot(state, { moves }, ply) {
   );
 }
 
+/** On a phone, the board is far above the review. */
+function showOnBoard(ply) {
+  goToPly(ply);
+  if (byId("board").getBoundingClientRect().top < 0) byId("table").scrollIntoView();
+}
+
 function comment(state, review, { number, move, comment, explanation, better, ...rest }) {
   const words = ` ${comment} (${review.changes[number - 1]}).`;
   const why = [explanation, better && `${better}: ${review.better_explanations[number - 1]}`].filter(Boolean);
@@ -53,7 +59,7 @@ function comment(state, review, { number, move, comment, explanation, better, ..
     withNames(state, words),
     ...why.map((text) => make("small", {}, withNames(state, text))),
   ];
-  return make("li", {}, make("button", { onclick: () => goToPly(number - 1) }, ...parts));
+  return make("li", {}, make("button", { onclick: () => showOnBoard(number - 1) }, ...parts));
 }
 
 export function drawReview(state) {

@@ -10,6 +10,8 @@ export const blankLooks = () => ({
   step: 0,
   holes: Array.from({ length: LOOKS }, () => []),
   visited: [0],
+  cleared: null, // the look that Clear emptied: { step, holes }
+  board: null, // the own set that these looks last gave
   isOpen: false,
 });
 
@@ -32,6 +34,7 @@ export const state = {
   view: null,
   analysis: null,
   standoff: null,
+  previewed: null, // a move that was tapped once, to be read about
   move: null, // one that has been chosen, and not yet confirmed
   round: 0, // of the analysis of this position
   keepsThinking: false,
@@ -43,7 +46,16 @@ export const state = {
 };
 
 /** Engines move only while a game `isLive`: from a move of a person, until anyone steps about in it. */
-export const gameOf = (tree, isLive) => ({ tree, isLive, review: null, endedAt: null, playedOnAt: null });
+export const gameOf = (tree, isLive) => ({
+  tree,
+  isLive,
+  tags: {},
+  review: null,
+  endedAt: null,
+  playedOnAt: null,
+  done: [], // the people's moves that Undo can take back: { id, isNew }
+  undone: [], // for Redo: { tree, done }
+});
 
 const listeners = [];
 let isNotifying = false;

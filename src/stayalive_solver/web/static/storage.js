@@ -1,13 +1,15 @@
 // Keeps the game in the browser's history, which gives undo, and the rest in its local storage.
 
-import { defaults, state } from "./state.js";
-import { plyOf, recordOf } from "./tree.js";
+import { linkOf } from "./record.js";
+import { defaults, gameOf, state } from "./state.js";
+import { findIn } from "./tree.js";
 
 const FORMAT = 1;
 const KEY = "stayalive";
 const [RESAVE_MS, BURST, BURST_MS] = [1500, 50, 30_000];
+const MOST_GAMES = 30;
 const saved = {};
-let resave;
+let resave, archived;
 let writtenAt = [];
 
 /** Storage may be full, damaged or switched off, and the page still works. */
@@ -39,32 +41,60 @@ export function restorePreferences() {
   state.steps.last = read("sessionStorage", "steps")?.value ?? 0;
 }
 
-export const currentEntry = () => ofThisFormat(history.state);
-export const lastGame = () => read("localStorage", "game")?.value;
+/** An earlier release stored games with fewer fields. */
+const whole = (game) => game && { ...gameOf(game.tree, false), ...game };
+
+/** The history's entry may lag behind, and then this tab's session storage has the newer game. */
+export function currentEntry() {
+  const [entry, newer] = [ofThisFormat(history.state), read("sessionStorage", "entry")?.value];
+  const latest = entry?.stamp && newer?.stamp === entry.stamp ? newer : entry;
+  return latest && { ...latest, game: whole(latest.game) };
+}
+
+export const lastGame = () => whole(read("localStorage", "game")?.value);
+
+/** The newest first, from all tabs: { game, seats, time }. */
+export const earlierGames = () => read("localStorage", "games")?.value ?? [];
+
+/** A game takes the place only of those that it contains, so that no tab can destroy another's. */
+function archive(game) {
+  const { nodes } = game.tree;
+  const contents = JSON.stringify([Object.values(nodes).map(({ proof, ...node }) => node), game.endedAt, state.seats]);
+  if (contents === archived || (Object.keys(nodes).length === 1 && !nodes[0].comment)) return;
+  archived = contents;
+  const others = earlierGames().filter((each) => !findIn(game.tree, each.game.tree));
+  if (others.some((each) => findIn(each.game.tree, game.tree))) return;
+  const entry = { game: { ...game, review: null, done: [], undone: [] }, seats: state.seats, time: Date.now() };
+  write("localStorage", "games", [entry, ...others].slice(0, MOST_GAMES));
+}
+
+const entryNow = (stamp) => ({ format: FORMAT, game: state.game, seats: state.seats, at: state.steps.at, stamp });
 
 function toHistory(method) {
-  const { game, steps } = state;
-  const link = new URLSearchParams({ game: recordOf(game.tree), ply: plyOf(game.tree) });
-  attempt(() => history[method]({ format: FORMAT, game, at: steps.at }, "", `#${link}`));
+  attempt(() => history[method](entryNow(Math.random()), "", linkOf(state)));
 }
 
 export function save() {
-  for (const name of Object.keys(defaults())) write("localStorage", name, state[name]);
+  const changed = Object.keys(defaults()).filter((name) => write("localStorage", name, state[name]));
   write("sessionStorage", "steps", state.steps.last);
-  if (!state.game) return;
-  if (write("localStorage", "game", state.game) || currentEntry()?.at !== state.steps.at) {
-    // A key that is held down would reach the browser's limit on changes of the history, and so block undo.
-    writtenAt = [...writtenAt.filter((time) => time > performance.now() - BURST_MS), performance.now()];
-    if (writtenAt.length <= BURST) toHistory("replaceState");
-    clearTimeout(resave);
-    resave = setTimeout(() => state.game && toHistory("replaceState"), RESAVE_MS);
-  }
+  if (!state.game || !state.choices) return;
+  const isChanged = write("localStorage", "game", state.game) || changed.includes("seats");
+  if (!isChanged && history.state?.at === state.steps.at) return;
+  archive(state.game);
+  // A key that is held down would reach the browser's limit on changes of the history, and so block undo.
+  writtenAt = [...writtenAt.filter((time) => time > performance.now() - BURST_MS), performance.now()];
+  if (writtenAt.length <= BURST) toHistory("replaceState");
+  else write("sessionStorage", "entry", entryNow(history.state?.stamp));
+  clearTimeout(resave);
+  resave = setTimeout(() => history.state?.at === state.steps.at && toHistory("replaceState"), RESAVE_MS);
 }
 
 /** Call it just before a change that loses something: Back and Undo then return to the game as it is now. */
 export function keepForUndo() {
   if (!state.game) return;
+  archive(state.game);
   toHistory("replaceState");
   state.steps = { at: state.steps.at + 1, last: state.steps.at + 1 };
+  Object.assign(state.game, { done: [], undone: [] });
   toHistory("pushState");
 }

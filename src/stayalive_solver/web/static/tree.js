@@ -1,12 +1,19 @@
 // A game as a tree of moves, in plain data that can be stored.
 // A node has a position and its children, the main one first. All but the root have a parent, a move and a mover.
+// It may also have a comment, a mark, and the proof that was shown for it.
 
 const ROOT = 0;
 
-export function treeOf({ positions, moves, movers }, ply = moves.length) {
-  const tree = { nodes: { [ROOT]: { position: positions[0], children: [] } }, current: ROOT, last: ROOT };
-  for (const [at, move] of moves.entries()) add(tree, move, movers[at], positions[at + 1]);
-  goToPly(tree, ply);
+export function treeOf({ positions, moves, movers, comments, marks }) {
+  const tree = {
+    nodes: { [ROOT]: { position: positions[0], comment: comments[0], children: [] } },
+    current: ROOT,
+    last: ROOT,
+  };
+  for (const [at, move] of moves.entries()) {
+    add(tree, move, movers[at], positions[at + 1]);
+    Object.assign(here(tree), { comment: comments[at + 1], mark: marks[at + 1] });
+  }
   return tree;
 }
 
@@ -70,4 +77,34 @@ export function remove(tree, id) {
     doomed.push(...tree.nodes[each].children);
     delete tree.nodes[each];
   }
+}
+
+/** The ids in `whole` of the nodes of `part`, or null unless it has all of those moves, and a note wherever they do. */
+export function findIn(whole, part) {
+  if (whole.nodes[ROOT].position !== part.nodes[ROOT].position) return null;
+  const found = new Map([[ROOT, ROOT]]);
+  for (const [id, twin] of found) {
+    const [node, other] = [part.nodes[id], whole.nodes[twin]];
+    if (!other || (node.comment && !other.comment) || (node.mark && !other.mark)) return null;
+    for (const child of node.children) {
+      found.set(
+        child,
+        other.children.find((each) => whole.nodes[each].move === part.nodes[child].move),
+      );
+    }
+  }
+  return found;
+}
+
+/** What was proved of a node's position, there or earlier in its line. The winner of a draw is 0. */
+export function proofOf(tree) {
+  let proof = null;
+  for (const id of pathTo(tree)) {
+    const { move, mover, proof: own } = tree.nodes[id];
+    // Every move of a loser loses.
+    const winner = proof?.moves[move] ?? (proof?.winner && proof.winner !== mover ? proof.winner : undefined);
+    const line = proof?.line[0] === move ? (proof?.line.slice(1) ?? []) : [];
+    proof = own ?? (winner === undefined ? null : { winner, line, moves: line.length ? { [line[0]]: winner } : {} });
+  }
+  return proof;
 }
