@@ -33,18 +33,19 @@ def driver(request):
 
 
 def test_history_reload_and_links(driver, server):
+    from selenium.webdriver.common.keys import Keys
     from selenium.webdriver.support.wait import WebDriverWait
 
     def shows(part, text):
         read = f"return document.querySelector('{part}')?.textContent ?? ''"
-        WebDriverWait(driver, PATIENCE / 4).until(lambda _: text in driver.execute_script(read), text)
+        WebDriverWait(driver, PATIENCE / 12).until(lambda _: text in driver.execute_script(read), text)
 
     def find(part):
         return driver.find_element("css selector", part)
 
     driver.get(f"{server.url}#{urlencode({'game': f'{SMALL} moves r2- # a note'})}")
     shows("#verdict", "player 1 wins in 6 plies")
-    find("#typed").send_keys("r1+\n")
+    find("#typed").send_keys("r1+", Keys.ENTER)
     shows("#last-move", "played r1+")
     link = driver.current_url
     driver.refresh()
