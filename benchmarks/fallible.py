@@ -3,12 +3,12 @@
 import numpy as np
 
 from stayalive_solver import Game, Move, Position, Solver
-from stayalive_solver.game.crossing import layout_of, move_of, player_of, state_of
-from stayalive_solver.multiplayer.decider import Decider
+from stayalive_solver.engines.rollouts import fallible_move
+from stayalive_solver.game.conversion import layout_of, move_of, player_of, state_of
+from stayalive_solver.multiplayer.forced_wins import Decider
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.limits import PLY_CAP
-from stayalive_solver.search.fallible import fallible_move
-from stayalive_solver.solver.caches import Caches
+from stayalive_solver.solver.methods import Caches
 
 
 class FalliblePlayer:

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from stayalive_solver import Game, Position
-from stayalive_solver.game.crossing import layout_of, state_of
+from stayalive_solver.engines.chances import Tally
+from stayalive_solver.engines.evaluation import LOGIT, dangers
+from stayalive_solver.engines.rollouts import seat_features
+from stayalive_solver.game.conversion import layout_of, state_of
 from stayalive_solver.kernel.compiler import njit
 from stayalive_solver.kernel.rules import State
 from stayalive_solver.runtime.control import Control
-from stayalive_solver.search.chances import Tally
-from stayalive_solver.search.evaluation import LOGIT, dangers
-from stayalive_solver.search.fallible import seat_features
 
 from .fallible import FalliblePlayer
 from .harness import TUNING_SEED

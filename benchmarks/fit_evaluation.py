@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from stayalive_solver.engines.evaluation import LOGIT, dangers, features
 from stayalive_solver.game.board import Board
-from stayalive_solver.game.crossing import layout_of, state_of
+from stayalive_solver.game.conversion import layout_of, state_of
 from stayalive_solver.game.position import Position
 from stayalive_solver.kernel.compiler import njit
 from stayalive_solver.kernel.rules import State, marbles_of
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.memory import MemoryBudget
-from stayalive_solver.search.evaluation import LOGIT, dangers, features
-from stayalive_solver.tables.builder import Builder
-from stayalive_solver.tables.directory import probe
-from stayalive_solver.tables.entries import DRAW
-from stayalive_solver.tables.tablebase import Tablebase
-from stayalive_solver.tables.values import solve_by_tables
+from stayalive_solver.tablebase.arena import Tablebase
+from stayalive_solver.tablebase.builder import Builder
+from stayalive_solver.tablebase.entries import DRAW
+from stayalive_solver.tablebase.format import probe
+from stayalive_solver.tablebase.probe import solve_by_tables
 
 from .harness import TUNING_SEED
 

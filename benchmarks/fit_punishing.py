@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from stayalive_solver import Position
-from stayalive_solver.game.crossing import layout_of, state_of
+from stayalive_solver.engines.evaluation import LOGIT
+from stayalive_solver.engines.punishing import WEIGHTS, hero_features, next_state, prospects
+from stayalive_solver.engines.rollouts import fallible_choice
+from stayalive_solver.game.conversion import layout_of, state_of
 from stayalive_solver.kernel.bits import count, random_below
 from stayalive_solver.kernel.compiler import njit
 from stayalive_solver.kernel.rules import State, play
 from stayalive_solver.runtime.limits import PLY_CAP
-from stayalive_solver.search.evaluation import LOGIT
-from stayalive_solver.search.fallible import fallible_choice
-from stayalive_solver.search.punishing import WEIGHTS, hero_features, next_state, prospects
 
 from .harness import TUNING_SEED
 

@@ -14,7 +14,7 @@ from open_spiel.python.algorithms import mcts
 
 from stayalive_solver import Match, Position, Score, match
 from stayalive_solver.adapters.openspiel import load_game
-from stayalive_solver.game.crossing import layout_of, state_of
+from stayalive_solver.game.conversion import layout_of, state_of
 from stayalive_solver.kernel.bits import count, lowest, random_below, without_lowest
 from stayalive_solver.kernel.compiler import njit
 from stayalive_solver.kernel.rules import State, is_over, legal_moves, play, winner_of

@@ -20,13 +20,12 @@ if TYPE_CHECKING:
     )
     from .game.batch import Batch
     from .game.board import Board
-    from .game.counting import perft
     from .game.move import Move
     from .game.observations import ContradictionError
+    from .game.perft import perft
     from .game.position import Position
     from .game.record import Game
     from .game.results import BestMove, MoveEstimate, MoveValue, Outcome, Solution
-    from .proof.sharing import solve_shared
     from .proof.verification import RootReport, Verification, verify
     from .runtime.progress import Progress
     from .solver.api import Solver, best_move, solve
@@ -38,6 +37,7 @@ if TYPE_CHECKING:
     from .study.labels import Labels, solve_batch
     from .study.matches import Match, Score, match
     from .study.reviews import Review, ReviewedMove, Value, review
+    from .study.sharing import solve_shared
     from .study.sittings import Sitting
     from .views.svg import render_svg
     from .views.terminal import render_text
@@ -46,7 +46,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "game.batch": "Batch",
     "game.board": "Board",
-    "game.counting": "perft",
+    "game.perft": "perft",
     "errors": "BoardError IllegalMoveError ImpossiblePositionError LimitError NotationError "
     "StayAliveError StoreError",
     "game.move": "Move",
@@ -64,7 +64,7 @@ _MODULES = {
     "study.labels": "Labels solve_batch",
     "study.matches": "Match Score match",
     "study.reviews": "Review ReviewedMove Value review",
-    "proof.sharing": "solve_shared",
+    "study.sharing": "solve_shared",
     "study.sittings": "Sitting",
     "proof.verification": "RootReport Verification verify",
     "views.svg": "render_svg",

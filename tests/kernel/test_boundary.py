@@ -7,7 +7,7 @@ import pytest
 
 from stayalive_solver import Batch, Position
 from stayalive_solver.game.batch import states_of
-from stayalive_solver.game.crossing import layout_of, state_of
+from stayalive_solver.game.conversion import layout_of, state_of
 from stayalive_solver.kernel.batches import find_winners
 from stayalive_solver.kernel.rules import examine
 from stayalive_solver.kernel.state_set import StateSet, number_of

@@ -152,5 +152,7 @@ def test_tables_are_built_in_vector_instructions():
     from stayalive_solver.kernel import compiler, targets
 
     machine = targets.machine_for(targets.runnable()[0].instructions)
-    assembly = machine.emit_assembly(compiler.optimised_module("stayalive_solver.tables.build", machine))
+    assembly = machine.emit_assembly(
+        compiler.optimised_module("stayalive_solver.tablebase.exact_build", machine)
+    )
     assert re.search(r"pmaxu[bw]\s.*%[xyz]mm|umax(\.16b|\s+v)", assembly)

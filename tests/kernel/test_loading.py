@@ -59,7 +59,7 @@ def test_a_damaged_file_is_not_read(rules_only, damage):
 
 
 def test_another_modules_file_is_not_read(rules_only):
-    other = name_of("stayalive_solver.kernel.perft")
+    other = name_of("stayalive_solver.game.perft")
     rules_only.rename(rules_only.with_name(other))
     assert cache.read(other) is None
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stayalive_solver import LimitError, Position, Solver, best_move, solve
-from stayalive_solver.game.crossing import layout_of, state_of
+from stayalive_solver.game.conversion import layout_of, state_of
 from stayalive_solver.kernel.compiler import njit
 from stayalive_solver.kernel.rules import State
 from stayalive_solver.multiplayer import knockouts
@@ -16,7 +16,7 @@ from stayalive_solver.multiplayer.guards import is_held_off
 from stayalive_solver.multiplayer.state_space import StateSpace
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.memory import MemoryBudget
-from stayalive_solver.tables.tablebase import Tablebase
+from stayalive_solver.tablebase.arena import Tablebase
 from tests.helpers import cases
 from tests.strategies import composed, positions, seeds
 

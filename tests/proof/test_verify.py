@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from stayalive_solver import Position, StayAliveError, solve, verify
-from stayalive_solver.game.crossing import fields_of
+from stayalive_solver.game.conversion import fields_of
 from stayalive_solver.proof import leaves, verification
 from tests.helpers import run, sql
 from tests.proof.test_store import forge

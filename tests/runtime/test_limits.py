@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from stayalive_solver import Position, best_move, census, solve, solve_shared, verify
-from stayalive_solver.runtime import jobs
+from stayalive_solver.runtime import threads
 from tests.helpers import (
     COMMAND,
     FULL_SIZE,
@@ -64,9 +64,9 @@ def test_a_shared_proof_that_is_out_of_memory_ends_and_says_so():
 
 
 def test_no_job_is_lost_to_a_thread_that_is_about_to_end(monkeypatch):
-    monkeypatch.setattr(jobs, "_PARKED_SECONDS", 1e-4)
+    monkeypatch.setattr(threads, "_PARKED_SECONDS", 1e-4)
     for number in range(3000):
-        job = jobs.Job(lambda number=number: number, lambda _: None)
+        job = threads.Job(lambda number=number: number, lambda _: None)
         assert job.begin()
         job.join(PATIENCE)
         assert job.result() == number
@@ -79,10 +79,10 @@ def test_a_child_of_fork_does_not_count_on_the_threads_that_wait():
     program = f"""
 import os, signal
 from stayalive_solver import solve
-from stayalive_solver.runtime import jobs
-jobs._PARKED_SECONDS = {PATIENCE}
+from stayalive_solver.runtime import threads
+threads._PARKED_SECONDS = {PATIENCE}
 solve("{SMALL}")
-while not jobs._parked:
+while not threads._parked:
     pass
 if not os.fork():
     signal.alarm(10)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 from stayalive_solver import Game, IllegalMoveError, Position, Solver, StayAliveError, best_move, solve
-from stayalive_solver.tables.directory import ENDINGS, READY
+from stayalive_solver.tablebase.format import ENDINGS, READY
 from tests.helpers import FULL_SIZE, HARD_START, SMALL, cases, crowded
 from tests.strategies import positions, seeds
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import StayAliveError, missing_extra, quoted
 from ..game.board import BoardLike
-from ..game.crossing import state_of
+from ..game.conversion import state_of
 from ..game.position import Position
 from ..runtime.limits import PLY_CAP, check_seed
 from ..views.terminal import render_text

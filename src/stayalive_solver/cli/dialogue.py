@@ -9,8 +9,7 @@ from ..errors import StayAliveError
 from ..game.files import as_path
 from ..game.move import Move
 from ..game.text import LONGEST_LINE, clean, counted, plain, printable, with_names
-from ..study.sittings import Sitting
-from ..study.standoffs import NOTICE
+from ..study.sittings import NOTICE, Sitting
 from ..views.captions import board_note, events, heading
 from ..views.reports import advice, hints_text
 from .options import check_output

@@ -76,8 +76,8 @@ def command(
             solver = Solver(memory=memory, threads=threads, store=store)
             solve = partial(solver.solve, seconds=seconds, all_moves=all_moves, plies=not no_plies)
         else:
-            from ..proof.sharing import check_shareable, solve_on
             from ..runtime.workers import open_workers
+            from ..study.sharing import check_shareable, solve_on
 
             if position is not None:
                 check_shareable(position)  # refuse it before connecting

@@ -7,16 +7,7 @@ from llvmlite import ir
 from numpy.typing import NDArray
 
 from ..kernel.bits import lowest, without_lowest
-from ..kernel.jit import (
-    VOID,
-    Array,
-    Int64Rows,
-    Memory,
-    compiled,
-    compiled_brief,
-    inline,
-    primitive,
-)
+from ..kernel.jit import VOID, Array, Int64Rows, Memory, compiled, compiled_brief, inline, primitive
 from ..kernel.layout import LOW_BITS, SIDE, Layout
 from ..kernel.rules import (
     NO_ENTRY,

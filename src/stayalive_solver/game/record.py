@@ -12,7 +12,7 @@ from ..errors import NotationError, StayAliveError, quoted
 from ..runtime.limits import listed, whole_number
 from . import reader
 from .board import BoardLike, move_on
-from .crossing import fields_of
+from .conversion import fields_of
 from .files import FilePath, file_name, read_text, write_text
 from .move import Move
 from .notation import MARKS

@@ -4,11 +4,33 @@ from typing import Annotated
 
 import numpy as np
 
-from .actions import action_of, move_of_action
 from .bits import count, lowest, mix, random_below, without_lowest
 from .jit import Array, Int64Rows, Int64s, compiled, inline
 from .layout import SIDE, Layout
 from .rules import NO_MOVE, State, Words, is_over, legal_moves, load_state, play, save_state, winner_of
+
+
+@inline
+def action_of(layout: Layout, state: State, move: int) -> int:
+    if state.hand:
+        return 2 * (layout.height + layout.width) + (move >> 3) * layout.width + (move & 7)
+    return move if move < 2 * SIDE else move - 2 * (SIDE - layout.height)
+
+
+@inline
+def move_of_action(layout: Layout, state: State, action: int) -> int:
+    """NO_MOVE for a number out of range, and for the wrong kind of move."""
+    cell = action - 2 * (layout.height + layout.width)
+    if state.hand:
+        return (
+            cell // layout.width * SIDE + cell % layout.width
+            if 0 <= cell < layout.height * layout.width
+            else NO_MOVE
+        )
+    if action < 0 or cell >= 0:
+        return NO_MOVE
+    return action if action < 2 * layout.height else action + 2 * (SIDE - layout.height)
+
 
 ALL_PLAYED = -1
 _BLIND_TRIES = 64

@@ -9,12 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .bits import count, lowest, set_bits, without_lowest
-from .jit import (
-    Array,
-    Int64Rows,
-    compiled_brief,
-    inline,
-)
+from .jit import Array, Int64Rows, compiled_brief, inline
 from .layout import LOW_BITS, SIDE, SLIDERS, Layout
 
 NOBODY = -1

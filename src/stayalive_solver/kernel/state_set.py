@@ -3,13 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .jit import (
-    Array,
-    Int32s,
-    Int64Rows,
-    compiled_brief,
-    inline,
-)
+from .jit import Array, Int32s, Int64Rows, compiled_brief, inline
 from .layout import Layout
 from .rules import STATE_WORDS, State, Words, load_state
 from .symmetry import bits_that_matter, hash_of, key_of

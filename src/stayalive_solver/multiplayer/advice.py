@@ -3,14 +3,13 @@
 import itertools
 from contextlib import suppress
 
+from ..engines.chances import Tally, exact_chances
+from ..engines.choice import Choice, Estimate
 from ..errors import LimitError
-from ..game.crossing import Forced
+from ..game.conversion import Forced
 from ..game.results import Chances
 from ..kernel.rules import NOBODY, State, children_of
-from ..search.chances import Tally, exact_chances
-from ..search.choice import Choice, Estimate
-from .decider import Decider
-from .verdicts import solve_multiplayer
+from .forced_wins import Decider, solve_multiplayer
 
 _GLANCE_SHARE, _PROOF_SHARE, _LAST_RESORT_SHARE = 0.05, 0.5, 0.9
 _GLANCE_GAMES = 2

@@ -3,12 +3,12 @@
 A marble that its owner can keep is a *guard*. These tests need no search, and settle most positions.
 """
 
+from ..engines.evaluation import dangers
 from ..kernel.bits import count, lowest
 from ..kernel.jit import compiled_brief, inline
 from ..kernel.layout import Layout
 from ..kernel.rules import NO_ENTRY, State, Words, last_of, marbles_of, notch_of
 from ..kernel.symmetry import bits_seen, idle_sliders
-from ..search.evaluation import dangers
 
 
 @inline

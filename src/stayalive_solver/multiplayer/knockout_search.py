@@ -10,26 +10,12 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ..kernel.bits import lowest, mix, without_lowest
-from ..kernel.jit import (
-    Array,
-    Int64Rows,
-    Int64s,
-    Record,
-    compiled,
-    inline,
-)
+from ..kernel.jit import Array, Int64Rows, Int64s, Record, compiled, inline
 from ..kernel.layout import Layout
-from ..kernel.rules import (
-    State,
-    Words,
-    load_state,
-    play,
-    save_state,
-    winner_of,
-)
+from ..kernel.rules import State, Words, load_state, play, save_state, winner_of
 from ..kernel.signals import should_stop
 from ..kernel.symmetry import bits_that_matter, distinct_moves
-from ..tables.directory import Tables
+from ..tablebase.format import Tables
 from .memo import ANY_HISTORY, memo_key, recall, remember
 from .targets import DENIED, FAILED, GAVE_UP, NEEDS_TABLE, TASK, UNDECIDED, promise, settle
 

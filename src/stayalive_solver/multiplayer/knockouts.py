@@ -14,9 +14,9 @@ from ..kernel.rules import STATE_WORDS, State
 from ..kernel.state_set import BYTES_A_STATE, make_state_set
 from ..runtime.control import Control
 from ..runtime.threads import share_out
-from ..tables.builder import Builder
-from ..tables.tablebase import Tablebase
-from . import knockout_search, siege_search
+from ..tablebase.arena import Tablebase
+from ..tablebase.builder import Builder
+from . import knockout_search, safety_game
 from .memo import ROW_WORDS
 from .targets import DENIED, FAILED, NEEDS_TABLE, TASK
 
@@ -81,18 +81,18 @@ class _Searcher:
 
     def besiege(self, state: State) -> int:
         tablebase, allocate = self._tablebase, self._tablebase.memory.array
-        a_node = BYTES_A_STATE + siege_search.NODE.itemsize + _EDGES_A_NODE * siege_search.EDGE.itemsize + 8
+        a_node = BYTES_A_STATE + safety_game.NODE.itemsize + _EDGES_A_NODE * safety_game.EDGE.itemsize + 8
         room = tablebase.memory.workspace // a_node // min(self._control.threads, 2)
         size = max(256, min(2 * int(self.task["nodes_left"]), room, 2**29))
-        counts, known = np.zeros(1, siege_search.COUNTS)[0], make_state_set(size, allocate)
-        nodes, edges = allocate(size, siege_search.NODE), allocate(_EDGES_A_NODE * size, siege_search.EDGE)
+        counts, known = np.zeros(1, safety_game.COUNTS)[0], make_state_set(size, allocate)
+        nodes, edges = allocate(size, safety_game.NODE), allocate(_EDGES_A_NODE * size, safety_game.EDGE)
         waiting, losing = allocate(size, np.int32), allocate(size, np.int32)
 
         def search() -> int:
-            siege = siege_search.Siege(
+            siege = safety_game.Siege(
                 tablebase.tables, self.task, counts, known, nodes, edges, waiting, losing
             )
-            return siege_search.besiege(tablebase.layout, siege, state[:], self._control.signals)
+            return safety_game.besiege(tablebase.layout, siege, state[:], self._control.signals)
 
         return self._run(search)
 

@@ -9,14 +9,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ..kernel.bits import count, lowest, without_lowest
-from ..kernel.jit import (
-    Array,
-    Int32s,
-    Int64s,
-    Record,
-    compiled,
-    inline,
-)
+from ..kernel.jit import Array, Int32s, Int64s, Record, compiled, inline
 from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, Words, load_state, play, save_state, winner_of
 from ..kernel.signals import report_work, should_stop

@@ -5,17 +5,15 @@ import math
 import numpy as np
 
 from ..errors import OutOfNodes
-from ..game.crossing import Forced
+from ..game.conversion import Forced
 from ..kernel.bits import signed
-from ..kernel.jit import (
-    Array,
-)
+from ..kernel.jit import Array
 from ..kernel.layout import LOW_BITS, Layout
 from ..kernel.rules import NOBODY, State, moves_in
 from ..kernel.state_set import ABSENT, BYTES_A_STATE, StateSet, make_state_set, number_of
 from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
-from ..tables.plan import standing_settings
+from ..tablebase.plan import standing_settings
 from . import retrograde
 
 _FIRST_CAPACITY = 2**12

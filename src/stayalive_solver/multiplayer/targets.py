@@ -3,14 +3,11 @@
 import numpy as np
 
 from ..kernel.bits import count
-from ..kernel.jit import (
-    Record,
-    inline,
-)
+from ..kernel.jit import Record, inline
 from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, in_columns, in_rows, marbles_of, winner_of
-from ..tables.directory import Tables, fits_tables, probe, two_seats
-from ..tables.entries import DRAW
+from ..tablebase.entries import DRAW
+from ..tablebase.format import Tables, fits_tables, probe, two_seats
 from .guards import is_held_off, sheltered
 
 FAILED, DENIED, UNDECIDED, NEEDS_TABLE, GAVE_UP = range(5)

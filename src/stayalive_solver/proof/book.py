@@ -12,7 +12,7 @@ from functools import cache
 
 from ..errors import StoreError
 from ..game.board import BUILT_IN, Board, patterns_of
-from ..game.crossing import Forced, Verdict
+from ..game.conversion import Forced, Verdict
 from ..game.files import FilePath, as_path, file_name, read_text, write_text
 from ..game.position import Position
 from ..game.results import Outcome

@@ -10,20 +10,20 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import LimitError, OutOfMemory
-from ..game.crossing import layout_of
+from ..game.conversion import layout_of
 from ..game.position import Position
 from ..kernel.jit import Array
 from ..kernel.rules import NOBODY, State, facts_of, marble_count
 from ..kernel.state_set import BYTES_A_STATE, make_state_set
 from ..runtime.control import Control
 from ..runtime.workers import Grant
-from ..tables import audit
-from ..tables.builder import Builder
-from ..tables.tablebase import Tablebase
-from ..tables.values import tables_of
-from .duel import has_lingering_lock
-from .lemmas import CASE, LEMMA, Court, hear
-from .prover import CHECKING, Prover
+from ..tablebase.arena import Tablebase
+from ..tablebase.builder import Builder
+from ..tablebase.probe import tables_of
+from ..twoplayer.duel import LEMMA, has_lingering_lock
+from ..twoplayer.outcome_solver import CHECKING, Prover
+from . import audit
+from .checker import CASE, Court, hear
 
 _MOST_LEMMAS, _MOST_SETTINGS, _LOG_ROWS = 2**18, 2**16, 2**11
 

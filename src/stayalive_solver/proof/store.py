@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from ..errors import StayAliveError, StoreError
 from ..game.board import board_in_text, patterns_of
-from ..game.crossing import bit_of, fields_of, move_of, player_of, position_of, seat_of, state_of
+from ..game.conversion import bit_of, fields_of, move_of, player_of, position_of, seat_of, state_of
 from ..game.move import Move
 from ..game.notation import write_setting
 from ..game.position import Position
 from ..game.results import Outcome, Solution
 from ..kernel.rules import NO_MOVE, State
-from .claims import Claims, Start, question, says_yes
+from ..twoplayer.claims import Claims, Start, question, says_yes
 from .database import Database
 
 _SCHEMA = (

@@ -1,5 +1,6 @@
 """Checks a store: it plays each stored strategy against every reply, and hands out the leaves."""
 
+import hashlib
 import math
 import threading
 from collections.abc import Iterator
@@ -9,9 +10,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..errors import LimitError, StoreError
-from ..game.crossing import bit_of, layout_of, position_of, seat_of, state_of
-from ..game.files import FilePath
+from ..errors import LimitError, StayAliveError, StoreError
+from ..game.board import patterns_of
+from ..game.conversion import bit_of, layout_of, position_of, seat_of, state_of
+from ..game.files import FilePath, as_path, cause_of, check_writable, file_name, read_text, write_text
 from ..game.position import Position
 from ..game.results import Outcome, Result
 from ..kernel.rules import State, after, children_of
@@ -19,10 +21,49 @@ from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.progress import Reporter
 from ..runtime.workers import Workers, open_workers
-from .checkpoint import Checkpoint
-from .claims import question
+from ..twoplayer.claims import question
 from .leaves import LeavesTask, check_leaves, ran_short
 from .store import Damaged, Root, Store, StoredClaim
+
+_HEADING = "stayalive checkpoint 1"
+_LONGEST = 2**28
+
+
+def _digest(task: LeavesTask) -> str:
+    """It covers all that was checked, so a line can vouch for nothing else."""
+    like = task.like
+    facts = f"{patterns_of(like.board)} {like.rules} {like.players} {task.seat} {task.wins}"
+    return hashlib.blake2b(facts.encode() + task.states.astype("<i8").tobytes(), digest_size=16).hexdigest()
+
+
+class Checkpoint:
+    """With no path, it keeps nothing."""
+
+    def __init__(self, path: FilePath | None) -> None:
+        self._path, self._digests = path, set[str]()
+        if path is None:
+            return
+        check_writable(path)
+        text = read_text(path, _LONGEST, StayAliveError) if as_path(path).exists() else ""
+        heading, *lines = [line.strip() for line in text.strip().splitlines()] or [_HEADING]
+        if heading != _HEADING:
+            raise StayAliveError(f"{file_name(path, StayAliveError)} is not a checkpoint of verify")
+        self._digests = set(lines)
+        write_text(path, "\n".join([_HEADING, *lines, ""]))  # a kill may have cut the last line short
+
+    def has(self, task: LeavesTask) -> bool:
+        return bool(self._digests) and _digest(task) in self._digests
+
+    def add(self, task: LeavesTask) -> None:
+        if self._path is not None:
+            try:
+                with as_path(self._path).open("a", encoding="utf-8", newline="\n") as file:
+                    file.write(f"{_digest(task)}\n")
+            except OSError as failure:
+                raise StayAliveError(
+                    f"cannot write {file_name(self._path, StayAliveError)}: {cause_of(failure)}"
+                ) from None
+
 
 _LEAVES_A_TASK, _CLAIMS_TOGETHER = 512, 1024
 CHECKED, FAILED, UNFINISHED = "checked", "failed", "unfinished"

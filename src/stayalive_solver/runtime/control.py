@@ -10,9 +10,8 @@ import numpy as np
 
 from ..errors import OutOfNodes, Stopped
 from ..kernel.compiling import while_waiting
-from .clock import Clock
 from .limits import check_watchers
-from .progress import Meter, Reporter
+from .progress import Clock, Meter, Reporter
 from .stopping import StopFlag
 from .threads import supervise
 

@@ -5,10 +5,24 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..kernel.compiling import is_compiling
+from ..kernel.compiling import is_compiling, seconds_compiling
 from ..kernel.jit import Array
 from ..kernel.signals import DONE
-from .clock import Clock
+
+
+class Clock:
+    def __init__(self, limit: float = math.inf) -> None:
+        self.limit = limit
+        self._started = time.perf_counter() - seconds_compiling()
+
+    @property
+    def elapsed(self) -> float:
+        return max(0.0, time.perf_counter() - seconds_compiling() - self._started)
+
+    @property
+    def remaining(self) -> float:
+        return self.limit - self.elapsed
+
 
 _REPORT_SECONDS = 0.1
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from ..errors import LimitError, OutOfTime, Stopped
 from ..kernel.jit import Array
 from ..kernel.signals import STOP
-from .clock import Clock
+from .progress import Clock
 
 POLL_SECONDS = 0.02
 

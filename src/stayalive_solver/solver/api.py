@@ -10,25 +10,24 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from ..engines.choice import Choice
 from ..errors import IllegalMoveError, LimitError, StayAliveError, quoted
-from ..game.crossing import line_of, solution_of, state_of, unknown
+from ..game.conversion import line_of, solution_of, state_of, unknown
 from ..game.files import FilePath
 from ..game.move import Move
 from ..game.position import Position, as_position
 from ..game.results import BestMove, Solution, outcome_of
-from ..proof.claims import has_claims
 from ..proof.store import Store
 from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.progress import Reporter
-from ..search.choice import Choice
-from .caches import Caches
+from ..twoplayer.claims import has_claims
 from .choosing import best_move_of, choose, choose_guided, choose_with_chances
 from .engines import check_engine
-from .methods import solve_exactly
+from .methods import Caches, solve_exactly
 
 if TYPE_CHECKING:
-    from ..search.guided import Evaluate
+    from ..engines.simulation import Evaluate
 
 # The part of a solve's time that is held back to find a move, should the answer be unknown.
 _FALLBACK_SHARE, _FALLBACK_SECONDS = 0.05, 0.5

@@ -5,21 +5,21 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
+from ..engines.chances import Tally, duel_chances, exact_chances
+from ..engines.choice import Choice, Estimate
+from ..engines.evaluation import by_appeal
 from ..errors import OutOfMemory, Stopped
-from ..game.crossing import bit_of, line_of, move_of, player_of, state_of
+from ..game.conversion import bit_of, line_of, move_of, player_of, state_of
 from ..game.position import Position
 from ..game.results import BestMove, MoveEstimate, Outcome, outcome_of
 from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, children_of
 from ..runtime.control import Control
-from ..search.chances import Tally, duel_chances, exact_chances
-from ..search.choice import Choice, Estimate
-from ..search.greedy import by_appeal
-from .caches import Caches
 from .engines import engine_named
+from .methods import Caches
 
 if TYPE_CHECKING:
-    from ..search.guided import Evaluate
+    from ..engines.simulation import Evaluate
 
 _GAMES_SHARE = 0.15
 _GAMES_A_MOVE = 256
@@ -82,7 +82,7 @@ def choose_guided(
     evaluate: "Evaluate", position: Position, caches: Caches, control: Control, seed: int
 ) -> Choice:
     """Outside `Control.run`."""
-    from ..search.guided import guided_search
+    from ..engines.simulation import guided_search
     from .engines.mcts import with_shortest_win
 
     with suppress(Stopped), control.on_this_thread():

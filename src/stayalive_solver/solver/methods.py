@@ -2,19 +2,46 @@
 
 from functools import partial
 
-from ..game.crossing import Verdict, state_of
+from ..game.conversion import Verdict, layout_of, state_of
 from ..game.position import Position
 from ..kernel.rules import marble_count
-from ..multiplayer.decider import Decider
-from ..multiplayer.vacant_seats import has_vacant_seats, solve_with_vacant_seats
-from ..multiplayer.verdicts import solve_multiplayer
-from ..proof.distances import solve_for_plies
-from ..proof.placement_search import LocalSearch
-from ..proof.prover import Prover, leaves_below
-from ..proof.sliding import solve_for_outcome, winner_of_leaf
-from ..proof.verdicts import solve_placing
+from ..multiplayer.forced_wins import Decider, solve_multiplayer
+from ..multiplayer.state_space import StateSpace
+from ..proof.store import Store
 from ..runtime.control import Control
-from .caches import Caches
+from ..runtime.memory import MemoryBudget
+from ..tablebase.arena import Tablebase
+from ..twoplayer.claims import ClaimCache, Start
+from ..twoplayer.distance_solver import solve_for_plies
+from ..twoplayer.outcome_solver import Prover, leaves_below, solve_for_outcome, winner_of_leaf
+from ..twoplayer.placement_solver import LocalSearch, has_vacant_seats, solve_placing, solve_with_vacant_seats
+
+
+class Caches:
+    """The caches of one board, rule set and number of seats, in one budget. For one call at a time."""
+
+    def __init__(self, position: Position, memory: int) -> None:
+        self._kind, self.layout = _kind_of(position), layout_of(position)
+        self.memory = MemoryBudget(memory)
+        self.tablebase = Tablebase(self.layout, self.memory)
+        self.space = StateSpace(self.layout, self.memory)
+        self.store: Store | None = None
+        """The call's own."""
+        self._claims: ClaimCache | None = None
+
+    def suits(self, position: Position) -> bool:
+        return self._kind == _kind_of(position)
+
+    def claims_of(self, position: Position) -> ClaimCache:
+        """Only one game's are kept."""
+        if self._claims is None or not self._claims.covers(state_of(position)):
+            self._claims = ClaimCache(Start(position), self.memory)
+        self._claims.use(self.store)
+        return self._claims
+
+
+def _kind_of(position: Position) -> tuple[object, ...]:
+    return position.board, position.rules, position.players
 
 
 def solve_exactly(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ..game.crossing import solution_of
+from ..game.conversion import solution_of
 from ..game.move import Move
 from ..game.position import Position, as_position
 from ..game.results import (
@@ -22,8 +22,7 @@ from ..game.results import (
 )
 from ..proof.book import from_the_book
 from ..runtime import limits
-from ..runtime.clock import Clock
-from ..runtime.progress import Reporter
+from ..runtime.progress import Clock, Reporter
 from ..solver.api import Solver, as_solver
 
 _LEAST_SHARE = 0.1

@@ -9,9 +9,10 @@ from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from ..engines.chances import Tally, exact_chances
 from ..errors import ImpossiblePositionError, LimitError, StayAliveError, Stopped
 from ..game.board import BUILT_IN, Board, BoardLike, as_board
-from ..game.crossing import Verdict, bit_of, layout_of, solution_of, state_of, unknown
+from ..game.conversion import Verdict, bit_of, layout_of, solution_of, state_of, unknown
 from ..game.files import FilePath, check_writable
 from ..game.move import PLACEMENTS, Move
 from ..game.notation import check_rules, write_setting
@@ -20,24 +21,21 @@ from ..game.position import Position
 from ..game.results import Chances, Outcome, Solution
 from ..game.setup import count_settings, setting_number, setting_numbered
 from ..kernel.rules import NO_MOVE
-from ..multiplayer.decider import Decider
+from ..multiplayer.forced_wins import Decider, solve_multiplayer
 from ..multiplayer.state_space import StateSpace
-from ..multiplayer.verdicts import solve_multiplayer
 from ..proof.book import Book, open_book
-from ..proof.claim_cache import ClaimCache
-from ..proof.claims import Start
-from ..proof.starts import CELLS_COMPARED, prove_starts, starts_tasks
 from ..proof.store import Store
-from ..proof.tasks import ProofReport, ProofTask, prove, ran_short
-from ..proof.verdicts import recall
 from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
 from ..runtime.progress import Reporter
 from ..runtime.workers import Grant, Workers, open_workers
-from ..search.chances import Tally, exact_chances
-from ..tables.tablebase import Tablebase
+from ..tablebase.arena import Tablebase
+from ..twoplayer.claims import ClaimCache, Start
+from ..twoplayer.placement_solver import recall
+from ..twoplayer.starts import CELLS_COMPARED, prove_starts, starts_tasks
 from .census_results import NO_ROOM, Census, CensusRow
+from .sharing import ProofReport, ProofTask, prove, ran_short
 
 _GAMES_A_START = 400
 _SAVE_SECONDS = 5.0

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from ..game.board import move_on
-from ..game.crossing import position_of, seat_of, state_of
+from ..game.conversion import position_of, seat_of, state_of
 from ..game.move import Move, slider_in_words
 from ..game.notation import Cell
 from ..game.position import Position, as_position
@@ -13,7 +13,7 @@ from ..game.results import WORTH, MoveValue, Outcome, Result, Solution, outcome_
 from ..game.text import counted
 from ..kernel.rules import forgetting
 from ..runtime import limits
-from ..runtime.clock import Clock
+from ..runtime.progress import Clock
 from ..solver.api import Solver, as_solver
 
 _MOST_NAMED, _MANY_OVER_A_SLIDER = 3, 3

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import StayAliveError, quoted
-from ..game.arrays import as_array, refuse_rows
-from ..game.batch import Batch, like_of, states_of
+from ..game.batch import Batch, as_array, like_of, refuse_rows, states_of
 from ..game.move import Move
 from ..game.position import Position
 from ..game.results import Outcome, Result
@@ -22,7 +21,7 @@ from ..runtime.control import Control
 from ..runtime.progress import Reporter
 from .intervals import wilson
 from .labels import Labeller, Labels
-from .players import ask, name_of
+from .sittings import ask, name_of
 
 _GROUP = 256
 """Played out together: enough to give the policy real batches, and few enough for their tables to stay."""

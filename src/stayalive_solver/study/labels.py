@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ..errors import LimitError, NotationError, OutOfMemory
 from ..game.batch import Batch, like_of, states_of
-from ..game.crossing import solution_of, unknown
+from ..game.conversion import solution_of, unknown
 from ..game.files import FilePath, file_name, open_input, write_bytes
 from ..game.position import Position
 from ..game.results import SCORES, MoveValue, Outcome, Solution, outcome_of
@@ -26,11 +26,10 @@ from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.progress import Reporter
 from ..runtime.threads import share_out
-from ..solver.caches import Caches
-from ..solver.methods import solve_exactly
-from ..tables.builder import Builder
-from ..tables.directory import sides
-from ..tables.labelling import NO_PLIES, Columns, label_ready
+from ..solver.methods import Caches, solve_exactly
+from ..tablebase.builder import Builder
+from ..tablebase.format import sides
+from ..tablebase.probe import NO_PLIES, Columns, label_ready
 
 NO_ACTION = -1
 _BYTES_A_LABEL, _BYTES_A_ROW = 5, 64

@@ -26,8 +26,7 @@ from ..runtime.workers import Grant, open_workers
 from ..solver.api import Solver, move_alone
 from ..solver.engines import check_engine
 from .intervals import wilson
-from .players import Player, ask, name_of
-from .standoffs import ENDINGS, WON, ending_of
+from .sittings import ENDINGS, WON, Player, ask, ending_of, name_of
 
 Budget = tuple[float | None, int | None]
 _GAMES = 20

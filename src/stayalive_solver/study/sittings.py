@@ -1,9 +1,11 @@
 """A game in progress between any mix of people and engines."""
 
 import random
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 
 from ..errors import IllegalMoveError, StayAliveError, quoted
+from ..game.board import move_on
 from ..game.files import FilePath
 from ..game.move import Move
 from ..game.position import Position
@@ -15,8 +17,46 @@ from ..solver.api import Solver
 from ..solver.engines import ENGINES, check_engine
 from .analysis import analyse
 from .explanations import Explanation, explain_values
-from .players import Player, ask, name_of
-from .standoffs import ending_of, is_standoff
+
+Policy = Callable[[Position], Move | str | int]
+Player = str | Policy
+"""An engine's name, or a function from a position to a move or an action number."""
+
+
+def name_of(player: object) -> str:
+    return printable(str(getattr(player, "__name__", player)))
+
+
+def ask(policy: Policy, name: str, position: Position) -> Move:
+    """Its move, if that is legal."""
+    answer = policy(position)
+    try:
+        position.play(answer)
+    except StayAliveError as error:
+        raise type(error)(f"the engine {quoted(name)}, at '{position}': {error}") from None
+    return move_on(position.board, answer)[0]
+
+
+QUIET_ROUNDS = 5
+WON, STANDOFF, UNCONVERTED, UNDECIDED = ENDINGS = ("won", "stand-off", "unconverted", "undecided")
+NOTICE = f"Nothing has dropped for {QUIET_ROUNDS} rounds, and nobody can force a win: this is a stand-off."
+_SECONDS = 2.0
+
+
+def ending_of(game: Game, solver: Solver, stop: threading.Event | None = None) -> str:
+    """How a game stands where it was cut off. It is `unconverted` if a player could still force a win."""
+    if game.end.is_over:
+        return WON
+    solution = solver.solve(game.end, plies=False, seconds=_SECONDS, stop=stop)
+    return UNCONVERTED if solution.winner else UNDECIDED if solution.outcome == Outcome.UNKNOWN else STANDOFF
+
+
+def is_standoff(game: Game, solver: Solver, stop: threading.Event | None = None) -> bool:
+    plies = QUIET_ROUNDS * len(game.end.alive)
+    earlier = game.positions[max(0, len(game.moves) - plies)]
+    is_quiet = len(game.moves) >= plies and not earlier.is_placing and earlier.marbles == game.end.marbles
+    return is_quiet and ending_of(game, solver, stop) == STANDOFF
+
 
 _HINTS, _LONGEST_NAME = 3, 40
 

@@ -1,18 +1,50 @@
 """The board as SVG, for files, notebooks and the page."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 from ..errors import StayAliveError, quoted
+from ..game.board import Board
 from ..game.move import Move, as_move, slider_in_words
-from ..game.notation import Cell
+from ..game.notation import Cell, Notches
 from ..game.position import Position, as_position
 from ..game.results import MoveEstimate, MoveValue, Outcome
 from ..runtime.limits import listed
 from . import shapes
 from .captions import heading, status, value_in_words
-from .scene import Scene, scene_of
 from .shapes import INK, PAPER, at, box, element, text
+
+
+@dataclass(frozen=True)
+class Scene:
+    board: Board
+    notches: Notches
+    open_cells: frozenset[Cell]
+    title: str
+    caption: str = ""
+    marbles: Mapping[Cell, int] = field(default_factory=dict)
+    turn: int | None = None
+    locked: tuple[str, ...] = ()
+    legal: frozenset[Move] = frozenset()
+    values: Mapping[Move, MoveValue | MoveEstimate] = field(default_factory=dict)
+    best: Move | None = None
+    falling: frozenset[Cell] = frozenset()
+    shows_patterns: bool = False
+
+
+def scene_of(position: Position, title: str, caption: str) -> Scene:
+    return Scene(
+        position.board,
+        position.notches,
+        position.open_cells,
+        title,
+        caption,
+        position.marbles,
+        position.winner or position.turn,
+        position.locked,
+        frozenset(position.legal_moves()),
+    )
+
 
 CELL, FRAME, NOTCH = 56, 10, 13
 _HEAD, _NECK, _TIP = 44, 3, 9

@@ -24,8 +24,7 @@ from ..runtime.limits import usable_memory
 from ..solver.api import Solver
 from ..views.documents import Document
 from . import editing, playing, thinking
-from .fields import Fields
-from .guard import Guard, read_json
+from .guard import Fields, Guard, read_json
 
 ANALYSES_AT_ONCE = 2
 SECONDS_IN_LINE = 2.0

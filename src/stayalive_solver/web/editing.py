@@ -14,9 +14,8 @@ from ..game.position import Position
 from ..runtime.limits import whole_number
 from ..views.captions import status
 from ..views.documents import Document
-from ..views.scene import Scene, scene_of
-from ..views.svg import draw
-from .fields import Fields
+from ..views.svg import Scene, draw, scene_of
+from .guard import Fields
 from .playing import board_choice
 
 

@@ -3,13 +3,18 @@
 import asyncio
 import ipaddress
 import json
-from typing import Any
+from typing import Any, TypeVar
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ..errors import StayAliveError, quoted
+from ..game.board import Board, board_in_text
+from ..game.position import Position
+from ..game.record import Game
 
 LARGEST_REQUEST = 128 * 2**10
 SECONDS_TO_SEND = 5
@@ -72,3 +77,36 @@ async def read_json(request: Request) -> dict[str, Any]:
     if not isinstance(fields, dict):
         raise HTTPException(400, "the request must be a JSON object")
     return fields
+
+
+_Value = TypeVar("_Value")
+_KINDS = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "an object"}
+
+
+class Fields:
+    def __init__(self, values: dict[str, Any]) -> None:
+        self._values = values
+
+    def optional(self, name: str, kind: type[_Value]) -> _Value | None:
+        value = self._values.get(name)
+        if value is not None and type(value) is not kind:
+            raise StayAliveError(f"the field '{name}' must be {_KINDS[kind]}, not {quoted(value)}")
+        return value
+
+    def required(self, name: str, kind: type[_Value]) -> _Value:
+        value = self.optional(name, kind)
+        if value is None:
+            raise StayAliveError(f"the request lacks the field '{name}'")
+        return value
+
+    def flag(self, name: str) -> bool:
+        return bool(self.optional(name, bool))
+
+    def board(self) -> Board:
+        return board_in_text(self.required("board", str))
+
+    def position(self) -> Position:
+        return Position.parse(self.required("position", str))
+
+    def game(self) -> Game:
+        return Game.parse(self.required("record", str))

@@ -1,7 +1,7 @@
 """The answers that start, load and show a game."""
 
 from ..game.board import BUILT_IN, Board
-from ..game.crossing import Verdict, solution_of
+from ..game.conversion import Verdict, solution_of
 from ..game.move import Move
 from ..game.notation import RULES, check_rules
 from ..game.position import Position
@@ -12,7 +12,7 @@ from ..study.explanations import facts_about, under_threat
 from ..views.captions import board_note, events, heading, lock_note, status
 from ..views.documents import Document
 from ..views.svg import render_svg
-from .fields import Fields
+from .guard import Fields
 
 
 def board_choice(board: Board) -> Document:

@@ -12,11 +12,11 @@ from ..solver.api import Solver
 from ..study.analysis import analyse, with_earlier_proof
 from ..study.explanations import Explanation, explain_values, facts_about
 from ..study.reviews import review
-from ..study.standoffs import NOTICE, is_standoff
+from ..study.sittings import NOTICE, is_standoff
 from ..views.captions import value_in_words
 from ..views.documents import Document
 from ..views.svg import render_svg
-from .fields import Fields
+from .guard import Fields
 
 LONGEST_ANALYSIS = 30
 LONGEST_REVIEW = 60

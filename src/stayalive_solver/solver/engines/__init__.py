@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 from ...errors import StayAliveError, quoted
 
 if TYPE_CHECKING:
+    from ...engines.choice import Choice
     from ...game.position import Position
     from ...runtime.control import Control
-    from ...search.choice import Choice
-    from ..caches import Caches
+    from ..methods import Caches
 
 ENGINES = ("auto", "alphabeta", "mcts", "random")
 

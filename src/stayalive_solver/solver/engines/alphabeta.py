@@ -1,11 +1,11 @@
 """The engine `alphabeta`."""
 
-from ...game.crossing import state_of
+from ...engines.choice import Choice
+from ...engines.deepening import NODES_A_SECOND, Deepening
+from ...game.conversion import state_of
 from ...game.position import Position
 from ...runtime.control import Control
-from ...search.choice import Choice
-from ...search.deepening import NODES_A_SECOND, Deepening
-from ..caches import Caches
+from ..methods import Caches
 
 
 def choose(position: Position, caches: Caches, control: Control, seed: int) -> Choice:

@@ -2,24 +2,22 @@
 
 from contextlib import suppress
 
+from ...engines.choice import Choice
 from ...errors import LimitError
-from ...game.crossing import Verdict, state_of
+from ...game.conversion import Verdict, state_of
 from ...game.position import Position
 from ...kernel.rules import NO_MOVE, NOBODY, State, after, marble_count
 from ...multiplayer.advice import Adviser
-from ...multiplayer.decider import Decider
+from ...multiplayer.forced_wins import Decider
 from ...proof.book import from_the_book
-from ...proof.claims import has_claims
-from ...proof.distances import solve_for_plies
-from ...proof.prover import leaves_below
-from ...proof.sliding import by_proof_search
-from ...proof.verdicts import recall
 from ...runtime.control import Control
-from ...search.choice import Choice
-from ...tables.builder import NODES_A_SECOND, Builder
-from ...tables.values import solve_by_tables, tables_of
-from ..caches import Caches
-from ..methods import solve_exactly
+from ...tablebase.builder import NODES_A_SECOND, Builder
+from ...tablebase.probe import solve_by_tables, tables_of
+from ...twoplayer.claims import has_claims
+from ...twoplayer.distance_solver import solve_for_plies
+from ...twoplayer.outcome_solver import by_proof_search, leaves_below
+from ...twoplayer.placement_solver import recall
+from ..methods import Caches, solve_exactly
 from . import alphabeta
 
 _SECONDS_A_LEAF = 0.3e-6  # times 2 ** marbles; a rough rate, which only decides what is worth a try

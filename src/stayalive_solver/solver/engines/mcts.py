@@ -1,12 +1,12 @@
 """The engine `mcts`."""
 
-from ...game.crossing import state_of
+from ...engines.choice import Choice
+from ...engines.deepening import NODES_A_SECOND, Deepening
+from ...engines.simulation import sample
+from ...game.conversion import state_of
 from ...game.position import Position
 from ...runtime.control import Control
-from ...search.choice import Choice
-from ...search.deepening import NODES_A_SECOND, Deepening
-from ...search.sampling import sample
-from ..caches import Caches
+from ..methods import Caches
 
 _NODES_A_SIMULATION = 100
 """About how many of alpha-beta's nodes cost as much."""

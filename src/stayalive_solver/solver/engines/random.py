@@ -2,11 +2,11 @@
 
 import random
 
-from ...game.crossing import bit_of
+from ...engines.choice import Choice
+from ...game.conversion import bit_of
 from ...game.position import Position
 from ...runtime.control import Control
-from ...search.choice import Choice
-from ..caches import Caches
+from ..methods import Caches
 
 
 def choose(position: Position, caches: Caches, control: Control, seed: int) -> Choice:

@@ -1,0 +1,236 @@
+"""A guess at who is ahead, from how many slides each marble is from falling."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernel.bits import count, lowest, random_below, set_bits, without_lowest
+from ..kernel.jit import Array, Int64s, compiled_brief, inline
+from ..kernel.layout import SIDE, Layout
+from ..kernel.rules import (
+    NO_ENTRY,
+    NOBODY,
+    State,
+    Words,
+    in_columns,
+    in_rows,
+    is_over,
+    legal_moves,
+    marbles_of,
+    play,
+    previous_entry,
+    winner_of,
+)
+
+LOGIT = 100
+"""The score that multiplies the odds of winning by e."""
+
+
+class Dangers(NamedTuple):
+    """Cells, by what it takes to open them."""
+
+    now: int  # one slide that the mover may make
+    one: int  # one slide
+    straight: int  # two slides of one slider
+    crossed: int  # one slide of each slider
+    cornered: int  # one slide, and no slide of the other slider prevents it
+
+
+# In the order of `features`. From `python -m benchmarks.fit_evaluation`, a logistic fit to exact values.
+ON_MOVE = (129, -40, -3, -48, -22, -17, -19, 148, 119, 124)
+WAITING = (152, -76, -6, -62, -12, -16, -9, 186, 130, 156)
+TEMPO = 133
+
+
+@inline
+def dangers(layout: Layout, state: State) -> Dangers:
+    return dangers_at(layout, state.setting, previous_entry(layout, state))
+
+
+@inline
+def dangers_at(layout: Layout, setting: int, locked: int) -> Dangers:
+    """`locked` is the previous mover's entry."""
+    row_now, column_now = in_rows(layout.holes_now, setting), in_columns(layout.holes_now, setting)
+    row_next, column_next = in_rows(layout.holes_next, setting), in_columns(layout.holes_next, setting)
+    by_row, by_column = row_next & column_now, column_next & row_now
+    one = by_row | by_column
+    line = layout.line[locked >> 1] if locked != NO_ENTRY else 0
+    now = one & ~(line & (by_row if locked >> 1 < SIDE else by_column))
+    straight = (row_now | column_now) & layout.mortal & ~one
+    crossed = row_next & column_next & ~row_now & ~column_now
+    return Dangers(now, one, straight, crossed, one & row_next & column_next)
+
+
+@inline
+def features(layout: Layout, danger: Dangers, marbles: int) -> tuple[int, ...]:
+    return (
+        count(marbles),
+        count(marbles & danger.one),
+        count(marbles & danger.straight),
+        count(marbles & danger.crossed),
+        count(marbles & danger.cornered),
+        count(marbles & layout.exposed),
+        int(marbles & danger.now != 0),
+        int(marbles & ~danger.one != 0),
+        int(count(marbles) > 1),
+        int(marbles & ~layout.mortal != 0),
+    )
+
+
+@inline
+def strength(layout: Layout, danger: Dangers, marbles: int, on_move: bool) -> int:
+    counts, total = features(layout, danger, marbles), 0
+    for feature in range(len(ON_MOVE)):
+        total += counts[feature] * (ON_MOVE[feature] if on_move else WAITING[feature])
+    return total
+
+
+@inline
+def lead(layout: Layout, danger: Dangers, movers: int, others: int) -> int:
+    """By how much the marbles of the player to move are ahead of the other's."""
+    return TEMPO + strength(layout, danger, movers, True) - strength(layout, danger, others, False)
+
+
+@inline
+def duel_score(layout: Layout, state: State, mine: int) -> int:
+    """With two in, for the player to move, who owns the marbles `mine`."""
+    return lead(layout, dangers(layout, state), mine, state.occupied ^ mine)
+
+
+@inline
+def team_score(layout: Layout, state: State, hero: int) -> int:
+    """For one seat against the average of the others."""
+    danger, others = dangers(layout, state), 0
+    for seat in range(layout.players):
+        if seat != hero:
+            others += seat_strength(layout, danger, state, seat)
+    return seat_strength(layout, danger, state, hero) - others // max(1, count(state.alive) - 1)
+
+
+@inline
+def seat_strength(layout: Layout, danger: Dangers, state: State, seat: int) -> int:
+    on_move = seat == state.turn
+    return strength(layout, danger, marbles_of(state, seat), on_move) + TEMPO * on_move
+
+
+@inline
+def score_for(layout: Layout, state: State, hero: int) -> int:
+    if count(state.alive) > 2:
+        return team_score(layout, state, hero)
+    score = duel_score(layout, state, marbles_of(state, state.turn))
+    return score if hero == state.turn else -score
+
+
+@inline
+def safest_marble(layout: Layout, danger: Dangers, marbles: int) -> int:
+    """The one that is furthest from falling, as a bitboard."""
+    near = danger.one | danger.crossed
+    for risky in (layout.mortal, near | danger.straight, near, danger.one, danger.now, danger.cornered):
+        if marbles & ~risky:
+            return 1 << lowest(marbles & ~risky)
+    return 1 << lowest(marbles)
+
+
+@inline
+def insert_ranked(ranked: Array, size: int, score: int, move: int) -> None:
+    """Add a slide to a list that is kept as 32 × the score + the move, lowest first."""
+    while size and ranked[np.uint64(size - 1)] > 32 * score + move:
+        ranked[np.uint64(size)] = ranked[np.uint64(size - 1)]
+        size -= 1
+    ranked[np.uint64(size)] = 32 * score + move
+
+
+@inline
+def _cell_score(layout: Layout, danger: Dangers, cell: int) -> int:
+    """How strong a lone marble would be there."""
+    return strength(layout, danger, 1 << cell, True) + strength(layout, danger, 1 << cell, False)
+
+
+@inline
+def rank_cells(layout: Layout, state: State, order: Array) -> int:
+    """List the cells that a marble may be placed on, safest first, and count them.
+
+    The order depends on the setting alone, which makes many lines of a proof meet in the same positions.
+    """
+    free, danger, listed = legal_moves(layout, state), dangers(layout, state), 0
+    while free:
+        cell, free, place = lowest(free), without_lowest(free), listed
+        while place and _cell_score(layout, danger, order[place - 1]) < _cell_score(layout, danger, cell):
+            order[place], place = order[place - 1], place - 1
+        order[place], listed = cell, listed + 1
+    return listed
+
+
+@compiled_brief
+def _rank_cells(layout: Layout, words: Words, order: Int64s) -> int:
+    return rank_cells(layout, State(*words), order)
+
+
+def cells_by_safety(layout: Layout, state: State) -> list[int]:
+    """`rank_cells`, for Python."""
+    order = np.empty(SIDE * SIDE, np.int64)
+    return order[: _rank_cells(layout, state[:], order)].tolist()
+
+
+CERTAIN = 1 << 20
+
+
+@inline
+def appeal(layout: Layout, mover: int, child: State) -> int:
+    """How good a move looks to its maker: CERTAIN for a win, and -CERTAIN for putting itself out."""
+    if winner_of(child) == mover:
+        return CERTAIN
+    return score_for(layout, child, mover) if (child.alive >> mover) & 1 else -CERTAIN
+
+
+@inline
+def play_out(layout: Layout, state: State, plies: int, noise: int, generator: Array) -> State:
+    """Noise never outweighs CERTAIN, so wins are taken and suicide is avoided."""
+    while plies and not is_over(state):
+        moves, best, chosen = legal_moves(layout, state), -2 * CERTAIN, state
+        while moves:
+            child, moves = play(layout, state, lowest(moves)), without_lowest(moves)
+            score = appeal(layout, state.turn, child) + random_below(generator, noise)
+            if score > best:
+                best, chosen = score, child
+        state, plies = chosen, plies - 1
+    return state
+
+
+@inline
+def write_win(returns: Array, winner: int) -> None:
+    for seat in range(len(returns)):
+        returns[seat] = seat == winner
+
+
+@inline
+def write_chances(layout: Layout, state: State, softness: float, returns: Array) -> None:
+    if winner_of(state) != NOBODY:
+        write_win(returns, winner_of(state))
+        return
+    danger, total = dangers(layout, state), 0.0
+    for seat in range(len(returns)):
+        is_in = (state.alive >> seat) & 1
+        returns[seat] = (
+            math.exp(seat_strength(layout, danger, state, seat) / (softness * LOGIT)) if is_in else 0.0
+        )
+        total += returns[seat]
+    for seat in range(len(returns)):
+        returns[seat] /= total
+
+
+@compiled_brief
+def _score_moves(layout: Layout, words: Words, scores: Int64s) -> int:
+    state = State(*words)
+    legal = moves = legal_moves(layout, state)
+    while moves:
+        move, moves = lowest(moves), without_lowest(moves)
+        scores[move] = appeal(layout, state.turn, play(layout, state, move))
+    return legal
+
+
+def by_appeal(layout: Layout, state: State) -> list[int]:
+    """The legal moves, with any win in one first and any suicide last."""
+    scores = np.empty(64, np.int64)
+    return sorted(set_bits(_score_moves(layout, state[:], scores)), key=lambda move: -scores[move])

@@ -1,0 +1,207 @@
+"""Works an outcome table out again, one setting and one slide at a time, for `verify`.
+
+It uses the kernel's rules and nothing of the code that builds those tables.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernel.bits import as_word, lowest, without_lowest
+from ..kernel.jit import Array, Int64s, Record, UInt32s, inline, subroutine
+from ..kernel.layout import SLIDERS, Layout
+from ..kernel.rules import NO_ENTRY, entry_after, open_cells, slid, slides_in_range, worn_out
+from ..kernel.symmetry import bits_seen, next_setting
+from ..tablebase.format import MISSING, Tables
+from ..tablebase.outcomes import (
+    AFTER_ONCE,
+    ENDING_ENTRIES,
+    FRESH,
+    MOST_PLANES,
+    REPEATED,
+    find_outcomes,
+    mask_of,
+    place_of,
+    plane_of,
+)
+
+UNCHECKED, PASSED, REFUSED = range(3)
+BYTES_A_SETTING = 8 + 2 * 8 * MOST_PLANES + 4 * 2 * SLIDERS + 4
+
+_ATTACKERS_HALF = (1 << SLIDERS * AFTER_ONCE) - 1
+_NO_WIN, _WON, _MOVER_WON = ENDING_ENTRIES
+
+
+class Audit(NamedTuple):
+    """A *tally* is an entry in which the defender's two masks are turned over: they say where it is saved."""
+
+    settings: Int64s  # those that stand, by their places in the table
+    edge: Int64s  # for each plane and setting: the tally of the slides that drop marbles
+    entries: Int64s
+    slides: UInt32s  # the others, as 32 × the place that they lead to + the move
+    ends: UInt32s  # for each setting: where its part of `slides` ends
+    histories: Int64s  # for each plane: the defender's last move
+
+
+def make_audit(settings: int, allocate: Callable[..., Array]) -> Audit:
+    return Audit(
+        allocate(settings, np.int64),
+        allocate(MOST_PLANES * settings, np.int64),
+        allocate(MOST_PLANES * settings, np.int64),
+        allocate(2 * SLIDERS * settings, np.uint32),
+        allocate(settings, np.uint32),
+        np.empty(MOST_PLANES, np.int64),
+    )
+
+
+@inline
+def _as_attack(entry: int, move: int) -> int:
+    """What a slide to this entry adds to a tally when the attacker makes it,"""
+    return (entry >> SLIDERS * AFTER_ONCE) & (1 | 1 << SLIDERS) << (move >> 1)
+
+
+@inline
+def _as_defence(entry: int, move: int) -> int:
+    """and when the defender does: the attacker's last sliders after which no winning slide is left to it."""
+    free = 0xFFFF ^ 1 << (move >> 1)
+    wins = mask_of(entry, FRESH) & free
+    after_twice = (wins if wins else free) * (without_lowest(wins) == 0)
+    return (after_twice & ~mask_of(entry, REPEATED) | after_twice << SLIDERS) << SLIDERS * AFTER_ONCE
+
+
+@inline
+def _list_settings(layout: Layout, tables: Tables, audit: Audit, header: Record) -> bool:
+    """False unless the index gives each standing setting a place of its own."""
+    seen, setting, listed = header.seen, 0, 0
+    for place in range(header.settings):
+        audit.settings[place] = -1
+    while True:
+        if not header.second & open_cells(layout, setting):
+            place = place_of(tables.arena, header, setting)
+            if not 0 <= place < header.settings or audit.settings[place] >= 0:
+                return False
+            audit.settings[place], listed = setting, listed + 1
+        setting = next_setting(seen, setting)
+        if not setting:
+            return listed == header.settings
+
+
+@inline
+def _list_histories(audit: Audit, header: Record) -> int:
+    """Counts the planes, or gives 0 unless each but the first belongs to one history."""
+    audit.histories[0], planes = NO_ENTRY, 1
+    for last in range(NO_ENTRY):
+        if plane_of(header, last):
+            if plane_of(header, last) != planes or planes == MOST_PLANES:
+                return 0
+            audit.histories[planes], planes = last, planes + 1
+    return planes
+
+
+@inline
+def _tally_drop(
+    tables: Tables, audit: Audit, header: Record, planes: int, place: int, move: int, left: int
+) -> None:
+    attackers, defenders = header.first & left, left & ~header.first
+    table = find_outcomes(tables, attackers, defenders) if attackers and defenders else MISSING
+    is_there = table != MISSING and tables.headers[table].is_checked == PASSED
+    child, attacked, defended = tables.headers[table if is_there else 0], 0, 0
+    at = child.entries_at + place_of(tables.arena, child, slid(audit.settings[place], move))
+    for plane in range(planes):
+        last = audit.histories[plane]
+        attacked = defended = _NO_WIN if defenders else _WON if attackers else _MOVER_WON
+        if is_there:
+            attacked = tables.arena[at + child.settings * plane_of(child, last)]
+            defended = tables.arena[at + child.settings * plane_of(child, entry_after(last, move))]
+        is_allowed = not (worn_out(last) >> move) & 1
+        audit.edge[plane * header.settings + place] |= (
+            _as_attack(attacked, move) | _as_defence(defended, move) * is_allowed
+        )
+
+
+@inline
+def _list_slides(layout: Layout, tables: Tables, audit: Audit, header: Record, planes: int) -> None:
+    listed = 0
+    for node in range(planes * header.settings):
+        audit.edge[node] = audit.entries[node] = 0
+    for place in range(header.settings):
+        moves = slides_in_range(layout, audit.settings[place])
+        while moves:
+            move, moves = lowest(moves), without_lowest(moves)
+            setting = slid(audit.settings[place], move)
+            left = header.second & ~open_cells(layout, setting)
+            if left == header.second:
+                audit.slides[np.uint64(listed)], listed = (
+                    32 * place_of(tables.arena, header, setting) + move,
+                    listed + 1,
+                )
+            else:
+                _tally_drop(tables, audit, header, planes, place, move, left)
+        audit.ends[place] = listed
+
+
+@inline
+def _sweep(audit: Audit, header: Record, planes: int, plane: int) -> int:
+    """Returns the bits that turned on."""
+    size, last, start, gained = header.settings, audit.histories[plane], 0, 0
+    for place in range(size):
+        tally, end = audit.edge[np.uint64(plane * size + place)], as_word(audit.ends[place])
+        for slide in range(start, end):
+            target, move = (
+                as_word(audit.slides[np.uint64(slide)]) >> 5,
+                as_word(audit.slides[np.uint64(slide)]) & 31,
+            )
+            entry = audit.entries[np.uint64(plane * size + target)]
+            tally |= _as_attack(entry, move)
+            if planes > 1:
+                entry = audit.entries[np.uint64(plane_of(header, entry_after(last, move)) * size + target)]
+                entry = _WON if (worn_out(last) >> move) & 1 else entry
+            tally |= _as_defence(entry, move)
+        node, start = np.uint64(plane * size + place), end
+        gained |= (tally ^ ~_ATTACKERS_HALF) & ~audit.entries[node]
+        audit.entries[node] = tally ^ ~_ATTACKERS_HALF
+    return gained
+
+
+@inline
+def _claims_too_much(tables: Tables, audit: Audit, header: Record, planes: int) -> int:
+    unproved = 0
+    for node in range(planes * header.settings):
+        unproved |= tables.arena[np.uint64(header.entries_at + node)] & ~audit.entries[node]
+    return unproved
+
+
+@inline
+def _is_sound(layout: Layout, tables: Tables, audit: Audit, header: Record) -> bool:
+    planes, gained = _list_histories(audit, header), 1
+    if (
+        not planes
+        or header.seen != bits_seen(layout, header.second)
+        or not _list_settings(layout, tables, audit, header)
+    ):
+        return False
+    _list_slides(layout, tables, audit, header, planes)
+    while gained:
+        gained = 0
+        for plane in range(planes):
+            gained |= _sweep(audit, header, planes, plane)
+        if not _claims_too_much(tables, audit, header, planes):
+            return True
+    return False
+
+
+@subroutine
+def passes_audit(layout: Layout, tables: Tables, audit: Audit, attackers: int, defenders: int) -> int:
+    """Whether this table exists, and its wins follow from the rules and from smaller tables that pass."""
+    table = find_outcomes(tables, attackers, defenders)
+    if table == MISSING or tables.headers[table].settings > len(audit.settings):
+        return 0
+    header, marbles = tables.headers[table], (attackers | defenders) & layout.mortal
+    if header.is_checked == UNCHECKED:
+        while marbles:
+            others, marbles = ~(1 << lowest(marbles)), without_lowest(marbles)
+            if attackers & others and defenders & others:
+                passes_audit(layout, tables, audit, attackers & others, defenders & others)
+        header.is_checked = PASSED if _is_sound(layout, tables, audit, header) else REFUSED
+    return as_word(header.is_checked == PASSED)

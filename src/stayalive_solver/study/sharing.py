@@ -1,0 +1,173 @@
+"""The work that a census or a shared proof hands out. Workers touch no store: they send their claims back."""
+
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import closing, nullcontext
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..errors import LimitError, OutOfMemory, OutOfTime, StayAliveError, Stopped
+from ..game.conversion import move_of, position_of, solution_of, state_of, unknown
+from ..game.files import FilePath
+from ..game.position import Position, as_position
+from ..game.results import Outcome, Solution
+from ..kernel.rules import NO_MOVE, State, in_hand
+from ..proof.store import Store
+from ..runtime import limits
+from ..runtime.control import Control
+from ..runtime.memory import MemoryBudget
+from ..runtime.progress import Reporter
+from ..runtime.workers import Grant, Workers, open_workers
+from ..tablebase.arena import Tablebase
+from ..twoplayer import placement_solver
+from ..twoplayer.claims import ClaimCache, Claims, Start, has_claims
+from ..twoplayer.placement_solver import LocalSearch, PlacementSearch, solve_placing
+
+
+class ProofTask(NamedTuple):
+    position: Position
+    seconds: float
+    known: Claims
+    seat: int | None = None  # ask only whether this seat wins
+    all_moves: bool = False
+    wants_claims: bool = True
+
+
+class ProofReport(NamedTuple):
+    solution: Solution | None  # None where the one seat's question was answered
+    answer: int | None
+    claims: Claims  # the new ones
+    seconds: float
+    limit: type[LimitError] | None  # the kind of limit that came first
+
+
+def ran_short(report: ProofReport) -> bool:
+    return report.limit is OutOfMemory
+
+
+def prove(task: ProofTask, grant: Grant) -> ProofReport:
+    position, start, control = task.position, Start(task.position), Control(task.seconds, grant.stop)
+    # Tables do not depend on the start's setting, so all the tasks of one process share them.
+    tablebase = grant.kept((position.board, position.rules), lambda memory: Tablebase(start.layout, memory))
+    claims = ClaimCache(start, tablebase.memory, keeps_journal=task.wants_claims)
+    claims.learn(task.known)
+
+    def work() -> tuple[Solution | None, int | None]:
+        search = LocalSearch(claims, control, tablebase, keeps_all=task.wants_claims)
+        if task.seat is None:
+            return solution_of(
+                position, solve_placing(state_of(position), search, all_moves=task.all_moves)
+            ), None
+        return None, search.ask(state_of(position), task.seat)
+
+    try:
+        (solution, answer), limit = control.run(lambda: tablebase.memory.alone_if_short(work, control)), None
+    except LimitError as error:
+        solution, answer, limit = unknown(position, error), None, type(error)
+    return ProofReport(solution, answer, claims.journal, control.clock.elapsed, limit)
+
+
+_FIRST_SLICE_SECONDS = 30.0
+"""Tasks come back this often, so that a kill loses little."""
+
+
+class _SharedSearch(PlacementSearch):
+    """The winner's own placements are tried one at a time, since the first nearly always wins."""
+
+    def __init__(self, claims: ClaimCache, control: Control, workers: Workers) -> None:
+        super().__init__(claims, control)
+        self._workers, self._slice = workers, _FIRST_SLICE_SECONDS
+
+    def _choose(self, state: State, seat: int) -> int:
+        if in_hand(state) <= 2:
+            return self._hand_out([state], seat)[state]
+        children = self._children(state)
+        if seat == state.turn:
+            return self._first_that_suits(state, seat, children)
+        answers = self._hand_out([child for _, child in children], seat)
+        return next((cell for cell, child in children if answers.get(child) == NO_MOVE), NO_MOVE)
+
+    def _hand_out(self, states: list[State], seat: int) -> dict[State, int]:
+        """Work on these until all have answers, or one has the answer NO_MOVE."""
+        answers = {state: cell for state in states if (cell := self.claims.get(state, seat)) is not None}
+        while len(answers) < len(states) and NO_MOVE not in answers.values():
+            self._control.meter.count("replies", len(answers), len(states))
+            waiting = self._tasks([state for state in states if state not in answers], seat)
+            with closing(self._workers.results(prove, waiting, self._control, ran_short)) as results:
+                for task, report in results:
+                    self._take(task, report)
+                    if report.answer is not None:
+                        answers[state_of(task.position)] = report.answer
+                        self._control.meter.count("replies", len(answers), len(states))
+                    if report.answer == NO_MOVE:
+                        break
+            if len(answers) < len(states) and (cause := self._control.stop.poll()):
+                raise type(cause)(f"{cause}{self._workers.trouble}")
+        return answers
+
+    def _tasks(self, states: list[State], seat: int) -> Iterator[ProofTask]:
+        for state in states:
+            position, seconds = position_of(state, self.claims.start.position), self._control.seconds_left
+            yield ProofTask(position, min(self._slice, seconds), self.claims.below(state), seat)
+
+    def _take(self, task: ProofTask, report: ProofReport) -> None:
+        self.claims.record(report.claims)
+        self.claims.save()
+        if report.solution and report.limit not in (OutOfTime, Stopped):
+            raise LimitError(report.solution.reason)
+        if report.solution and not report.claims:
+            self._slice = max(self._slice, 2 * task.seconds)
+
+
+def solve_on(
+    workers: Workers,
+    position: Position,
+    *,
+    seconds: float,
+    store: FilePath | None,
+    progress: Reporter | None = None,
+    stop: threading.Event | None = None,
+) -> Solution:
+    control, state = Control(seconds, stop, progress), state_of(position)
+    claims = ClaimCache(Start(position), MemoryBudget(limits.usable_memory(None)))
+    search = _SharedSearch(claims, control, workers)
+
+    def solve() -> Solution:
+        return solution_of(position, placement_solver.prove(state, search))
+
+    try:
+        with nullcontext() if store is None else Store(store, control.stop) as kept:
+            claims.use(kept)
+            if kept:
+                claims.learn(kept.claims_of(claims.start))
+            solution = kept.as_root(position, solve) if kept else solve()
+    except LimitError as error:
+        guess = move_of(state, claims.start.ranked(state)[0])
+        solution = Solution(position, Outcome.UNKNOWN, best=guess, line=(guess,), reason=str(error))
+    return replace(solution, seconds=control.clock.elapsed)
+
+
+def check_shareable(position: Position) -> Position:
+    if not has_claims(position):
+        raise StayAliveError("only a two-player position with marbles in hand can be shared among workers")
+    return position
+
+
+def solve_shared(
+    position: Position | str,
+    *,
+    executor: Executor | None = None,
+    cluster: str | None = None,
+    workers: int | None = None,
+    seconds: float | None = None,
+    memory: limits.Size | None = None,
+    store: FilePath | None = None,
+    progress: Reporter | None = None,
+    stop: threading.Event | None = None,
+) -> Solution:
+    """`solve` for a two-player position with marbles in hand, on an executor or a Dask cluster."""
+    position = check_shareable(as_position(position))
+    seconds = limits.check_seconds(seconds, limits.SOLVE_SECONDS)
+    with open_workers(workers, memory, executor, cluster) as opened:
+        return solve_on(opened, position, seconds=seconds, store=store, progress=progress, stop=stop)

@@ -1,0 +1,244 @@
+"""Lays an outcome table out in *blocks*: 32 settings side by side, one in each pair of a vector's lanes.
+
+The notches of a few *inner* sliders number the lanes, and those of the others number the blocks. So a slide
+takes a whole block to another block, or shifts it along its lanes. Settings in which marbles fall have their
+lanes too.
+"""
+
+from collections.abc import Callable
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from ..kernel import lanes
+from ..kernel.bits import as_word, count, lowest, without_lowest
+from ..kernel.jit import Array, Int32s, Int64s, Record, UInt8s, UInt16s, UInt32s, inline
+from ..kernel.lanes import PAIRS
+from ..kernel.layout import LOW_BITS, NOTCHES, SIDE, SLIDERS, Layout
+from ..kernel.rules import notch_of
+from ..kernel.symmetry import idle_sliders
+from .outcomes import MASKS, MOST_PLANES
+
+MOST_MARBLES = 16
+MOST_BLOCKS = 2**16 // PAIRS
+"""In one plane, so that a setting's number fits a lane."""
+BLOCK = MASKS * PAIRS
+MOST_LINKS = 2 * SLIDERS + 1
+BYTES_A_BLOCK = 2 * (BLOCK + 2 * PAIRS) + 4 * (MOST_LINKS + PAIRS + 1) + 3 * 8
+_FIXED_VECTORS = PAIRS + NOTCHES * SLIDERS + 2 * MOST_LINKS
+
+_SMALL = np.dtype(
+    [
+        ("order", np.int64, SLIDERS),  # the sliders that matter, inner ones first
+        ("strides", np.int64, SLIDERS),  # by slider
+        (
+            "holes",
+            np.int64,
+            (SLIDERS, NOTCHES),
+        ),  # the marbles over a hole: 16 bits for rows, then 16 for columns
+        ("marbles", np.int64, MOST_MARBLES),
+        ("inner", np.int64, PAIRS),  # by lane: the sum of `holes`
+        ("link_sliders", np.int64, MOST_LINKS),
+        (
+            "link_shifts",
+            np.int64,
+            (MOST_PLANES, MOST_LINKS),
+        ),  # to the plane that the defender's slide leads to
+        ("fallen", np.int64, PAIRS),  # by child: the marbles that it lacks,
+        ("index_at", np.int64, PAIRS),  # and where its parts lie
+        ("entries_at", np.int64, PAIRS),
+        ("plane_words", np.int64, PAIRS),
+        ("credit", np.int64),  # how many more blocks may be built
+        ("words", np.int64),  # out: the room that a table lacked
+    ]
+)
+
+
+class Blocks(NamedTuple):
+    """One thread's working space. Its 16-bit arrays are vectors of pairs, and start on a cache line."""
+
+    small: Annotated[Record, _SMALL]
+    masks: UInt16s  # for each plane and block, its four masks. A margin of one block lies at each end.
+    fallen: UInt16s  # for each block, the marbles that fall
+    numbers: UInt16s  # for each lane and then each block, what it adds to a setting's number in each child
+    steps: UInt16s  # the same for each slider and notch
+    link_masks: UInt16s  # for each link, its slider's bit and the other bits, in the lanes that it leads from
+    outer: Int64s  # by block: the sum of `holes`
+    standing: Int64s  # by block: a bit a lane
+    reached: Int64s  # likewise, for the settings that a slide leads to
+    live: UInt32s  # the blocks with a standing setting
+    links: Int32s  # for each of those and each link: where in `masks` it leads
+    edge: UInt32s  # the reached settings where marbles fall, as 32 × the number + the child
+    children: UInt8s  # by fallen marbles
+
+
+class Shape(NamedTuple):
+    seen: int
+    sliders: int
+    inner: int
+    lanes: int
+    blocks: int
+
+
+def make_blocks(blocks: int, marbles: int, allocate: Callable[..., Array]) -> Blocks:
+    plane = min(blocks, MOST_BLOCKS)
+    rest = allocate(PAIRS * (MASKS * (blocks + 2) + 2 * plane + _FIXED_VECTORS + 1), np.uint16)
+    rest = rest[-rest.ctypes.data % lanes.WIDTH // 2 :]
+
+    def pairs(vectors: int) -> Array:
+        nonlocal rest
+        part, rest = rest[: vectors * PAIRS], rest[vectors * PAIRS :]
+        return part
+
+    return Blocks(
+        np.zeros(1, _SMALL)[0],
+        masks=pairs(MASKS * (blocks + 2)),
+        fallen=pairs(plane),
+        numbers=pairs(PAIRS + plane),
+        steps=pairs(NOTCHES * SLIDERS),
+        link_masks=pairs(2 * MOST_LINKS),
+        outer=allocate(plane, np.int64),
+        standing=allocate(plane, np.int64),
+        reached=allocate(plane, np.int64),
+        live=allocate(plane + 1, np.uint32),
+        links=allocate(plane * MOST_LINKS, np.int32),
+        edge=allocate(plane * PAIRS, np.uint32),
+        children=np.zeros(2 ** min(marbles, MOST_MARBLES), np.uint8),
+    )
+
+
+@inline
+def notches_of(shape: Shape, slider: int) -> int:
+    return count(notch_of(shape.seen, slider)) + 1
+
+
+@inline
+def shape_for(seen: int, small: Record) -> Shape:
+    """Sliders with three notches go inside first: outside, two notches need only one link."""
+    threes = (seen >> 1) & LOW_BITS
+    placed, inner, size, blocks = 0, 0, 1, 1
+    for step in range(4):
+        notches, is_inner = 3 - (step & 1), step < 2
+        waiting = (threes if notches == 3 else seen & LOW_BITS & ~threes) & ~placed
+        while waiting and (size * notches <= PAIRS or not is_inner):
+            slider = lowest(waiting) >> 1
+            small.order[count(placed)], small.strides[slider] = slider, size if is_inner else PAIRS * blocks
+            placed, waiting, inner = placed | 1 << 2 * slider, without_lowest(waiting), inner + is_inner
+            size, blocks = (size * notches, blocks) if is_inner else (size, blocks * notches)
+    return Shape(seen, count(placed), inner, size, blocks)
+
+
+@inline
+def _list_holes(layout: Layout, small: Record, marbles: int) -> None:
+    for slider in range(SLIDERS):
+        for notch in range(NOTCHES):
+            small.holes[slider, notch] = notch << 32 + 2 * slider
+    for number in range(count(marbles)):
+        cell, marbles = lowest(marbles), without_lowest(marbles)
+        small.marbles[number], row, column = 1 << cell, cell >> 3, SIDE + (cell & 7)
+        for notch in range(NOTCHES):
+            small.holes[row, notch] |= ((layout.holes[row, notch] >> cell) & 1) << number
+            small.holes[column, notch] |= ((layout.holes[column, notch] >> cell) & 1) << MOST_MARBLES + number
+
+
+@inline
+def _multiply_out(small: Record, shape: Shape, first: int, end: int, sums: Array) -> None:
+    """Add `holes` up for each setting of these sliders. `sums[0]` holds what they all start from."""
+    size = 1
+    for place in range(first, end):
+        slider = small.order[place]
+        for notch in range(notches_of(shape, slider) - 1, -1, -1):
+            for offset in range(size):
+                sums[np.uint64(notch * size + offset)] = sums[np.uint64(offset)] | small.holes[slider, notch]
+        size *= notches_of(shape, slider)
+
+
+@inline
+def find_standing(layout: Layout, work: Blocks, shape: Shape, marbles: int) -> int:
+    """Fill in `fallen`, `standing` and `live`, and count the last."""
+    small, live = work.small, 0
+    _list_holes(layout, small, marbles)
+    small.inner[0] = work.outer[0] = 0
+    for slider in range(SLIDERS):
+        work.outer[0] |= small.holes[slider, 0] * (notch_of(shape.seen, slider) == 0)
+    _multiply_out(small, shape, 0, shape.inner, small.inner)
+    _multiply_out(small, shape, shape.inner, shape.sliders, work.outer)
+    for lane in range(PAIRS):
+        holes = small.inner[lane] if lane < shape.lanes else -1
+        work.steps[lane], work.steps[PAIRS + lane] = holes, holes >> MOST_MARBLES
+    in_rows, in_columns = lanes.load(work.steps, 0), lanes.load(work.steps, PAIRS)
+    for block in range(shape.blocks):
+        holes = work.outer[block]
+        fallen = lanes.both(
+            lanes.either(in_rows, lanes.every_pair(holes)),
+            lanes.either(in_columns, lanes.every_pair(holes >> MOST_MARBLES)),
+        )
+        lanes.store(work.fallen, PAIRS * block, fallen)
+        work.standing[block], work.reached[block], work.live[np.uint64(live)] = (
+            lanes.empty_pairs(fallen),
+            0,
+            block,
+        )
+        live += work.standing[block] != 0
+    return live
+
+
+@inline
+def _add_link(work: Blocks, link: int, slider: int, bits: int, places: int) -> None:
+    work.small.link_sliders[link] = slider
+    lanes.store(work.link_masks, 2 * PAIRS * link, lanes.chosen_pairs(places, bits))
+    lanes.store(
+        work.link_masks,
+        2 * PAIRS * link + PAIRS,
+        lanes.chosen_pairs(places, ~bits if count(bits) == 1 else -1),
+    )
+
+
+@inline
+def link_blocks(layout: Layout, work: Blocks, shape: Shape, live: int) -> int:
+    """Fill in `links` and `reached`. A link is one slide of one slider. Returns how many a block has."""
+    links, idle, passes = 0, idle_sliders(layout, shape.seen), 0
+    for place in range(shape.sliders):
+        slider = work.small.order[place]
+        stride, top = work.small.strides[slider], notches_of(shape, slider) - 1
+        if place < shape.inner:
+            _link_inner(work, shape, live, links, slider)
+            links += 2
+            continue
+        # At an outer notch, a slider's one slide serves for both of its links.
+        for second in range(top):
+            _add_link(work, links, slider, 1 << slider, -1)
+            for at in range(live):
+                block = as_word(work.live[at])
+                notch = notch_of(work.outer[np.uint64(block)] >> 32, slider)
+                target = block + ((2 * second if notch == 1 else 1) - notch) * (stride // PAIRS)
+                work.links[np.uint64(at * MOST_LINKS + links)] = BLOCK * target
+                work.reached[np.uint64(target)] |= work.standing[np.uint64(block)]
+            links += 1
+    # Of three idle sliders one is always free, so they can share a link that locks nothing.
+    are_many = count(idle) > 2
+    while idle:
+        passes, slider, idle = passes | 1 << (lowest(idle) >> 1), lowest(idle) >> 1, without_lowest(idle)
+        if not (are_many and idle):
+            _add_link(work, links, SLIDERS if are_many else slider, passes if are_many else 1 << slider, -1)
+            for at in range(live):
+                work.links[np.uint64(at * MOST_LINKS + links)] = BLOCK * as_word(work.live[at])
+            links += 1
+    return links
+
+
+@inline
+def _link_inner(work: Blocks, shape: Shape, live: int, link: int, slider: int) -> None:
+    stride, notches = work.small.strides[slider], notches_of(shape, slider)
+    at_bottom = 0
+    for start in range(0, shape.lanes, stride * notches):
+        at_bottom |= ((1 << stride) - 1) << start
+    at_top = at_bottom << stride * (notches - 1)
+    _add_link(work, link, slider, 1 << slider, ~at_bottom)
+    _add_link(work, link + 1, slider, 1 << slider, ~at_top)
+    for at in range(live):
+        block = as_word(work.live[at])
+        standing = work.standing[np.uint64(block)]
+        work.reached[np.uint64(block)] |= (standing & ~at_bottom) >> stride | (standing & ~at_top) << stride
+        work.links[np.uint64(at * MOST_LINKS + link)] = BLOCK * block - stride
+        work.links[np.uint64(at * MOST_LINKS + link + 1)] = BLOCK * block + stride

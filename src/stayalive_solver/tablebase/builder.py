@@ -1,0 +1,166 @@
+"""One thread's way to the tables: it plans them, finds them room, and builds them."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+import numpy as np
+
+from ..errors import LimitError, OutOfMemory, OutOfNodes
+from ..kernel.lanes import WORDS
+from ..runtime.control import Control
+from ..runtime.threads import share_out
+from . import plan as planning
+from .arena import MOST_WORDS, Tablebase
+from .exact_build import PAST_HORIZON, build_tables
+from .format import READY
+from .plan import BYTES_A_SETTING, NODE_WORDS_A_SETTING, PLAN, Workspace, make_scratch
+
+NODES_A_SECOND = 2.5e6
+"""A rough rate on one core. It only decides what is worth a try."""
+
+GROWTH = 2.6
+"""What one more marble multiplies the size of all a position's tables by."""
+
+_NODES_WORTH_A_THREAD = 5_000
+_FIRST_TODO = _FIRST_SETTINGS = 2**11
+_MOST_PREPARED, _LEAST_SPARE = 2**14, 2**20
+_NO_SCRATCH = make_scratch(0, np.empty)
+
+
+class Builder:
+    """`expected_words` is a guess at the size of all the tables that will be asked for."""
+
+    def __init__(self, tablebase: Tablebase, control: Control, expected_words: int = 0) -> None:
+        self.tablebase, self._control, self._expected_words = tablebase, control, expected_words
+        self._allocate = partial(tablebase.memory.array, asker=tablebase)
+        self.workspace = Workspace(np.zeros(1, PLAN)[0], np.empty(_FIRST_TODO, np.int32), _NO_SCRATCH)
+        self.workspace.plan["most_words"] = min(MOST_WORDS, tablebase.memory.limit // 8)
+
+    @contextmanager
+    def reading(self, most_nodes: float = math.inf) -> Iterator[None]:
+        """No table moves or goes while inside. Compiled code may build more, and its nodes are counted."""
+        plan, control = self.workspace.plan, self._control
+        with self.tablebase.lock.shared(control.stop):
+            plan["nodes_left"] = allowed = int(min(most_nodes, control.nodes_left))
+            try:
+                yield
+            finally:
+                control.nodes += allowed - int(plan["nodes_left"])
+
+    def build(self, first: int, second: int, threads: int = 1) -> None:
+        """Inside `reading`: make sure of these marbles' table and all below it, or raise LimitError."""
+        tablebase, workspaces = self.tablebase, [self.workspace]
+        is_planned = self._list(first, second) == planning.PLANNED
+        if is_planned and not self.workspace.plan["listed"]:
+            return
+        if not (is_planned and planning.place_tables(tablebase.tables, self.workspace)):
+            with tablebase.lock.alone(self._control.stop):
+                workspaces = self._plan_with_room(first, second, threads)
+        if not self._expected_words:  # otherwise more will follow, and the total is not known
+            self._control.meter.expect(int(self.workspace.plan["nodes"]))
+        while self.workspace.plan["listed"] and not self._fill(workspaces):
+            self._control.stop.check()
+            time.sleep(1e-4)  # another thread is building one of them, or has just given one up
+
+    def prepare(self, settings: int = 0) -> None:
+        """Save compiled code its first trips back for room, where there is memory to spare.
+
+        `settings` is a guess at the largest exact table that it will build.
+        """
+        tablebase, spare = self.tablebase, self.tablebase.memory.spare // (16 * self._control.threads)
+        if settings := min(settings, _MOST_PREPARED, spare // BYTES_A_SETTING):
+            self.workspace = self.workspace._replace(scratch=make_scratch(settings, self._allocate))
+        if not tablebase.bytes and spare > _LEAST_SPARE:
+            with tablebase.lock.shared(self._control.stop):
+                self.make_room(1)
+
+    def make_room(self, words: int) -> bool:
+        """Under the shared lock: make room for one more table of this size. False if others had to go."""
+        tablebase = self.tablebase
+        with tablebase.lock.alone(self._control.stop):
+            evictions = tablebase.evictions
+            tablebase.reclaim_nodes()
+            if tablebase.tables.ledger["tables"] == len(tablebase.tables.headers):
+                tablebase.make_room_for_headers()
+            tablebase.make_room(words, self._expected_words)
+            return evictions == tablebase.evictions
+
+    def _fill(self, workspaces: list[Workspace]) -> bool:
+        layout, tables, control = self.tablebase.layout, self.tablebase.tables, self._control
+
+        def work(thread: int) -> int:
+            return build_tables(layout, tables, workspaces[thread], control.signals)
+
+        if PAST_HORIZON in share_out(work, len(workspaces), control.stop):
+            raise LimitError("a win lies too many plies ahead for the tables to count")
+        return tables.headers["stage"][self.workspace.todo[0], 0] == READY
+
+    def _list(self, first: int, second: int) -> int:
+        tablebase, control = self.tablebase, self._control
+        status = planning.list_tables(
+            tablebase.layout, tablebase.tables, self.workspace, first, second, control.signals
+        )
+        if status == planning.STOPPED:
+            control.stop.check()
+        if status == planning.TOO_BIG:
+            raise tablebase.memory.exhausted()
+        if status == planning.TOO_LONG:
+            raise OutOfNodes("the tables would take too long")
+        return status
+
+    def _plan_with_room(self, first: int, second: int, threads: int) -> list[Workspace]:
+        if self.tablebase.bytes:
+            with suppress(OutOfMemory):
+                return self._place(first, second, threads)
+            self.tablebase.clear()
+            self.workspace = self.workspace._replace(scratch=_NO_SCRATCH)
+        return self._place(first, second, threads)
+
+    def _place(self, first: int, second: int, threads: int) -> list[Workspace]:
+        """List and place the tables. Returns a workspace for each thread that there is room for."""
+        tablebase, plan = self.tablebase, self.workspace.plan
+        tablebase.reclaim_nodes()
+        while True:
+            status = self._list(first, second)
+            if status == planning.NEEDS_HEADERS:
+                tablebase.make_room_for_headers()
+            elif status == planning.NEEDS_TODO:
+                self.workspace = self.workspace._replace(
+                    todo=self._allocate(4 * len(self.workspace.todo), np.int32)
+                )
+            elif status == planning.PLANNED:
+                workspaces = self._equip(min(threads, int(plan["nodes"]) // _NODES_WORTH_A_THREAD))
+                nodes = sum(NODE_WORDS_A_SETTING * len(each.scratch.settings) + WORDS for each in workspaces)
+                if plan["words"] + nodes > plan["most_words"]:
+                    raise tablebase.memory.exhausted()
+                if tablebase.make_room(int(plan["words"]) + nodes, self._expected_words):
+                    break
+                del workspaces
+        for workspace in workspaces:
+            planning.place_tables(tablebase.tables, workspace)
+        return workspaces
+
+    def _equip(self, threads: int) -> list[Workspace]:
+        """Helpers get only memory that the tables will not need."""
+        plan, todo, _ = self.workspace
+        largest, memory = int(plan["largest"]), self.tablebase.memory
+        if largest > len(self.workspace.scratch.settings):
+            # Where more tables will follow, spare room saves stopping the other threads each time.
+            roomy = min(
+                max(2 * largest, _FIRST_SETTINGS),
+                memory.spare // (16 * BYTES_A_SETTING * self._control.threads),
+            )
+            size = max(largest, roomy if self._expected_words else 0)
+            self.workspace = Workspace(plan, todo, _NO_SCRATCH)
+            self.workspace = Workspace(plan, todo, make_scratch(size, self._allocate))
+        a_thread = (BYTES_A_SETTING + 8 * NODE_WORDS_A_SETTING) * largest + 1
+        helpers = min(threads, (memory.spare - 8 * int(plan["words"])) // a_thread) - 1
+        plans = np.zeros(max(0, helpers), PLAN)
+        plans["listed"] = plan["listed"]
+        return [
+            self.workspace,
+            *(Workspace(each, todo, make_scratch(largest, self._allocate)) for each in plans),
+        ]

@@ -1,0 +1,309 @@
+"""Fills outcome tables. Where marbles fall, the masks are copied from smaller tables. In the settings that
+stand they start empty, and bits only ever turn on, so every win that they record ends.
+"""
+
+import numpy as np
+
+from ..kernel import lanes
+from ..kernel.bits import as_word, count, lowest, without_lowest
+from ..kernel.jit import Record, inline, subroutine
+from ..kernel.lanes import PAIRS, both, either, if_pair_equal, without
+from ..kernel.layout import NOTCHES, SLIDERS, Layout
+from ..kernel.rules import notch_of
+from ..kernel.signals import acquire, release, write_shared
+from ..kernel.symmetry import bits_seen
+from .blocks import (
+    BLOCK,
+    MOST_LINKS,
+    MOST_MARBLES,
+    Blocks,
+    Shape,
+    find_standing,
+    link_blocks,
+    notches_of,
+    shape_for,
+)
+from .format import MISSING, READY, Tables, rank_of, search_buckets
+from .outcomes import (
+    AFTER_ONCE,
+    AFTER_TWICE,
+    ENDING_INDEX_AT,
+    FRESH,
+    MASKS,
+    MOVER_WON_AT,
+    NO_WIN_AT,
+    REPEATED,
+    WON_AT,
+    find_outcomes,
+    watched_sliders,
+)
+
+BUILT, TOO_DEAR, TOO_BIG, NEEDS_ROOM = range(4)
+_FORBIDDEN = 1 << 40
+
+
+@inline
+def _list_edge(work: Blocks, shape: Shape) -> tuple[int, int]:
+    """Counts the settings where a slide drops marbles, and the children.
+
+    Child 0 stands for any that there is no lane for.
+    """
+    listed, children = 0, 1
+    for block in range(shape.blocks):
+        waiting = work.reached[block] & ~work.standing[block]
+        while waiting:
+            number, waiting = PAIRS * block + lowest(waiting), without_lowest(waiting)
+            fallen = work.fallen[np.uint64(number)]
+            if not work.children[fallen] and children < PAIRS:
+                work.children[fallen], work.small.fallen[children], children = children, fallen, children + 1
+            work.edge[np.uint64(listed)], listed = PAIRS * number + work.children[fallen], listed + 1
+    return listed, children
+
+
+@inline
+def _find_child(
+    tables: Tables, work: Blocks, shape: Shape, attackers: int, defenders: int, child: int
+) -> None:
+    small, fallen = work.small, work.small.fallen[child] if child else 0
+    work.children[fallen] = 0
+    while fallen:
+        marble, fallen = small.marbles[lowest(fallen)], without_lowest(fallen)
+        attackers, defenders = attackers & ~marble, defenders & ~marble
+    small.index_at[child], small.plane_words[child] = ENDING_INDEX_AT, 0
+    small.entries_at[child] = NO_WIN_AT if defenders else WON_AT if attackers else MOVER_WON_AT
+    table = find_outcomes(tables, attackers, defenders) if child and attackers and defenders else MISSING
+    if table != MISSING:
+        header = tables.headers[table]
+        small.index_at[child], small.entries_at[child] = header.index_at, header.entries_at
+        small.plane_words[child] = header.settings
+        for place in range(shape.sliders):
+            slider = small.order[place]
+            for notch in range(1, NOTCHES):
+                step = header.strides[slider] * (notch & notch_of(header.seen, slider))
+                work.steps[np.uint64(PAIRS * (NOTCHES * place + notch) + child)] = step
+
+
+@inline
+def _number_settings(work: Blocks, shape: Shape, first: int, end: int, start: int) -> None:
+    size = PAIRS
+    lanes.store(work.numbers, start, lanes.every_pair(0))
+    for place in range(first, end):
+        notches = notches_of(shape, work.small.order[place])
+        for notch in range(1, notches):
+            step = lanes.load(work.steps, PAIRS * (NOTCHES * place + notch))
+            for at in range(start, start + size, PAIRS):
+                lanes.store(
+                    work.numbers, at + notch * size, lanes.plus_pairs(lanes.load(work.numbers, at), step)
+                )
+        size *= notches
+
+
+@inline
+def _copy_edge(
+    tables: Tables, work: Blocks, shape: Shape, attackers: int, defenders: int, planes: int
+) -> None:
+    small, (listed, children) = work.small, _list_edge(work, shape)
+    for vector in range(NOTCHES * shape.sliders):
+        lanes.store(work.steps, PAIRS * vector, lanes.every_pair(0))
+    for child in range(children):
+        _find_child(tables, work, shape, attackers, defenders, child)
+    _number_settings(work, shape, 0, shape.inner, 0)
+    _number_settings(work, shape, shape.inner, shape.sliders, PAIRS * PAIRS)
+    for plane in range(planes):
+        for place in range(listed):
+            edge = as_word(work.edge[place])
+            block, lane, child = edge >> 10, (edge >> 5) & 31, edge & 31
+            number = as_word(
+                work.numbers[np.uint64(edge & 1023)]
+                + work.numbers[np.uint64(PAIRS * (PAIRS + block) + child)]
+            )
+            entry = tables.arena[
+                np.uint64(small.entries_at[child] + rank_of(tables.arena, small.index_at[child], number))
+            ]
+            at = BLOCK * (1 + plane * shape.blocks + block) + lane
+            for field in range(MASKS):
+                work.masks[np.uint64(at + PAIRS * field)] = entry >> SLIDERS * field
+        for child in range(children):
+            small.entries_at[child] += small.plane_words[child]
+
+
+@inline
+def _first_plane(watched: int, slider: int) -> int:
+    return (1 + 2 * count(watched & ((1 << slider) - 1))) * ((watched >> slider) & 1)
+
+
+@inline
+def _link_planes(small: Record, shape: Shape, watched: int, links: int) -> None:
+    """Rule 7, for the watched sliders."""
+    for plane in range(1 + 2 * count(watched)):
+        for link in range(links):
+            first = _first_plane(watched, small.link_sliders[link])
+            target = BLOCK * (1 + shape.blocks * (first + (first != 0 and plane == first)))
+            small.link_shifts[plane, link] = _FORBIDDEN if first and plane == first + 1 else target
+
+
+@inline
+def _attack(work: Blocks, start: int, live: int, links: int) -> None:
+    """A slide wins if the defender is lost after it."""
+    masks, nothing = work.masks, lanes.every_pair(0)
+    for place in range(live):
+        fresh = repeated = nothing
+        for link in range(links):
+            at, slider = (
+                start + work.links[np.uint64(place * MOST_LINKS + link)],
+                lanes.load(work.link_masks, 2 * PAIRS * link),
+            )
+            fresh = either(fresh, both(slider, lanes.load(masks, at + PAIRS * AFTER_ONCE)))
+            repeated = either(repeated, both(slider, lanes.load(masks, at + PAIRS * AFTER_TWICE)))
+        block = as_word(work.live[place])
+        at, fallen = start + BLOCK * block, lanes.load(work.fallen, PAIRS * block)
+        for field, mask in ((FRESH, fresh), (REPEATED, repeated)):
+            lanes.store(
+                masks,
+                at + PAIRS * field,
+                if_pair_equal(fallen, nothing, mask, lanes.load(masks, at + PAIRS * field)),
+            )
+
+
+@inline
+def _defend(work: Blocks, plane: int, start: int, live: int, links: int) -> int:
+    """Rules 6 and 7 in lane form. Returns 0 if nothing changed.
+
+    A slide locks its slider. If no other one wins, it saves the defender whatever the attacker moved last,
+    except this very slider. If just one other wins, it saves the defender where that one was moved last and a
+    repeat of it is barred or fails.
+    """
+    masks, nothing, everything = work.masks, lanes.every_pair(0), lanes.every_pair(-1)
+    gained = nothing
+    for place in range(live):
+        saved_once = saved_twice = nothing
+        for link in range(links):
+            if work.small.link_shifts[plane, link] != _FORBIDDEN:
+                at = work.small.link_shifts[plane, link] + work.links[np.uint64(place * MOST_LINKS + link)]
+                others = lanes.load(work.link_masks, 2 * PAIRS * link + PAIRS)
+                wins = both(others, lanes.load(masks, at + PAIRS * FRESH))
+                saved = if_pair_equal(both(wins, lanes.plus_pairs(wins, everything)), nothing, wins, nothing)
+                saved = if_pair_equal(wins, nothing, others, saved)
+                saved_twice = either(saved_twice, saved)
+                saved_once = either(saved_once, without(saved, lanes.load(masks, at + PAIRS * REPEATED)))
+        block = as_word(work.live[place])
+        at, fallen = start + BLOCK * block, lanes.load(work.fallen, PAIRS * block)
+        for field, saved in ((AFTER_ONCE, saved_once), (AFTER_TWICE, saved_twice)):
+            before = lanes.load(masks, at + PAIRS * field)
+            new = if_pair_equal(fallen, nothing, without(everything, either(saved, before)), nothing)
+            lanes.store(masks, at + PAIRS * field, either(before, new))
+            gained = either(gained, new)
+    return lanes.words_that_differ(gained, nothing)
+
+
+@inline
+def _describe(header: Record, work: Blocks, shape: Shape, watched: int) -> None:
+    header.seen, header.is_checked, header.stage[0] = shape.seen, 0, READY
+    for slider in range(SLIDERS):
+        header.strides[slider], header.slots[slider] = (
+            work.small.strides[slider],
+            _first_plane(watched, slider),
+        )
+
+
+@inline
+def _write(tables: Tables, header: Record, work: Blocks, shape: Shape, live: int, planes: int) -> None:
+    rank, at = 0, header.entries_at
+    for block in range(shape.blocks):
+        tables.arena[np.uint64(header.index_at + block)] = rank << 32 | work.standing[block]
+        rank += count(work.standing[block])
+    for plane in range(planes):
+        for place in range(live):
+            block = as_word(work.live[place])
+            standing = work.standing[np.uint64(block)]
+            while standing:
+                source, entry = BLOCK * (1 + plane * shape.blocks + block) + lowest(standing), 0
+                for field in range(MASKS):
+                    entry |= as_word(work.masks[np.uint64(source + PAIRS * field)]) << SLIDERS * field
+                tables.arena[np.uint64(at)], at, standing = entry, at + 1, without_lowest(standing)
+
+
+@inline
+def _publish(
+    tables: Tables, work: Blocks, shape: Shape, name: tuple[int, int], watched: int, live: int
+) -> int:
+    """If another thread has built the same table meanwhile, that one stays."""
+    ledger, planes, settings = tables.ledger, 1 + 2 * count(watched), 0
+    for block in range(shape.blocks):
+        settings += count(work.standing[block])
+    words = work.small.words = shape.blocks + planes * settings
+    acquire(ledger.lock)
+    bucket, table = search_buckets(tables, name[0], name[1])
+    fits = ledger.tables < len(tables.headers) and ledger.floor + words <= ledger.ceiling
+    if fits and table == MISSING:
+        header = tables.headers[ledger.tables]
+        header.first, header.second, header.marbles, header.listing = (
+            name[0],
+            name[1],
+            count(name[1]),
+            ledger.listings,
+        )
+        header.settings, header.words = settings, words
+        header.index_at, header.entries_at = ledger.floor, ledger.floor + shape.blocks
+        _describe(header, work, shape, watched)
+        _write(tables, header, work, shape, live, planes)
+        write_shared(tables.buckets, bucket, ledger.tables)
+        ledger.tables, ledger.floor, ledger.listings = (
+            ledger.tables + 1,
+            ledger.floor + words,
+            ledger.listings + 1,
+        )
+    release(ledger.lock)
+    return BUILT if fits or table != MISSING else NEEDS_ROOM
+
+
+@inline
+def _settle(work: Blocks, shape: Shape, planes: int, live: int, links: int) -> None:
+    changed = 1
+    while changed:
+        changed = 0
+        for plane in range(planes):
+            _attack(work, BLOCK * (1 + plane * shape.blocks), live, links)
+        for plane in range(planes):
+            changed |= _defend(work, plane, BLOCK * (1 + plane * shape.blocks), live, links)
+
+
+@inline
+def _build(layout: Layout, tables: Tables, work: Blocks, shape: Shape, attackers: int, defenders: int) -> int:
+    watched = watched_sliders(layout, defenders)
+    live, planes = find_standing(layout, work, shape, attackers | defenders), 1 + 2 * count(watched)
+    links = link_blocks(layout, work, shape, live)
+    _link_planes(work.small, shape, watched, links)
+    for plane in range(planes):
+        for place in range(live):
+            at = BLOCK * (1 + plane * shape.blocks + as_word(work.live[place]))
+            lanes.store(work.masks, at + PAIRS * AFTER_ONCE, lanes.every_pair(0))
+            lanes.store(work.masks, at + PAIRS * AFTER_TWICE, lanes.every_pair(0))
+    _copy_edge(tables, work, shape, attackers, defenders, planes)
+    _settle(work, shape, planes, live, links)
+    return _publish(tables, work, shape, (attackers, attackers | defenders), watched, live)
+
+
+@subroutine
+def build_outcomes(layout: Layout, tables: Tables, work: Blocks, attackers: int, defenders: int) -> int:
+    """Build a table and those below it, for as long as the credit lasts."""
+    seen, mortal = bits_seen(layout, attackers | defenders), (attackers | defenders) & layout.mortal
+    blocks = shape_for(seen, work.small).blocks
+    size = blocks * (1 + 2 * count(watched_sliders(layout, defenders)))
+    if (
+        count(attackers | defenders) > MOST_MARBLES
+        or blocks > len(work.outer)
+        or BLOCK * (size + 2) > len(work.masks)
+    ):
+        return TOO_BIG
+    while mortal:
+        others, mortal = ~(1 << lowest(mortal)), without_lowest(mortal)
+        fewer = attackers & others, defenders & others
+        if fewer[0] and fewer[1] and find_outcomes(tables, fewer[0], fewer[1]) == MISSING:
+            status = build_outcomes(layout, tables, work, fewer[0], fewer[1])
+            if status != BUILT:
+                return status
+    if work.small.credit < size:
+        return TOO_DEAR
+    work.small.credit -= size
+    return _build(layout, tables, work, shape_for(seen, work.small), attackers, defenders)

@@ -1,0 +1,76 @@
+"""Outcome tables: where one side, the *attacker*, is known to win. They give no distances, and cost far less
+for it.
+
+They lie in the same arena as the exact tables, and have the same index. A standing setting has one word of
+four masks, each with a bit for every slider:
+
+    FRESH        attacker to move: a slide of this slider wins, unless the attacker moved it last turn too
+    REPEATED     it wins even then
+    AFTER_ONCE   defender to move: the defender is lost if the attacker has just moved this slider
+    AFTER_TWICE  likewise, if it has moved it twice running
+
+The defender is excused from rule 7, so a set bit is a proof and a clear one says nothing. But a last marble
+could then shelter for ever over two solid slots, so for such a slider, which is *watched*, rule 7 holds. The
+table then has a *plane* of words for each history: none, and each watched slider moved once and twice.
+"""
+
+import numpy as np
+
+from ..kernel.bits import as_word, lowest
+from ..kernel.jit import Array, Record, inline
+from ..kernel.lanes import weigh_notches
+from ..kernel.layout import SIDE, SLIDERS, Layout
+from .format import FIRST_WORDS, Tables, rank_of, search_buckets
+
+FRESH, REPEATED, AFTER_ONCE, AFTER_TWICE = range(4)
+MASKS = 4
+MOST_PLANES = 5
+
+ENDING_ENTRIES = 0, -1, -1 << 2 * SLIDERS
+NO_WIN_AT, WON_AT, MOVER_WON_AT = range(FIRST_WORDS - len(ENDING_ENTRIES), FIRST_WORDS)
+ENDING_INDEX_AT = 1
+
+
+@inline
+def find_outcomes(tables: Tables, attackers: int, defenders: int) -> int:
+    """A table's number, or MISSING. The two sets of its name overlap, as those of no exact table do."""
+    return search_buckets(tables, attackers, attackers | defenders)[1]
+
+
+@inline
+def watched_sliders(layout: Layout, defenders: int) -> int:
+    """A bit for each."""
+    cell, watched = lowest(defenders), 0
+    for slider in (cell >> 3, SIDE + (cell & 7)):
+        holes = layout.holes[slider]
+        watched |= (defenders & ~holes[1] & ~(holes[0] & holes[2]) != 0) << slider
+    return watched if defenders == 1 << cell else 0
+
+
+@inline
+def plane_of(header: Record, defender_last: int) -> int:
+    """A watched slider's slot is the first of its two planes. Other sliders have slot 0."""
+    first = as_word(header.slots[defender_last >> 1]) if defender_last >> 1 < SLIDERS else 0
+    return first + (defender_last & 1) if first else 0
+
+
+@inline
+def place_of(arena: Array, header: Record, setting: int) -> int:
+    """Which of the standing settings this one is."""
+    return rank_of(arena, header.index_at, weigh_notches(header.strides, setting & header.seen))
+
+
+@inline
+def mask_of(entry: int, field: int) -> int:
+    return (entry >> SLIDERS * field) & 0xFFFF
+
+
+@inline
+def is_lost(arena: Array, header: Record, setting: int, attacker_last: int, defender_last: int) -> bool:
+    """Whether the defender, who is to move, is known to lose."""
+    at = (
+        header.entries_at
+        + plane_of(header, defender_last) * header.settings
+        + place_of(arena, header, setting)
+    )
+    return (mask_of(arena[np.uint64(at)], AFTER_ONCE + (attacker_last & 1)) >> (attacker_last >> 1)) & 1 != 0

@@ -1,0 +1,244 @@
+"""One thread's working space for building tables."""
+
+from collections.abc import Callable
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from ..kernel.bits import count, lowest, next_subset, without_lowest
+from ..kernel.jit import Array, Int32s, Int64s, Record, UInt8s, UInt32s, compiled, inline
+from ..kernel.lanes import WORDS
+from ..kernel.layout import LOW_BITS, SIDE, SLIDERS, Layout
+from ..kernel.rules import crossing_holes, in_rows, notch_of
+from ..kernel.signals import acquire, release, should_stop, write_shared
+from ..kernel.symmetry import bits_seen, can_always_pass, next_setting
+from .entries import NODE_WORDS
+from .format import LISTED, MISSING, PLACED, READY, Tables, search_buckets, stage_of
+
+MOST_LINKS = 2 * SLIDERS + 1
+NODE_WORDS_A_SETTING = 2 * NODE_WORDS
+BYTES_A_SETTING = 4 + 4 + 2 * 4 * MOST_LINKS + 2 + 8 + 8 + 4
+
+PLAN = np.dtype(
+    [
+        ("listed", np.int64),  # how many unbuilt tables are in `todo`
+        ("words", np.int64),  # the words that those without a place need
+        ("largest", np.int64),  # the most settings in one of them
+        ("nodes", np.int64),  # the nodes in all of them
+        ("most_words", np.int64),
+        ("nodes_left", np.int64),  # placing tables counts it down, and so does a search that asks for them
+        ("nodes_at", np.int64),  # where in the arena this thread works nodes out, all 16 entries of each
+        ("era", np.int64),  # the ledger's, when it was given that place
+    ]
+)
+
+
+class Scratch(NamedTuple):
+    """Nodes are numbered mover by mover, in the order of their settings."""
+
+    nodes_at: int  # the plan's, while building
+    settings: UInt32s
+    merged: Int32s  # each setting's place among the merged ones
+    links: UInt32s  # for each node and slide, the arena word that values it
+    stale: UInt8s  # for each node, whether to work it out again; one more takes stray marks
+    queue: Int64s
+    dropped: Int64s
+    ranks: UInt32s  # of the settings that have a second slide to link
+    sliders: UInt8s  # the slider of each link
+    children: Int32s  # by the marbles that a slide drops from its line, the table that it leads to
+
+
+class Workspace(NamedTuple):
+    plan: Annotated[Record, PLAN]
+    todo: Int32s  # table numbers, the one that was asked for first
+    scratch: Scratch
+
+
+def make_scratch(settings: int, allocate: Callable[..., Array]) -> Scratch:
+    """For tables of up to this many settings."""
+    return Scratch(
+        0,
+        settings=allocate(settings, np.uint32),
+        merged=allocate(settings, np.int32),
+        links=allocate(2 * settings * MOST_LINKS, np.uint32),
+        stale=allocate(2 * settings + 1, np.uint8),
+        queue=allocate(settings + 1, np.int64),
+        dropped=allocate(settings + 1, np.int64),
+        ranks=allocate(settings + 1, np.uint32),
+        sliders=np.empty(MOST_LINKS, np.uint8),
+        children=np.empty(2**SIDE, np.int32),
+    )
+
+
+PLANNED, NEEDS_HEADERS, NEEDS_TODO, TOO_BIG, TOO_LONG, STOPPED = range(6)
+
+_ROW_BITS = 0xFFFF
+
+
+@inline
+def notches_seen(seen: int, slider: int) -> int:
+    """How many notches of a slider differ."""
+    return count(notch_of(seen, slider)) + 1
+
+
+@inline
+def next_rows(seen: int, rows: int) -> int:
+    return next_setting(seen & _ROW_BITS, rows)
+
+
+@inline
+def _always_holed(layout: Layout, slider: int) -> int:
+    """The cells where the layer that crosses a slider shows a hole at every notch."""
+    cells = layout.cells
+    for notch in range(3):
+        cells &= crossing_holes(layout, notch * LOW_BITS, slider)
+    return cells
+
+
+@inline
+def column_settings(layout: Layout, exposed: int, seen: int) -> int:
+    """In how many ways the columns can hold up the marbles that the rows expose. Each is on its own."""
+    ways, columns = int(not exposed & _always_holed(layout, 0)), seen & LOW_BITS & ~_ROW_BITS
+    while columns and ways:
+        column, columns, safe = lowest(columns) >> 1, without_lowest(columns), 0
+        for notch in range(3):
+            safe += (notch < notches_seen(seen, column)) & (exposed & layout.holes[column, notch] == 0)
+        ways *= safe
+    return ways
+
+
+@inline
+def _count_settings(layout: Layout, marbles: int, seen: int) -> int:
+    total = rows = 0
+    while True:
+        total += column_settings(layout, marbles & in_rows(layout.holes_now, rows), seen)
+        rows = next_rows(seen, rows)
+        if not rows:
+            return total
+
+
+@inline
+def _describe(layout: Layout, header: Record) -> None:
+    """Lay a table out from word 0."""
+    marbles = header.first | header.second
+    seen = header.seen = bits_seen(layout, marbles)
+    header.settings = _count_settings(layout, marbles, seen)
+    header.marbles, header.listing, header.stage[0] = count(marbles), 0, LISTED
+    merged = 1
+    for slider in range(SLIDERS - 1, -1, -1):
+        # Rows change slowest, in the order of `next_rows`.
+        ordered = slider if slider >= SIDE else SIDE - 1 - slider
+        header.strides[ordered] = merged
+        merged *= notches_seen(seen, ordered)
+    slots = shared = int(can_always_pass(layout, seen))
+    for slider in range(SLIDERS):
+        has_own_slot = notch_of(seen if shared else layout.slides, slider) != 0
+        header.slots[slider] = slots if has_own_slot else 0
+        slots += has_own_slot
+    header.index_at, header.entries_at = 0, (merged + 31) // 32
+    header.words = header.entries_at + 2 * slots * header.settings
+
+
+@inline
+def _list(layout: Layout, tables: Tables, workspace: Workspace, first: int, second: int) -> int:
+    """Add a table to the plan, unless it is built or already there."""
+    plan, ledger = workspace.plan, tables.ledger
+    if not (first and second):
+        return PLANNED
+    bucket, table = search_buckets(tables, first, second)
+    if table == MISSING:
+        table = ledger.tables
+        if table == len(tables.headers):
+            return NEEDS_HEADERS
+        tables.headers[table].first, tables.headers[table].second = first, second
+        _describe(layout, tables.headers[table])
+        write_shared(tables.buckets, bucket, table)
+        ledger.tables += 1
+    header, stage = tables.headers[table], stage_of(tables, table)
+    if header.listing != ledger.listings and stage != READY:
+        if plan.listed == len(workspace.todo):
+            return NEEDS_TODO
+        workspace.todo[plan.listed] = table
+        plan.listed, plan.largest = plan.listed + 1, max(plan.largest, header.settings)
+        plan.nodes += 2 * header.settings
+        plan.words += header.words * (stage == LISTED)
+    header.listing = ledger.listings
+    return PLANNED
+
+
+@inline
+def _list_children(layout: Layout, tables: Tables, workspace: Workspace, first: int, second: int) -> int:
+    """List what is left after each set of marbles that one slide could drop."""
+    for slider in range(SLIDERS):
+        marbles = (first | second) & layout.line[slider] & layout.mortal
+        if not marbles:
+            continue
+        always_exposed = _always_holed(layout, slider)
+        for before, after in ((0, 1), (1, 0), (1, 2), (2, 1)):
+            at_risk = marbles & layout.holes[slider, after] & ~layout.holes[slider, before]
+            certain = at_risk & always_exposed
+            optional = chosen = at_risk ^ certain
+            while certain | chosen:
+                status = _list(
+                    layout, tables, workspace, first & ~(certain | chosen), second & ~(certain | chosen)
+                )
+                if status != PLANNED:
+                    return status
+                if not chosen:
+                    break
+                chosen = next_subset(chosen, optional)
+    return PLANNED
+
+
+@compiled
+def list_tables(
+    layout: Layout, tables: Tables, workspace: Workspace, first: int, second: int, signals: Int64s
+) -> int:
+    """Plan a table and all below it that are not built."""
+    plan, expanded = workspace.plan, 0
+    plan.listed = plan.words = plan.largest = plan.nodes = 0
+    acquire(tables.ledger.lock)
+    tables.ledger.listings += 1
+    status = _list(layout, tables, workspace, first, second)
+    while status == PLANNED and expanded < plan.listed:
+        header, expanded = tables.headers[workspace.todo[expanded]], expanded + 1
+        if plan.nodes > plan.nodes_left:  # first, since a search goes on without such a table
+            status = TOO_LONG
+        elif plan.words > plan.most_words:
+            status = TOO_BIG
+        elif should_stop(signals):
+            status = STOPPED
+        else:
+            status = _list_children(layout, tables, workspace, header.first, header.second)
+    release(tables.ledger.lock)
+    return status
+
+
+@compiled
+def place_tables(tables: Tables, workspace: Workspace) -> bool:
+    """Give the planned tables and the thread's working nodes their parts of the arena, if all fit."""
+    plan, ledger, settings = workspace.plan, tables.ledger, len(workspace.scratch.settings)
+    acquire(ledger.lock)
+    ceiling = ledger.ceiling
+    if plan.era != ledger.era:
+        ceiling -= NODE_WORDS_A_SETTING * settings
+        ceiling -= (ceiling - ledger.alignment) % WORDS
+    fits = plan.largest <= settings and ledger.floor + plan.words <= ceiling
+    if fits and plan.era != ledger.era:
+        plan.era, plan.nodes_at, ledger.ceiling = ledger.era, ceiling, ceiling
+    for place in range(plan.listed if fits else 0):
+        header = tables.headers[workspace.todo[place]]
+        if header.stage[0] == LISTED:
+            header.index_at, header.entries_at = ledger.floor, ledger.floor + header.entries_at
+            ledger.floor += header.words
+            write_shared(header.stage, 0, PLACED)
+    plan.nodes_left -= plan.nodes * fits
+    release(ledger.lock)
+    return fits
+
+
+@compiled
+def standing_settings(layout: Layout, marbles: int) -> tuple[int, int]:
+    """In how many merged settings these marbles all stand, and the bits of a setting that they see."""
+    seen = bits_seen(layout, marbles)
+    return _count_settings(layout, marbles, seen), seen

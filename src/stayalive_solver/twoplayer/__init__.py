@@ -1,0 +1,1 @@
+"""The exact methods for two players. Private."""

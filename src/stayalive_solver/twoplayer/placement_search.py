@@ -1,0 +1,189 @@
+"""Proves that the attacker wins with marbles still in hand.
+
+As in the sliding search, the attacker tries only some of its moves, so failure says nothing.
+"""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from ..engines.evaluation import rank_cells
+from ..kernel.jit import Int64Rows, Int64s, Record, compiled, inline, subroutine
+from ..kernel.layout import Layout
+from ..kernel.rules import NO_MOVE, State, legal_moves, load_state, play
+from ..kernel.signals import acquire, release
+from .outcome_search import FAILED, PAUSED, PROVED, UNDECIDED, Search, prove_sliding
+from .transpositions import Key, recall, remember
+
+GOAL = np.dtype(
+    [
+        ("seat", np.int64),  # whose win the claims are about
+        ("tries", np.int64),  # how many cells the attacker tries for a marble
+        ("last_tries", np.int64),  # and for its last
+        ("joined", np.int64),  # how many threads were at work on the state before this one
+        ("done", np.int64),  # how many of the states have their results
+        ("answer", np.int64),  # of the last claim that was made or found
+        ("cells", np.int64),  # how many are in `order`
+        ("order", np.int64, 64),  # the free cells, safest first
+        ("refuters", np.int64, 64),  # by marbles in hand: the defender's cell that last held out
+    ]
+)
+JOURNAL = np.dtype([("lock", np.int64, (1,)), ("size", np.int64)])
+CLAIM_WORDS = 4
+UNPROVED = NO_MOVE - 1
+
+_ANSWERED, _GAVE_UP = 2, 128
+_FEWEST_SHARED, _APART = 3, 5  # marbles in hand, and places in the order of the cells
+
+
+class Journal(NamedTuple):
+    """The new claims of all threads, each after those that it rests on. With no rows, none are kept."""
+
+    head: Annotated[Record, JOURNAL]
+    rows: Int64Rows  # the marbles, those of the second seat, the seat in question, and the answer
+
+
+@inline
+def _key(occupied: int, seconds: int, setting: int, seat: int) -> Key:
+    """It is negative, as no sliding state's is."""
+    return occupied, seconds, ~(setting | seat << 32)
+
+
+@inline
+def _key_of(state: State, goal: Record, attacker: int) -> Key:
+    return _key(state.occupied, state.owner_low, state.setting, goal.seat if state.hand else 2 + attacker)
+
+
+@inline
+def _write(journal: Journal, state: State, seat: int, cell: int) -> bool:
+    """False if it is full."""
+    acquire(journal.head.lock)
+    size = journal.head.size
+    if size < len(journal.rows):
+        row, journal.head.size = journal.rows[size], size + 1
+        row[0], row[1], row[2], row[3] = state.occupied, state.owner_low, seat, cell
+    release(journal.head.lock)
+    return size < len(journal.rows)
+
+
+@inline
+def _failure(goal: Record, state: State, attacker: int) -> int:
+    """The fact that says how hard the attacker has tried."""
+    return _GAVE_UP + 2 * (goal.tries + goal.last_tries) * (state.hand != 0) + attacker
+
+
+@inline
+def _known(search: Search, goal: Record, state: State) -> int:
+    attacker = search.task.attacker
+    fact = recall(search.memo, _key_of(state, goal, attacker))
+    if not 0 < fact < _GAVE_UP:
+        return FAILED if fact & 1 == attacker and fact >= _failure(goal, state, attacker) else UNDECIDED
+    goal.answer = fact - _ANSWERED
+    return PROVED if not state.hand or (goal.answer != NO_MOVE) == (state.turn == attacker) else FAILED
+
+
+@inline
+def _known_cell(layout: Layout, search: Search, goal: Record, state: State, free: int) -> int:
+    """A cell after which the attacker is known to win, or NO_MOVE."""
+    for place in range(goal.cells):
+        cell = goal.order[place]
+        if (free >> cell) & 1 and _known(search, goal, play(layout, state, cell)) == PROVED:
+            return cell
+    return NO_MOVE
+
+
+@inline
+def _cell_at(goal: Record, place: int, is_shared: bool) -> int:
+    """Where every cell must be looked at, a thread that joins others works from the other end."""
+    if is_shared and goal.joined:
+        place = (goal.cells - 1 - place + _APART * (goal.joined - 1)) % goal.cells
+    return goal.order[place]
+
+
+@inline
+def _settle(search: Search, goal: Record, journal: Journal, state: State, result: int, answer: int) -> int:
+    if (
+        result == PROVED
+        and state.hand
+        and len(journal.rows)
+        and not _write(journal, state, goal.seat, answer)
+    ):
+        return PAUSED
+    if result <= PROVED:
+        attacker, goal.answer = search.task.attacker, answer
+        fact = _ANSWERED + answer if result == PROVED else _failure(goal, state, attacker)
+        remember(search.memo, _key_of(state, goal, attacker), fact)
+    return result
+
+
+@subroutine
+def _prove(layout: Layout, search: Search, goal: Record, journal: Journal, state: State) -> int:
+    result, is_attacking = _known(search, goal, state), state.turn == search.task.attacker
+    if result != UNDECIDED:
+        return result
+    if not state.hand:
+        return _settle(search, goal, journal, state, prove_sliding(layout, search, state), NO_MOVE)
+    free, hand, tried = legal_moves(layout, state), (state.hand + (state.hand >> 8)) & 63, 0
+    first = _known_cell(layout, search, goal, state, free) if is_attacking else goal.refuters[hand]
+    for place in range(-1, goal.cells):
+        cell = first if place < 0 else _cell_at(goal, place, hand >= _FEWEST_SHARED and not is_attacking)
+        if cell == NO_MOVE or not (free >> cell) & 1:
+            continue
+        result = _prove(layout, search, goal, journal, play(layout, state, cell))
+        free, tried = free ^ 1 << cell, tried + 1
+        if is_attacking and (result != FAILED or tried == (goal.tries if hand > 2 else goal.last_tries)):
+            return _settle(search, goal, journal, state, result, cell)
+        if not is_attacking and result != PROVED:
+            goal.refuters[hand] = cell
+            break
+        if _known(search, goal, state) != UNDECIDED:  # another thread has settled it
+            return _prove(layout, search, goal, journal, state)
+    return _settle(search, goal, journal, state, result, NO_MOVE)
+
+
+@compiled
+def prove_each(
+    layout: Layout,
+    search: Search,
+    goal: Annotated[Record, GOAL],
+    journal: Journal,
+    states: Int64Rows,
+    answers: Int64s,
+) -> int:
+    """For each state, placing or sliding, write the attacker's move, NO_MOVE if it is not to move, or
+    UNPROVED.
+
+    Returns PROVED after the last one, and otherwise why it must be called again.
+    """
+    while goal.done < len(states):
+        state = load_state(states, goal.done)
+        if state.hand:
+            goal.cells = rank_cells(layout, state, goal.order)
+            result = _prove(layout, search, goal, journal, state)
+        else:
+            result = prove_sliding(layout, search, state)
+            goal.answer = search.frames[0].lemma.answers[0] if state.turn == search.task.attacker else NO_MOVE
+        if result > PROVED:
+            return result
+        answers[goal.done], goal.done = goal.answer if result == PROVED else UNPROVED, goal.done + 1
+    return PROVED
+
+
+@compiled
+def learn(memo: Int64s, setting: int, claims: Int64Rows) -> None:
+    """Take over claims in the journal's form."""
+    for claim in range(len(claims)):
+        row = claims[claim]
+        remember(memo, _key(row[0], row[1], setting, row[2]), _ANSWERED + row[3])
+
+
+@compiled
+def empty_journal(journal: Journal, claims: Int64Rows) -> int:
+    """Move its rows into `claims`, and count them."""
+    acquire(journal.head.lock)
+    size, journal.head.size = journal.head.size, 0
+    for row in range(size):
+        for word in range(CLAIM_WORDS):
+            claims[row, word] = journal.rows[row, word]
+    release(journal.head.lock)
+    return size

@@ -1,0 +1,279 @@
+"""Proves who wins a two-player position with marbles in hand.
+
+It is a depth-first AND/OR search of the placements that asks one question at a time: can this seat force a
+win? One placement that gets the mover its way settles a state, and otherwise all must be looked at.
+"""
+
+import itertools
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import cast
+
+import numpy as np
+
+from ..game.conversion import Forced, Verdict
+from ..kernel.layout import Layout
+from ..kernel.rules import NO_MOVE, NOBODY, State, after, children_of, in_hand, marble_count, moves_in
+from ..runtime.control import Control
+from ..runtime.threads import share_out
+from ..tablebase.arena import Tablebase
+from .claims import ClaimCache, as_rows, from_rows, question, says_yes
+from .outcome_solver import CELLS_TRIED, SHARED, Prover, found_winner, leaves_below, winner_of_leaf, wins_leaf
+from .placement_search import CLAIM_WORDS, JOURNAL, UNPROVED, Journal, empty_journal, learn
+
+Children = list[tuple[int, State]]
+_MOST_COMPILED = 6
+"""Marbles in hand. Above that there are few states, and they are what threads share out."""
+_MOST_TRIED_IN_FULL, _EVERY_CELL = 4, (64, 64)
+"""With so few in hand, it costs less to try every cell than to refute those before the one that wins."""
+_JOURNAL_ROWS = 1024
+
+
+class PlacementSearch(ABC):
+    """The search itself. A subclass says where the work below a state is done."""
+
+    def __init__(self, claims: ClaimCache, control: Control) -> None:
+        self.claims, self._control, self._layout = claims, control, claims.start.layout
+
+    def ask(self, state: State, seat: int) -> int:
+        """A claim's answer, or LimitError."""
+        try:
+            known = self.claims.get(state, seat)
+            return self._prove_root(state, seat) if known is None else known
+        finally:
+            self.claims.save()
+
+    def _prove_root(self, state: State, seat: int) -> int:
+        return self._answer(state, seat)
+
+    def _answer(self, state: State, seat: int) -> int:
+        cell = self.claims.get(state, seat)
+        if cell is None:
+            self._control.check()
+            cell = self._choose(state, seat)
+            self.claims.record({question(state, seat): cell})
+        return cell
+
+    @abstractmethod
+    def _choose(self, state: State, seat: int) -> int:
+        """The answer for a state that has none yet."""
+
+    def _children(self, state: State) -> Children:
+        children = children_of(self._layout, state)
+        return [(cell, children[cell]) for cell in self.claims.start.ranked(state)]
+
+    def _is_known_to_suit(self, child: State, seat: int) -> bool:
+        """Whether the placement that led here is known to get its maker its way: the reply gets none."""
+        return self.claims.peek(child, seat) == NO_MOVE
+
+    def _first_that_suits(self, state: State, seat: int, children: Iterable[tuple[int, State]]) -> int:
+        for cell, child in children:
+            if (known := self.claims.peek(state, seat)) is not None:
+                return known  # from another thread
+            if self._answer(child, seat) == NO_MOVE:
+                return cell
+        return NO_MOVE
+
+
+class LocalSearch(PlacementSearch):
+    """In this process. Threads all run the same search, and share its claims and its tables.
+
+    Where every move must be looked at, a thread leaves those that another is busy with until last. With few
+    marbles left in hand, the compiled search nearly always settles a state. Without `keeps_all`, the claims
+    below such a state are dropped.
+    """
+
+    def __init__(
+        self, claims: ClaimCache, control: Control, tablebase: Tablebase, *, keeps_all: bool = True
+    ) -> None:
+        super().__init__(claims, control)
+        self._tablebase, self._keeps_all, self._prover = tablebase, keeps_all, cast(Prover | None, None)
+        self._root, self._busy, self._copying = 0, set[int](), threading.Lock()
+        self._arrivals: dict[int, Iterator[int]] = {}
+        self._root_hand, self._replies = 0, (list[State](), 0)
+
+    def prover(self, state: State) -> Prover:
+        """It is made for the first state that needs it."""
+        if self._prover is None:
+            leaves = leaves_below(self._layout, state)
+            self._prover = prover = Prover(self._tablebase, self._control, marble_count(state), leaves)
+            if known := self.claims.all_known():
+                learn(prover.memo, state.setting, as_rows(known))
+            if self._keeps_all:
+                prover.journal = Journal(
+                    np.zeros(1, JOURNAL)[0], np.empty((_JOURNAL_ROWS, CLAIM_WORDS), np.int64)
+                )
+                prover.take_notes = partial(_copy_claims, prover.journal, self.claims, self._copying)
+        return self._prover
+
+    def _prove_root(self, state: State, seat: int) -> int:
+        def work(thread: int) -> int:
+            prover.sit_at(thread)
+            return self._answer(state, seat)
+
+        self._root, self._busy, prover = question(state, seat), set(), self.prover(state)
+        self._root_hand, self._replies = in_hand(state), ([], seat)
+        threads = self._control.threads if in_hand(state) > 2 else 1
+        return share_out(work, threads, self._control.stop, race=True)[0]
+
+    def likely_winner(self, state: State) -> int:
+        """Who wins if both take the safest cells. NOBODY if a search finds no winner."""
+        prover, cells = self.prover(state), self.claims.start.ranked(state)
+        for cell in cells[: in_hand(state)]:
+            state = after(self._layout, state, cell)
+        return found_winner(prover, state)
+
+    def _choose(self, state: State, seat: int) -> int:
+        # The root keeps the fixed order, so that its best move does not depend on the threads.
+        is_root = question(state, seat) == self._root
+        if in_hand(state) >= self._root_hand - 2:
+            self._count_replies()
+        if not is_root and in_hand(state) <= _MOST_COMPILED and (cell := self._try(state, seat)) != UNPROVED:
+            return cell
+        children = self._children(state)
+        if in_hand(state) == 1:
+            wins = partial(wins_leaf, self.prover(state))
+            return next(
+                (cell for cell, leaf in children if wins(leaf, seat) == (seat == state.turn)), NO_MOVE
+            )
+        if not is_root:
+            children.sort(key=lambda item: not self._is_known_to_suit(item[1], seat))
+        if seat != state.turn and in_hand(state) >= self._root_hand - 1:
+            self._replies = [child for _, child in children], seat
+            self._count_replies()
+        return self._first_that_suits(state, seat, self._in_turn(children, seat, spread=seat != state.turn))
+
+    def _count_replies(self) -> None:
+        """Progress is how many of the opponent's first placements have been refuted."""
+        replies, seat = self._replies
+        refuted = sum(self.claims.peek(reply, seat) is not None for reply in replies)
+        self._control.meter.count("placements", refuted, len(replies) or None)
+
+    def _try(self, state: State, seat: int) -> int:
+        """A proof that the other seat wins shows that this one does not, and by the same placements."""
+        prover, first, states = self.prover(state), self.likely_winner(state), np.array([state], np.int64)
+        widths = (*CELLS_TRIED, _EVERY_CELL) if in_hand(state) <= _MOST_TRIED_IN_FULL else CELLS_TRIED
+        joined = next(self._arrivals.setdefault(question(state, seat), itertools.count()))
+        try:
+            for cells, attacker in itertools.product(
+                widths, (seat, 1 - seat) if first == NOBODY else (first, 1 - first)
+            ):
+                effort = SHARED._replace(cells=cells)
+                if (
+                    cell := int(prover.prove(states, attacker, effort, seat=seat, joined=joined)[0])
+                ) != UNPROVED:
+                    return cell
+            return UNPROVED
+        finally:
+            self._arrivals.pop(question(state, seat), None)
+
+    def _in_turn(self, children: Children, seat: int, spread: bool) -> Iterator[tuple[int, State]]:
+        postponed = []
+        for item in children:
+            asked = question(item[1], seat)
+            if spread and asked in self._busy:
+                postponed.append(item)
+            else:
+                self._busy.add(asked)
+                try:
+                    yield item
+                finally:
+                    self._busy.discard(asked)
+        yield from postponed
+
+
+def _copy_claims(journal: Journal, claims: ClaimCache, lock: "threading.Lock", _: object) -> None:
+    with lock:  # or two threads could put them out of order
+        rows = np.empty_like(journal.rows)
+        claims.record(from_rows(rows[: empty_journal(journal, rows)]))
+
+
+Ask = Callable[[State, int], int | None]
+"""Gives a claim's answer, or None if it does not know."""
+
+
+def _winner(state: State, ask: Ask) -> tuple[int, int] | None:
+    """The winning seat or NOBODY, and the mover's cell or NO_MOVE, if `ask` knows enough."""
+    mover, other = state.turn, 1 - state.turn
+    winning = ask(state, mover)
+    if winning is not None and winning != NO_MOVE:
+        return mover, winning
+    holding = ask(state, other)
+    if holding == NO_MOVE:
+        return other, NO_MOVE
+    return None if winning is None or holding is None else (NOBODY, holding)
+
+
+def _verdict(state: State, claims: ClaimCache, ask: Ask) -> Verdict | None:
+    if (found := _winner(state, ask)) is None:
+        return None
+    (winner, cell), layout = found, claims.start.layout
+    moves = dict.fromkeys(moves_in(layout, state) if cell == NO_MOVE else [cell], Forced(winner))
+    # The line follows the proof as far as it is known. A loser takes the cell that looks safest.
+    line, answer = [], cast(int | None, cell)
+    while answer is not None:
+        line.append(claims.start.ranked(state)[0] if answer == NO_MOVE else answer)
+        state = after(layout, state, line[-1])
+        answer = claims.get(state, 1 - state.turn if winner == NOBODY else winner) if state.hand else None
+    return Verdict(Forced(winner), line, moves)
+
+
+def prove(state: State, search: PlacementSearch) -> Verdict:
+    """Or raise LimitError."""
+    verdict = _verdict(state, search.claims, search.ask)
+    assert verdict is not None
+    return verdict
+
+
+def solve_placing(state: State, search: LocalSearch, *, all_moves: bool) -> Verdict:
+    verdict, layout = prove(state, search), search.claims.start.layout
+    if not all_moves:
+        return verdict
+    return verdict.with_moves(
+        search.claims.start.ranked(state),
+        lambda cell: Forced(_winner_after(after(layout, state, cell), search)),
+    )
+
+
+def _winner_after(child: State, search: LocalSearch) -> int:
+    if not child.hand:
+        return winner_of_leaf(search.prover(child), child)
+    seats = (0, 1) if search.likely_winner(child) == 0 else (1, 0)
+    return next((seat for seat in seats if says_yes(child, seat, search.ask(child, seat))), NOBODY)
+
+
+def recall(state: State, claims: ClaimCache, *, all_moves: bool = False) -> Verdict | None:
+    """The verdict, if it needs no more work."""
+    verdict = _verdict(state, claims, claims.get)
+    if verdict is None or not all_moves:
+        return verdict
+    moves, layout = {}, claims.start.layout
+    for cell in moves_in(layout, state):
+        if in_hand(state) == 1 or (found := _winner(after(layout, state, cell), claims.get)) is None:
+            return None
+        moves[cell] = Forced(found[0])
+    return verdict._replace(moves=moves)
+
+
+def has_vacant_seats(layout: Layout, state: State) -> bool:
+    return state.hand != 0 and state.alive.bit_count() < min(3, layout["players"])
+
+
+def solve_with_vacant_seats(
+    layout: Layout, state: State, winner_of: Callable[[State], int], *, all_moves: bool
+) -> Verdict:
+    """`winner_of` solves a state in which all is placed."""
+    moves = {}
+    for cell in moves_in(layout, state):
+        child = after(layout, state, cell)
+        moves[cell] = (
+            solve_with_vacant_seats(layout, child, winner_of, all_moves=False).forced
+            if child.hand
+            else Forced(winner_of(child))
+        )
+        if moves[cell].seat == state.turn and not all_moves:
+            break
+    best = min(moves, key=lambda cell: (moves[cell].seat != state.turn, moves[cell].seat != NOBODY))
+    return Verdict(moves[best], [best], moves)
