@@ -5,7 +5,7 @@ import numpy as np
 from stayalive_solver import Game, Move, Position, Solver
 from stayalive_solver.engines.rollouts import fallible_move
 from stayalive_solver.game.conversion import layout_of, move_of, player_of, state_of
-from stayalive_solver.multiplayer.forced_wins import Decider
+from stayalive_solver.multiplayer.forced_wins import MultiplayerSolver
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.limits import PLY_CAP
 from stayalive_solver.solver.methods import Caches
@@ -31,7 +31,7 @@ class FalliblePlayer:
             return None
         kind = position.board, position.players
         caches = self._caches[kind] = self._caches.get(kind) or Caches(position, 2**29)
-        decider = Decider(caches.tablebase, caches.space, Control())
+        decider = MultiplayerSolver(caches.tablebase, caches.space, Control())
         forced = next(filter(None, (decider.attempt(state_of(position), level) for level in range(6))), None)
         return forced and player_of(forced.seat)
 

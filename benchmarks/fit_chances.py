@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from stayalive_solver import Game, Position
-from stayalive_solver.engines.chances import Tally
+from stayalive_solver.engines.chances import Rollouts
 from stayalive_solver.engines.evaluation import LOGIT, dangers
 from stayalive_solver.engines.rollouts import seat_features
 from stayalive_solver.game.conversion import layout_of, state_of
@@ -60,7 +60,7 @@ def sharpness(games: list[tuple[Game, list[float]]]) -> float:
     said, came = [], []
     for seed, (game, points) in enumerate(games):
         for at in game.positions[:-1][seed % 8 :: 8]:
-            tally = Tally(layout_of(at), {0: state_of(at)}, Control(), seed)
+            tally = Rollouts(layout_of(at), {0: state_of(at)}, Control(), seed)
             tally.play([0], 48)
             said.append([*tally.points(0), 0][:4])
             came.append([*points, 0][:4])

@@ -38,15 +38,15 @@ def last_marble_of(position):
     return position
 
 
-def spy_on(monkeypatch, spoil=lambda court, lemmas: lemmas):
-    counts, hear, tables_of = Counter(), leaves.hear, leaves.tables_of
+def spy_on(monkeypatch, spoil=lambda checker, lemmas: lemmas):
+    counts, check_lemmas, tables_of = Counter(), leaves.check_lemmas, leaves.tables_of
 
-    def hear_spoiled(layout, court, lemmas, *rest):
-        before = int(court.case["rejected"])
-        hear(layout, court, spoil(court, lemmas), *rest)
-        counts.update(lemmas=len(lemmas), rejected=int(court.case["rejected"]) - before)
+    def check_spoiled(layout, checker, lemmas, *rest):
+        before = int(checker.info["rejected"])
+        check_lemmas(layout, checker, spoil(checker, lemmas), *rest)
+        counts.update(lemmas=len(lemmas), rejected=int(checker.info["rejected"]) - before)
 
-    monkeypatch.setattr(leaves, "hear", hear_spoiled)
+    monkeypatch.setattr(leaves, "check_lemmas", check_spoiled)
     monkeypatch.setattr(leaves, "tables_of", lambda *given: counts.update(exact=1) or tables_of(*given))
     return counts
 
@@ -84,21 +84,21 @@ def test_claims_without_a_root_share_their_tasks_and_each_fault_is_named(store, 
 
 def test_a_false_leaf_is_caught_though_the_tables_call_everything_a_win(false_store, monkeypatch):
     store, fault = false_store
-    prove = leaves.Prover.prove
+    prove = leaves.OutcomeProver.prove
 
     def prove_with_false_tables(prover, states, attacker, effort):
-        take_notes, prover.take_notes = prover.take_notes, lambda _: None
-        prove(prover, states, attacker, effort._replace(prices=(0,) * 17))
+        on_return, prover.on_return = prover.on_return, lambda _: None
+        prove(prover, states, attacker, effort._replace(thresholds=(0,) * 17))
         tables = prover._tablebase.tables
-        for header in tables.headers[3 : tables.ledger["tables"]]:
+        for header in tables.headers[3 : tables.usage["tables"]]:
             if header["first"] & header["second"]:
                 tables.arena[header["entries_at"] : header["index_at"] + header["words"]] = -1
-        prover.memo[:], prover.take_notes = 0, take_notes
+        prover.transpositions[:], prover.on_return = 0, on_return
         answers = prove(prover, states, attacker, effort)
         fooled.append(bool((answers >= -1).all()))
 
     fooled = []
-    monkeypatch.setattr(leaves.Prover, "prove", prove_with_false_tables)
+    monkeypatch.setattr(leaves.OutcomeProver, "prove", prove_with_false_tables)
     counts = spy_on(monkeypatch)
     assert verify(store).problems == (fault,)
     assert all(fooled) and counts["rejected"]
@@ -109,7 +109,7 @@ def test_a_false_leaf_is_caught_whatever_lemma_is_offered_for_it(false_store, mo
     store, fault = false_store
     leaf = Position.parse(fault.split("'")[1])._state
 
-    def add_false_lemmas(court, lemmas):
+    def add_false_lemmas(checker, lemmas):
         false = np.zeros(32, lemmas.dtype)
         false["setting"], false["attackers"], false["defenders"] = (
             leaf.setting,
@@ -121,7 +121,7 @@ def test_a_false_leaf_is_caught_whatever_lemma_is_offered_for_it(false_store, mo
         false["kept"][:, 0] = {"none": 0, "all": leaf.occupied ^ leaf.owner_low, "too many": leaf.occupied}[
             kept
         ]
-        return np.concatenate([lemmas, false]) if court.case["attacker"] == 0 else lemmas
+        return np.concatenate([lemmas, false]) if checker.info["attacker"] == 0 else lemmas
 
     counts = spy_on(monkeypatch, add_false_lemmas)
     assert verify(store).problems == (fault,) and counts["rejected"] >= 32

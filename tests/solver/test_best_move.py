@@ -39,8 +39,8 @@ def test_nodes_are_a_budget_and_are_counted_truly(engine, nodes):
     for position in (FULL_SIZE, HARD_START, late, Position.new(players=3, seed=1, placed=True)):
         solver = Solver()
         found = solver.best_move(position, engine=engine, nodes=nodes, seed=0)
-        headers, *_, ledger = solver._idle[0].tablebase.tables
-        tables = headers[ENDINGS : ledger["tables"]]
+        headers, *_, usage = solver._idle[0].tablebase.tables
+        tables = headers[ENDINGS : usage["tables"]]
         # An exact table counts two nodes a setting, and an outcome table one for each block of its index.
         is_exact, blocks = tables["first"] & tables["second"] == 0, tables["entries_at"] - tables["index_at"]
         work = np.where(is_exact, 2 * tables["settings"], blocks)[tables["stage"][:, 0] == READY].sum()

@@ -43,10 +43,10 @@ def test_a_finished_position(turn, outcome):
 def test_a_solver_builds_little_more_for_the_rest_of_the_game():
     solver = Solver(threads=1)
     game = Game(FULL_SIZE, solver.solve(FULL_SIZE).line)
-    ledger = solver._idle[0].tablebase.tables.ledger
-    built = ledger["floor"]
+    usage = solver._idle[0].tablebase.tables.usage
+    built = usage["floor"]
     assert [solver.solve(position).plies for position in game.positions] == list(range(13, -1, -1))
-    assert 1000 < built <= ledger["floor"] < 1.5 * built
+    assert 1000 < built <= usage["floor"] < 1.5 * built
 
 
 def test_a_solver_goes_on_after_a_limit_and_across_boards():

@@ -106,10 +106,13 @@ def test_a_machine_that_lacks_the_package_is_named(dask, lacking):
 
 def test_memory_follows_the_workers_and_not_the_coordinator(monkeypatch):
     from stayalive_solver.runtime import limits
-    from stayalive_solver.runtime.workers import Grant
+    from stayalive_solver.runtime.workers import WorkerContext
 
     monkeypatch.setattr(limits, "machine_memory", lambda: 64 * 2**30)
-    assert Grant(limits.check_memory(400 * 2**30), processes=10, on_cluster=True).budget().limit == 40 * 2**30
+    assert (
+        WorkerContext(limits.check_memory(400 * 2**30), processes=10, on_cluster=True).budget().limit
+        == 40 * 2**30
+    )
 
 
 def test_workers_that_are_all_paused_count_as_none(dask, monkeypatch, caplog):

@@ -21,7 +21,7 @@ from tests.strategies import MIDDLING, TINY, duels, seeds
 
 @njit
 def build(layout, tables, work, attackers, defenders):
-    work.small.credit = 1 << 40
+    work.small.build_limit = 1 << 40
     return build_outcomes(layout, tables, work, attackers, defenders)
 
 
@@ -100,7 +100,7 @@ def test_the_audit_refuses_any_one_false_bit():
     position, generator, refused = Position.new("travel", marbles=2, seed=3, placed=True), random.Random(1), 0
     for _ in range(200):
         tables = tables_against_the_mover(position)
-        header = tables.headers[tables.ledger["tables"] - 1]
+        header = tables.headers[tables.usage["tables"] - 1]
         at = generator.randrange(header["entries_at"], header["index_at"] + header["words"])
         bit = 1 << 16 * generator.randrange(4) + generator.choice([0, 1, 2, 3, 4, 8, 9, 10, 11, 12])
         is_false = not tables.arena[at] & bit

@@ -36,8 +36,8 @@ def by_tables(position, tablebase=None):
     return solve_by_tables(state_of(position), Builder(tablebase or fresh(position), Control()), 1)
 
 
-def valuer_of(position, control=None, tablebase=None):
-    return distance_solver.Valuer(
+def distance_solver_of(position, control=None, tablebase=None):
+    return distance_solver.DistanceSolver(
         tablebase or fresh(position), control or Control(), marble_count(state_of(position))
     )
 
@@ -45,10 +45,10 @@ def valuer_of(position, control=None, tablebase=None):
 def check_against_the_tables(position, threads=1):
     """Returns the kinds of result among the moves, or none if the whole tables were built."""
     state, tablebase, expected = state_of(position), fresh(position), by_tables(position)
-    found = valuer_of(position, Control(threads=threads), tablebase).verdict(state)
+    found = distance_solver_of(position, Control(threads=threads), tablebase).verdict(state)
     assert found == expected and list(found.moves) == list(expected.moves)
     for seat in (state.turn, opponent(state)):
-        assert valuer_of(position).wins(state, seat, 0) == (expected.forced.seat == seat)
+        assert distance_solver_of(position).wins(state, seat, 0) == (expected.forced.seat == seat)
     names = {state.turn: "win", opponent(state): "loss"}
     kinds = {names.get(forced.seat, "draw") for forced in found.moves.values()}
     return set() if tablebase.covers(state) else kinds
@@ -104,15 +104,17 @@ def test_one_solver_gives_what_a_fresh_one_does_along_a_game():
 def test_it_needs_a_small_part_of_the_tables():
     position = Position.parse(FULL_SIZE)
     whole, part = fresh(position), fresh(position)
-    assert valuer_of(position, tablebase=part).verdict(state_of(position)) == by_tables(position, whole)
-    assert 5 * part.tables.ledger["floor"] < whole.tables.ledger["floor"]
-    assert solve(position, memory=int(whole.tables.ledger["floor"]) * 8 // 2).plies == 13
+    assert distance_solver_of(position, tablebase=part).verdict(state_of(position)) == by_tables(
+        position, whole
+    )
+    assert 5 * part.tables.usage["floor"] < whole.tables.usage["floor"]
+    assert solve(position, memory=int(whole.tables.usage["floor"]) * 8 // 2).plies == 13
 
 
 def test_it_keeps_to_a_budget_of_nodes():
     position, control = Position.parse(FULL_SIZE), Control(nodes=3000)
     with pytest.raises(LimitError, match="node limit"):
-        valuer_of(position, control).verdict(state_of(position))
+        distance_solver_of(position, control).verdict(state_of(position))
     assert control.nodes == 3000
 
 

@@ -14,7 +14,7 @@ from ..tablebase.entries import DRAW
 from ..tablebase.format import Tables, fits_tables, probe
 from .evaluation import score_for
 
-ENTRY_WORDS = KEY_WORDS + 1
+ROW_WORDS = KEY_WORDS + 1
 WIN = 30_000
 """The score of a win now. One in n plies scores n less."""
 DECISIVE = WIN - 1_000
@@ -22,7 +22,7 @@ DECISIVE = WIN - 1_000
 AT_LEAST, AT_MOST, EXACTLY = 1, 2, 3
 
 
-class Entry(NamedTuple):
+class Transposition(NamedTuple):
     bound: int  # 0 if nothing is known
     score: int
     depth: int
@@ -52,25 +52,25 @@ def _place_of(table: Array, key: Key) -> int:
 
 
 @inline
-def recall(table: Array, key: Key, ply: int) -> Entry:
+def _probe(table: Array, key: Key, ply: int) -> Transposition:
     row = table[_place_of(table, key)]
     if not _holds(row, key):
-        return Entry(0, 0, 0, NO_MOVE)
+        return Transposition(0, 0, 0, NO_MOVE)
     data = row[KEY_WORDS]
-    return Entry(data & 3, _shifted(data >> 24, -ply), (data >> 8) & 0xFF, (data >> 16) & 0xFF)
+    return Transposition(data & 3, _shifted(data >> 24, -ply), (data >> 8) & 0xFF, (data >> 16) & 0xFF)
 
 
 @inline
-def remember(table: Array, key: Key, ply: int, entry: Entry) -> None:
+def _store(table: Array, key: Key, ply: int, found: Transposition) -> None:
     row = table[_place_of(table, key)]
     row[0], row[1], row[2], row[3] = key
-    row[KEY_WORDS] = _shifted(entry.score, ply) << 24 | entry.move << 16 | entry.depth << 8 | entry.bound
+    row[KEY_WORDS] = _shifted(found.score, ply) << 24 | found.move << 16 | found.depth << 8 | found.bound
 
 
 DEEPEST = 120
 UNSETTLED = 2 * WIN
 
-TASK = np.dtype(
+SEARCH_INFO = np.dtype(
     [
         ("hero", np.int64),
         ("selective", np.int64),  # whether late moves are reduced
@@ -107,8 +107,8 @@ class SearchSpace(NamedTuple):
 
 
 @inline
-def _sign(task: Record, state: State) -> int:
-    return 1 if state.turn == task.hero else -1
+def _sign(info: Record, state: State) -> int:
+    return 1 if state.turn == info.hero else -1
 
 
 @inline
@@ -120,9 +120,9 @@ def _static_score(layout: Layout, state: State, hero: int, ply: int) -> int:
 
 
 @inline
-def _exact_score(layout: Layout, tables: Tables, task: Record, state: State, ply: int) -> int:
+def _exact_score(layout: Layout, tables: Tables, info: Record, state: State, ply: int) -> int:
     """For the side to move, or UNSETTLED."""
-    if count(state.occupied) > task.table_marbles or not fits_tables(layout, state):
+    if count(state.occupied) > info.table_marbles or not fits_tables(layout, state):
         return UNSETTLED
     value = probe(tables, state)
     if value is None:
@@ -131,27 +131,27 @@ def _exact_score(layout: Layout, tables: Tables, task: Record, state: State, ply
 
 
 @inline
-def _last_ply(layout: Layout, task: Record, state: State, moves: int, beta: int, ply: int) -> int:
-    best, sign = -WIN, _sign(task, state)
+def _last_ply(layout: Layout, info: Record, state: State, moves: int, beta: int, ply: int) -> int:
+    best, sign = -WIN, _sign(info, state)
     while moves and best < beta:
-        best = max(best, sign * _static_score(layout, play(layout, state, lowest(moves)), task.hero, ply + 1))
+        best = max(best, sign * _static_score(layout, play(layout, state, lowest(moves)), info.hero, ply + 1))
         moves = without_lowest(moves)
-        task.nodes += 1
+        info.nodes += 1
     return best
 
 
 @inline
 def _order(
-    layout: Layout, space: SearchSpace, task: Record, state: State, moves: int, first: int, ply: int
+    layout: Layout, space: SearchSpace, info: Record, state: State, moves: int, first: int, ply: int
 ) -> None:
     """The remembered move first, then by how the move looks and how well it has done elsewhere."""
     frame = space.frames[ply]
     frame.listed = count(moves)
-    task.nodes += frame.listed
+    info.nodes += frame.listed
     for listed in range(frame.listed):
         move, moves = lowest(moves), without_lowest(moves)
-        rank = _sign(task, state) * _static_score(layout, play(layout, state, move), task.hero, ply + 1)
-        rank += space.history[state.turn, move] >> 8 if ply else random_below(task.generator, 8)
+        rank = _sign(info, state) * _static_score(layout, play(layout, state, move), info.hero, ply + 1)
+        rank += space.history[state.turn, move] >> 8 if ply else random_below(info.generator, 8)
         item, place = 64 * (4 * WIN if move == first else rank) + move, listed
         while place and frame.moves[place - 1] < item:
             frame.moves[place] = frame.moves[place - 1]
@@ -160,42 +160,42 @@ def _order(
 
 
 @inline
-def _enter(layout: Layout, tables: Tables, space: SearchSpace, task: Record, state: State, ply: int) -> int:
+def _enter(layout: Layout, tables: Tables, space: SearchSpace, info: Record, state: State, ply: int) -> int:
     """Score a state at once, or make it the frame at `ply` and return UNSETTLED."""
-    frame, sign = space.frames[ply], _sign(task, state)
+    frame, sign = space.frames[ply], _sign(info, state)
     frame.sign = sign
-    if frame.depth <= 0 or is_over(state) or not (state.alive >> task.hero) & 1:
-        return sign * _static_score(layout, state, task.hero, ply)
-    exact = _exact_score(layout, tables, task, state, ply) if ply else UNSETTLED
+    if frame.depth <= 0 or is_over(state) or not (state.alive >> info.hero) & 1:
+        return sign * _static_score(layout, state, info.hero, ply)
+    exact = _exact_score(layout, tables, info, state, ply) if ply else UNSETTLED
     if exact != UNSETTLED:
         return exact
     seen = bits_that_matter(layout, state)
     moves = distinct_moves(layout, state, seen)
     if ply and frame.depth == 1:
-        return _last_ply(layout, task, state, moves, frame.beta, ply)
-    key = _key(layout, task, state, seen)
-    known = recall(space.transpositions, key, ply)
-    if ply and (known.depth >= frame.depth or (task.selective and abs(known.score) > DECISIVE)):
+        return _last_ply(layout, info, state, moves, frame.beta, ply)
+    key = _key(layout, info, state, seen)
+    known = _probe(space.transpositions, key, ply)
+    if ply and (known.depth >= frame.depth or (info.selective and abs(known.score) > DECISIVE)):
         if known.bound & AT_LEAST and known.score >= frame.beta:
             return known.score
         if known.bound & AT_MOST and known.score <= frame.alpha:
             return known.score
     save_state(space.states, ply, state)
     frame.key[0], frame.key[1], frame.key[2], frame.key[3] = key
-    _order(layout, space, task, state, moves, known.move if ply else task.move, ply)
+    _order(layout, space, info, state, moves, known.move if ply else info.move, ply)
     frame.tried, frame.floor, frame.best, frame.stage = 0, frame.alpha, -UNSETTLED, _FULL
     return UNSETTLED
 
 
 @inline
-def _key(layout: Layout, task: Record, state: State, seen: int) -> Key:
+def _key(layout: Layout, info: Record, state: State, seen: int) -> Key:
     """Searches for another hero, or of another kind, keep their entries apart."""
     key = key_of(layout, state, seen)
-    return key[0], key[1], key[2], key[3] | (2 * task.hero + task.selective) << 58
+    return key[0], key[1], key[2], key[3] | (2 * info.hero + info.selective) << 58
 
 
 @inline
-def _take_score(space: SearchSpace, task: Record, score: int, ply: int) -> bool:
+def _take_score(space: SearchSpace, info: Record, score: int, ply: int) -> bool:
     """Use the current move's score. Returns whether the frame is finished."""
     frame = space.frames[ply]
     if score > frame.alpha and (frame.stage == _REDUCED or (frame.stage == _SCOUT and score < frame.beta)):
@@ -204,10 +204,10 @@ def _take_score(space: SearchSpace, task: Record, score: int, ply: int) -> bool:
     if score > frame.best:
         frame.best, frame.move = score, frame.moves[frame.tried] & 63
         if not ply and (score > frame.alpha or not frame.tried):
-            task.move, task.score = frame.move, score
+            info.move, info.score = frame.move, score
     frame.alpha = max(frame.alpha, score)
     frame.tried += 1
-    late = task.selective and ply and frame.tried >= _UNREDUCED_MOVES and frame.depth > 2
+    late = info.selective and ply and frame.tried >= _UNREDUCED_MOVES and frame.depth > 2
     frame.stage = _REDUCED if late else _SCOUT
     return frame.alpha >= frame.beta or frame.tried == frame.listed
 
@@ -217,7 +217,7 @@ def _leave(space: SearchSpace, ply: int) -> int:
     frame = space.frames[ply]
     bound = AT_LEAST if frame.best >= frame.beta else AT_MOST if frame.best <= frame.floor else EXACTLY
     key = frame.key[0], frame.key[1], frame.key[2], frame.key[3]
-    remember(space.transpositions, key, ply, Entry(bound, frame.best, frame.depth, frame.move))
+    _store(space.transpositions, key, ply, Transposition(bound, frame.best, frame.depth, frame.move))
     if bound == AT_LEAST:
         # Scores decay towards a ceiling, so that history breaks ties without drowning the evaluation.
         history = space.history[load_state(space.states, ply).turn]
@@ -228,7 +228,7 @@ def _leave(space: SearchSpace, ply: int) -> int:
 
 
 @inline
-def _descend(layout: Layout, space: SearchSpace, task: Record, ply: int) -> State:
+def _descend(layout: Layout, space: SearchSpace, info: Record, ply: int) -> State:
     """Play the current move, and set the next frame's depth and window."""
     frame, below = space.frames[ply], space.frames[ply + 1]
     child = play(layout, load_state(space.states, ply), frame.moves[frame.tried] & 63)
@@ -237,7 +237,7 @@ def _descend(layout: Layout, space: SearchSpace, task: Record, ply: int) -> Stat
         below.depth -= 2 if frame.tried >= 2 * _UNREDUCED_MOVES and frame.depth > 3 else 1
     beta = frame.beta if frame.stage == _FULL else frame.alpha + 1
     below.alpha, below.beta = (
-        (frame.alpha, beta) if _sign(task, child) == frame.sign else (-beta, -frame.alpha)
+        (frame.alpha, beta) if _sign(info, child) == frame.sign else (-beta, -frame.alpha)
     )
     return child
 
@@ -247,38 +247,38 @@ def search(
     layout: Layout,
     tables: Tables,
     space: SearchSpace,
-    task: Annotated[Record, TASK],
+    info: Annotated[Record, SEARCH_INFO],
     root: Words,
     depth: int,
     alpha: int,
     beta: int,
     signals: Int64s,
 ) -> int:
-    """The root's score, or UNSETTLED if the search was cut short. `task.move` is tried first."""
-    frames, state, ply, polled = space.frames, State(*root), 0, task.nodes
+    """The root's score, or UNSETTLED if the search was cut short. `info.move` is tried first."""
+    frames, state, ply, polled = space.frames, State(*root), 0, info.nodes
     frames[0].depth, frames[0].alpha, frames[0].beta = depth, alpha, beta
     while True:
-        score = _enter(layout, tables, space, task, state, ply)
+        score = _enter(layout, tables, space, info, state, ply)
         while score != UNSETTLED:
             if not ply:
                 return score
             ply -= 1
-            finished = _take_score(space, task, score * frames[ply].sign * frames[ply + 1].sign, ply)
+            finished = _take_score(space, info, score * frames[ply].sign * frames[ply + 1].sign, ply)
             score = _leave(space, ply) if finished else UNSETTLED
-        if task.nodes - polled >= _POLL_NODES:
-            report_work(signals, task.nodes - polled)
-            polled = task.nodes
+        if info.nodes - polled >= _POLL_NODES:
+            report_work(signals, info.nodes - polled)
+            polled = info.nodes
             if should_stop(signals):
                 return UNSETTLED
-        if depth > 1 and task.nodes >= task.most_nodes:
+        if depth > 1 and info.nodes >= info.most_nodes:
             return UNSETTLED
-        state = _descend(layout, space, task, ply)
+        state = _descend(layout, space, info, ply)
         ply += 1
 
 
 @compiled_brief
-def remembered_move(layout: Layout, space: SearchSpace, task: Annotated[Record, TASK], words: Words) -> int:
+def table_move(layout: Layout, space: SearchSpace, info: Annotated[Record, SEARCH_INFO], words: Words) -> int:
     state = State(*words)
     if is_over(state):
         return NO_MOVE
-    return recall(space.transpositions, _key(layout, task, state, bits_that_matter(layout, state)), 0).move
+    return _probe(space.transpositions, _key(layout, info, state, bits_that_matter(layout, state)), 0).move

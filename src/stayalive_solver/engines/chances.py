@@ -39,7 +39,7 @@ def duel_chances(layout: Layout, state: State, score: float) -> Chances:
     )
 
 
-class Tally:
+class Rollouts:
     """The games played so far from each of some states, which are known by their keys.
 
     With a `hero`, that seat plays its best, and only its chance is counted.

@@ -10,14 +10,14 @@ from ..kernel.rules import NO_MOVE, STATE_WORDS, State, after, facts_of, opponen
 from ..runtime.control import Control
 from ..tablebase.arena import Tablebase
 from . import alphabeta
-from .alphabeta import DECISIVE, DEEPEST, ENTRY_WORDS, UNSETTLED, WIN
+from .alphabeta import DECISIVE, DEEPEST, ROW_WORDS, UNSETTLED, WIN
 from .choice import Choice
 from .evaluation import LOGIT
 
 NODES_A_SECOND = 20e6
 """A rough rate on one core. It only sizes the transposition table."""
 
-_NODES_AN_ENTRY = 64
+_NODES_A_ROW = 64
 _LARGEST_TABLE = 2**21
 PROBED_MARBLES = 7
 
@@ -37,33 +37,33 @@ class Deepening:
         nodes_a_unit: int = 1,
     ) -> None:
         self._tablebase, self._control, self._nodes_a_unit = tablebase, control, nodes_a_unit
-        room = max(1, tablebase.memory.workspace // (8 * ENTRY_WORDS))
-        entries = int(min(_LARGEST_TABLE, max(1024, expected_nodes / _NODES_AN_ENTRY), room))
+        room = max(1, tablebase.memory.workspace // (8 * ROW_WORDS))
+        entries = int(min(_LARGEST_TABLE, max(1024, expected_nodes / _NODES_A_ROW), room))
         self._space = alphabeta.SearchSpace(
             transpositions=tablebase.memory.array(
-                (1 << entries.bit_length() - 1, ENTRY_WORDS), np.int64, zeroed=True
+                (1 << entries.bit_length() - 1, ROW_WORDS), np.int64, zeroed=True
             ),
             states=np.empty((DEEPEST + 2, STATE_WORDS), np.int64),
             frames=np.zeros(DEEPEST + 2, alphabeta.FRAME),
             history=np.zeros((4, 64), np.int64),
         )
-        self._task = np.zeros(1, alphabeta.TASK)[0]
-        self._task["generator"] = signed(seed << 20)
+        self._info = np.zeros(1, alphabeta.SEARCH_INFO)[0]
+        self._info["generator"] = signed(seed << 20)
 
     def _search(self, state: State, depth: int, alpha: int, beta: int) -> int:
-        base, control, task = self._tablebase, self._control, self._task
-        before = int(task["nodes"])
-        task["most_nodes"] = min(2**62, before + self._nodes_a_unit * control.nodes_left)
+        base, control, info = self._tablebase, self._control, self._info
+        before = int(info["nodes"])
+        info["most_nodes"] = min(2**62, before + self._nodes_a_unit * control.nodes_left)
         with base.lock.shared():
-            task["table_marbles"] = 0 if base.is_empty else PROBED_MARBLES
+            info["table_marbles"] = 0 if base.is_empty else PROBED_MARBLES
             score = alphabeta.search(
-                base.layout, base.tables, self._space, task, state[:], depth, alpha, beta, control.signals
+                base.layout, base.tables, self._space, info, state[:], depth, alpha, beta, control.signals
             )
-        control.nodes += int(task["nodes"]) // self._nodes_a_unit - before // self._nodes_a_unit
+        control.nodes += int(info["nodes"]) // self._nodes_a_unit - before // self._nodes_a_unit
         return score
 
     def _aim(self, hero: int, selective: bool) -> None:
-        self._task["hero"], self._task["selective"], self._task["move"] = hero, selective, NO_MOVE
+        self._info["hero"], self._info["selective"], self._info["move"] = hero, selective, NO_MOVE
 
     def wins_within(self, state: State, hero: int, plies: int) -> bool | None:
         """Whether the hero can force a win that soon, or None if the search was cut short."""
@@ -83,11 +83,11 @@ class Deepening:
         move, score, reached = NO_MOVE, 0, 0
         for depth in range(1, DEEPEST):
             result = self._search(state, depth, -WIN, WIN)
-            found = int(self._task["score"])
+            found = int(self._info["score"])
             # Three players who all gang up can beat anyone, which says nothing about what to play.
             if depth > 1 and found < -DECISIVE and (result == UNSETTLED or not is_duel):
                 break
-            move, score = int(self._task["move"]), found
+            move, score = int(self._info["move"]), found
             reached = depth - (result == UNSETTLED)
             if result == UNSETTLED or abs(score) > DECISIVE or self._control.stop.cause:
                 break
@@ -109,7 +109,7 @@ class Deepening:
         for plies in range(1, win.forced.plies):
             wins = self.wins_within(state, state.turn, plies)
             if wins:
-                line = self._line(state, int(self._task["move"]), plies)
+                line = self._line(state, int(self._info["move"]), plies)
                 return win._replace(line=line, forced=Forced(state.turn, plies))
             if wins is None:
                 is_progress = after(self._tablebase.layout, state, win.line[0]).occupied != state.occupied
@@ -120,7 +120,7 @@ class Deepening:
         layout, line = self._tablebase.layout, [move]
         while len(line) < longest:
             state = after(layout, state, move)
-            move = alphabeta.remembered_move(layout, self._space, self._task, state[:])
+            move = alphabeta.table_move(layout, self._space, self._info, state[:])
             if move == NO_MOVE or not facts_of(layout, state).legal >> move & 1:
                 break
             line.append(move)

@@ -9,7 +9,7 @@ from ..kernel.bits import count, lowest, random_below, set_bits, without_lowest
 from ..kernel.jit import Array, Int64s, compiled_brief, inline
 from ..kernel.layout import SIDE, Layout
 from ..kernel.rules import (
-    NO_ENTRY,
+    NO_LAST_MOVE,
     NOBODY,
     State,
     Words,
@@ -19,7 +19,7 @@ from ..kernel.rules import (
     legal_moves,
     marbles_of,
     play,
-    previous_entry,
+    previous_last_move,
     winner_of,
 )
 
@@ -45,7 +45,7 @@ TEMPO = 133
 
 @inline
 def dangers(layout: Layout, state: State) -> Dangers:
-    return dangers_at(layout, state.setting, previous_entry(layout, state))
+    return dangers_at(layout, state.setting, previous_last_move(layout, state))
 
 
 @inline
@@ -55,7 +55,7 @@ def dangers_at(layout: Layout, setting: int, locked: int) -> Dangers:
     row_next, column_next = in_rows(layout.holes_next, setting), in_columns(layout.holes_next, setting)
     by_row, by_column = row_next & column_now, column_next & row_now
     one = by_row | by_column
-    line = layout.line[locked >> 1] if locked != NO_ENTRY else 0
+    line = layout.line[locked >> 1] if locked != NO_LAST_MOVE else 0
     now = one & ~(line & (by_row if locked >> 1 < SIDE else by_column))
     straight = (row_now | column_now) & layout.mortal & ~one
     crossed = row_next & column_next & ~row_now & ~column_now
@@ -177,7 +177,7 @@ CERTAIN = 1 << 20
 
 
 @inline
-def appeal(layout: Layout, mover: int, child: State) -> int:
+def one_ply_score(layout: Layout, mover: int, child: State) -> int:
     """How good a move looks to its maker: CERTAIN for a win, and -CERTAIN for putting itself out."""
     if winner_of(child) == mover:
         return CERTAIN
@@ -191,7 +191,7 @@ def play_out(layout: Layout, state: State, plies: int, noise: int, generator: Ar
         moves, best, chosen = legal_moves(layout, state), -2 * CERTAIN, state
         while moves:
             child, moves = play(layout, state, lowest(moves)), without_lowest(moves)
-            score = appeal(layout, state.turn, child) + random_below(generator, noise)
+            score = one_ply_score(layout, state.turn, child) + random_below(generator, noise)
             if score > best:
                 best, chosen = score, child
         state, plies = chosen, plies - 1
@@ -226,11 +226,11 @@ def _score_moves(layout: Layout, words: Words, scores: Int64s) -> int:
     legal = moves = legal_moves(layout, state)
     while moves:
         move, moves = lowest(moves), without_lowest(moves)
-        scores[move] = appeal(layout, state.turn, play(layout, state, move))
+        scores[move] = one_ply_score(layout, state.turn, play(layout, state, move))
     return legal
 
 
-def by_appeal(layout: Layout, state: State) -> list[int]:
+def by_one_ply_score(layout: Layout, state: State) -> list[int]:
     """The legal moves, with any win in one first and any suicide last."""
     scores = np.empty(64, np.int64)
     return sorted(set_bits(_score_moves(layout, state[:], scores)), key=lambda move: -scores[move])

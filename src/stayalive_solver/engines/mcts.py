@@ -16,7 +16,7 @@ from ..kernel.rules import NOBODY, State, Words, load_state, play, save_state, w
 from ..kernel.signals import report_work, should_stop
 from ..kernel.state_set import ABSENT, StateSet, slot_of
 from ..kernel.symmetry import bits_that_matter, distinct_moves
-from .evaluation import CERTAIN, LOGIT, appeal, play_out, write_chances, write_win
+from .evaluation import CERTAIN, LOGIT, one_ply_score, play_out, write_chances, write_win
 
 NODE = np.dtype(
     [
@@ -30,7 +30,7 @@ NODE = np.dtype(
     ]
 )
 EDGE = np.dtype([("child", np.int32), ("visits", np.int32), ("guess", np.float32), ("move", np.int32)])
-TALLY = np.dtype(
+SEARCH_INFO = np.dtype(
     [
         *(
             (name, np.int64)
@@ -55,35 +55,35 @@ class Graph(NamedTuple):
 
 
 @inline
-def node_for(layout: Layout, graph: Graph, tally: Record, state: State) -> int:
+def node_for(layout: Layout, graph: Graph, info: Record, state: State) -> int:
     """The state's node, new if need be, or ABSENT if there is no room."""
     slot = slot_of(layout, graph.known, state)
-    if graph.known.slots[slot] == ABSENT and tally.nodes + 1 < len(graph.nodes):
-        tally.nodes += 1
-        graph.known.slots[slot] = tally.nodes
-        save_state(graph.known.states, tally.nodes, state)
-        node = graph.nodes[tally.nodes]
+    if graph.known.slots[slot] == ABSENT and info.nodes + 1 < len(graph.nodes):
+        info.nodes += 1
+        graph.known.slots[slot] = info.nodes
+        save_state(graph.known.states, info.nodes, state)
+        node = graph.nodes[info.nodes]
         node.visits, node.last_descent, node.edges, node.winner, node.plies = 0, -1, 0, winner_of(state), 0
         write_win(node.returns, NOBODY)
     return graph.known.slots[slot]
 
 
 @inline
-def _expand(layout: Layout, graph: Graph, tally: Record, node: Record, state: State) -> None:
+def _expand(layout: Layout, graph: Graph, info: Record, node: Record, state: State) -> None:
     moves = distinct_moves(layout, state, bits_that_matter(layout, state))
-    if tally.edges + count(moves) > len(graph.edges):
+    if info.edges + count(moves) > len(graph.edges):
         return
-    node.first_edge, node.edges = tally.edges, count(moves)
+    node.first_edge, node.edges = info.edges, count(moves)
     while moves:
-        edge = graph.edges[tally.edges]
+        edge = graph.edges[info.edges]
         edge.move, edge.visits, edge.child = lowest(moves), 0, ABSENT
         child = play(layout, state, lowest(moves))
-        score = appeal(layout, state.turn, child)
+        score = one_ply_score(layout, state.turn, child)
         if winner_of(child) != NOBODY:
-            edge.child = node_for(layout, graph, tally, child)
-        odds_against = (count(state.alive) - 1) * math.exp(-max(score, -2000) / (tally.softness * LOGIT))
+            edge.child = node_for(layout, graph, info, child)
+        odds_against = (count(state.alive) - 1) * math.exp(-max(score, -2000) / (info.softness * LOGIT))
         edge.guess = _HOPELESS if score == -CERTAIN else 1 / (1 + odds_against)
-        moves, tally.edges = without_lowest(moves), tally.edges + 1
+        moves, info.edges = without_lowest(moves), info.edges + 1
 
 
 @inline
@@ -119,70 +119,70 @@ def _select(graph: Graph, node: Record, mover: int, exploration: float) -> int:
 
 
 @inline
-def _descend(layout: Layout, graph: Graph, tally: Record) -> int:
-    """Walk down, fill `graph.path` and `tally.returns`, and return the path's length."""
+def _descend(layout: Layout, graph: Graph, info: Record) -> int:
+    """Walk down, fill `graph.path` and `info.returns`, and return the path's length."""
     index, length = 1, 0
     while True:
         node, state = graph.nodes[index], load_state(graph.known.states, index)
-        if node.last_descent == tally.simulations:
+        if node.last_descent == info.simulations:
             break
-        node.last_descent, graph.path[length], length = tally.simulations, index, length + 1
+        node.last_descent, graph.path[length], length = info.simulations, index, length + 1
         if node.winner == NOBODY and not node.edges and (node.visits or length == 1):
-            _expand(layout, graph, tally, node, state)
+            _expand(layout, graph, info, node, state)
         if node.winner != NOBODY:
-            write_win(tally.returns, node.winner)
+            write_win(info.returns, node.winner)
             return length
         if not node.edges or length == LONGEST_PATH:
             break
-        edge = graph.edges[_select(graph, node, state.turn, tally.exploration)]
+        edge = graph.edges[_select(graph, node, state.turn, info.exploration)]
         edge.visits += 1
         if edge.child == ABSENT:
             state = play(layout, state, as_word(edge.move))
-            edge.child = node_for(layout, graph, tally, state)
+            edge.child = node_for(layout, graph, info, state)
             if edge.child == ABSENT:
                 break
         index = edge.child
-    end = play_out(layout, state, tally.playout_plies, tally.noise, tally.generator)
-    write_chances(layout, end, tally.softness, tally.returns)
+    end = play_out(layout, state, info.playout_plies, info.noise, info.generator)
+    write_chances(layout, end, info.softness, info.returns)
     return length
 
 
 @inline
-def root_of(layout: Layout, graph: Graph, tally: Record, root: Words) -> Record:
+def root_of(layout: Layout, graph: Graph, info: Record, root: Words) -> Record:
     """The root is node 1. Node 0 stands for every child not yet visited."""
     graph.nodes[ABSENT].winner, graph.nodes[ABSENT].visits, graph.nodes[ABSENT].plies = NOBODY, 0, 0
-    return graph.nodes[node_for(layout, graph, tally, State(*root))]
+    return graph.nodes[node_for(layout, graph, info, State(*root))]
 
 
 @inline
-def back_up(graph: Graph, tally: Record, path: Array, length: int) -> None:
-    """Add `tally.returns` to each node of a path, and carry a proof up it as far as it goes."""
-    tally.deepest = max(tally.deepest, length - 1)
+def back_up(graph: Graph, info: Record, path: Array, length: int) -> None:
+    """Add `info.returns` to each node of a path, and carry a proof up it as far as it goes."""
+    info.deepest = max(info.deepest, length - 1)
     proved = graph.nodes[path[length - 1]].winner != NOBODY
     for step in range(length - 1, -1, -1):
         node = graph.nodes[path[step]]
         node.visits += 1
         for seat in range(4):
-            node.returns[seat] += tally.returns[seat]
+            node.returns[seat] += info.returns[seat]
         if proved and node.winner == NOBODY:
             try_to_prove(graph, node, load_state(graph.known.states, path[step]).turn)
             proved = node.winner != NOBODY
-    tally.simulations += 1
+    info.simulations += 1
 
 
 @compiled
 def simulate(
     layout: Layout,
     graph: Graph,
-    tally: Annotated[Record, TALLY],
+    info: Annotated[Record, SEARCH_INFO],
     root: Words,
     simulations: int,
     signals: Int64s,
 ) -> None:
-    top = root_of(layout, graph, tally, root)
-    while tally.simulations < simulations and top.winner == NOBODY:
-        back_up(graph, tally, graph.path, _descend(layout, graph, tally))
-        if not tally.simulations & 63:
+    top = root_of(layout, graph, info, root)
+    while info.simulations < simulations and top.winner == NOBODY:
+        back_up(graph, info, graph.path, _descend(layout, graph, info))
+        if not info.simulations & 63:
             report_work(signals, 64)
             if should_stop(signals):
                 return

@@ -16,7 +16,7 @@ from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, Words, legal_moves, load_state, play, save_state, winner_of
 from ..kernel.state_set import ABSENT
 from .evaluation import write_win
-from .mcts import LONGEST_PATH, TALLY, Graph, back_up, node_for, root_of, try_to_prove
+from .mcts import LONGEST_PATH, SEARCH_INFO, Graph, back_up, node_for, root_of, try_to_prove
 
 
 class Leaves(NamedTuple):
@@ -47,22 +47,22 @@ def _select(graph: Graph, node: Record, mover: int, exploration: float) -> int:
 
 
 @inline
-def _descend(layout: Layout, graph: Graph, tally: Record, path: Array) -> tuple[int, int, State]:
+def _descend(layout: Layout, graph: Graph, info: Record, path: Array) -> tuple[int, int, State]:
     """Returns the path's length, and the node and the state that it ends in."""
     index, length = 1, 0
-    tally.descents += 1
+    info.descents += 1
     while True:
         node, state = graph.nodes[index], load_state(graph.known.states, index)
-        if node.last_descent == tally.descents:
+        if node.last_descent == info.descents:
             return length, index, state
-        node.last_descent, path[length], length = tally.descents, index, length + 1
+        node.last_descent, path[length], length = info.descents, index, length + 1
         if node.winner != NOBODY or not node.edges or length == LONGEST_PATH:
             return length, index, state
-        edge = graph.edges[_select(graph, node, state.turn, tally.exploration)]
+        edge = graph.edges[_select(graph, node, state.turn, info.exploration)]
         edge.visits += 1
         if edge.child == ABSENT:
             state = play(layout, state, as_word(edge.move))
-            edge.child = node_for(layout, graph, tally, state)
+            edge.child = node_for(layout, graph, info, state)
             if edge.child == ABSENT:
                 return length, ABSENT, state
         index = edge.child
@@ -70,38 +70,43 @@ def _descend(layout: Layout, graph: Graph, tally: Record, path: Array) -> tuple[
 
 @compiled
 def gather(
-    layout: Layout, graph: Graph, tally: Annotated[Record, TALLY], root: Words, leaves: Leaves, descents: int
+    layout: Layout,
+    graph: Graph,
+    info: Annotated[Record, SEARCH_INFO],
+    root: Words,
+    leaves: Leaves,
+    descents: int,
 ) -> int:
     """Make so many descents, and back up those whose end has a value already. Counts the others."""
-    top, waiting = root_of(layout, graph, tally, root), 0
+    top, waiting = root_of(layout, graph, info, root), 0
     for _ in range(descents):
         if top.winner != NOBODY:
             break
-        length, index, state = _descend(layout, graph, tally, leaves.paths[waiting])
+        length, index, state = _descend(layout, graph, info, leaves.paths[waiting])
         node = graph.nodes[index]
         winner = winner_of(state) if index == ABSENT else as_word(node.winner)
         if winner == NOBODY and not node.visits:
             save_state(leaves.states, waiting, state)
             leaves.lengths[waiting], leaves.nodes[waiting], waiting = length, index, waiting + 1
             continue
-        write_win(tally.returns, winner)
+        write_win(info.returns, winner)
         for seat in range(4 if winner == NOBODY else 0):
-            tally.returns[seat] = node.returns[seat] / node.visits
-        back_up(graph, tally, leaves.paths[waiting], length)
+            info.returns[seat] = node.returns[seat] / node.visits
+        back_up(graph, info, leaves.paths[waiting], length)
     return waiting
 
 
 @inline
-def _expand(layout: Layout, graph: Graph, tally: Record, node: Record, state: State, priors: Array) -> None:
+def _expand(layout: Layout, graph: Graph, info: Record, node: Record, state: State, priors: Array) -> None:
     moves = legal_moves(layout, state)
-    if tally.edges + count(moves) > len(graph.edges):
+    if info.edges + count(moves) > len(graph.edges):
         return
-    node.first_edge, node.edges = tally.edges, count(moves)
+    node.first_edge, node.edges = info.edges, count(moves)
     while moves:
-        edge, child = graph.edges[tally.edges], play(layout, state, lowest(moves))
+        edge, child = graph.edges[info.edges], play(layout, state, lowest(moves))
         edge.move, edge.visits, edge.guess = lowest(moves), 0, priors[action_of(layout, state, lowest(moves))]
-        edge.child = ABSENT if winner_of(child) == NOBODY else node_for(layout, graph, tally, child)
-        moves, tally.edges = without_lowest(moves), tally.edges + 1
+        edge.child = ABSENT if winner_of(child) == NOBODY else node_for(layout, graph, info, child)
+        moves, info.edges = without_lowest(moves), info.edges + 1
     try_to_prove(graph, node, state.turn)
 
 
@@ -109,7 +114,7 @@ def _expand(layout: Layout, graph: Graph, tally: Record, node: Record, state: St
 def scatter(
     layout: Layout,
     graph: Graph,
-    tally: Annotated[Record, TALLY],
+    info: Annotated[Record, SEARCH_INFO],
     leaves: Leaves,
     priors: Annotated[Array, np.float64, 2],
     chances: Annotated[Array, np.float64, 2],
@@ -118,8 +123,8 @@ def scatter(
     for leaf in range(len(priors)):
         node = graph.nodes[leaves.nodes[leaf]]
         if leaves.nodes[leaf] != ABSENT and not node.edges:
-            _expand(layout, graph, tally, node, load_state(leaves.states, leaf), priors[leaf])
-        write_win(tally.returns, node.winner)
+            _expand(layout, graph, info, node, load_state(leaves.states, leaf), priors[leaf])
+        write_win(info.returns, node.winner)
         for seat in range(layout.players if node.winner == NOBODY else 0):
-            tally.returns[seat] = chances[leaf, seat]
-        back_up(graph, tally, leaves.paths[leaf], leaves.lengths[leaf])
+            info.returns[seat] = chances[leaf, seat]
+        back_up(graph, info, leaves.paths[leaf], leaves.lengths[leaf])

@@ -7,7 +7,7 @@ from ..kernel.jit import Array, Int64Rows, Int64s, compiled, inline
 from ..kernel.layout import Layout
 from ..kernel.rules import State, legal_moves, play
 from ..kernel.signals import report_work, should_stop
-from .evaluation import CERTAIN, LOGIT, appeal, dangers
+from .evaluation import CERTAIN, LOGIT, dangers, one_ply_score
 from .rollouts import Games, begin_game, fallible_choice, seat_features
 
 _PLAYED_PLIES, _FADING = 6, 0.95
@@ -49,7 +49,7 @@ def hero_features(layout: Layout, state: State, hero: int, found: Array) -> None
 def prospects(layout: Layout, state: State, hero: int, weights: Array, found: Array) -> int:
     """The hero's odds of winning, as a score."""
     if count(state.alive) < 3 or not (state.alive >> hero) & 1:
-        return appeal(layout, hero, state)
+        return one_ply_score(layout, hero, state)
     hero_features(layout, state, hero, found)
     score, row = 0, weights[count(state.alive) - 3]
     for feature in range(len(row)):

@@ -17,7 +17,7 @@ from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, Words, legal_moves, load_state, marbles_of, play, winner_of
 from ..kernel.signals import report_work, should_stop
 from ..tablebase.format import two_seats
-from .evaluation import CERTAIN, LOGIT, Dangers, appeal, dangers, duel_score, features
+from .evaluation import CERTAIN, LOGIT, Dangers, dangers, duel_score, features, one_ply_score
 
 ERROR = 50
 PLAYED_SLIDES = 8
@@ -36,7 +36,7 @@ def fallible_choice(layout: Layout, state: State, generator: Array) -> int:
     while moves:
         move, moves = lowest(moves), without_lowest(moves)
         score = (
-            appeal(layout, state.turn, play(layout, state, move))
+            one_ply_score(layout, state.turn, play(layout, state, move))
             + _ERRORS[random_below(generator, len(_ERRORS))]
         )
         if score > best:

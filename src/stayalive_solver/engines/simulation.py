@@ -46,22 +46,20 @@ def make_graph(memory: MemoryBudget, control: Control, edges_a_node: int = _EDGE
 
 
 def sample(layout: Layout, state: State, memory: MemoryBudget, control: Control, seed: int) -> Choice:
-    graph, tally = make_graph(memory, control), np.zeros(1, mcts.TALLY)[0]
-    tally["exploration"], tally["playout_plies"] = EXPLORATION, PLAYOUT_PLIES
-    tally["noise"], tally["softness"], tally["generator"] = NOISE, SOFTNESS, signed(seed << 32)
+    graph, info = make_graph(memory, control), np.zeros(1, mcts.SEARCH_INFO)[0]
+    info["exploration"], info["playout_plies"] = EXPLORATION, PLAYOUT_PLIES
+    info["noise"], info["softness"], info["generator"] = NOISE, SOFTNESS, signed(seed << 32)
     simulations = max(1, min(control.nodes_left, mcts.MOST_SIMULATIONS))
-    mcts.simulate(layout, graph, tally, state[:], simulations, control.signals)
-    control.nodes += int(tally["simulations"])
-    return choice_of(layout, graph, tally, state, _moves(layout, graph, state))
+    mcts.simulate(layout, graph, info, state[:], simulations, control.signals)
+    control.nodes += int(info["simulations"])
+    return choice_of(layout, graph, info, state, _moves(layout, graph, state))
 
 
-def choice_of(
-    layout: Layout, graph: mcts.Graph, tally: Record, state: State, moves: list[Estimate]
-) -> Choice:
+def choice_of(layout: Layout, graph: mcts.Graph, info: Record, state: State, moves: list[Estimate]) -> Choice:
     """`moves` are the root's, best first."""
     forced = Forced(int(graph.nodes[1]["winner"]), int(graph.nodes[1]["plies"]))
     score = max(-0.99, min(0.99, moves[0].score))
-    guess = Choice("mcts", _line(layout, graph, state), score, int(tally["deepest"]), None, moves)
+    guess = Choice("mcts", _line(layout, graph, state), score, int(info["deepest"]), None, moves)
     if forced.seat == NOBODY:
         return guess
     return guess._replace(forced=forced, score=1.0 if forced.seat == state.turn else -1.0)
@@ -164,8 +162,8 @@ def guided_search(position: Position, evaluate: Evaluate, memory: MemoryBudget, 
 
     The root is always valued.
     """
-    layout, state, tally = layout_of(position), state_of(position), np.zeros(1, mcts.TALLY)[0]
-    graph, tally["exploration"] = (
+    layout, state, info = layout_of(position), state_of(position), np.zeros(1, mcts.SEARCH_INFO)[0]
+    graph, info["exploration"] = (
         make_graph(memory, control, len(position.legal_moves()) // 2 + 8),
         PRIOR_EXPLORATION,
     )
@@ -174,17 +172,17 @@ def guided_search(position: Position, evaluate: Evaluate, memory: MemoryBudget, 
     budget = min(control.nodes_left, mcts.MOST_SIMULATIONS)
     while not done or (done < budget and graph.nodes[1]["winner"] == NOBODY and not control.stop.poll()):
         descents = min(MOST_LEAVES, 1 + done // _SEEN_A_LEAF, max(1, budget - done))
-        if waiting := puct.gather(layout, graph, tally, state[:], leaves, descents):
+        if waiting := puct.gather(layout, graph, info, state[:], leaves, descents):
             puct.scatter(
                 layout,
                 graph,
-                tally,
+                info,
                 leaves,
                 *_ask(evaluate, batch_of(leaves.states[:waiting].copy(), position)),
             )
-        done = int(tally["simulations"])
+        done = int(info["simulations"])
         control.meter.count("simulations", done)
         control.meter.report()
     control.nodes += done
     estimates = _estimates(graph, position)
-    return choice_of(layout, graph, tally, state, estimates)._replace(chances=estimates[0].chances)
+    return choice_of(layout, graph, info, state, estimates)._replace(chances=estimates[0].chances)

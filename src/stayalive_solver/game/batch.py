@@ -13,7 +13,7 @@ from ..errors import IllegalMoveError, StayAliveError, quoted
 from ..kernel import batches
 from ..kernel.bits import signed
 from ..kernel.jit import Array
-from ..kernel.rules import NO_ENTRY, STATE_WORDS, State
+from ..kernel.rules import NO_LAST_MOVE, STATE_WORDS, State
 from ..runtime.limits import check_room, check_seed, listed, whole_number
 from .board import Board, BoardLike, label_of
 from .conversion import layout_of, position_of, state_of
@@ -68,7 +68,7 @@ def refuse_rows(is_wrong: Array, message: str) -> None:
 
 _TURN, _HAND, _ALIVE = map(State._fields.index, ("turn", "hand", "alive"))
 _BYTES_A_GAME = 8 * STATE_WORDS
-_NO_LAST_MOVES = int.from_bytes(bytes([NO_ENTRY] * 4))
+_NO_LAST_MOVES = int.from_bytes(bytes([NO_LAST_MOVE] * 4))
 
 
 def _frozen(array: Array) -> Array:

@@ -105,7 +105,7 @@ def pack(
         hands = enumerate(lists.get("hand", ()), 1)
         held = [_checked(f"player {seat}'s hand", size, 0, 255) for seat, size in hands]
     with about("last"):
-        entries = [_pack_entry(board, entry) for entry in lists.get("last", [None] * players)]
+        entries = [_pack_last_move(board, entry) for entry in lists.get("last", [None] * players)]
     state = kernel.State(
         occupied=signed(sum(1 << bit for bit in owners)),
         owner_low=signed(sum((owner - 1 & 1) << bit for bit, owner in owners.items())),
@@ -162,9 +162,9 @@ def _count_players(players: int | None, lists: dict[str, tuple[Any, ...]], impli
     return next(iter(counts.values()), implied)
 
 
-def _pack_entry(board: Board, entry: str | None) -> int:
+def _pack_last_move(board: Board, entry: str | None) -> int:
     if entry is None:
-        return kernel.NO_ENTRY
+        return kernel.NO_LAST_MOVE
     if not isinstance(entry, str) or not re.fullmatch(r"[rc][1-8]\*?", entry):
         raise NotationError(
             f"{quoted(entry)} is not a last move: write -, a slider such as r3, or r3* if moved twice"
@@ -182,7 +182,7 @@ def _check_placing(held: list[int], turn: int, entries: list[int], free_cells: i
             f"the hand {','.join(map(str, held))} does not fit player {turn}'s turn: "
             "the seats before the turn hold one marble fewer than the others"
         )
-    if any(entry != kernel.NO_ENTRY for entry in entries):
+    if any(entry != kernel.NO_LAST_MOVE for entry in entries):
         raise ImpossiblePositionError(
             "no slider moves while marbles are in hand, so every last move must be -"
         )

@@ -10,7 +10,7 @@ from ..kernel.bits import lowest, without_lowest
 from ..kernel.jit import VOID, Array, Int64Rows, Memory, compiled, compiled_brief, inline, primitive
 from ..kernel.layout import LOW_BITS, SIDE, Layout
 from ..kernel.rules import (
-    NO_ENTRY,
+    NO_LAST_MOVE,
     State,
     Words,
     in_columns,
@@ -89,7 +89,7 @@ def _write_state(layout: Layout, planes: Array, at: int, state: State, first: in
     for place in range(layout.players):
         seat = first + place - layout.players * (first + place >= layout.players)
         last, held = last_of(state, seat), (state.hand >> 8 * seat) & 0xFF
-        moved = 0 if last == NO_ENTRY else layout.line[last >> 1]
+        moved = 0 if last == NO_LAST_MOVE else layout.line[last >> 1]
         at = _write(layout, planes, at, marbles_of(state, seat), 1.0)
         at = _write(layout, planes, at, -(state.turn == seat), 1.0)
         at = _write(layout, planes, at, -1, held / (layout.height * layout.width))

@@ -153,7 +153,7 @@ class Position:
         """The slider that each player moved last: None, "r3", or "r3*" if on two turns running."""
         entries = self._state.last.to_bytes(self._players, "little")
         return tuple(
-            None if at == kernel.NO_ENTRY else SLIDER_NAMES[at >> 1] + "*" * (at & 1) for at in entries
+            None if at == kernel.NO_LAST_MOVE else SLIDER_NAMES[at >> 1] + "*" * (at & 1) for at in entries
         )
 
     @property

@@ -85,12 +85,12 @@ def _on_pairs(operate: Callable[[ir.IRBuilder, ir.Value, ir.Value], ir.Value]) -
     return operation
 
 
-both, either, plus_pairs = (
+and_, or_, plus_pairs = (
     _on_pairs(ir.IRBuilder.and_),
     _on_pairs(ir.IRBuilder.or_),
     _on_pairs(ir.IRBuilder.add),
 )
-without = _on_pairs(lambda builder, left, right: builder.and_(left, builder.not_(right)))
+and_not = _on_pairs(lambda builder, left, right: builder.and_(left, builder.not_(right)))
 
 
 def _extreme(comparison: str, kind: ir.VectorType) -> Callable[..., Lanes]:
@@ -116,8 +116,8 @@ def _choice(comparison: str, kind: ir.VectorType) -> Callable[..., Lanes]:
     return choose
 
 
-higher, lower = _extreme(">", _BYTES), _extreme("<", _BYTES)
-higher_pairs, lower_pairs = _extreme(">", _PAIRS), _extreme("<", _PAIRS)
+maximum, minimum = _extreme(">", _BYTES), _extreme("<", _BYTES)
+max_pairs, min_pairs = _extreme(">", _PAIRS), _extreme("<", _PAIRS)
 if_equal, if_above = _choice("==", _BYTES), _choice(">", _BYTES)
 if_pair_equal, if_pair_above = _choice("==", _PAIRS), _choice(">", _PAIRS)
 

@@ -14,7 +14,7 @@ from .layout import LOW_BITS, SIDE, SLIDERS, Layout
 
 NOBODY = -1
 NO_MOVE = -1
-NO_ENTRY = 2 * SLIDERS
+NO_LAST_MOVE = 2 * SLIDERS
 """In `State.last`: the entry of a seat that has no last move."""
 
 LEGAL, GAME_OVER, MUST_PLACE, NOTHING_IN_HAND, CELL_TAKEN, CELL_OPEN = range(6)
@@ -97,36 +97,36 @@ def winner_of(state: State) -> int:
 
 
 @inline
-def both_slides(last_entry: int) -> int:
-    return 3 << (last_entry & ~1)
+def both_slides(last_move: int) -> int:
+    return 3 << (last_move & ~1)
 
 
 @inline
-def worn_out(last_entry: int) -> int:
+def repeat_locked(last_move: int) -> int:
     """The slides of a slider that was moved twice running."""
-    return both_slides(last_entry) * (last_entry & 1)
+    return both_slides(last_move) * (last_move & 1)
 
 
 @inline
-def entry_after(last_entry: int, move: int) -> int:
-    return move & ~1 | (last_entry >> 1 == move >> 1)
+def last_move_after(last_move: int, move: int) -> int:
+    return move & ~1 | (last_move >> 1 == move >> 1)
 
 
 @inline
-def previous_entry(layout: Layout, state: State) -> int:
-    """The last move of rule 6's previous mover, or NO_ENTRY."""
+def previous_last_move(layout: Layout, state: State) -> int:
+    """The last move of rule 6's previous mover, or NO_LAST_MOVE."""
     seat = state.turn
     for _ in range(layout.players - 1):
         seat = seat - 1 if seat else layout.players - 1
-        if last_of(state, seat) != NO_ENTRY:
+        if last_of(state, seat) != NO_LAST_MOVE:
             return last_of(state, seat)
-    return NO_ENTRY
+    return NO_LAST_MOVE
 
 
 @inline
 def locked_by_others(layout: Layout, state: State) -> int:
     """Rule 6, or its round-lock variant."""
-    locked = both_slides(previous_entry(layout, state))
+    locked = both_slides(previous_last_move(layout, state))
     for seat in range(layout.players if layout.round_lock else 0):
         locked |= both_slides(last_of(state, seat)) * (seat != state.turn)
     return locked & layout.slides
@@ -135,7 +135,7 @@ def locked_by_others(layout: Layout, state: State) -> int:
 @inline
 def _locked_by_repeating(state: State) -> int:
     """Rule 7."""
-    return worn_out(last_of(state, state.turn)) if count(state.alive) == 2 else 0
+    return repeat_locked(last_of(state, state.turn)) if count(state.alive) == 2 else 0
 
 
 @inline
@@ -176,7 +176,7 @@ def _pass_turn(layout: Layout, state: State) -> State:
         turn = turn + 1 if turn + 1 < layout.players else 0
         if (alive >> turn) & 1:
             break
-        last = last & ~(0xFF << 8 * turn) | NO_ENTRY << 8 * turn
+        last = last & ~(0xFF << 8 * turn) | NO_LAST_MOVE << 8 * turn
     return State(occupied, low, high, setting, last, hand, turn, alive)
 
 
@@ -192,7 +192,7 @@ def _slide(layout: Layout, state: State, move: int) -> State:
     occupied, low, high, setting, last, hand, turn, alive = state
     setting = slid(setting, move)
     before = last_of(state, turn)
-    last ^= (before ^ entry_after(before, move)) << 8 * turn
+    last ^= (before ^ last_move_after(before, move)) << 8 * turn
     left = occupied & ~open_cells(layout, setting)  # rule 5
     if left != occupied:
         alive = _seats_in(State(left, low, high, setting, last, hand, turn, alive))
@@ -228,14 +228,14 @@ def crossing_holes(layout: Layout, setting: int, slider: int) -> int:
 
 
 @inline
-def with_last(state: State, seat: int, last_entry: int) -> State:
-    return State(*state[:4], state.last & ~(0xFF << 8 * seat) | last_entry << 8 * seat, *state[5:])
+def with_last(state: State, seat: int, last_move: int) -> State:
+    return State(*state[:4], state.last & ~(0xFF << 8 * seat) | last_move << 8 * seat, *state[5:])
 
 
 @inline
-def forgetting(state: State, seat: int) -> State:
+def without_last_move(state: State, seat: int) -> State:
     """The state as if a seat had not moved yet."""
-    return with_last(state, seat, NO_ENTRY)
+    return with_last(state, seat, NO_LAST_MOVE)
 
 
 class Facts(NamedTuple):

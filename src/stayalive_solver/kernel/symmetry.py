@@ -8,11 +8,11 @@ never merges with one neighbour alone, as that would change its distance to the 
 from .bits import count, lowest, mix, without_lowest
 from .jit import inline
 from .layout import LOW_BITS, Layout
-from .rules import NO_ENTRY, State, last_of, legal_moves
+from .rules import NO_LAST_MOVE, State, last_of, legal_moves
 
 Key = tuple[int, int, int, int]
 KEY_WORDS = 4
-_PASSED = NO_ENTRY + 2
+_PASSED = NO_LAST_MOVE + 2
 _PLACING = -(1 << 31)
 
 

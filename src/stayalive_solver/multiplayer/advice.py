@@ -3,13 +3,13 @@
 import itertools
 from contextlib import suppress
 
-from ..engines.chances import Tally, exact_chances
+from ..engines.chances import Rollouts, exact_chances
 from ..engines.choice import Choice, Estimate
 from ..errors import LimitError
 from ..game.conversion import Forced
 from ..game.results import Chances
 from ..kernel.rules import NOBODY, State, children_of
-from .forced_wins import Decider, solve_multiplayer
+from .forced_wins import MultiplayerSolver, solve_multiplayer
 
 _GLANCE_SHARE, _PROOF_SHARE, _LAST_RESORT_SHARE = 0.05, 0.5, 0.9
 _GLANCE_GAMES = 2
@@ -18,17 +18,17 @@ _GLANCE_GAMES = 2
 class Adviser:
     """Spends a control's budget on one state. `values` holds the moves that it has proved."""
 
-    def __init__(self, state: State, decider: Decider, seed: int) -> None:
-        self._state, self._decider, self._control = state, decider, decider.control
-        self._children = children_of(decider.layout, state)
-        self._tally = Tally(decider.layout, self._children, decider.control, seed, hero=state.turn)
+    def __init__(self, state: State, solver: MultiplayerSolver, seed: int) -> None:
+        self._state, self._solver, self._control = state, solver, solver.control
+        self._children = children_of(solver.layout, state)
+        self._tally = Rollouts(solver.layout, self._children, solver.control, seed, hero=state.turn)
         self.values: dict[int, Forced] = {}
 
     def choose(self) -> Choice:
         with self._control.share(_GLANCE_SHARE):
             self._tally.play(self._children, _GLANCE_GAMES)
         for move, child in self._children.items():
-            if forced := self._decider.at_a_glance(child):
+            if forced := self._solver.at_a_glance(child):
                 self.values[move] = forced.one_ply_earlier()
         with suppress(LimitError), self._control.share(_PROOF_SHARE):
             self._prove_moves(until_safe=False)
@@ -53,7 +53,7 @@ class Adviser:
                     value.seat == mover or self._is_safe(each, value) for each, value in self.values.items()
                 ):
                     return
-                if forced := self._decider.attempt(self._children[move], level):
+                if forced := self._solver.attempt(self._children[move], level):
                     self.values[move] = forced.one_ply_earlier()
             if len(self.values) == len(ranked):
                 return
@@ -61,7 +61,7 @@ class Adviser:
     def _hopeful(self, moves: list[int]) -> list[int]:
         """Those that do not look lost already, or else all of them."""
         return [
-            move for move in moves if not self._decider.looks_won(self._children[move], self._state.turn)
+            move for move in moves if not self._solver.looks_won(self._children[move], self._state.turn)
         ] or moves
 
     def _is_safe(self, move: int, value: Forced) -> bool:
@@ -69,7 +69,7 @@ class Adviser:
 
     def _exact(self, move: int) -> Chances | None:
         value = self.values.get(move)
-        return value and exact_chances(self._decider.layout, self._children[move], value)
+        return value and exact_chances(self._solver.layout, self._children[move], value)
 
     def estimate(self, move: int) -> Estimate:
         """It has chances only where they are exact."""
@@ -83,7 +83,7 @@ class Adviser:
         best = min(wins, key=lambda move: wins[move].plies or 0)
         chances = self._exact(best) or ()
         with suppress(LimitError):
-            verdict = solve_multiplayer(state, self._decider, all_moves=False)
+            verdict = solve_multiplayer(state, self._solver, all_moves=False)
             return Choice(
                 "exact", verdict.line, 1.0, verdict.forced.plies or 0, verdict.forced, chances=chances
             )

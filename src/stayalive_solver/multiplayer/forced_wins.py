@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..engines.alphabeta import DEEPEST
-from ..engines.chances import Tally
+from ..engines.chances import Rollouts
 from ..engines.deepening import NODES_A_SECOND, PROBED_MARBLES, Deepening
 from ..errors import LimitError, OutOfMemory, OutOfNodes
 from ..game.conversion import Forced, Verdict
@@ -21,7 +21,7 @@ from ..runtime.control import Control
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import Builder
 from ..tablebase.probe import tables_of
-from .guards import suspects
+from .guards import possible_winners
 from .knockouts import Knockouts
 from .state_space import StateSpace
 
@@ -34,12 +34,12 @@ _WIN_NODES, _TABLE_NODES, _STATES = 10, 4, 0.5
 class _Case:
     """How far a state has got."""
 
-    suspects: list[int]  # the seats that may still be able to force a win
+    possible_winners: list[int]  # the seats that may still be able to force a win
     cleared: int = 0  # none of them can within this many plies
     level: int = -1
 
 
-class Decider:
+class MultiplayerSolver:
     """For one call."""
 
     def __init__(self, tablebase: Tablebase, space: StateSpace, control: Control) -> None:
@@ -67,13 +67,13 @@ class Decider:
     def at_a_glance(self, state: State) -> Forced | None:
         """What needs no search."""
         known = self._known(state)
-        if known is None and state.alive.bit_count() > 2 and not suspects(self.layout, state[:]):
+        if known is None and state.alive.bit_count() > 2 and not possible_winners(self.layout, state[:]):
             return Forced(NOBODY)
         return known
 
     def looks_won(self, state: State, by_other_than: int) -> bool:
         """A guess, from the attempts so far."""
-        seats = self._cases[state].suspects if state in self._cases else []
+        seats = self._cases[state].possible_winners if state in self._cases else []
         return any(seat != by_other_than and (state, seat) in self._knockouts.breached for seat in seats)
 
     def attempt(self, state: State, level: int) -> Forced | None:
@@ -85,7 +85,7 @@ class Decider:
             with suppress(OutOfNodes), self.control.at_most(_TABLE_NODES * nodes):
                 forced = self._by_tables(state)
         elif forced is None:
-            case = self._cases.setdefault(state, _Case(set_bits(suspects(self.layout, state[:]))))
+            case = self._cases.setdefault(state, _Case(set_bits(possible_winners(self.layout, state[:]))))
             if level > case.level:
                 forced = (
                     self._knock_out(state, case, nodes)
@@ -105,29 +105,29 @@ class Decider:
 
     def _knock_out(self, state: State, case: _Case, nodes: int) -> Forced | None:
         with suppress(OutOfMemory):
-            for seat in list(case.suspects):
+            for seat in list(case.possible_winners):
                 if self._knockouts.stops(state, seat, nodes):
-                    case.suspects.remove(seat)
-        return None if case.suspects else Forced(NOBODY)
+                    case.possible_winners.remove(seat)
+        return None if case.possible_winners else Forced(NOBODY)
 
     def _find_win(self, state: State, case: _Case, nodes: int) -> Forced | None:
         with suppress(OutOfNodes, OutOfMemory), self.control.at_most(_TABLE_NODES * nodes):
-            self._build_duels(state, case.suspects)
+            self._build_duels(state, case.possible_winners)
         with suppress(OutOfNodes, OutOfMemory), self.control.at_most(_WIN_NODES * nodes):
             while case.cleared < DEEPEST - 1:
-                for seat in case.suspects:
+                for seat in case.possible_winners:
                     if self._search_within(state, seat, case.cleared + 1):
                         return Forced(seat, case.cleared + 1)
                 case.cleared += 1
         return None
 
-    def _build_duels(self, state: State, suspects: list[int]) -> None:
+    def _build_duels(self, state: State, possible_winners: list[int]) -> None:
         """Most wins put one rival out, and then beat the other. With these tables the search ends there."""
         for seats in itertools.combinations(set_bits(state.alive), 2):
             first, second = (marbles_of(state, seat) for seat in seats)
             if (
                 not state.hand
-                and set(seats) & set(suspects)
+                and set(seats) & set(possible_winners)
                 and len(set_bits(first | second)) <= PROBED_MARBLES
             ):
                 with self._builder.reading():
@@ -158,25 +158,25 @@ _GAMES_A_MOVE = 1
 _PATIENCE = 4
 
 
-def solve_multiplayer(state: State, decider: Decider, *, all_moves: bool) -> Verdict:
+def solve_multiplayer(state: State, solver: MultiplayerSolver, *, all_moves: bool) -> Verdict:
     """Or raise LimitError."""
-    forced, children = decider.forced(state), children_of(decider.layout, state)
+    forced, children = solver.forced(state), children_of(solver.layout, state)
     if forced.seat == NOBODY:
-        verdict = _open_verdict(state, children, decider)
+        verdict = _open_verdict(state, children, solver)
     else:
-        line = _winning_line(state, forced, decider)
+        line = _winning_line(state, forced, solver)
         losses = dict.fromkeys(
             children if forced.seat != state.turn and not all_moves else (), Forced(forced.seat)
         )
         verdict = Verdict(forced, line, losses | {line[0]: forced})
     if not all_moves:
         return verdict
-    return verdict.with_moves(children, lambda move: decider.forced(children[move]).one_ply_earlier())
+    return verdict.with_moves(children, lambda move: solver.forced(children[move]).one_ply_earlier())
 
 
-def _open_verdict(state: State, children: dict[int, State], decider: Decider) -> Verdict:
+def _open_verdict(state: State, children: dict[int, State], solver: MultiplayerSolver) -> Verdict:
     """The engine's favourite among the moves that keep the game open. If none does, the least bad."""
-    tally = Tally(decider.layout, children, decider.control, seed=0, hero=state.turn)
+    tally = Rollouts(solver.layout, children, solver.control, seed=0, hero=state.turn)
     tally.play(children, _GAMES_A_MOVE)
     ranked = tally.ranked(children)
     staying_in = {move for move, child in children.items() if child.alive >> state.turn & 1}
@@ -185,13 +185,13 @@ def _open_verdict(state: State, children: dict[int, State], decider: Decider) ->
     while levels:
         # The favourite gets the most effort, but must not hold up the next best for ever.
         move = min(levels, key=lambda move: levels[move] + _PATIENCE * min(1, hopeful.index(move)))
-        forced, levels[move] = decider.attempt(children[move], levels[move]), levels[move] + 1
+        forced, levels[move] = solver.attempt(children[move], levels[move]), levels[move] + 1
         if forced and forced.seat == NOBODY:
             return Verdict(forced, [move], {move: forced})
         if forced:
             hopeful.remove(move)
             del levels[move]
-    values = {move: decider.forced(children[move]).one_ply_earlier() for move in ranked}
+    values = {move: solver.forced(children[move]).one_ply_earlier() for move in ranked}
     best = max(
         ranked,
         key=lambda move: (
@@ -202,15 +202,15 @@ def _open_verdict(state: State, children: dict[int, State], decider: Decider) ->
     return Verdict(Forced(NOBODY), [best], values)
 
 
-def _winning_line(state: State, forced: Forced, decider: Decider) -> list[int]:
+def _winning_line(state: State, forced: Forced, solver: MultiplayerSolver) -> list[int]:
     """At each ply the first move that keeps the distance: the winner hurries, and the others delay."""
     line: list[int] = []
     for left in reversed(range(forced.plies or 0)):
-        for move, child in children_of(decider.layout, state).items():
+        for move, child in children_of(solver.layout, state).items():
             if state.turn == forced.seat:
-                keeps = decider.wins_within(child, forced.seat, left)
+                keeps = solver.wins_within(child, forced.seat, left)
             else:
-                keeps = not decider.wins_within(child, forced.seat, left - 1)
+                keeps = not solver.wins_within(child, forced.seat, left - 1)
             if keeps:
                 line.append(move)
                 state = child

@@ -7,7 +7,7 @@ from ..engines.evaluation import dangers
 from ..kernel.bits import count, lowest
 from ..kernel.jit import compiled_brief, inline
 from ..kernel.layout import Layout
-from ..kernel.rules import NO_ENTRY, State, Words, last_of, marbles_of, notch_of
+from ..kernel.rules import NO_LAST_MOVE, State, Words, last_of, marbles_of, notch_of
 from ..kernel.symmetry import bits_seen, idle_sliders
 
 
@@ -31,7 +31,7 @@ def _can_undo(layout: Layout, state: State, target: int) -> bool:
 def sheltered(layout: Layout, state: State, seat: int) -> int:
     """A seat's marbles that stay up while its last slider goes to and fro between two notches."""
     slider = last_of(state, seat) >> 1
-    if slider == NO_ENTRY >> 1:
+    if slider == NO_LAST_MOVE >> 1:
         return 0
     holes, notch = layout.holes[slider], notch_of(state.setting, slider)
     exposed = holes[1] | (holes[0] & holes[2] if notch == 1 else holes[notch])
@@ -62,7 +62,7 @@ def is_held_off(layout: Layout, state: State, target: int) -> bool:
 
 
 @compiled_brief
-def suspects(layout: Layout, words: Words) -> int:
+def possible_winners(layout: Layout, words: Words) -> int:
     """A bit for each seat that is in, and is not held off."""
     state, seats = State(*words), 0
     for seat in range(layout.players):

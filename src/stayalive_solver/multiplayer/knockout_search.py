@@ -17,7 +17,7 @@ from ..kernel.signals import should_stop
 from ..kernel.symmetry import bits_that_matter, distinct_moves
 from ..tablebase.format import Tables
 from .memo import ANY_HISTORY, memo_key, recall, remember
-from .targets import DENIED, FAILED, GAVE_UP, NEEDS_TABLE, TASK, UNDECIDED, promise, settle
+from .targets import FAILED, GAVE_UP, NEEDS_TABLE, STOPPED, TASK, UNDECIDED, ordering_score, settle
 
 FRAME = np.dtype(
     [
@@ -52,7 +52,7 @@ def _list_moves(layout: Layout, task: Record, state: State, frame: Record, ply: 
         if winner_of(child) == task.target:
             score = -_DECISIVE
         else:
-            score = promise(layout, task, child) if (child.alive >> task.target) & 1 else _DECISIVE
+            score = ordering_score(layout, task, child) if (child.alive >> task.target) & 1 else _DECISIVE
         item, place, listed = 64 * sign * score + move, listed, listed + 1
         while place and frame.moves[place - 1] > item:
             frame.moves[place] = frame.moves[place - 1]
@@ -81,7 +81,7 @@ def _enter(layout: Layout, search: Search, state: State, turns: int) -> int:
     mark, history = recall(search.memo, memo_key(layout, state, task.target))
     if mark == _PROVED_MARK and (history == ANY_HISTORY or history == state.last):
         task.duels += history != ANY_HISTORY
-        return DENIED
+        return STOPPED
     return FAILED if not turns or (mark >> 8 == task.attempt and mark & 0xFF >= turns) else UNDECIDED
 
 
@@ -89,7 +89,7 @@ def _enter(layout: Layout, search: Search, state: State, turns: int) -> int:
 def _leave(layout: Layout, search: Search, state: State, frame: Record, result: int) -> None:
     task = search.task
     if state.turn == task.target:
-        mark = _PROVED_MARK if result == DENIED else task.attempt << 8 | frame.turns
+        mark = _PROVED_MARK if result == STOPPED else task.attempt << 8 | frame.turns
         history = ANY_HISTORY if task.duels == frame.duels else state.last
         remember(search.memo, memo_key(layout, state, task.target), mark, history)
 
@@ -112,11 +112,11 @@ def prove_stopped(layout: Layout, search: Search, root: Words, turns: int, signa
         ply -= result != UNDECIDED
         while ply >= 0:
             state = load_state(search.states, ply)
-            decisive = FAILED if state.turn == task.target else DENIED
+            decisive = FAILED if state.turn == task.target else STOPPED
             if result != decisive:
                 if frames[ply].left:
                     break
-                result = FAILED + DENIED - decisive
+                result = FAILED + STOPPED - decisive
             _leave(layout, search, state, frames[ply], result)
             ply -= 1
         if ply < 0:

@@ -18,11 +18,11 @@ from ..tablebase.arena import Tablebase
 from ..tablebase.builder import Builder
 from . import knockout_search, safety_game
 from .memo import ROW_WORDS
-from .targets import DENIED, FAILED, NEEDS_TABLE, TASK
+from .targets import FAILED, NEEDS_TABLE, STOPPED, TASK
 
 
 class Attempt(NamedTuple):
-    width: int  # 0 for a siege, which has none
+    width: int  # 0 for a game, which has none
     guarding: bool
 
 
@@ -79,7 +79,7 @@ class _Searcher:
 
         return self._run(deepen)
 
-    def besiege(self, state: State) -> int:
+    def solve_safety_game(self, state: State) -> int:
         tablebase, allocate = self._tablebase, self._tablebase.memory.array
         a_node = BYTES_A_STATE + safety_game.NODE.itemsize + _EDGES_A_NODE * safety_game.EDGE.itemsize + 8
         room = tablebase.memory.workspace // a_node // min(self._control.threads, 2)
@@ -89,10 +89,10 @@ class _Searcher:
         waiting, losing = allocate(size, np.int32), allocate(size, np.int32)
 
         def search() -> int:
-            siege = safety_game.Siege(
+            game = safety_game.SafetyGame(
                 tablebase.tables, self.task, counts, known, nodes, edges, waiting, losing
             )
-            return safety_game.besiege(tablebase.layout, siege, state[:], self._control.signals)
+            return safety_game.solve_safety_game(tablebase.layout, game, state[:], self._control.signals)
 
         return self._run(search)
 
@@ -104,7 +104,7 @@ class Knockouts:
         self._tablebase, self._control = tablebase, control
         self._attempts = _ROUND_LOCK if tablebase.layout["round_lock"] else _STANDARD
         self.breached: set[tuple[State, int]] = set()
-        """Where a siege ran out of defences. That proves nothing, but the target very likely wins."""
+        """Where a game ran out of defences. That proves nothing, but the target very likely wins."""
         self._searchers: dict[int, _Searcher] = {}
         self._memo = np.zeros((_FEWEST_ROWS, ROW_WORDS), np.int64)
 
@@ -143,7 +143,7 @@ class Knockouts:
         # The largest table costs about as much as the search, and what failed without it may succeed with it.
         task["table_marbles"] = max(_FEWEST_TABLE_MARBLES, int(math.log(nodes, _TABLE_GROWTH)) - 1)
         task["attempt"] = len(self._attempts) * task["table_marbles"] + self._attempts.index(attempt)
-        result = searcher.knock_out(state, self._memo) if attempt.width else searcher.besiege(state)
+        result = searcher.knock_out(state, self._memo) if attempt.width else searcher.solve_safety_game(state)
         if not attempt.width and result == FAILED:
             self.breached.add((state, target))
-        return result == DENIED
+        return result == STOPPED

@@ -3,7 +3,7 @@
 from ..kernel.bits import count
 from ..kernel.jit import Array, inline
 from ..kernel.layout import Layout
-from ..kernel.rules import State, forgetting, previous_entry
+from ..kernel.rules import State, previous_last_move, without_last_move
 from ..kernel.signals import read_shared, replace_shared, write_shared
 from ..kernel.symmetry import KEY_WORDS, Key, bits_that_matter, hash_of, key_of
 
@@ -17,7 +17,11 @@ _REPEATS = 0x0101_0101
 def memo_key(layout: Layout, state: State, target: int) -> Key:
     """While three are in, the last moves count only as far as they lock a slider, so more states meet."""
     if count(state.alive) > 2:
-        last = forgetting(state, state.turn).last if layout.round_lock else previous_entry(layout, state)
+        last = (
+            without_last_move(state, state.turn).last
+            if layout.round_lock
+            else previous_last_move(layout, state)
+        )
         state = State(*state[:4], last & ~_REPEATS, *state[5:])
     key = key_of(layout, state, bits_that_matter(layout, state))
     return key[0], key[1], key[2], key[3] ^ target << 58

@@ -10,8 +10,8 @@ from ..tablebase.entries import DRAW
 from ..tablebase.format import Tables, fits_tables, probe, two_seats
 from .guards import is_held_off, sheltered
 
-FAILED, DENIED, UNDECIDED, NEEDS_TABLE, GAVE_UP = range(5)
-"""DENIED means that the target cannot force a win."""
+FAILED, STOPPED, UNDECIDED, NEEDS_TABLE, GAVE_UP = range(5)
+"""STOPPED means that the target cannot force a win."""
 
 TASK = np.dtype(
     [
@@ -28,11 +28,11 @@ TASK = np.dtype(
     ]
 )
 SLIDE = 8
-"""What `promise` gives for one slide of harm to the target."""
+"""What `ordering_score` gives for one slide of harm to the target."""
 
 
 @inline
-def promise(layout: Layout, task: Record, state: State) -> int:
+def ordering_score(layout: Layout, task: Record, state: State) -> int:
     """How well the others stand: the fewer slides it takes to drop the target's marbles, the better."""
     rows, columns = in_rows(layout.holes_now, state.setting), in_columns(layout.holes_now, state.setting)
     near_rows = rows | in_rows(layout.holes_next, state.setting)
@@ -60,9 +60,9 @@ def promise(layout: Layout, task: Record, state: State) -> int:
 def settle(layout: Layout, tables: Tables, task: Record, state: State) -> int:
     """What can be said without looking at the moves."""
     if winner_of(state) != NOBODY:
-        return FAILED if winner_of(state) == task.target else DENIED
+        return FAILED if winner_of(state) == task.target else STOPPED
     if not (state.alive >> task.target) & 1 or is_held_off(layout, state, task.target):
-        return DENIED
+        return STOPPED
     task.duels += count(state.alive) == 2
     if not fits_tables(layout, state):
         return UNDECIDED
@@ -71,4 +71,4 @@ def settle(layout: Layout, tables: Tables, task: Record, state: State) -> int:
         task.first, task.second = marbles_of(state, first), marbles_of(state, second)
         return NEEDS_TABLE if count(state.occupied) <= task.table_marbles else UNDECIDED
     wins = value < DRAW if state.turn == task.target else value > DRAW
-    return FAILED if wins else DENIED
+    return FAILED if wins else STOPPED

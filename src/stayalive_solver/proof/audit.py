@@ -11,7 +11,7 @@ import numpy as np
 from ..kernel.bits import as_word, lowest, without_lowest
 from ..kernel.jit import Array, Int64s, Record, UInt32s, inline, subroutine
 from ..kernel.layout import SLIDERS, Layout
-from ..kernel.rules import NO_ENTRY, entry_after, open_cells, slid, slides_in_range, worn_out
+from ..kernel.rules import NO_LAST_MOVE, last_move_after, open_cells, repeat_locked, slid, slides_in_range
 from ..kernel.symmetry import bits_seen, next_setting
 from ..tablebase.format import MISSING, Tables
 from ..tablebase.outcomes import (
@@ -90,8 +90,8 @@ def _list_settings(layout: Layout, tables: Tables, audit: Audit, header: Record)
 @inline
 def _list_histories(audit: Audit, header: Record) -> int:
     """Counts the planes, or gives 0 unless each but the first belongs to one history."""
-    audit.histories[0], planes = NO_ENTRY, 1
-    for last in range(NO_ENTRY):
+    audit.histories[0], planes = NO_LAST_MOVE, 1
+    for last in range(NO_LAST_MOVE):
         if plane_of(header, last):
             if plane_of(header, last) != planes or planes == MOST_PLANES:
                 return 0
@@ -113,8 +113,8 @@ def _tally_drop(
         attacked = defended = _NO_WIN if defenders else _WON if attackers else _MOVER_WON
         if is_there:
             attacked = tables.arena[at + child.settings * plane_of(child, last)]
-            defended = tables.arena[at + child.settings * plane_of(child, entry_after(last, move))]
-        is_allowed = not (worn_out(last) >> move) & 1
+            defended = tables.arena[at + child.settings * plane_of(child, last_move_after(last, move))]
+        is_allowed = not (repeat_locked(last) >> move) & 1
         audit.edge[plane * header.settings + place] |= (
             _as_attack(attacked, move) | _as_defence(defended, move) * is_allowed
         )
@@ -155,8 +155,10 @@ def _sweep(audit: Audit, header: Record, planes: int, plane: int) -> int:
             entry = audit.entries[np.uint64(plane * size + target)]
             tally |= _as_attack(entry, move)
             if planes > 1:
-                entry = audit.entries[np.uint64(plane_of(header, entry_after(last, move)) * size + target)]
-                entry = _WON if (worn_out(last) >> move) & 1 else entry
+                entry = audit.entries[
+                    np.uint64(plane_of(header, last_move_after(last, move)) * size + target)
+                ]
+                entry = _WON if (repeat_locked(last) >> move) & 1 else entry
             tally |= _as_defence(entry, move)
         node, start = np.uint64(plane * size + place), end
         gained |= (tally ^ ~_ATTACKERS_HALF) & ~audit.entries[node]

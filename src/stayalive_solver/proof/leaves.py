@@ -1,6 +1,6 @@
 """Checks the leaves of a proof: sliding positions in which a player must win, or must not.
 
-The prover is asked for lemmas, and nothing that it says counts until `hear` has accepted it. The exact tables
+The prover is asked for lemmas, and nothing that it says counts until `check_lemmas` has accepted it. The exact tables
 decide every leaf that is left.
 """
 
@@ -16,14 +16,14 @@ from ..kernel.jit import Array
 from ..kernel.rules import NOBODY, State, facts_of, marble_count
 from ..kernel.state_set import BYTES_A_STATE, make_state_set
 from ..runtime.control import Control
-from ..runtime.workers import Grant
+from ..runtime.workers import WorkerContext
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import Builder
 from ..tablebase.probe import tables_of
 from ..twoplayer.duel import LEMMA, has_lingering_lock
-from ..twoplayer.outcome_solver import CHECKING, Prover
+from ..twoplayer.outcome_prover import CHECKING, OutcomeProver
 from . import audit
-from .checker import CASE, Court, hear
+from .checker import CHECK_INFO, Checker, check_lemmas
 
 _MOST_LEMMAS, _MOST_SETTINGS, _LOG_ROWS = 2**18, 2**16, 2**11
 
@@ -50,24 +50,24 @@ def _won_by_lemmas(
 ) -> tuple[Array, bool]:
     """Which states the attacker is shown to win, and whether there was no room for some lemmas."""
     memory, first, is_won = tablebase.memory, State(*states[0].tolist()), np.zeros(len(states), np.bool_)
-    room, case = memory.spare // 32, np.zeros(1, CASE)[0]
-    case["attacker"], case["defender"] = attacker, (first.alive ^ 1 << attacker).bit_length() - 1
+    room, info = memory.spare // 32, np.zeros(1, CHECK_INFO)[0]
+    info["attacker"], info["defender"] = attacker, (first.alive ^ 1 << attacker).bit_length() - 1
     won = make_state_set(
         max(2, min(_MOST_LEMMAS, room // BYTES_A_STATE, 2 ** marble_count(first) * len(states) * 8)),
         memory.array,
     )
     scratch = audit.make_audit(min(_MOST_SETTINGS, room // audit.BYTES_A_SETTING), memory.array)
 
-    def take_notes(lemmas: Array) -> None:
-        hear(tablebase.layout, Court(tablebase.tables, scratch, case, won), lemmas, states, is_won)
+    def on_return(lemmas: Array) -> None:
+        check_lemmas(tablebase.layout, Checker(tablebase.tables, scratch, info, won), lemmas, states, is_won)
 
-    prover = Prover(tablebase, control, marble_count(first), len(states))
-    prover.log, prover.take_notes = (
+    prover = OutcomeProver(tablebase, control, marble_count(first), len(states))
+    prover.log, prover.on_return = (
         memory.array(max(1, min(_LOG_ROWS, room // LEMMA.itemsize)), LEMMA),
-        take_notes,
+        on_return,
     )
     prover.prove(states, attacker, CHECKING)
-    return is_won, case["accepted"] + 1 == len(won.states)
+    return is_won, info["accepted"] + 1 == len(won.states)
 
 
 def _first_wrong(task: LeavesTask, tablebase: Tablebase, control: Control) -> State | None:
@@ -92,9 +92,9 @@ def _first_wrong(task: LeavesTask, tablebase: Tablebase, control: Control) -> St
     return None
 
 
-def check_leaves(task: LeavesTask, grant: Grant) -> LeavesReport:
-    like, control = task.like, Control(task.seconds, grant.stop)
-    tablebase = grant.kept(
+def check_leaves(task: LeavesTask, worker: WorkerContext) -> LeavesReport:
+    like, control = task.like, Control(task.seconds, worker.stop)
+    tablebase = worker.kept(
         ("verify", like.board, like.rules, like.players), partial(Tablebase, layout_of(like))
     )
     work = partial(_first_wrong, task, tablebase, control)

@@ -42,12 +42,12 @@ class Cache(Protocol):
 class Lease:
     """Bytes that count against a budget for as long as this object lives."""
 
-    def __init__(self, ledger: dict[int, int], size: int) -> None:
-        self.size = ledger[id(self)] = size
-        self._ledger = ledger
+    def __init__(self, leased: dict[int, int], size: int) -> None:
+        self.size = leased[id(self)] = size
+        self._leased = leased
 
     def __del__(self) -> None:
-        del self._ledger[id(self)]
+        del self._leased[id(self)]
 
 
 class MemoryBudget:
@@ -58,7 +58,7 @@ class MemoryBudget:
         self.subject: State | None = None
         """The state being solved. Caches that do not cover it are the first to go."""
         self._name = name or format_limit(limit)
-        self._ledger: dict[int, int] = {}
+        self._leased: dict[int, int] = {}
         self._caches: weakref.WeakKeyDictionary[Cache, None] = weakref.WeakKeyDictionary()
         self._lock = threading.Lock()
 
@@ -68,7 +68,7 @@ class MemoryBudget:
 
     @property
     def free(self) -> int:
-        return self.limit - sum(self._ledger.copy().values())
+        return self.limit - sum(self._leased.copy().values())
 
     @property
     def spare(self) -> int:
@@ -94,7 +94,7 @@ class MemoryBudget:
 
     def try_lease(self, size: int) -> Lease | None:
         with self._lock:
-            return Lease(self._ledger, size) if size <= self.free else None
+            return Lease(self._leased, size) if size <= self.free else None
 
     def lease(self, size: int, asker: Cache | None = None) -> Lease:
         """Take bytes, evicting from every cache but the one that asks, or raise OutOfMemory."""

@@ -22,7 +22,7 @@ _POLL_SECONDS = 0.05
 _PARTING_SECONDS = 0.3
 
 
-class _Shelf:
+class _ProcessCache:
     """What the tasks of one run keep in one process."""
 
     def __init__(self) -> None:
@@ -36,18 +36,18 @@ class _Shelf:
             return self._kept
 
 
-_process_shelf = _Shelf()
+_process_cache = _ProcessCache()
 
 
 @dataclass(frozen=True)
-class Grant:
+class WorkerContext:
     """What a task may use. `memory` is the user's limit, if any, which `processes` processes divide."""
 
     memory: int | None
     processes: int
     on_cluster: bool = False
     recall: threading.Event | None = None
-    shelf: _Shelf | None = None
+    cache: _ProcessCache | None = None
 
     @property
     def stop(self) -> threading.Event | None:
@@ -65,7 +65,7 @@ class Grant:
 
     def kept(self, name: Hashable, make: Callable[[MemoryBudget], _Kept]) -> _Kept:
         """What an earlier task left under this name, or else a new one."""
-        return (self.shelf or _process_shelf).get(
+        return (self.cache or _process_cache).get(
             (name, self.memory, self.processes), lambda: make(self.budget())
         )
 
@@ -75,7 +75,7 @@ class Workers:
         self, executor: Executor, count: int | None, memory: int | None, cluster: dask.Cluster | None
     ) -> None:
         self._executor, self._count, self._memory, self._cluster = executor, count, memory, cluster
-        self._shelf = _Shelf() if isinstance(executor, ThreadPoolExecutor) else None
+        self._cache = _ProcessCache() if isinstance(executor, ThreadPoolExecutor) else None
         self._size: int = getattr(executor, "_max_workers", None) or (0 if cluster else count or cores())
 
     @property
@@ -90,18 +90,18 @@ class Workers:
         """Words to add to a limit's own, if the workers were its cause."""
         return ", and the cluster has no workers left" if self._cluster and not self._cluster.threads else ""
 
-    def _grant(self, recall: threading.Event) -> Grant:
+    def _context(self, recall: threading.Event) -> WorkerContext:
         if self._cluster:
-            return Grant(self._memory, max(1, self._cluster.workers), on_cluster=True)
+            return WorkerContext(self._memory, max(1, self._cluster.workers), on_cluster=True)
         return (
-            Grant(self._memory, 1, recall=recall, shelf=self._shelf)
-            if self._shelf
-            else Grant(self._memory, self._size)
+            WorkerContext(self._memory, 1, recall=recall, cache=self._cache)
+            if self._cache
+            else WorkerContext(self._memory, self._size)
         )
 
     def results(
         self,
-        work: Callable[[_Task, Grant], _Result],
+        work: Callable[[_Task, WorkerContext], _Result],
         tasks: Iterable[_Task],
         control: Control,
         ran_short: Callable[[_Result], bool] = lambda _: False,
@@ -118,7 +118,7 @@ class Workers:
             2 if queued and self._count in (None, self._size) else 1
         )  # or the executor would run them at once
         for task, result in self._run(work, iter(tasks), control, lambda: self.count * ahead):
-            if self._shelf and self.count > 1 and ran_short(result):
+            if self._cache and self.count > 1 and ran_short(result):
                 again.append(task)
             else:
                 yield task, result
@@ -126,7 +126,7 @@ class Workers:
 
     def _run(
         self,
-        work: Callable[[_Task, Grant], _Result],
+        work: Callable[[_Task, WorkerContext], _Result],
         waiting: Iterator[_Task],
         control: Control,
         places: Callable[[], int],
@@ -152,13 +152,13 @@ class Workers:
         finally:
             recall.set()
             started = [future for future in running if not future.cancel()]
-            wait(started, _PARTING_SECONDS if self._shelf else 0)
+            wait(started, _PARTING_SECONDS if self._cache else 0)
 
     def _submit(
-        self, work: Callable[[_Task, Grant], _Result], task: _Task, recall: threading.Event
+        self, work: Callable[[_Task, WorkerContext], _Result], task: _Task, recall: threading.Event
     ) -> Future[_Result]:
         try:
-            return self._executor.submit(work, task, self._grant(recall))
+            return self._executor.submit(work, task, self._context(recall))
         except Exception as error:
             raise _lost(error) from None
 

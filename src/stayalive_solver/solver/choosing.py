@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..engines.chances import Tally, duel_chances, exact_chances
+from ..engines.chances import Rollouts, duel_chances, exact_chances
 from ..engines.choice import Choice, Estimate
-from ..engines.evaluation import by_appeal
+from ..engines.evaluation import by_one_ply_score
 from ..errors import OutOfMemory, Stopped
 from ..game.conversion import bit_of, line_of, move_of, player_of, state_of
 from ..game.position import Position
@@ -31,7 +31,7 @@ def choose(engine: str, position: Position, caches: Caches, control: Control, se
         with suppress(OutOfMemory):
             work = partial(engine_named(engine), position, caches, control, seed)
             return caches.memory.alone_if_short(work, control)
-        return Choice("alphabeta", by_appeal(caches.layout, state_of(position))[:1], depth=1)
+        return Choice("alphabeta", by_one_ply_score(caches.layout, state_of(position))[:1], depth=1)
     return any_move(position, seed)
 
 
@@ -96,7 +96,7 @@ def choose_guided(
 
 def _with_games(layout: Layout, state: State, found: Choice, control: Control, seed: int) -> Choice:
     """Fill in the chances that are missing. The games count among a move's visits."""
-    tally = Tally(layout, children_of(layout, state), control, seed)
+    tally = Rollouts(layout, children_of(layout, state), control, seed)
 
     def filled(each: Estimate) -> Estimate:
         return (

@@ -5,7 +5,7 @@ from functools import partial
 from ..game.conversion import Verdict, layout_of, state_of
 from ..game.position import Position
 from ..kernel.rules import marble_count
-from ..multiplayer.forced_wins import Decider, solve_multiplayer
+from ..multiplayer.forced_wins import MultiplayerSolver, solve_multiplayer
 from ..multiplayer.state_space import StateSpace
 from ..proof.store import Store
 from ..runtime.control import Control
@@ -13,7 +13,7 @@ from ..runtime.memory import MemoryBudget
 from ..tablebase.arena import Tablebase
 from ..twoplayer.claims import ClaimCache, Start
 from ..twoplayer.distance_solver import solve_for_plies
-from ..twoplayer.outcome_solver import Prover, leaves_below, solve_for_outcome, winner_of_leaf
+from ..twoplayer.outcome_prover import OutcomeProver, leaves_below, solve_for_outcome, winner_of_leaf
 from ..twoplayer.placement_solver import LocalSearch, has_vacant_seats, solve_placing, solve_with_vacant_seats
 
 
@@ -51,9 +51,11 @@ def solve_exactly(
     state, tablebase = state_of(position), caches.tablebase
     control.meter.begin("nodes")
     if len(position.alive) > 2:
-        return solve_multiplayer(state, Decider(tablebase, caches.space, control), all_moves=all_moves)
+        return solve_multiplayer(
+            state, MultiplayerSolver(tablebase, caches.space, control), all_moves=all_moves
+        )
     if has_vacant_seats(caches.layout, state):
-        prover = Prover(tablebase, control, marble_count(state), leaves_below(caches.layout, state))
+        prover = OutcomeProver(tablebase, control, marble_count(state), leaves_below(caches.layout, state))
         return solve_with_vacant_seats(
             caches.layout, state, partial(winner_of_leaf, prover), all_moves=all_moves
         )

@@ -9,7 +9,7 @@ from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ..engines.chances import Tally, exact_chances
+from ..engines.chances import Rollouts, exact_chances
 from ..errors import ImpossiblePositionError, LimitError, StayAliveError, Stopped
 from ..game.board import BUILT_IN, Board, BoardLike, as_board
 from ..game.conversion import Verdict, bit_of, layout_of, solution_of, state_of, unknown
@@ -21,7 +21,7 @@ from ..game.position import Position
 from ..game.results import Chances, Outcome, Solution
 from ..game.setup import count_settings, setting_number, setting_numbered
 from ..kernel.rules import NO_MOVE
-from ..multiplayer.forced_wins import Decider, solve_multiplayer
+from ..multiplayer.forced_wins import MultiplayerSolver, solve_multiplayer
 from ..multiplayer.state_space import StateSpace
 from ..proof.book import Book, open_book
 from ..proof.store import Store
@@ -29,10 +29,10 @@ from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
 from ..runtime.progress import Reporter
-from ..runtime.workers import Grant, Workers, open_workers
+from ..runtime.workers import WorkerContext, Workers, open_workers
 from ..tablebase.arena import Tablebase
 from ..twoplayer.claims import ClaimCache, Start
-from ..twoplayer.placement_solver import recall
+from ..twoplayer.placement_solver import known_verdict
 from ..twoplayer.starts import CELLS_COMPARED, prove_starts, starts_tasks
 from .census_results import NO_ROOM, Census, CensusRow
 from .sharing import ProofReport, ProofTask, prove, ran_short
@@ -66,22 +66,22 @@ def _row(solution: Solution, all_moves: bool, seconds: float = 0.0) -> CensusRow
     )
 
 
-def _solve_start(task: ProofTask, grant: Grant) -> tuple[ProofReport, Chances]:
-    position, control = task.position, Control(task.seconds, grant.stop)
+def _solve_start(task: ProofTask, worker: WorkerContext) -> tuple[ProofReport, Chances]:
+    position, control = task.position, Control(task.seconds, worker.stop)
     if position.players == 2:
-        return prove(task, grant), ()
+        return prove(task, worker), ()
     layout, state = layout_of(position), state_of(position)
-    tablebase = grant.kept((position.board, position.rules, position.players), partial(Tablebase, layout))
+    tablebase = worker.kept((position.board, position.rules, position.players), partial(Tablebase, layout))
 
     def work() -> Verdict:
-        decider = Decider(tablebase, StateSpace(layout, tablebase.memory), control)
+        decider = MultiplayerSolver(tablebase, StateSpace(layout, tablebase.memory), control)
         return solve_multiplayer(state, decider, all_moves=task.all_moves)
 
     try:
         verdict = control.run(lambda: tablebase.memory.alone_if_short(work, control))
     except LimitError as error:
         return ProofReport(unknown(position, error), None, {}, control.clock.elapsed, type(error)), ()
-    tally = Tally(layout, {0: state}, Control(), seed=state.setting)
+    tally = Rollouts(layout, {0: state}, Control(), seed=state.setting)
     tally.play([0], _GAMES_A_START)
     chances = exact_chances(layout, state, verdict.forced) or tally.chances(0)
     return ProofReport(solution_of(position, verdict), None, {}, control.clock.elapsed, None), chances
@@ -213,7 +213,7 @@ class _Coordinator:
             return False
         claims = ClaimCache(Start(start), MemoryBudget(0))
         claims.use(self.store)
-        verdict = recall(state_of(start), claims, all_moves=self.all_moves)
+        verdict = known_verdict(state_of(start), claims, all_moves=self.all_moves)
         if verdict:
             self._add(_row(solution_of(start, verdict), self.all_moves), setting_number(start.notches))
             self.resumed += 1

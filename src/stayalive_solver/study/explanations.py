@@ -11,7 +11,7 @@ from ..game.notation import Cell
 from ..game.position import Position, as_position
 from ..game.results import WORTH, MoveValue, Outcome, Result, Solution, outcome_of
 from ..game.text import counted
-from ..kernel.rules import forgetting
+from ..kernel.rules import without_last_move
 from ..runtime import limits
 from ..runtime.progress import Clock
 from ..solver.api import Solver, as_solver
@@ -213,7 +213,7 @@ def _on_turn(position: Position, player: int, remembering: bool = False) -> Posi
     """As if the player were to move, with no lock but that of their own repeats, if `remembering`."""
     state = state_of(position)._replace(turn=seat_of(player))
     for seat in range(position.players):
-        state = state if remembering and seat == state.turn else forgetting(state, seat)
+        state = state if remembering and seat == state.turn else without_last_move(state, seat)
     return position_of(state, position)
 
 

@@ -22,7 +22,7 @@ from ..game.results import Result
 from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.progress import Reporter
-from ..runtime.workers import Grant, open_workers
+from ..runtime.workers import WorkerContext, open_workers
 from ..solver.api import Solver, move_alone
 from ..solver.engines import check_engine
 from .intervals import wilson
@@ -245,8 +245,8 @@ def match(
             limits.usable_memory(memory) // opened.count,
         )
 
-        def play(fixture: _Fixture, grant: Grant) -> tuple[Game, str] | None:
-            return referee.play(fixture, share, grant.stop)
+        def play(fixture: _Fixture, worker: WorkerContext) -> tuple[Game, str] | None:
+            return referee.play(fixture, share, worker.stop)
 
         with closing(opened.results(play, _fixtures(positions, generator), control, queued=True)) as ended:
             for fixture, (game, ending) in ((fixture, result) for fixture, result in ended if result):

@@ -18,7 +18,7 @@ from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
 from ..runtime.progress import Reporter
-from ..runtime.workers import Grant, Workers, open_workers
+from ..runtime.workers import WorkerContext, Workers, open_workers
 from ..tablebase.arena import Tablebase
 from ..twoplayer import placement_solver
 from ..twoplayer.claims import ClaimCache, Claims, Start, has_claims
@@ -46,10 +46,10 @@ def ran_short(report: ProofReport) -> bool:
     return report.limit is OutOfMemory
 
 
-def prove(task: ProofTask, grant: Grant) -> ProofReport:
-    position, start, control = task.position, Start(task.position), Control(task.seconds, grant.stop)
+def prove(task: ProofTask, worker: WorkerContext) -> ProofReport:
+    position, start, control = task.position, Start(task.position), Control(task.seconds, worker.stop)
     # Tables do not depend on the start's setting, so all the tasks of one process share them.
-    tablebase = grant.kept((position.board, position.rules), lambda memory: Tablebase(start.layout, memory))
+    tablebase = worker.kept((position.board, position.rules), lambda memory: Tablebase(start.layout, memory))
     claims = ClaimCache(start, tablebase.memory, keeps_journal=task.wants_claims)
     claims.learn(task.known)
 

@@ -14,11 +14,11 @@ from .format import (
     ENDINGS,
     FIRST_GONE,
     FIRST_WORDS,
-    LEDGER,
     MISSING,
     READY,
     SECOND_GONE,
     TABLE,
+    USAGE,
     Tables,
     is_ready,
     search_buckets,
@@ -35,7 +35,7 @@ _HEADER_BYTES = TABLE.itemsize + 2 * 8  # with its buckets
 
 @compiled
 def _fill_buckets(tables: Tables) -> None:
-    for table in range(ENDINGS, tables.ledger.tables):
+    for table in range(ENDINGS, tables.usage.tables):
         header = tables.headers[table]
         tables.buckets[search_buckets(tables, header.first, header.second)[0]] = table
 
@@ -52,7 +52,7 @@ def _keep_only(tables: Tables, by_address: Int64s, by_number: Int64s) -> None:
         floor += header.words
     for place in range(len(by_number)):
         tables.headers[ENDINGS + place] = tables.headers[by_number[place]]
-    tables.ledger.floor, tables.ledger.tables = floor, ENDINGS + len(by_number)
+    tables.usage.floor, tables.usage.tables = floor, ENDINGS + len(by_number)
 
 
 class Tablebase:
@@ -65,7 +65,7 @@ class Tablebase:
         self.layout, self.memory, self.lock = layout, memory, SharedLock()
         self.evictions = 0
         self._win_now = win_now
-        self._ledger = np.zeros(1, LEDGER)[0]
+        self._usage = np.zeros(1, USAGE)[0]
         self.clear()
         memory.register(self)
 
@@ -76,7 +76,7 @@ class Tablebase:
 
     @property
     def is_empty(self) -> bool:
-        return self._ledger["floor"] == FIRST_WORDS
+        return self._usage["floor"] == FIRST_WORDS
 
     def covers(self, state: State) -> bool:
         if state.hand or state.alive.bit_count() != 2 or self.is_empty:
@@ -95,18 +95,18 @@ class Tablebase:
         headers["settings"], headers["index_at"], headers["stage"] = 1, 1, READY
         headers["entries_at"][[SECOND_GONE, FIRST_GONE, BOTH_GONE]] = 2, 3, 5
         self.evictions += 1
-        self._ledger["tables"], self._ledger["floor"] = ENDINGS, FIRST_WORDS
-        self.tables = Tables(headers, np.full(1, MISSING, np.int64), arena, self._ledger)
+        self._usage["tables"], self._usage["floor"] = ENDINGS, FIRST_WORDS
+        self.tables = Tables(headers, np.full(1, MISSING, np.int64), arena, self._usage)
         self.reclaim_nodes()
 
     def reclaim_nodes(self) -> None:
         """Take back the threads' working nodes. Each gets new ones when it next builds."""
         arena = self.tables.arena
-        self._ledger["era"] += 1
-        self._ledger["ceiling"], self._ledger["alignment"] = len(arena), -arena.ctypes.data // 8 % WORDS
+        self._usage["generation"] += 1
+        self._usage["ceiling"], self._usage["alignment"] = len(arena), -arena.ctypes.data // 8 % WORDS
 
     def make_room_for_headers(self) -> None:
-        old, used = self.tables.headers, int(self._ledger["tables"])
+        old, used = self.tables.headers, int(self._usage["tables"])
         size = max(_FIRST_HEADERS, 2 * len(old))
         if size * _HEADER_BYTES > self.memory.spare and not self.is_empty:
             self._evict_down_to(MOST_WORDS)
@@ -120,7 +120,7 @@ class Tablebase:
 
     def make_room(self, words: int, expected: int) -> bool:
         """Make room for `words` more, and if it grows for `expected` in all. False if tables had to go."""
-        arena, floor = self.tables.arena, int(self._ledger["floor"])
+        arena, floor = self.tables.arena, int(self._usage["floor"])
         if floor + words <= len(arena):
             return True
         spare = min(MOST_WORDS, self.memory.spare // 8)
@@ -145,7 +145,7 @@ class Tablebase:
 
         Many positions share the small tables, and a table is of no use without those below it.
         """
-        headers = self.tables.headers[: self._ledger["tables"]]
+        headers = self.tables.headers[: self._usage["tables"]]
         built = ENDINGS + np.flatnonzero(headers["stage"][ENDINGS:, 0] == READY)
         built = built[np.lexsort((-headers["listing"][built], headers["marbles"][built]))][: len(built) // 2]
         kept = built[np.cumsum(headers["words"][built]) <= words]
@@ -155,5 +155,5 @@ class Tablebase:
 
     def _index(self) -> None:
         self.tables.buckets[:] = MISSING
-        if self._ledger["tables"] > ENDINGS:
+        if self._usage["tables"] > ENDINGS:
             _fill_buckets(self.tables)

@@ -48,7 +48,7 @@ _SMALL = np.dtype(
         ("index_at", np.int64, PAIRS),  # and where its parts lie
         ("entries_at", np.int64, PAIRS),
         ("plane_words", np.int64, PAIRS),
-        ("credit", np.int64),  # how many more blocks may be built
+        ("build_limit", np.int64),  # how many more blocks may be built
         ("words", np.int64),  # out: the room that a table lacked
     ]
 )
@@ -169,9 +169,9 @@ def find_standing(layout: Layout, work: Blocks, shape: Shape, marbles: int) -> i
     in_rows, in_columns = lanes.load(work.steps, 0), lanes.load(work.steps, PAIRS)
     for block in range(shape.blocks):
         holes = work.outer[block]
-        fallen = lanes.both(
-            lanes.either(in_rows, lanes.every_pair(holes)),
-            lanes.either(in_columns, lanes.every_pair(holes >> MOST_MARBLES)),
+        fallen = lanes.and_(
+            lanes.or_(in_rows, lanes.every_pair(holes)),
+            lanes.or_(in_columns, lanes.every_pair(holes >> MOST_MARBLES)),
         )
         lanes.store(work.fallen, PAIRS * block, fallen)
         work.standing[block], work.reached[block], work.live[np.uint64(live)] = (

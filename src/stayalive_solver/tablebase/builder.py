@@ -83,7 +83,7 @@ class Builder:
         with tablebase.lock.alone(self._control.stop):
             evictions = tablebase.evictions
             tablebase.reclaim_nodes()
-            if tablebase.tables.ledger["tables"] == len(tablebase.tables.headers):
+            if tablebase.tables.usage["tables"] == len(tablebase.tables.headers):
                 tablebase.make_room_for_headers()
             tablebase.make_room(words, self._expected_words)
             return evictions == tablebase.evictions

@@ -96,8 +96,8 @@ def consider(
     values = if_equal(name, _lane_sliders(), every_byte(NO_VALUE), values)
     which = lanes.if_pair_above(values, best, name, which)
     return (
-        lanes.higher_pairs(best, values),
-        lanes.higher_pairs(second, lanes.lower_pairs(best, values)),
+        lanes.max_pairs(best, values),
+        lanes.max_pairs(second, lanes.min_pairs(best, values)),
         which,
     )
 
@@ -116,7 +116,7 @@ def write_node(words: Array, at: int, best: Lanes, second: Lanes, which: Lanes) 
     second = _high_bytes(second, second)
     # Without this, a change of mind between equal sliders would wake the neighbours.
     which = if_equal(_high_bytes(best, best), second, every_byte(_NO_SLIDER), which)
-    front = _for_previous_mover(lanes.higher(best, second))
+    front = _for_previous_mover(lanes.maximum(best, second))
     back = _low_and_high(which, _for_previous_mover(second))
     rows, columns = _row_entries(front, back), _column_entries(front, back)
     changed = lanes.words_that_differ(rows, lanes.load(words, at))

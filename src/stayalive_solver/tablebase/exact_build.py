@@ -217,7 +217,7 @@ def _update(arena: Array, scratch: Scratch, shape: _Shape, node: int) -> int:
         values = _linked(arena, scratch, links + link)
         best, second, which = entries.consider(best, second, which, values, scratch.sliders[np.uint64(link)])
     for link in range(shape.single + 1, shape.links, 2):
-        values = lanes.higher(
+        values = lanes.maximum(
             _linked(arena, scratch, links + link), _linked(arena, scratch, links + link + 1)
         )
         best, second, which = entries.consider(best, second, which, values, scratch.sliders[np.uint64(link)])

@@ -16,7 +16,7 @@ from ..kernel.bits import count, lowest, mix, set_bits, without_lowest
 from ..kernel.jit import Array, Int64s, Record, compiled_brief, inline
 from ..kernel.lanes import weigh_notches
 from ..kernel.layout import SLIDERS, Layout
-from ..kernel.rules import NO_ENTRY, State, last_of, marbles_of
+from ..kernel.rules import NO_LAST_MOVE, State, last_of, marbles_of
 from ..kernel.signals import read_shared
 from .entries import read_entry
 
@@ -40,14 +40,14 @@ TABLE = np.dtype(
 LISTED, PLACED, CLAIMED, READY = range(4)
 """A table's stages. It is sized, then given its part of the arena, then taken by one thread, then built."""
 
-LEDGER = np.dtype(
+USAGE = np.dtype(
     [
         ("lock", np.int64, (1,)),  # held to list or to place tables; reading needs no lock
         ("tables", np.int64),
         ("listings", np.int64),
         ("floor", np.int64),  # tables lie below this word of the arena
         ("ceiling", np.int64),  # and the threads' working nodes above this one
-        ("era", np.int64),  # goes up whenever those nodes are given up
+        ("generation", np.int64),  # goes up whenever those nodes are given up
         ("alignment", np.int64),  # the first word that starts a cache line
     ]
 )
@@ -64,7 +64,7 @@ class Tables(NamedTuple):
     headers: Annotated[Array, TABLE]  # of TABLE
     buckets: Int64s  # an open-addressed map from marbles to table numbers
     arena: Int64s
-    ledger: Annotated[Record, LEDGER]
+    usage: Annotated[Record, USAGE]
 
 
 @inline
@@ -139,7 +139,7 @@ def fits_tables(layout: Layout, state: State) -> bool:
     if state.hand or count(state.alive) != 2:
         return False
     for seat in range(layout.players):
-        if seat != state.turn and (last_of(state, seat) != NO_ENTRY) != (state.alive >> seat) & 1:
+        if seat != state.turn and (last_of(state, seat) != NO_LAST_MOVE) != (state.alive >> seat) & 1:
             return False
     return True
 

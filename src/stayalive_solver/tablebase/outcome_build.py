@@ -7,7 +7,7 @@ import numpy as np
 from ..kernel import lanes
 from ..kernel.bits import as_word, count, lowest, without_lowest
 from ..kernel.jit import Record, inline, subroutine
-from ..kernel.lanes import PAIRS, both, either, if_pair_equal, without
+from ..kernel.lanes import PAIRS, and_, and_not, if_pair_equal, or_
 from ..kernel.layout import NOTCHES, SLIDERS, Layout
 from ..kernel.rules import notch_of
 from ..kernel.signals import acquire, release, write_shared
@@ -153,8 +153,8 @@ def _attack(work: Blocks, start: int, live: int, links: int) -> None:
                 start + work.links[np.uint64(place * MOST_LINKS + link)],
                 lanes.load(work.link_masks, 2 * PAIRS * link),
             )
-            fresh = either(fresh, both(slider, lanes.load(masks, at + PAIRS * AFTER_ONCE)))
-            repeated = either(repeated, both(slider, lanes.load(masks, at + PAIRS * AFTER_TWICE)))
+            fresh = or_(fresh, and_(slider, lanes.load(masks, at + PAIRS * AFTER_ONCE)))
+            repeated = or_(repeated, and_(slider, lanes.load(masks, at + PAIRS * AFTER_TWICE)))
         block = as_word(work.live[place])
         at, fallen = start + BLOCK * block, lanes.load(work.fallen, PAIRS * block)
         for field, mask in ((FRESH, fresh), (REPEATED, repeated)):
@@ -181,18 +181,18 @@ def _defend(work: Blocks, plane: int, start: int, live: int, links: int) -> int:
             if work.small.link_shifts[plane, link] != _FORBIDDEN:
                 at = work.small.link_shifts[plane, link] + work.links[np.uint64(place * MOST_LINKS + link)]
                 others = lanes.load(work.link_masks, 2 * PAIRS * link + PAIRS)
-                wins = both(others, lanes.load(masks, at + PAIRS * FRESH))
-                saved = if_pair_equal(both(wins, lanes.plus_pairs(wins, everything)), nothing, wins, nothing)
+                wins = and_(others, lanes.load(masks, at + PAIRS * FRESH))
+                saved = if_pair_equal(and_(wins, lanes.plus_pairs(wins, everything)), nothing, wins, nothing)
                 saved = if_pair_equal(wins, nothing, others, saved)
-                saved_twice = either(saved_twice, saved)
-                saved_once = either(saved_once, without(saved, lanes.load(masks, at + PAIRS * REPEATED)))
+                saved_twice = or_(saved_twice, saved)
+                saved_once = or_(saved_once, and_not(saved, lanes.load(masks, at + PAIRS * REPEATED)))
         block = as_word(work.live[place])
         at, fallen = start + BLOCK * block, lanes.load(work.fallen, PAIRS * block)
         for field, saved in ((AFTER_ONCE, saved_once), (AFTER_TWICE, saved_twice)):
             before = lanes.load(masks, at + PAIRS * field)
-            new = if_pair_equal(fallen, nothing, without(everything, either(saved, before)), nothing)
-            lanes.store(masks, at + PAIRS * field, either(before, new))
-            gained = either(gained, new)
+            new = if_pair_equal(fallen, nothing, and_not(everything, or_(saved, before)), nothing)
+            lanes.store(masks, at + PAIRS * field, or_(before, new))
+            gained = or_(gained, new)
     return lanes.words_that_differ(gained, nothing)
 
 
@@ -228,32 +228,32 @@ def _publish(
     tables: Tables, work: Blocks, shape: Shape, name: tuple[int, int], watched: int, live: int
 ) -> int:
     """If another thread has built the same table meanwhile, that one stays."""
-    ledger, planes, settings = tables.ledger, 1 + 2 * count(watched), 0
+    usage, planes, settings = tables.usage, 1 + 2 * count(watched), 0
     for block in range(shape.blocks):
         settings += count(work.standing[block])
     words = work.small.words = shape.blocks + planes * settings
-    acquire(ledger.lock)
+    acquire(usage.lock)
     bucket, table = search_buckets(tables, name[0], name[1])
-    fits = ledger.tables < len(tables.headers) and ledger.floor + words <= ledger.ceiling
+    fits = usage.tables < len(tables.headers) and usage.floor + words <= usage.ceiling
     if fits and table == MISSING:
-        header = tables.headers[ledger.tables]
+        header = tables.headers[usage.tables]
         header.first, header.second, header.marbles, header.listing = (
             name[0],
             name[1],
             count(name[1]),
-            ledger.listings,
+            usage.listings,
         )
         header.settings, header.words = settings, words
-        header.index_at, header.entries_at = ledger.floor, ledger.floor + shape.blocks
+        header.index_at, header.entries_at = usage.floor, usage.floor + shape.blocks
         _describe(header, work, shape, watched)
         _write(tables, header, work, shape, live, planes)
-        write_shared(tables.buckets, bucket, ledger.tables)
-        ledger.tables, ledger.floor, ledger.listings = (
-            ledger.tables + 1,
-            ledger.floor + words,
-            ledger.listings + 1,
+        write_shared(tables.buckets, bucket, usage.tables)
+        usage.tables, usage.floor, usage.listings = (
+            usage.tables + 1,
+            usage.floor + words,
+            usage.listings + 1,
         )
-    release(ledger.lock)
+    release(usage.lock)
     return BUILT if fits or table != MISSING else NEEDS_ROOM
 
 
@@ -286,7 +286,7 @@ def _build(layout: Layout, tables: Tables, work: Blocks, shape: Shape, attackers
 
 @subroutine
 def build_outcomes(layout: Layout, tables: Tables, work: Blocks, attackers: int, defenders: int) -> int:
-    """Build a table and those below it, for as long as the credit lasts."""
+    """Build a table and those below it, for as long as the build_limit lasts."""
     seen, mortal = bits_seen(layout, attackers | defenders), (attackers | defenders) & layout.mortal
     blocks = shape_for(seen, work.small).blocks
     size = blocks * (1 + 2 * count(watched_sliders(layout, defenders)))
@@ -303,7 +303,7 @@ def build_outcomes(layout: Layout, tables: Tables, work: Blocks, attackers: int,
             status = build_outcomes(layout, tables, work, fewer[0], fewer[1])
             if status != BUILT:
                 return status
-    if work.small.credit < size:
+    if work.small.build_limit < size:
         return TOO_DEAR
-    work.small.credit -= size
+    work.small.build_limit -= size
     return _build(layout, tables, work, shape_for(seen, work.small), attackers, defenders)

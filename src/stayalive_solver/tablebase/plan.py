@@ -28,7 +28,7 @@ PLAN = np.dtype(
         ("most_words", np.int64),
         ("nodes_left", np.int64),  # placing tables counts it down, and so does a search that asks for them
         ("nodes_at", np.int64),  # where in the arena this thread works nodes out, all 16 entries of each
-        ("era", np.int64),  # the ledger's, when it was given that place
+        ("generation", np.int64),  # the usage's, when it was given that place
     ]
 )
 
@@ -142,27 +142,27 @@ def _describe(layout: Layout, header: Record) -> None:
 @inline
 def _list(layout: Layout, tables: Tables, workspace: Workspace, first: int, second: int) -> int:
     """Add a table to the plan, unless it is built or already there."""
-    plan, ledger = workspace.plan, tables.ledger
+    plan, usage = workspace.plan, tables.usage
     if not (first and second):
         return PLANNED
     bucket, table = search_buckets(tables, first, second)
     if table == MISSING:
-        table = ledger.tables
+        table = usage.tables
         if table == len(tables.headers):
             return NEEDS_HEADERS
         tables.headers[table].first, tables.headers[table].second = first, second
         _describe(layout, tables.headers[table])
         write_shared(tables.buckets, bucket, table)
-        ledger.tables += 1
+        usage.tables += 1
     header, stage = tables.headers[table], stage_of(tables, table)
-    if header.listing != ledger.listings and stage != READY:
+    if header.listing != usage.listings and stage != READY:
         if plan.listed == len(workspace.todo):
             return NEEDS_TODO
         workspace.todo[plan.listed] = table
         plan.listed, plan.largest = plan.listed + 1, max(plan.largest, header.settings)
         plan.nodes += 2 * header.settings
         plan.words += header.words * (stage == LISTED)
-    header.listing = ledger.listings
+    header.listing = usage.listings
     return PLANNED
 
 
@@ -197,8 +197,8 @@ def list_tables(
     """Plan a table and all below it that are not built."""
     plan, expanded = workspace.plan, 0
     plan.listed = plan.words = plan.largest = plan.nodes = 0
-    acquire(tables.ledger.lock)
-    tables.ledger.listings += 1
+    acquire(tables.usage.lock)
+    tables.usage.listings += 1
     status = _list(layout, tables, workspace, first, second)
     while status == PLANNED and expanded < plan.listed:
         header, expanded = tables.headers[workspace.todo[expanded]], expanded + 1
@@ -210,30 +210,30 @@ def list_tables(
             status = STOPPED
         else:
             status = _list_children(layout, tables, workspace, header.first, header.second)
-    release(tables.ledger.lock)
+    release(tables.usage.lock)
     return status
 
 
 @compiled
 def place_tables(tables: Tables, workspace: Workspace) -> bool:
     """Give the planned tables and the thread's working nodes their parts of the arena, if all fit."""
-    plan, ledger, settings = workspace.plan, tables.ledger, len(workspace.scratch.settings)
-    acquire(ledger.lock)
-    ceiling = ledger.ceiling
-    if plan.era != ledger.era:
+    plan, usage, settings = workspace.plan, tables.usage, len(workspace.scratch.settings)
+    acquire(usage.lock)
+    ceiling = usage.ceiling
+    if plan.generation != usage.generation:
         ceiling -= NODE_WORDS_A_SETTING * settings
-        ceiling -= (ceiling - ledger.alignment) % WORDS
-    fits = plan.largest <= settings and ledger.floor + plan.words <= ceiling
-    if fits and plan.era != ledger.era:
-        plan.era, plan.nodes_at, ledger.ceiling = ledger.era, ceiling, ceiling
+        ceiling -= (ceiling - usage.alignment) % WORDS
+    fits = plan.largest <= settings and usage.floor + plan.words <= ceiling
+    if fits and plan.generation != usage.generation:
+        plan.generation, plan.nodes_at, usage.ceiling = usage.generation, ceiling, ceiling
     for place in range(plan.listed if fits else 0):
         header = tables.headers[workspace.todo[place]]
         if header.stage[0] == LISTED:
-            header.index_at, header.entries_at = ledger.floor, ledger.floor + header.entries_at
-            ledger.floor += header.words
+            header.index_at, header.entries_at = usage.floor, usage.floor + header.entries_at
+            usage.floor += header.words
             write_shared(header.stage, 0, PLACED)
     plan.nodes_left -= plan.nodes * fits
-    release(ledger.lock)
+    release(usage.lock)
     return fits
 
 

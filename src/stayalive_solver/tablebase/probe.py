@@ -12,7 +12,7 @@ from ..kernel.bits import as_word, lowest, set_bits, without_lowest
 from ..kernel.jit import Array, Bools, Int64Rows, Int64s, UInt8s, compiled, compiled_brief, inline
 from ..kernel.layout import SLIDERS, Layout
 from ..kernel.rules import (
-    NO_ENTRY,
+    NO_LAST_MOVE,
     NO_MOVE,
     NOBODY,
     State,
@@ -90,7 +90,7 @@ class Reader:
         """A fallen player's lock has no lane in the tables, and is gone in two plies at most."""
         child = after(self._layout, state, move)
         if all(
-            last_of(child, seat) == NO_ENTRY
+            last_of(child, seat) == NO_LAST_MOVE
             for seat in range(self._layout["players"])
             if not child.alive >> seat & 1
         ):

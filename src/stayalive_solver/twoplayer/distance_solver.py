@@ -16,10 +16,10 @@ from ..tablebase.arena import Tablebase
 from ..tablebase.builder import GROWTH, Builder
 from ..tablebase.entries import DRAW, NO_VALUE
 from ..tablebase.probe import ranked_moves, solve_by_tables, tables_of
-from .bounds import ERRAND, GOING, NO_ROOM, TOO_HARD, Shop
-from .distance_search import DEEPEST, SLIDES, Search, search_duel
+from .bounds import GOING, NO_ROOM, SEARCH_INFO, TOO_HARD, TableContext
+from .distance_search import DEEPEST, SLIDES, DistanceSearch, search_distances
 from .duel import Duel, has_lingering_lock
-from .transpositions import make_memo
+from .transpositions import make_transpositions
 
 FEWEST_MARBLES = 7
 """With fewer, all of a position's tables cost less than a search."""
@@ -29,11 +29,11 @@ _WORDS_EXPECTED = 128  # times GROWTH ** marbles
 _NO_VALUES = np.empty(0, np.int64)
 
 
-class _Desk(NamedTuple):
+class _ThreadData(NamedTuple):
     """One thread's own."""
 
     builder: Builder
-    errand: Record
+    info: Record
     tries: Array
     line: Array
 
@@ -47,7 +47,7 @@ def _is_worth_a_search(state: State, tablebase: Tablebase) -> bool:
     )
 
 
-class Valuer:
+class DistanceSolver:
     """For one call, and shared by its threads, which each need a desk with a number of their own.
 
     It is sized for `positions` sliding positions of this many `marbles`.
@@ -55,24 +55,27 @@ class Valuer:
 
     def __init__(self, tablebase: Tablebase, control: Control, marbles: int, positions: int = 1) -> None:
         self._tablebase, self._control, self._marbles = tablebase, control, marbles
-        self._memo = make_memo(tablebase.memory, 4**marbles // 8 + 4 * positions)
-        self._accounts = np.zeros(2**12, np.int64)
-        self._desks: dict[int, _Desk] = {}
+        self._transpositions = make_transpositions(tablebase.memory, 4**marbles // 8 + 4 * positions)
+        self._miss_counts = np.zeros(2**12, np.int64)
+        self._desks: dict[int, _ThreadData] = {}
 
-    def _desk(self, number: int) -> _Desk:
+    def _desk(self, number: int) -> _ThreadData:
         if number not in self._desks:
             expected_words = int(min(2**28, _WORDS_EXPECTED * GROWTH**self._marbles))
-            builder, errand = Builder(self._tablebase, self._control, expected_words), np.zeros(1, ERRAND)[0]
+            builder, info = (
+                Builder(self._tablebase, self._control, expected_words),
+                np.zeros(1, SEARCH_INFO)[0],
+            )
             builder.prepare(2 ** (self._marbles + 3))
             immortal = ~int(self._tablebase.layout["mortal"])
-            errand["phantom"], errand["round"] = signed(immortal & -immortal), number + 1
+            info["phantom"], info["round"] = signed(immortal & -immortal), number + 1
             tries, line = np.empty((DEEPEST, SLIDES), np.int32), np.empty(DRAW, np.int64)
-            self._desks[number] = _Desk(builder, errand, tries, line)
+            self._desks[number] = _ThreadData(builder, info, tries, line)
         return self._desks[number]
 
-    def _search(self, state: State, desk: _Desk, wanted: int, values: Array) -> int | None:
-        """What `search_duel` returns, or None if the search will not get there."""
-        tablebase, control, (builder, errand, tries, line) = self._tablebase, self._control, desk
+    def _search(self, state: State, desk: _ThreadData, beta: int, values: Array) -> int | None:
+        """What `search_distances` returns, or None if the search will not get there."""
+        tablebase, control, (builder, info, tries, line) = self._tablebase, self._control, desk
         seats, evictions = (state.turn, opponent(state)), 0
         duel = Duel(
             state.setting,
@@ -80,31 +83,35 @@ class Valuer:
             *(last_of(state, seat) for seat in seats),
         )
         root = duel.attackers, duel.defenders, int(seats[0] > seats[1])
-        errand["status"], errand["wanted"], errand["nodes"] = GOING, wanted, 0
-        while errand["status"] != TOO_HARD:
+        info["status"], info["beta"], info["nodes"] = GOING, beta, 0
+        while info["status"] != TOO_HARD:
             with builder.reading():
-                if errand["status"] == NO_ROOM:
-                    evictions += self._build(builder, errand)
+                if info["status"] == NO_ROOM:
+                    evictions += self._build(builder, info)
                 if evictions > _MOST_EVICTIONS:  # tables that push each other out would never all be there
                     return None
-                shop = Shop(tablebase.tables, builder.workspace, errand, self._accounts, control.signals)
-                search = Search(shop, self._memo, tries, tablebase.lock.wanted_alone, root)
-                result = search_duel(tablebase.layout, search, duel[:], values, line)
-                del shop, search  # they would keep the arena alive while a new one is made
-            if errand["status"] == GOING:
+                context = TableContext(
+                    tablebase.tables, builder.workspace, info, self._miss_counts, control.signals
+                )
+                search = DistanceSearch(
+                    context, self._transpositions, tries, tablebase.lock.wanted_alone, root
+                )
+                result = search_distances(tablebase.layout, search, duel[:], values, line)
+                del context, search  # they would keep the arena alive while a new one is made
+            if info["status"] == GOING:
                 return result
             control.check()
         return None
 
-    def _build(self, builder: Builder, errand: Record) -> bool:
-        """The table that the search had no room for, if its credit is enough. True if others had to go."""
+    def _build(self, builder: Builder, info: Record) -> bool:
+        """The table that the search had no room for, if its build_limit is enough. True if others had to go."""
         plan, evictions = builder.workspace.plan, self._tablebase.evictions
-        nodes_left, plan["nodes_left"] = int(plan["nodes_left"]), errand["credit"]
+        nodes_left, plan["nodes_left"] = int(plan["nodes_left"]), info["build_limit"]
         try:
             with suppress(OutOfNodes):
-                builder.build(int(errand["first"]), int(errand["second"]))
+                builder.build(int(info["first"]), int(info["second"]))
         finally:
-            plan["nodes_left"] += nodes_left - errand["credit"]
+            plan["nodes_left"] += nodes_left - info["build_limit"]
         return evictions != self._tablebase.evictions
 
     def verdict(self, state: State) -> Verdict | None:
@@ -113,7 +120,7 @@ class Valuer:
         values = np.full(SLIDES, NO_VALUE, np.int64)
 
         def work(thread: int) -> Verdict | None:
-            desks[thread].errand["first_slide"] = SLIDES * thread // len(desks)
+            desks[thread].info["first_slide"] = SLIDES * thread // len(desks)
             if (plies := self._search(state, desks[thread], NO_VALUE, values)) is None:
                 return None
             moves = ranked_moves(
@@ -138,6 +145,6 @@ def solve_for_plies(state: State, tablebase: Tablebase, control: Control) -> Ver
     """Every move's exact value, or LimitError."""
     if _is_worth_a_search(state, tablebase):
         with suppress(OutOfMemory):  # the tables alone may just fit
-            if verdict := Valuer(tablebase, control, marble_count(state)).verdict(state):
+            if verdict := DistanceSolver(tablebase, control, marble_count(state)).verdict(state):
                 return verdict
     return solve_by_tables(state, Builder(tablebase, control), control.threads)

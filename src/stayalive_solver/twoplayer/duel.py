@@ -8,19 +8,19 @@ from ..kernel.bits import lowest, without_lowest
 from ..kernel.jit import inline
 from ..kernel.layout import SIDE, Layout
 from ..kernel.rules import (
-    NO_ENTRY,
+    NO_LAST_MOVE,
     State,
     both_slides,
-    entry_after,
     in_columns,
     in_rows,
+    last_move_after,
     last_of,
     marbles_of,
     notch_of,
     open_cells,
+    repeat_locked,
     slid,
     slides_in_range,
-    worn_out,
 )
 from ..kernel.symmetry import bits_seen, distinct_slides
 
@@ -51,14 +51,14 @@ class Duel(NamedTuple):
 def duel_of(state: State, attacker: int) -> Duel:
     """Here and in `after_defence`, the defender's move never counts as a repeat, which can only help it."""
     attackers, defender = marbles_of(state, attacker), lowest(state.alive & ~(1 << attacker))
-    defender_last = last_of(state, defender) & ~1 if state.turn == attacker else NO_ENTRY
+    defender_last = last_of(state, defender) & ~1 if state.turn == attacker else NO_LAST_MOVE
     return Duel(state.setting, attackers, state.occupied ^ attackers, last_of(state, attacker), defender_last)
 
 
 @inline
 def after_attack(layout: Layout, duel: Duel, move: int) -> Duel:
     setting = slid(duel.setting, move)
-    closed, last = ~open_cells(layout, setting), entry_after(duel.attacker_last, move)
+    closed, last = ~open_cells(layout, setting), last_move_after(duel.attacker_last, move)
     return Duel(setting, duel.attackers & closed, duel.defenders & closed, last, duel.defender_last)
 
 
@@ -85,7 +85,7 @@ def attacks(layout: Layout, duel: Duel) -> int:
     return (
         slides_in_range(layout, duel.setting)
         & ~both_slides(duel.defender_last)
-        & ~worn_out(duel.attacker_last)
+        & ~repeat_locked(duel.attacker_last)
     )
 
 
@@ -120,4 +120,4 @@ def slides_dropping(layout: Layout, setting: int, marbles: int) -> int:
 def has_lingering_lock(layout: Layout, state: State) -> bool:
     """A duel holds only the last moves of the two who are in."""
     seats = range(layout["players"])
-    return any(last_of(state, seat) != NO_ENTRY for seat in seats if not state.alive >> seat & 1)
+    return any(last_of(state, seat) != NO_LAST_MOVE for seat in seats if not state.alive >> seat & 1)

@@ -18,7 +18,7 @@ from ..engines.evaluation import dangers_at, insert_ranked, lead, safest_marble
 from ..kernel.bits import as_word, count, lowest, mix, without_lowest
 from ..kernel.jit import Array, Int64s, Record, inline, subroutine
 from ..kernel.layout import Layout
-from ..kernel.rules import NO_ENTRY, State, is_over, winner_of
+from ..kernel.rules import NO_LAST_MOVE, State, is_over, winner_of
 from ..kernel.signals import should_stop
 from ..kernel.symmetry import distinct_slides
 from ..tablebase.blocks import MOST_MARBLES, Blocks
@@ -36,28 +36,31 @@ from .duel import (
     seen_in,
     slides_dropping,
 )
-from .transpositions import recall, remember
+from .transpositions import probe_transposition, store_transposition
 
 FAILED, PROVED, UNDECIDED, TOO_HARD, NO_ROOM, PAUSED = range(6)
 """From TOO_HARD on, the search was cut short. After the last two, it goes on when it is called again."""
 
-TASK = np.dtype(
+SEARCH_INFO = np.dtype(
     [
         ("attacker", np.int64),
         ("level", np.int64),  # of the effort: a failure counts for no higher one
         ("width", np.int64),  # how many slides the attacker tries
-        ("patience", np.int64),  # how many it may make running that drop nothing
+        ("quiet_move_limit", np.int64),  # how many it may make running that drop nothing
         ("floor", np.int64),  # it tries none that score less
         ("allowance", np.int64),  # the nodes for one position
         ("must_drop", np.int64),  # whether the attacker's first slide must drop a marble
-        ("prices", np.int64, MOST_MARBLES + 1),  # by marbles: the nodes to spend on doing without a table
-        ("credit", np.int64),  # the blocks that may then be built, beyond those that the nodes pay for
+        ("thresholds", np.int64, MOST_MARBLES + 1),  # by marbles: the nodes to spend on doing without a table
+        (
+            "build_limit",
+            np.int64,
+        ),  # the blocks that may then be built, beyond those that the nodes record_miss for
         ("most_marbles", np.int64),  # in a table
         ("most_work", np.int64),  # nodes and blocks together
         ("nodes", np.int64),
         ("blocks", np.int64),
         ("deadline", np.int64),  # the count of nodes at which the allowance ends
-        ("account", np.int64),  # out of `_ask_tables`: where the table that it lacked is paid for, or -1
+        ("miss_slot", np.int64),  # out of `_ask_tables`: where the table that it lacked is paid for, or -1
         ("kept", np.int64),  # and the attacker's marbles in the last table that it wanted
         ("wanted", np.int64),  # the number of marbles in that table
         ("logged", np.int64),
@@ -75,60 +78,60 @@ DEEPEST = 64
 # The cheapest of a grid of settings, on starts of `travel` and `classic`.
 _ENOUGH = -100
 """The score with which a table is worth asking, or a slide that drops a marble is worth a glance."""
-_GLANCES = 4
+_TABLE_TRIES = 4
 _BLOCKS_A_NODE = 3
 _WON = 1
 
 
-class Search(NamedTuple):
+class OutcomeSearch(NamedTuple):
     tables: Tables
     work: Blocks
-    task: Annotated[Record, TASK]
-    memo: Int64s
-    accounts: Int64s  # by a hash of a table: the nodes that were spent for want of it
+    info: Annotated[Record, SEARCH_INFO]
+    transpositions: Int64s
+    miss_counts: Int64s  # by a hash of a table: the nodes that were spent for want of it
     frames: Annotated[Array, FRAME]  # of FRAME
     log: Annotated[Array, LEMMA]  # of LEMMA, for `verify`. Otherwise it is empty.
     signals: Int64s
 
 
 @inline
-def _buy(layout: Layout, search: Search, attackers: int, defenders: int) -> int:
+def _build_if_worthwhile(layout: Layout, search: OutcomeSearch, attackers: int, defenders: int) -> int:
     """PROVED if the table is now there, and UNDECIDED if it is not worth its price yet."""
-    task, small = search.task, search.work.small
-    task.account, task.wanted = (
-        mix(mix(0, attackers), defenders) & (len(search.accounts) - 1),
+    info, small = search.info, search.work.small
+    info.miss_slot, info.wanted = (
+        mix(mix(0, attackers), defenders) & (len(search.miss_counts) - 1),
         count(attackers | defenders),
     )
-    saved = search.accounts[task.account]
-    if saved < task.prices[task.wanted]:
+    misses = search.miss_counts[info.miss_slot]
+    if misses < info.thresholds[info.wanted]:
         return UNDECIDED
-    credit = small.credit = min(
-        saved * _BLOCKS_A_NODE + task.credit, task.most_work - task.nodes - task.blocks
+    build_limit = small.build_limit = min(
+        misses * _BLOCKS_A_NODE + info.build_limit, info.most_work - info.nodes - info.blocks
     )
     status = build_outcomes(layout, search.tables, search.work, attackers, defenders)
-    task.blocks += credit - small.credit
+    info.blocks += build_limit - small.build_limit
     if status == NEEDS_ROOM:
         return NO_ROOM
-    search.accounts[task.account] = -task.credit if status == TOO_BIG else 0
+    search.miss_counts[info.miss_slot] = -info.build_limit if status == TOO_BIG else 0
     return PROVED if status == BUILT else UNDECIDED
 
 
 @subroutine
-def _ask_tables(layout: Layout, search: Search, duel: Duel) -> int:
+def _ask_tables(layout: Layout, search: OutcomeSearch, duel: Duel) -> int:
     """With the defender to move. The attacker keeps its safest marbles, and as few as look enough."""
-    task, tables, kept = search.task, search.tables, 0
-    danger, task.account = dangers_at(layout, duel.setting, duel.attacker_last), -1
-    while kept != duel.attackers and count(kept | duel.defenders) < task.most_marbles:
+    info, tables, kept = search.info, search.tables, 0
+    danger, info.miss_slot = dangers_at(layout, duel.setting, duel.attacker_last), -1
+    while kept != duel.attackers and count(kept | duel.defenders) < info.most_marbles:
         kept |= safest_marble(layout, danger, duel.attackers ^ kept)
         if kept != duel.attackers and -lead(layout, danger, duel.defenders, kept) < _ENOUGH:
             continue
         table = find_outcomes(tables, kept, duel.defenders)
         if table == MISSING:
-            result = _buy(layout, search, kept, duel.defenders)
+            result = _build_if_worthwhile(layout, search, kept, duel.defenders)
             if result != PROVED:
                 return result
-            table, task.account = find_outcomes(tables, kept, duel.defenders), -1
-        header, task.kept = tables.headers[np.uint64(table)], kept
+            table, info.miss_slot = find_outcomes(tables, kept, duel.defenders), -1
+        header, info.kept = tables.headers[np.uint64(table)], kept
         if is_lost(tables.arena, header, duel.setting, duel.attacker_last, duel.defender_last):
             return PROVED
         if kept == duel.attackers:
@@ -160,37 +163,39 @@ def _drops(layout: Layout, duel: Duel) -> int:
 
 
 @inline
-def _rank_all(layout: Layout, task: Record, frame: Record, duel: Duel, patience: int) -> int:
+def _rank_all(layout: Layout, info: Record, frame: Record, duel: Duel, quiet_move_limit: int) -> int:
     moves = (
         distinct_slides(layout, attacks(layout, duel), seen_in(layout, duel))
-        if patience
+        if quiet_move_limit
         else _drops(layout, duel)
     )
-    return min(task.width, _rank_attacks(layout, frame, duel, moves, task.floor))
+    return min(info.width, _rank_attacks(layout, frame, duel, moves, info.floor))
 
 
 @inline
-def _glance(layout: Layout, search: Search, frame: Record, duel: Duel, reply: int, patience: int) -> int:
+def _answer_from_tables(
+    layout: Layout, search: OutcomeSearch, frame: Record, duel: Duel, reply: int, quiet_move_limit: int
+) -> int:
     """Answer a reply by a slide that the tables say wins.
 
     If UNDECIDED, `tries` starts with the best slide.
     """
-    search.task.nodes += 1
+    search.info.nodes += 1
     listed = _rank_attacks(layout, frame, duel, _drops(layout, duel), _ENOUGH)
-    listed = listed if listed else _rank_all(layout, search.task, frame, duel, patience)
-    for place in range(min(listed, _GLANCES)):
+    listed = listed if listed else _rank_all(layout, search.info, frame, duel, quiet_move_limit)
+    for place in range(min(listed, _TABLE_TRIES)):
         move = as_word(frame.tries[place]) & 31
         child = after_attack(layout, duel, move)
         result = _ask_tables(layout, search, child) if child.defenders else PROVED
         if result in (PROVED, NO_ROOM):
-            frame.lemma.answers[reply], frame.lemma.kept[reply] = move, search.task.kept
+            frame.lemma.answers[reply], frame.lemma.kept[reply] = move, search.info.kept
             return result
     return UNDECIDED if listed else FAILED
 
 
 @inline
-def _glance_at_replies(
-    layout: Layout, search: Search, frame: Record, duel: Duel, patience: int
+def _answer_replies_from_tables(
+    layout: Layout, search: OutcomeSearch, frame: Record, duel: Duel, quiet_move_limit: int
 ) -> tuple[int, int]:
     """UNDECIDED and how many replies are left in the frame, hardest first, unless one ends the matter."""
     replies, left = defences(layout, duel, seen_in(layout, duel)), 0
@@ -201,7 +206,11 @@ def _glance_at_replies(
         child = after_defence(layout, duel, reply)
         if not child.attackers:
             return FAILED, 0
-        result = _glance(layout, search, frame, child, reply, patience) if child.defenders else PROVED
+        result = (
+            _answer_from_tables(layout, search, frame, child, reply, quiet_move_limit)
+            if child.defenders
+            else PROVED
+        )
         if result == UNDECIDED:
             insert_ranked(frame.replies, left, -(as_word(frame.tries[0]) >> 5), reply)
             left += 1
@@ -211,55 +220,64 @@ def _glance_at_replies(
 
 
 @inline
-def _is_cut_short(search: Search) -> int:
-    task = search.task
-    if should_stop(search.signals) or task.nodes + task.blocks >= task.most_work:
+def _is_cut_short(search: OutcomeSearch) -> int:
+    info = search.info
+    if should_stop(search.signals) or info.nodes + info.blocks >= info.most_work:
         return PAUSED
-    return TOO_HARD if task.nodes > task.deadline else UNDECIDED
+    return TOO_HARD if info.nodes > info.deadline else UNDECIDED
 
 
 @inline
-def _log(search: Search, lemma: Record, duel: Duel, is_attackers_turn: int) -> int:
+def _log(search: OutcomeSearch, lemma: Record, duel: Duel, is_attackers_turn: int) -> int:
     if not len(search.log):
         return PROVED
-    if search.task.logged == len(search.log):
+    if search.info.logged == len(search.log):
         return PAUSED
     lemma.setting, lemma.attackers, lemma.defenders, lemma.attacker_last = duel[:4]
     lemma.is_attackers_turn, lemma.defender_last = (
         is_attackers_turn,
-        duel.defender_last if is_attackers_turn else NO_ENTRY,
+        duel.defender_last if is_attackers_turn else NO_LAST_MOVE,
     )
-    search.log[search.task.logged] = lemma
-    search.task.logged += 1
+    search.log[search.info.logged] = lemma
+    search.info.logged += 1
     return PROVED
 
 
 @subroutine
-def _beat(
-    layout: Layout, search: Search, duel: Duel, patience: int, depth: int, is_attackers_turn: int
+def _prove_win(
+    layout: Layout,
+    search: OutcomeSearch,
+    duel: Duel,
+    quiet_move_limit: int,
+    depth: int,
+    is_attackers_turn: int,
 ) -> int:
     """Answer every slide of the defender. Where the attacker starts, there is one answer, in place 0."""
-    task, frame, failure = search.task, search.frames[depth], _WON + 1 + 16 * search.task.level + patience
+    info, frame, failure = (
+        search.info,
+        search.frames[depth],
+        _WON + 1 + 16 * search.info.level + quiet_move_limit,
+    )
     key = duel.attackers, duel.defenders, duel.setting & seen_in(layout, duel) | duel.attacker_last << 32
-    known = 0 if is_attackers_turn else recall(search.memo, key)
+    known = 0 if is_attackers_turn else probe_transposition(search.transpositions, key)
     if known == _WON or known >= failure or depth + 1 == DEEPEST:
         return PROVED if known == _WON else FAILED
     result, left = _is_cut_short(search), 1
     if result == UNDECIDED and not is_attackers_turn:
-        result, left = _glance_at_replies(layout, search, frame, duel, patience)
+        result, left = _answer_replies_from_tables(layout, search, frame, duel, quiet_move_limit)
     for waiting in range(left if result == UNDECIDED else 0):
         reply = 0 if is_attackers_turn else as_word(frame.replies[waiting]) & 31
         parent, result = duel if is_attackers_turn else after_defence(layout, duel, reply), FAILED
-        for place in range(_rank_all(layout, task, frame, parent, patience)):
+        for place in range(_rank_all(layout, info, frame, parent, quiet_move_limit)):
             move = as_word(frame.tries[place]) & 31
             child = after_attack(layout, parent, move)
             result = _ask_tables(layout, search, child) if child.defenders else PROVED
-            frame.lemma.answers[reply], frame.lemma.kept[reply] = move, task.kept * (result == PROVED)
+            frame.lemma.answers[reply], frame.lemma.kept[reply] = move, info.kept * (result == PROVED)
             if result == UNDECIDED:
-                account, before = task.account, task.nodes
-                rest = task.patience if child.defenders != parent.defenders else patience - 1
-                result = _beat(layout, search, child, rest, depth + 1, 0)
-                search.accounts[account] += (task.nodes - before) * (account >= 0)
+                miss_slot, before = info.miss_slot, info.nodes
+                rest = info.quiet_move_limit if child.defenders != parent.defenders else quiet_move_limit - 1
+                result = _prove_win(layout, search, child, rest, depth + 1, 0)
+                search.miss_counts[miss_slot] += (info.nodes - before) * (miss_slot >= 0)
             if result != FAILED:
                 break
         if result != PROVED:
@@ -267,20 +285,20 @@ def _beat(
     if result in (PROVED, UNDECIDED):
         result = _log(search, frame.lemma, duel, is_attackers_turn)
     if result <= PROVED and not is_attackers_turn:
-        remember(search.memo, key, _WON if result == PROVED else failure)
+        store_transposition(search.transpositions, key, _WON if result == PROVED else failure)
     return result
 
 
 @inline
-def prove_sliding(layout: Layout, search: Search, state: State) -> int:
+def prove_sliding(layout: Layout, search: OutcomeSearch, state: State) -> int:
     """For a state in which no fallen player's lock lingers."""
-    task = search.task
+    info = search.info
     if is_over(state):
-        return PROVED if winner_of(state) == task.attacker else FAILED
-    duel, is_attackers_turn = duel_of(state, task.attacker), as_word(state.turn == task.attacker)
+        return PROVED if winner_of(state) == info.attacker else FAILED
+    duel, is_attackers_turn = duel_of(state, info.attacker), as_word(state.turn == info.attacker)
     if duel.defenders & ~layout.mortal:
         return FAILED
-    task.deadline = task.nodes + task.allowance
-    patience = 0 if task.must_drop and is_attackers_turn else task.patience
-    result = _beat(layout, search, duel, patience, 0, is_attackers_turn)
+    info.deadline = info.nodes + info.allowance
+    quiet_move_limit = 0 if info.must_drop and is_attackers_turn else info.quiet_move_limit
+    result = _prove_win(layout, search, duel, quiet_move_limit, 0, is_attackers_turn)
     return FAILED if result == TOO_HARD else result

@@ -12,8 +12,8 @@ from ..kernel.jit import Int64Rows, Int64s, Record, compiled, inline, subroutine
 from ..kernel.layout import Layout
 from ..kernel.rules import NO_MOVE, State, legal_moves, load_state, play
 from ..kernel.signals import acquire, release
-from .outcome_search import FAILED, PAUSED, PROVED, UNDECIDED, Search, prove_sliding
-from .transpositions import Key, recall, remember
+from .outcome_search import FAILED, PAUSED, PROVED, UNDECIDED, OutcomeSearch, prove_sliding
+from .transpositions import Key, probe_transposition, store_transposition
 
 GOAL = np.dtype(
     [
@@ -73,9 +73,9 @@ def _failure(goal: Record, state: State, attacker: int) -> int:
 
 
 @inline
-def _known(search: Search, goal: Record, state: State) -> int:
-    attacker = search.task.attacker
-    fact = recall(search.memo, _key_of(state, goal, attacker))
+def _known(search: OutcomeSearch, goal: Record, state: State) -> int:
+    attacker = search.info.attacker
+    fact = probe_transposition(search.transpositions, _key_of(state, goal, attacker))
     if not 0 < fact < _GAVE_UP:
         return FAILED if fact & 1 == attacker and fact >= _failure(goal, state, attacker) else UNDECIDED
     goal.answer = fact - _ANSWERED
@@ -83,7 +83,7 @@ def _known(search: Search, goal: Record, state: State) -> int:
 
 
 @inline
-def _known_cell(layout: Layout, search: Search, goal: Record, state: State, free: int) -> int:
+def _known_cell(layout: Layout, search: OutcomeSearch, goal: Record, state: State, free: int) -> int:
     """A cell after which the attacker is known to win, or NO_MOVE."""
     for place in range(goal.cells):
         cell = goal.order[place]
@@ -101,7 +101,9 @@ def _cell_at(goal: Record, place: int, is_shared: bool) -> int:
 
 
 @inline
-def _settle(search: Search, goal: Record, journal: Journal, state: State, result: int, answer: int) -> int:
+def _settle(
+    search: OutcomeSearch, goal: Record, journal: Journal, state: State, result: int, answer: int
+) -> int:
     if (
         result == PROVED
         and state.hand
@@ -110,15 +112,15 @@ def _settle(search: Search, goal: Record, journal: Journal, state: State, result
     ):
         return PAUSED
     if result <= PROVED:
-        attacker, goal.answer = search.task.attacker, answer
+        attacker, goal.answer = search.info.attacker, answer
         fact = _ANSWERED + answer if result == PROVED else _failure(goal, state, attacker)
-        remember(search.memo, _key_of(state, goal, attacker), fact)
+        store_transposition(search.transpositions, _key_of(state, goal, attacker), fact)
     return result
 
 
 @subroutine
-def _prove(layout: Layout, search: Search, goal: Record, journal: Journal, state: State) -> int:
-    result, is_attacking = _known(search, goal, state), state.turn == search.task.attacker
+def _prove(layout: Layout, search: OutcomeSearch, goal: Record, journal: Journal, state: State) -> int:
+    result, is_attacking = _known(search, goal, state), state.turn == search.info.attacker
     if result != UNDECIDED:
         return result
     if not state.hand:
@@ -144,7 +146,7 @@ def _prove(layout: Layout, search: Search, goal: Record, journal: Journal, state
 @compiled
 def prove_each(
     layout: Layout,
-    search: Search,
+    search: OutcomeSearch,
     goal: Annotated[Record, GOAL],
     journal: Journal,
     states: Int64Rows,
@@ -162,7 +164,7 @@ def prove_each(
             result = _prove(layout, search, goal, journal, state)
         else:
             result = prove_sliding(layout, search, state)
-            goal.answer = search.frames[0].lemma.answers[0] if state.turn == search.task.attacker else NO_MOVE
+            goal.answer = search.frames[0].lemma.answers[0] if state.turn == search.info.attacker else NO_MOVE
         if result > PROVED:
             return result
         answers[goal.done], goal.done = goal.answer if result == PROVED else UNPROVED, goal.done + 1
@@ -170,11 +172,11 @@ def prove_each(
 
 
 @compiled
-def learn(memo: Int64s, setting: int, claims: Int64Rows) -> None:
+def learn(transpositions: Int64s, setting: int, claims: Int64Rows) -> None:
     """Take over claims in the journal's form."""
     for claim in range(len(claims)):
         row = claims[claim]
-        remember(memo, _key(row[0], row[1], setting, row[2]), _ANSWERED + row[3])
+        store_transposition(transpositions, _key(row[0], row[1], setting, row[2]), _ANSWERED + row[3])
 
 
 @compiled

@@ -20,7 +20,15 @@ from ..runtime.control import Control
 from ..runtime.threads import share_out
 from ..tablebase.arena import Tablebase
 from .claims import ClaimCache, as_rows, from_rows, question, says_yes
-from .outcome_solver import CELLS_TRIED, SHARED, Prover, found_winner, leaves_below, winner_of_leaf, wins_leaf
+from .outcome_prover import (
+    PLACEMENT_WIDTHS,
+    SHARED,
+    OutcomeProver,
+    found_winner,
+    leaves_below,
+    winner_of_leaf,
+    wins_leaf,
+)
 from .placement_search import CLAIM_WORDS, JOURNAL, UNPROVED, Journal, empty_journal, learn
 
 Children = list[tuple[int, State]]
@@ -89,23 +97,27 @@ class LocalSearch(PlacementSearch):
         self, claims: ClaimCache, control: Control, tablebase: Tablebase, *, keeps_all: bool = True
     ) -> None:
         super().__init__(claims, control)
-        self._tablebase, self._keeps_all, self._prover = tablebase, keeps_all, cast(Prover | None, None)
+        self._tablebase, self._keeps_all, self._prover = (
+            tablebase,
+            keeps_all,
+            cast(OutcomeProver | None, None),
+        )
         self._root, self._busy, self._copying = 0, set[int](), threading.Lock()
         self._arrivals: dict[int, Iterator[int]] = {}
         self._root_hand, self._replies = 0, (list[State](), 0)
 
-    def prover(self, state: State) -> Prover:
+    def prover(self, state: State) -> OutcomeProver:
         """It is made for the first state that needs it."""
         if self._prover is None:
             leaves = leaves_below(self._layout, state)
-            self._prover = prover = Prover(self._tablebase, self._control, marble_count(state), leaves)
+            self._prover = prover = OutcomeProver(self._tablebase, self._control, marble_count(state), leaves)
             if known := self.claims.all_known():
-                learn(prover.memo, state.setting, as_rows(known))
+                learn(prover.transpositions, state.setting, as_rows(known))
             if self._keeps_all:
                 prover.journal = Journal(
                     np.zeros(1, JOURNAL)[0], np.empty((_JOURNAL_ROWS, CLAIM_WORDS), np.int64)
                 )
-                prover.take_notes = partial(_copy_claims, prover.journal, self.claims, self._copying)
+                prover.on_return = partial(_copy_claims, prover.journal, self.claims, self._copying)
         return self._prover
 
     def _prove_root(self, state: State, seat: int) -> int:
@@ -154,7 +166,9 @@ class LocalSearch(PlacementSearch):
     def _try(self, state: State, seat: int) -> int:
         """A proof that the other seat wins shows that this one does not, and by the same placements."""
         prover, first, states = self.prover(state), self.likely_winner(state), np.array([state], np.int64)
-        widths = (*CELLS_TRIED, _EVERY_CELL) if in_hand(state) <= _MOST_TRIED_IN_FULL else CELLS_TRIED
+        widths = (
+            (*PLACEMENT_WIDTHS, _EVERY_CELL) if in_hand(state) <= _MOST_TRIED_IN_FULL else PLACEMENT_WIDTHS
+        )
         joined = next(self._arrivals.setdefault(question(state, seat), itertools.count()))
         try:
             for cells, attacker in itertools.product(
@@ -244,7 +258,7 @@ def _winner_after(child: State, search: LocalSearch) -> int:
     return next((seat for seat in seats if says_yes(child, seat, search.ask(child, seat))), NOBODY)
 
 
-def recall(state: State, claims: ClaimCache, *, all_moves: bool = False) -> Verdict | None:
+def known_verdict(state: State, claims: ClaimCache, *, all_moves: bool = False) -> Verdict | None:
     """The verdict, if it needs no more work."""
     verdict = _verdict(state, claims, claims.get)
     if verdict is None or not all_moves:

@@ -17,9 +17,9 @@ from ..kernel.jit import Array, Int64Rows, Int64s, compiled
 from ..kernel.layout import NOTCHES, SIDE, Layout
 from ..kernel.rules import NO_MOVE, STATE_WORDS, State, Words, marble_count, play, save_state
 from ..runtime.control import Control
-from ..runtime.workers import Grant
+from ..runtime.workers import WorkerContext
 from ..tablebase.arena import Tablebase
-from .outcome_solver import CELLS_TRIED, SHARED, Prover, leaves_below
+from .outcome_prover import PLACEMENT_WIDTHS, SHARED, OutcomeProver, leaves_below
 from .placement_search import UNPROVED
 
 _LEAVES_A_TASK, _MOST_STARTS = 2**15, 256
@@ -96,18 +96,18 @@ def starts_tasks(
             yield StartsTask(like, window[at : at + max(1, size)], seconds, choices)
 
 
-def prove_starts(task: StartsTask, grant: Grant) -> StartsReport:
+def prove_starts(task: StartsTask, worker: WorkerContext) -> StartsReport:
     """The time limit is for all of them. What is not proved here is for `tasks.prove`."""
-    like, control = task.like, Control(task.seconds, grant.stop)
+    like, control = task.like, Control(task.seconds, worker.stop)
     settings = _settings_numbered(like, task.numbers)
     safest = _safest_cells(like, settings)
     layout, cells = layout_of(like), np.full(len(safest), NO_MOVE, np.int64)
-    tablebase = grant.kept((like.board, like.rules), partial(Tablebase, layout))
+    tablebase = worker.kept((like.board, like.rules), partial(Tablebase, layout))
 
     def work() -> None:
         leaves = leaves_below(layout, state_of(like)) * len(cells)
-        prover = Prover(tablebase, control, marble_count(state_of(like)), leaves)
-        for tried, rank in itertools.product(CELLS_TRIED, range(task.choices)):
+        prover = OutcomeProver(tablebase, control, marble_count(state_of(like)), leaves)
+        for tried, rank in itertools.product(PLACEMENT_WIDTHS, range(task.choices)):
             waiting = np.flatnonzero((cells == NO_MOVE) & (safest[:, rank] != NO_MOVE))
             states = _opened(like, settings[waiting], safest[waiting, rank])
             won = waiting[prover.prove(states, 0, SHARED._replace(cells=tried)) != UNPROVED]

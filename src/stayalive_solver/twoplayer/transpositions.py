@@ -1,4 +1,4 @@
-"""What the threads of one search remember together. A new fact replaces an old one in its row."""
+"""What the threads of one search store_transposition together. A new fact replaces an old one in its row."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ..runtime.memory import MemoryBudget
 Key = tuple[int, int, int]
 ROW_WORDS = 4
 """A key, and a word with the fact in its low 32 bits and a count of the row's writes above them."""
-FORGOTTEN = 0
+MISS = 0
 
 _FACT = 0xFFFF_FFFF
 _WRITING = _FACT + 1  # the count is odd while a thread is writing
@@ -18,35 +18,35 @@ _COUNT = 0x3FFF_FFFF * _WRITING
 _MOST_ROWS = 2**22
 
 
-def make_memo(memory: MemoryBudget, rows: int) -> Array:
+def make_transpositions(memory: MemoryBudget, rows: int) -> Array:
     """With about so many rows, unless memory is short."""
     rows = min(rows, _MOST_ROWS, memory.spare // (64 * ROW_WORDS))
     return memory.array(ROW_WORDS << max(8, rows.bit_length() - 1), np.int64, zeroed=True)
 
 
 @inline
-def _row_of(memo: Array, key: Key) -> int:
-    return mix(mix(mix(0, key[0]), key[1]), key[2]) & (len(memo) - ROW_WORDS)
+def _row_of(transpositions: Array, key: Key) -> int:
+    return mix(mix(mix(0, key[0]), key[1]), key[2]) & (len(transpositions) - ROW_WORDS)
 
 
 @inline
-def recall(memo: Array, key: Key) -> int:
-    at = _row_of(memo, key)
-    mark = read_shared(memo, at + 3)
+def probe_transposition(transpositions: Array, key: Key) -> int:
+    at = _row_of(transpositions, key)
+    mark = read_shared(transpositions, at + 3)
     differs = (
-        read_shared(memo, at) ^ key[0]
-        | read_shared(memo, at + 1) ^ key[1]
-        | read_shared(memo, at + 2) ^ key[2]
+        read_shared(transpositions, at) ^ key[0]
+        | read_shared(transpositions, at + 1) ^ key[1]
+        | read_shared(transpositions, at + 2) ^ key[2]
     )
-    return FORGOTTEN if differs | mark & _WRITING | mark ^ read_shared(memo, at + 3) else mark & _FACT
+    return MISS if differs | mark & _WRITING | mark ^ read_shared(transpositions, at + 3) else mark & _FACT
 
 
 @inline
-def remember(memo: Array, key: Key, fact: int) -> None:
-    at = _row_of(memo, key)
-    mark = read_shared(memo, at + 3) & ~_WRITING
-    if replace_shared(memo, at + 3, mark, mark | _WRITING):
-        write_shared(memo, at, key[0])
-        write_shared(memo, at + 1, key[1])
-        write_shared(memo, at + 2, key[2])
-        write_shared(memo, at + 3, ((mark & ~_FACT) + 2 * _WRITING) & _COUNT | fact)
+def store_transposition(transpositions: Array, key: Key, fact: int) -> None:
+    at = _row_of(transpositions, key)
+    mark = read_shared(transpositions, at + 3) & ~_WRITING
+    if replace_shared(transpositions, at + 3, mark, mark | _WRITING):
+        write_shared(transpositions, at, key[0])
+        write_shared(transpositions, at + 1, key[1])
+        write_shared(transpositions, at + 2, key[2])
+        write_shared(transpositions, at + 3, ((mark & ~_FACT) + 2 * _WRITING) & _COUNT | fact)

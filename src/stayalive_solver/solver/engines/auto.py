@@ -8,15 +8,15 @@ from ...game.conversion import Verdict, state_of
 from ...game.position import Position
 from ...kernel.rules import NO_MOVE, NOBODY, State, after, marble_count
 from ...multiplayer.advice import Adviser
-from ...multiplayer.forced_wins import Decider
+from ...multiplayer.forced_wins import MultiplayerSolver
 from ...proof.book import from_the_book
 from ...runtime.control import Control
 from ...tablebase.builder import NODES_A_SECOND, Builder
 from ...tablebase.probe import solve_by_tables, tables_of
 from ...twoplayer.claims import has_claims
 from ...twoplayer.distance_solver import solve_for_plies
-from ...twoplayer.outcome_solver import by_proof_search, leaves_below
-from ...twoplayer.placement_solver import recall
+from ...twoplayer.outcome_prover import by_proof_search, leaves_below
+from ...twoplayer.placement_solver import known_verdict
 from ..methods import Caches, solve_exactly
 from . import alphabeta
 
@@ -28,9 +28,9 @@ def choose(position: Position, caches: Caches, control: Control, seed: int) -> C
     state, verdict = state_of(position), None
     if len(position.alive) > 2:
         control.meter.begin("nodes")
-        return Adviser(state, Decider(caches.tablebase, caches.space, control), seed).choose()
+        return Adviser(state, MultiplayerSolver(caches.tablebase, caches.space, control), seed).choose()
     book = caches.claims_of(position) if has_claims(position) else None
-    if book and (known := recall(state, book) or from_the_book(position)):
+    if book and (known := known_verdict(state, book) or from_the_book(position)):
         return _proved("book", state, known)
     with suppress(LimitError), control.share(_EXACT_SHARE):
         verdict = _try_exactly(position, caches, control)
