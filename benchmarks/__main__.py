@@ -12,21 +12,17 @@ from rich.text import Text
 
 from .harness import DisagreementError, Row, machine
 
-QUICK = ("exact", "startup", "proofs", "batches", "workers", "limits", "knockouts")
-LONG = (
-    "starts",
-    "fullsize",
-    "book",
-    "search",
-    "verdicts",
-    "chances",
-    "punishing",
-    "rivals",
-    "openspiel",
-    "scaling",
-    "findings",
-    "random_boards",
-)
+MODULES = {
+    "two_players": ("exact", "starts", "fullsize", "workers"),
+    "multiplayer": ("verdicts", "knockouts"),
+    "engines": ("league", "chances", "safety"),
+    "resources": ("limits", "startup"),
+    "learning": ("batches", "labels"),
+    "results": ("book", "findings", "random_boards"),
+}
+"""Each benchmark is a function of that name in its module."""
+QUICK = ("exact", "starts", "workers", "verdicts", "knockouts", "limits", "startup", "batches")
+LONG = tuple(name for names in MODULES.values() for name in names if name not in QUICK)
 
 
 def _print_table(name: str, rows: list[Row]) -> None:
@@ -50,8 +46,9 @@ def main(names: tuple[str, ...], long: bool, as_json: bool) -> None:
     if not as_json:
         click.echo(", ".join(f"{part}: {value}" for part, value in machine().items()) + "\n")
     for name in names or QUICK + LONG * long:
+        module = next(module for module, members in MODULES.items() if name in members)
         try:
-            rows = list(import_module(f".{name}", "benchmarks").run(long))
+            rows = list(getattr(import_module(f".{module}", "benchmarks"), name)())
         except DisagreementError as error:
             raise click.ClickException(str(error)) from None
         results[name] = [asdict(row) for row in rows]

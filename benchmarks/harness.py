@@ -65,9 +65,8 @@ def in_fresh_process(
 ) -> Any:
     """Call one of the benchmarks' functions, whose arguments and result are JSON, in a new interpreter."""
     call = f"{function.__name__}(*json.loads(sys.argv[1]))"
-    code = (
-        f"import json, sys; from {function.__module__} import {function.__name__}; print(json.dumps({call}))"
-    )
+    module = sys.modules[function.__module__].__spec__.name  # Its own name may be __main__.
+    code = f"import json, sys; from {module} import {function.__name__}; print(json.dumps({call}))"
     command = [sys.executable, "-c", code, json.dumps(arguments)]
     return json.loads(subprocess.check_output(command, cwd=ROOT, env=os.environ | dict(env or {})))
 

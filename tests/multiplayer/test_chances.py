@@ -99,3 +99,10 @@ def test_a_census_of_three_or_four(players):
     assert len(row["chances"].split()) == int(row["players"]) == players and bool(row["open"]) == (
         players == 3
     )
+
+
+def test_a_second_analysis_gives_the_same_best_move_and_chances():
+    for seed in range(3):
+        position = Position.new(players=3, seed=seed, placed=True)
+        first, second = (analyse(position, seconds=20) for _ in range(2))
+        assert (first.solution.best, first.chances) == (second.solution.best, second.chances)

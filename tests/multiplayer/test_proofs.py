@@ -1,67 +1,81 @@
-"""Each way to stop a player, alone, against the state space, which `test_values` ties to the reference."""
+"""The guards and the safety game against the whole state space, which is itself tied to the reference."""
 
 from collections import Counter
-from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stayalive_solver import LimitError, Position, Solver, best_move, solve
-from stayalive_solver.game.conversion import layout_of, state_of
-from stayalive_solver.kernel.compiler import njit
+from stayalive_solver import Position, Solver, best_move, solve
+from stayalive_solver.game.conversion import layout_of, player_of, position_of
 from stayalive_solver.kernel.rules import State
-from stayalive_solver.multiplayer import knockouts
-from stayalive_solver.multiplayer.guards import is_held_off
-from stayalive_solver.multiplayer.state_space import StateSpace
+from stayalive_solver.multiplayer.guards import possible_winners
+from stayalive_solver.multiplayer.safety_solver import SafetySolver
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.memory import MemoryBudget
 from stayalive_solver.tablebase.arena import Tablebase
+from tests import reference
 from tests.helpers import cases
+from tests.multiplayer.state_space import solve_all
 from tests.strategies import composed, positions, seeds
 
 SIZES = [(2, 2), (2, 3), (1, 4), (3, 3), (2, 4)]
 crowds = st.one_of(
     positions(SIZES, players=(3, 3, 4), marbles=(1, 2)), composed(SIZES, most_marbles=5)
 ).filter(lambda at: len(at.alive) > 2)
-held_off = njit(lambda layout, words, target: is_held_off(layout, State(*words), target))
 
 
-def test_no_search_stops_a_player_who_can_force_a_win():
-    """Every state of each space with a forced win is a trap for them, and not only its root."""
+def test_the_state_space_agrees_with_the_reference():
+    seen = Counter()
+
+    @settings(max_examples=300)
+    @given(positions([(2, 2), (1, 4), (2, 3)], players=(3, 4), marbles=(1,), plies=3))
+    def check(position):
+        if position.is_over or min(seen["won"], seen["open"]) >= 8:
+            return
+        state, (_, winners, plies) = reference.state_of(position), solve_all(position)
+        winner = player_of(int(winners[0]))
+        if winner and plies[0] <= 5:
+            within = [reference.wins_within(state, winner, int(plies[0]) - less) for less in (0, 1)]
+            assert within == [True, False]
+            seen["won"] += 1
+        elif not winner and seen["open"] < 8 and (found := reference.forced_winner(state, 60)) != "too big":
+            assert found is None
+            seen["open"] += 1
+
+    check()
+    assert min(seen["won"], seen["open"]) >= 8, seen
+
+
+def test_the_safety_game_stops_exactly_those_who_cannot_force_a_win():
+    """States from all over each space are asked about, and not only its root."""
     seen = Counter()
 
     @settings(max_examples=50)
     @given(crowds, seeds)
     def check(position, seed):
-        layout, memory = layout_of(position), MemoryBudget(2**28)
-        space, tablebase = StateSpace(layout, memory), Tablebase(layout, memory)
-        with suppress(LimitError):
-            space.solve(state_of(position), Control(), most_states=300_000)
-        if not space.bytes:
+        if (space := solve_all(position)) is None:
             return
-        known, _ = space._solved
-        states = [
-            State(*row)
-            for row in known.states[1 : known.slots.max() + 1][
-                seed % 7 :: 1 + known.slots.max() // 60
-            ].tolist()
-        ]
-        searches = knockouts.Knockouts(tablebase, Control(threads=2))
-        for state in (state for state in states if state.alive.bit_count() > 2):
-            winner = space.forced(state).seat
-            for seat in range(position.players):
-                found = {f"guards, {position.rules}": held_off(layout, state[:], seat)}
-                for attempt in searches._attempts:
-                    found[attempt] = searches._try(state, seat, 300, attempt, 0)
-                assert seat != winner or not any(found.values()), (position, state, found)
-                seen.update(name for name, stops in found.items() if stops and state.alive >> seat & 1)
-            if winner >= 0:
-                assert not searches.stops(state, winner, 3000)
-                seen["wins"] += 1
+        layout, solver = layout_of(position), Solver()
+        safety = SafetySolver(Tablebase(layout, MemoryBudget(2**28)), Control(threads=3))
+        for words, winner, plies in zip(
+            *(each[seed % 7 :: 1 + len(each) // 40] for each in space), strict=True
+        ):
+            if (state := State(*words.tolist())).alive.bit_count() < 3:
+                continue
+            for seat in (seat for seat in range(position.players) if state.alive >> seat & 1):
+                if not possible_winners(layout, state[:]) >> seat & 1:
+                    assert seat != winner, (position, state)
+                    seen[f"guarded, {position.rules}"] += 1
+                stops = any(safety.stops(state, seat, nodes) for nodes in (100, 3000, 300_000, 300_000))
+                assert stops == (seat != winner), (position, state, seat)
+                seen[f"{'stopped' if stops else 'wins'}, {position.rules}"] += 1
+            solution = solver.solve(position_of(state, position))
+            assert (solution.winner, solution.plies or 0) == (player_of(winner), plies)
+            assert solution.outcome != "unknown"
 
     check()
-    assert len(seen) == 7 and min(seen.values()) >= 20, seen
+    assert len(seen) == 6 and min(seen.values()) >= 5, seen
 
 
 @pytest.mark.parametrize("threads", [1, 3])

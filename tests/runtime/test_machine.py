@@ -53,10 +53,3 @@ def test_nested_version_1_groups(system):
         }
     )
     assert (machine.machine_memory(), machine.cores()) == (GIB // 8, 2)
-
-
-@pytest.mark.skipif(os.name != "posix", reason="Windows is asked directly")
-def test_without_sysconf(system, monkeypatch):
-    monkeypatch.delattr(os, "sysconf")
-    system({"proc/meminfo": f"MemTotal: {48 * 2**20} kB\nMemFree: 1 kB"})
-    assert machine.machine_memory() == 48 * GIB

@@ -1,12 +1,11 @@
 import random
 import threading
 
-import numpy as np
 import pytest
 from hypothesis import given
 
 from stayalive_solver import Game, IllegalMoveError, Position, Solver, StayAliveError, best_move, solve
-from stayalive_solver.tablebase.format import ENDINGS, READY
+from stayalive_solver.solver.api import statistics_of
 from tests.helpers import FULL_SIZE, HARD_START, SMALL, cases, crowded
 from tests.strategies import positions, seeds
 
@@ -39,12 +38,7 @@ def test_nodes_are_a_budget_and_are_counted_truly(engine, nodes):
     for position in (FULL_SIZE, HARD_START, late, Position.new(players=3, seed=1, placed=True)):
         solver = Solver()
         found = solver.best_move(position, engine=engine, nodes=nodes, seed=0)
-        headers, *_, usage = solver._idle[0].tablebase.tables
-        tables = headers[ENDINGS : usage["tables"]]
-        # An exact table counts two nodes a setting, and an outcome table one for each block of its index.
-        is_exact, blocks = tables["first"] & tables["second"] == 0, tables["entries_at"] - tables["index_at"]
-        work = np.where(is_exact, 2 * tables["settings"], blocks)[tables["stage"][:, 0] == READY].sum()
-        assert work <= found.nodes <= nodes + 100
+        assert statistics_of(solver).nodes <= found.nodes <= nodes + 100
         assert found.proved or found.nodes >= 0.85 * nodes
 
 

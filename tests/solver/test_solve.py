@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import pytest
 
 from stayalive_solver import Game, Position, Solver, solve
+from stayalive_solver.solver.api import statistics_of
 from tests.helpers import FULL_SIZE, HARD_START, SMALL, TOO_LARGE, cases, crowded, python
 
 THREE = Position.new("classic", players=3, seed=1, rules="round-lock")
@@ -43,10 +44,9 @@ def test_a_finished_position(turn, outcome):
 def test_a_solver_builds_little_more_for_the_rest_of_the_game():
     solver = Solver(threads=1)
     game = Game(FULL_SIZE, solver.solve(FULL_SIZE).line)
-    usage = solver._idle[0].tablebase.tables.usage
-    built = usage["floor"]
+    built = statistics_of(solver).words
     assert [solver.solve(position).plies for position in game.positions] == list(range(13, -1, -1))
-    assert 1000 < built <= usage["floor"] < 1.5 * built
+    assert 1000 < built <= statistics_of(solver).words < 1.5 * built
 
 
 def test_a_solver_goes_on_after_a_limit_and_across_boards():

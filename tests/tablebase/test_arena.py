@@ -8,7 +8,6 @@ from hypothesis import given, settings
 
 from stayalive_solver import Position, solve
 from stayalive_solver.game.conversion import layout_of, solution_of, state_of
-from stayalive_solver.multiplayer.state_space import StateSpace
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.memory import MemoryBudget
 from stayalive_solver.tablebase import format
@@ -30,13 +29,6 @@ def test_a_table_that_is_not_built_is_never_a_value(stage):
     assert not tablebase.covers(state)
     with pytest.raises(LookupError):
         Reader(tablebase).forced(state)
-
-
-def test_a_state_that_is_not_held_is_never_a_value():
-    held, other = map(Position.parse, (".2./1../3.. 113/311 3 r1,c3,r3", ".1./2../3.. 113/311 3 r1,c3,r3"))
-    space = StateSpace(layout_of(held), MemoryBudget(2**30))
-    space.solve(state_of(held), Control())
-    assert space.forced(state_of(held)) is not None and space.forced(state_of(other)) is None
 
 
 @settings(max_examples=4)
@@ -68,5 +60,5 @@ def test_the_small_tables_outlast_the_large():
     small = Position.build(notches=first.notches, marbles={cell: owner for owner, cell in cells.items()})
     tablebase = Tablebase(layout_of(first), MemoryBudget(4 * 2**20))
     solve_by_tables(state_of(first), Builder(tablebase, Control()), 1)
-    tablebase._evict_down_to(10**6)
+    assert not tablebase.make_room(tablebase.memory.limit // 8 - 10**4, expected=0)
     assert tablebase.covers(state_of(small)) and not tablebase.covers(state_of(first))

@@ -25,7 +25,7 @@ SIZES = [*MIDDLING, (5, 5), (6, 4), (8, 8)]
 
 @pytest.fixture(autouse=True)
 def search_however_few_the_marbles(monkeypatch):
-    monkeypatch.setattr(distance_solver, "FEWEST_MARBLES", 2)
+    monkeypatch.setattr("stayalive_solver.solver.methods.FEWEST_FOR_DISTANCE_SEARCH", 2)
 
 
 def fresh(position):
@@ -48,7 +48,7 @@ def check_against_the_tables(position, threads=1):
     found = distance_solver_of(position, Control(threads=threads), tablebase).verdict(state)
     assert found == expected and list(found.moves) == list(expected.moves)
     for seat in (state.turn, opponent(state)):
-        assert distance_solver_of(position).wins(state, seat, 0) == (expected.forced.seat == seat)
+        assert distance_solver_of(position).wins(state, seat) == (expected.forced.seat == seat)
     names = {state.turn: "win", opponent(state): "loss"}
     kinds = {names.get(forced.seat, "draw") for forced in found.moves.values()}
     return set() if tablebase.covers(state) else kinds

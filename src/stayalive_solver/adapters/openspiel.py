@@ -11,9 +11,8 @@ from ..game.board import BoardLike
 from ..game.notation import write_setting
 from ..game.position import Position
 from ..game.setup import notch_weights
-from ..runtime.limits import PLY_CAP, check_budget, check_seed, whole_number
+from ..runtime.limits import PLY_CAP, check_budget, check_engine, check_seed, whole_number
 from ..solver.api import Solver
-from ..solver.engines import check_engine
 from ._episodes import Options, final_returns
 
 try:

@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 from ..game.board import Board
-from ..runtime.limits import MOVE_SECONDS
-from ..solver.engines import ENGINES
+from ..runtime.limits import ENGINES, MOVE_SECONDS
 from . import options
 from .output import note_missing_locks, progress_bar, say, say_board, say_json
 

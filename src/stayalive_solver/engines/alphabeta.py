@@ -1,10 +1,14 @@
-"""The alpha-beta search's table. Entries hold the whole key, so a hash collision only costs time."""
+"""Principal-variation search for two to four players, without recursion, and its transposition table.
+
+One seat, the *hero*, plays against all the others together. The table's entries hold the whole key, so a hash
+collision only costs time.
+"""
 
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..kernel.bits import count, lowest, random_below, without_lowest
+from ..kernel.bits import count, insert_sorted, lowest, random_below, without_lowest
 from ..kernel.jit import Array, Int64Rows, Int64s, Record, compiled, compiled_brief, inline
 from ..kernel.layout import Layout
 from ..kernel.rules import NO_MOVE, State, Words, is_over, load_state, play, save_state, winner_of
@@ -152,11 +156,8 @@ def _order(
         move, moves = lowest(moves), without_lowest(moves)
         rank = _sign(info, state) * _static_score(layout, play(layout, state, move), info.hero, ply + 1)
         rank += space.history[state.turn, move] >> 8 if ply else random_below(info.generator, 8)
-        item, place = 64 * (4 * WIN if move == first else rank) + move, listed
-        while place and frame.moves[place - 1] < item:
-            frame.moves[place] = frame.moves[place - 1]
-            place -= 1
-        frame.moves[place] = item
+        # The complement of an item sorts the highest rank first.
+        insert_sorted(frame.moves, listed, ~(64 * (4 * WIN if move == first else rank) + move))
 
 
 @inline
@@ -202,7 +203,7 @@ def _take_score(space: SearchSpace, info: Record, score: int, ply: int) -> bool:
         frame.stage += 1
         return False
     if score > frame.best:
-        frame.best, frame.move = score, frame.moves[frame.tried] & 63
+        frame.best, frame.move = score, ~frame.moves[frame.tried] & 63
         if not ply and (score > frame.alpha or not frame.tried):
             info.move, info.score = frame.move, score
     frame.alpha = max(frame.alpha, score)
@@ -222,7 +223,7 @@ def _leave(space: SearchSpace, ply: int) -> int:
         # Scores decay towards a ceiling, so that history breaks ties without drowning the evaluation.
         history = space.history[load_state(space.states, ply).turn]
         for tried in range(frame.tried - 1):
-            history[frame.moves[tried] & 63] -= history[frame.moves[tried] & 63] >> 4
+            history[~frame.moves[tried] & 63] -= history[~frame.moves[tried] & 63] >> 4
         history[frame.move] += ((64 << 8) - history[frame.move]) >> 4
     return frame.best
 
@@ -231,7 +232,7 @@ def _leave(space: SearchSpace, ply: int) -> int:
 def _descend(layout: Layout, space: SearchSpace, info: Record, ply: int) -> State:
     """Play the current move, and set the next frame's depth and window."""
     frame, below = space.frames[ply], space.frames[ply + 1]
-    child = play(layout, load_state(space.states, ply), frame.moves[frame.tried] & 63)
+    child = play(layout, load_state(space.states, ply), ~frame.moves[frame.tried] & 63)
     below.depth = frame.depth - 1
     if frame.stage == _REDUCED:
         below.depth -= 2 if frame.tried >= 2 * _UNREDUCED_MOVES and frame.depth > 3 else 1

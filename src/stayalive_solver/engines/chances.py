@@ -1,6 +1,5 @@
 """Each player's chance after each move, from games of fallible play."""
 
-import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -12,14 +11,10 @@ from ..kernel.jit import Array
 from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State
 from ..runtime.control import Control
-from .punishing import WEIGHTS, play_hero_games
 from .rollouts import Games, play_games
 
 SHARPNESS = 1.6
-"""Sample games miss forced wins, so they understate a lead. From `python -m benchmarks.fit_chances`."""
-_WEIGHTS = np.array(WEIGHTS, np.int64)
-_MOST_GAMES = 2**14
-"""From one state. By then a chance is known to within a point."""
+"""Sample games miss forced wins, so they understate a lead. From `python -m benchmarks.tune chances`."""
 
 
 def exact_chances(layout: Layout, state: State, forced: Forced) -> Chances | None:
@@ -39,32 +34,22 @@ def duel_chances(layout: Layout, state: State, score: float) -> Chances:
     )
 
 
-class Rollouts:
-    """The games played so far from each of some states, which are known by their keys.
+class SampleGames:
+    """The games of fallible play so far from each of some states, which are known by their keys."""
 
-    With a `hero`, that seat plays its best, and only its chance is counted.
-    """
-
-    def __init__(
-        self, layout: Layout, states: dict[int, State], control: Control, seed: int, hero: int = NOBODY
-    ) -> None:
-        self._layout, self._control, self._seed, self._hero = layout, control, signed(seed << 36), hero
+    def __init__(self, layout: Layout, states: dict[int, State], control: Control, seed: int) -> None:
+        self._layout, self._control, self._seed = layout, control, signed(seed << 36)
         self._rows = {key: row for row, key in enumerate(states)}
         self._states = np.array(list(states.values()), np.int64)
         self._played, self._points = np.zeros(len(states), np.int64), np.zeros((len(states), 8))
 
-    def play(self, keys: Iterable[int], most: int = _MOST_GAMES) -> None:
+    def play(self, keys: Iterable[int], most: int) -> None:
         """Play from these states by turns until a limit, or until each has `most` games. A node is a game."""
         control, rows = self._control, [self._rows[key] for key in keys]
         played, points = self._played[rows], self._points[rows]
         rounds = max(int(played.min() == 0), min(most - int(played.min()), control.nodes_left // len(rows)))
         games = Games(self._states[rows], played, points, rounds, self._seed, np.zeros(1, np.int64))
-        if self._hero == NOBODY:
-            play_games(self._layout, games, control.signals)
-        else:
-            play_hero_games(
-                self._layout, games, self._hero, _WEIGHTS, np.empty_like(_WEIGHTS[0]), control.signals
-            )
+        play_games(self._layout, games, control.signals)
         control.nodes += int((played - self._played[rows]).sum())
         self._played[rows], self._points[rows] = played, points
 
@@ -78,18 +63,3 @@ class Rollouts:
     def chances(self, key: int) -> Chances:
         odds = self.points(key) ** SHARPNESS
         return tuple((odds / odds.sum()).tolist())
-
-    def ranked(self, keys: Iterable[int]) -> list[int]:
-        """By the hero's chance."""
-        means = (self._points[:, self._hero] / self._played).tolist()
-        return sorted(keys, key=lambda key: -means[self._rows[key]])
-
-    def race(self, keys: list[int]) -> list[int]:
-        """Spend what is left on these states, halving them after each stage. Returns them best first."""
-        dropped: list[int] = []
-        for stages in range(math.ceil(math.log2(len(keys))), 0, -1):
-            with self._control.share(1 / stages):
-                self.play(keys)
-            keys, half = self.ranked(keys), (len(keys) + 1) // 2
-            keys, dropped = keys[:half], keys[half:] + dropped
-        return keys + dropped

@@ -1,25 +1,21 @@
 """A guess at who is ahead, from how many slides each marble is from falling."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel.bits import count, lowest, random_below, set_bits, without_lowest
+from ..kernel.bits import count, insert_sorted, lowest, random_below, set_bits, without_lowest
+from ..kernel.dangers import Dangers, dangers
 from ..kernel.jit import Array, Int64s, compiled_brief, inline
 from ..kernel.layout import SIDE, Layout
 from ..kernel.rules import (
-    NO_LAST_MOVE,
     NOBODY,
     State,
     Words,
-    in_columns,
-    in_rows,
     is_over,
     legal_moves,
     marbles_of,
     play,
-    previous_last_move,
     winner_of,
 )
 
@@ -27,39 +23,10 @@ LOGIT = 100
 """The score that multiplies the odds of winning by e."""
 
 
-class Dangers(NamedTuple):
-    """Cells, by what it takes to open them."""
-
-    now: int  # one slide that the mover may make
-    one: int  # one slide
-    straight: int  # two slides of one slider
-    crossed: int  # one slide of each slider
-    cornered: int  # one slide, and no slide of the other slider prevents it
-
-
-# In the order of `features`. From `python -m benchmarks.fit_evaluation`, a logistic fit to exact values.
+# In the order of `features`. From `python -m benchmarks.tune evaluation`, a logistic fit to exact values.
 ON_MOVE = (129, -40, -3, -48, -22, -17, -19, 148, 119, 124)
 WAITING = (152, -76, -6, -62, -12, -16, -9, 186, 130, 156)
 TEMPO = 133
-
-
-@inline
-def dangers(layout: Layout, state: State) -> Dangers:
-    return dangers_at(layout, state.setting, previous_last_move(layout, state))
-
-
-@inline
-def dangers_at(layout: Layout, setting: int, locked: int) -> Dangers:
-    """`locked` is the previous mover's entry."""
-    row_now, column_now = in_rows(layout.holes_now, setting), in_columns(layout.holes_now, setting)
-    row_next, column_next = in_rows(layout.holes_next, setting), in_columns(layout.holes_next, setting)
-    by_row, by_column = row_next & column_now, column_next & row_now
-    one = by_row | by_column
-    line = layout.line[locked >> 1] if locked != NO_LAST_MOVE else 0
-    now = one & ~(line & (by_row if locked >> 1 < SIDE else by_column))
-    straight = (row_now | column_now) & layout.mortal & ~one
-    crossed = row_next & column_next & ~row_now & ~column_now
-    return Dangers(now, one, straight, crossed, one & row_next & column_next)
 
 
 @inline
@@ -123,25 +90,6 @@ def score_for(layout: Layout, state: State, hero: int) -> int:
 
 
 @inline
-def safest_marble(layout: Layout, danger: Dangers, marbles: int) -> int:
-    """The one that is furthest from falling, as a bitboard."""
-    near = danger.one | danger.crossed
-    for risky in (layout.mortal, near | danger.straight, near, danger.one, danger.now, danger.cornered):
-        if marbles & ~risky:
-            return 1 << lowest(marbles & ~risky)
-    return 1 << lowest(marbles)
-
-
-@inline
-def insert_ranked(ranked: Array, size: int, score: int, move: int) -> None:
-    """Add a slide to a list that is kept as 32 × the score + the move, lowest first."""
-    while size and ranked[np.uint64(size - 1)] > 32 * score + move:
-        ranked[np.uint64(size)] = ranked[np.uint64(size - 1)]
-        size -= 1
-    ranked[np.uint64(size)] = 32 * score + move
-
-
-@inline
 def _cell_score(layout: Layout, danger: Dangers, cell: int) -> int:
     """How strong a lone marble would be there."""
     return strength(layout, danger, 1 << cell, True) + strength(layout, danger, 1 << cell, False)
@@ -155,10 +103,11 @@ def rank_cells(layout: Layout, state: State, order: Array) -> int:
     """
     free, danger, listed = legal_moves(layout, state), dangers(layout, state), 0
     while free:
-        cell, free, place = lowest(free), without_lowest(free), listed
-        while place and _cell_score(layout, danger, order[place - 1]) < _cell_score(layout, danger, cell):
-            order[place], place = order[place - 1], place - 1
-        order[place], listed = cell, listed + 1
+        cell, free = lowest(free), without_lowest(free)
+        insert_sorted(order, listed, 64 * -_cell_score(layout, danger, cell) + cell)
+        listed += 1
+    for place in range(listed):
+        order[place] &= 63
     return listed
 
 

@@ -12,17 +12,18 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ..kernel.bits import count, lowest, random_below, without_lowest
+from ..kernel.dangers import Dangers, dangers
 from ..kernel.jit import Array, Int64Rows, Int64s, compiled, compiled_brief, inline
 from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, Words, legal_moves, load_state, marbles_of, play, winner_of
 from ..kernel.signals import report_work, should_stop
 from ..tablebase.format import two_seats
-from .evaluation import CERTAIN, LOGIT, Dangers, dangers, duel_score, features, one_ply_score
+from .evaluation import CERTAIN, LOGIT, duel_score, features, one_ply_score
 
 ERROR = 50
 PLAYED_SLIDES = 8
 """A sampled game is played this far, and the rest is guessed."""
-# With three in and with four, in the order of `seat_features`. From `python -m benchmarks.fit_chances`.
+# With three in and with four, in the order of `seat_features`. From `python -m benchmarks.tune chances`.
 WEIGHTS = (
     (167, -102, -28, -98, -10, -15, -30, 16, 38, 0, 21, -12, -27, 0, -3),
     (71, -45, -18, -75, -24, -20, -44, 29, 31, 0, 12, -9, -10, -17, 24),
@@ -108,7 +109,7 @@ class Games(NamedTuple):
 
 
 @inline
-def begin_game(games: Games, row: int) -> State:
+def _begin_game(games: Games, row: int) -> State:
     """The nth game from every state has the same errors, so that differences between them show sooner."""
     games.generator[0] = games.seed + (games.played[row] << 16)
     games.played[row] += 1
@@ -120,7 +121,7 @@ def play_games(layout: Layout, games: Games, signals: Int64s) -> None:
     """Add a game from each state, round after round. The first round is never cut short."""
     for _ in range(games.rounds):
         for row in range(len(games.states)):
-            _add_game(layout, begin_game(games, row), games.generator, games.points[row])
+            _add_game(layout, _begin_game(games, row), games.generator, games.points[row])
         report_work(signals, len(games.states))
         if should_stop(signals):
             return

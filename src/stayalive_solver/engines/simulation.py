@@ -1,6 +1,6 @@
-"""Runs MCTS within a budget, and reads its graph."""
+"""Runs MCTS within a budget, by its own playouts or by a user's function, and reads its graph."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,10 @@ from ..kernel.rules import NOBODY, STATE_WORDS, State, after, facts_of
 from ..kernel.state_set import ABSENT, BYTES_A_STATE, make_state_set, number_of
 from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
-from . import mcts, puct
+from . import mcts
 from .choice import Choice, Estimate
 
-# In three-player matches, no neighbouring setting measured stronger beyond the noise.
+# Tune these with `python -m benchmarks.tune constant`, on the workload `league`.
 EXPLORATION = 0.35
 PLAYOUT_PLIES = 4
 NOISE = 60
@@ -45,8 +45,17 @@ def make_graph(memory: MemoryBudget, control: Control, edges_a_node: int = _EDGE
     )
 
 
-def sample(layout: Layout, state: State, memory: MemoryBudget, control: Control, seed: int) -> Choice:
+def search(
+    layout: Layout,
+    state: State,
+    memory: MemoryBudget,
+    control: Control,
+    seed: int,
+    excluded: Iterable[int] = (),
+) -> Choice:
+    """Spend the budget on playouts. The `excluded` moves are ranked last, and get next to none of them."""
     graph, info = make_graph(memory, control), np.zeros(1, mcts.SEARCH_INFO)[0]
+    info["excluded"] = signed(sum(1 << move for move in excluded))
     info["exploration"], info["playout_plies"] = EXPLORATION, PLAYOUT_PLIES
     info["noise"], info["softness"], info["generator"] = NOISE, SOFTNESS, signed(seed << 32)
     simulations = max(1, min(control.nodes_left, mcts.MOST_SIMULATIONS))
@@ -158,22 +167,20 @@ def _estimates(graph: mcts.Graph, position: Position) -> list[Estimate]:
 
 
 def guided_search(position: Position, evaluate: Evaluate, memory: MemoryBudget, control: Control) -> Choice:
-    """In the caller's thread, so that the function runs as the caller set it up.
+    """MCTS led by `evaluate`, which always values the root, whatever the budget.
 
-    The root is always valued.
+    It runs in the caller's thread, so that the function runs as the caller set it up.
     """
     layout, state, info = layout_of(position), state_of(position), np.zeros(1, mcts.SEARCH_INFO)[0]
-    graph, info["exploration"] = (
-        make_graph(memory, control, len(position.legal_moves()) // 2 + 8),
-        PRIOR_EXPLORATION,
-    )
+    graph = make_graph(memory, control, len(position.legal_moves()) // 2 + 8)
+    info["is_guided"], info["exploration"] = True, PRIOR_EXPLORATION
     shapes = (MOST_LEAVES, STATE_WORDS), (MOST_LEAVES, mcts.LONGEST_PATH), MOST_LEAVES, MOST_LEAVES
-    leaves, done = puct.Leaves(*(np.empty(shape, np.int64) for shape in shapes)), 0
+    leaves, done = mcts.Leaves(*(np.empty(shape, np.int64) for shape in shapes)), 0
     budget = min(control.nodes_left, mcts.MOST_SIMULATIONS)
     while not done or (done < budget and graph.nodes[1]["winner"] == NOBODY and not control.stop.poll()):
         descents = min(MOST_LEAVES, 1 + done // _SEEN_A_LEAF, max(1, budget - done))
-        if waiting := puct.gather(layout, graph, info, state[:], leaves, descents):
-            puct.scatter(
+        if waiting := mcts.gather(layout, graph, info, state[:], leaves, descents):
+            mcts.scatter(
                 layout,
                 graph,
                 info,

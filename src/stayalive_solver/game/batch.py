@@ -297,7 +297,7 @@ def _game_of(position: Position) -> str:
 
 
 def states_of(batch: Batch) -> Array:
-    """The crossing to compiled code, for batches. They are not to be changed."""
+    """A batch's states, as compiled code takes them. They are not to be changed."""
     return batch._states
 
 

@@ -1,4 +1,4 @@
-"""The one crossing between `Position` and compiled state.
+"""Converts between `Position` and compiled state. Nothing else does.
 
 Above it are players, who count from 1, and `Move`s. Below it are seats, which count from 0, and move bits.
 """

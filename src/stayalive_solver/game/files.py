@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import io
+import json
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -15,12 +16,6 @@ from .text import LONGEST_LINE, clean
 FilePath = str | os.PathLike[str]
 
 _DATABASE = b"SQLite format 3\0"
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 # Bytes that are not UTF-8 come from Windows' own code page.
 codecs.register_error(
@@ -31,11 +26,10 @@ codecs.register_error(
 
 def _as_text(stream: BinaryIO) -> io.TextIOWrapper:
     buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
-    start = buffered.peek(4)[:4]
-    encoding = next((name for bom, name in _BOMS if start.startswith(bom)), None)
-    if encoding is None and b"\0" in start[:2] and start[:2] != b"\0\0":
-        encoding = "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return io.TextIOWrapper(buffered, encoding or "utf-8-sig", "replace" if encoding else "stayalive-cp1252")
+    encoding = json.detect_encoding(buffered.peek(4)[:4])
+    if encoding.startswith("utf-8"):
+        return io.TextIOWrapper(buffered, "utf-8-sig", "stayalive-cp1252")
+    return io.TextIOWrapper(buffered, encoding, "replace")
 
 
 def file_name(path: FilePath, error: type[StayAliveError]) -> str:

@@ -74,3 +74,15 @@ def random_below(generator: Array, bound: int) -> int:
     """A random number under a small bound. `generator` is one word: a counter that gets hashed."""
     generator[0] += 1
     return (shift_right(mix(mix(0, generator[0]), 0), 33) * bound) >> 31
+
+
+@inline
+def insert_sorted(items: Array, size: int, item: int) -> None:
+    """Add an item to the first `size` of an array, which are sorted lowest first.
+
+    The searches order their moves this way, with a score in an item's high bits and the move in its low ones.
+    """
+    while size and items[np.uint64(size - 1)] > item:
+        items[np.uint64(size)] = items[np.uint64(size - 1)]
+        size -= 1
+    items[np.uint64(size)] = item

@@ -1,18 +1,19 @@
 """Decides who can force a win from a state of three or four, and how soon.
 
-Knock-out proofs rule seats out. For those that are left, a search looks for a forced win, and a state space
-that is small enough settles everything. The three take turns, at ever higher levels of effort. A win is
-always the shortest, so the answer does not depend on which of them gave it, and the winner makes progress.
+Guards rule most seats out at once. For each seat that is left, a safety game tries to show that it cannot
+force a win, and alpha-beta that it can. The two take turns, at ever higher levels of effort. A win is always
+the shortest one, so the winner makes progress.
 """
 
 import itertools
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from ..engines.alphabeta import DEEPEST
-from ..engines.chances import Rollouts
 from ..engines.deepening import NODES_A_SECOND, PROBED_MARBLES, Deepening
+from ..engines.evaluation import by_one_ply_score
 from ..errors import LimitError, OutOfMemory, OutOfNodes
 from ..game.conversion import Forced, Verdict
 from ..kernel.bits import set_bits
@@ -20,19 +21,19 @@ from ..kernel.rules import NOBODY, State, children_of, facts_of, marble_count, m
 from ..runtime.control import Control
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import Builder
-from ..tablebase.probe import tables_of
 from .guards import possible_winners
-from .knockouts import Knockouts
-from .state_space import StateSpace
+from .safety_solver import SafetySolver
 
 _FIRST_NODES, _GROWTH, _LAST_LEVEL = 100, 4, 17
-# What costs about as much as one node of a knock-out search.
-_WIN_NODES, _TABLE_NODES, _STATES = 10, 4, 0.5
+_WIN_NODES, _TABLE_NODES = 10, 4
+"""So many nodes of alpha-beta, and of a table, cost about as much as one of a safety game."""
+_HEAD_START = 2
+"""The levels of effort that the best-looking move gets before the next ones are tried."""
 
 
 @dataclass
-class _Case:
-    """How far a state has got."""
+class _Progress:
+    """How far the work on one state has got."""
 
     possible_winners: list[int]  # the seats that may still be able to force a win
     cleared: int = 0  # none of them can within this many plies
@@ -40,13 +41,13 @@ class _Case:
 
 
 class MultiplayerSolver:
-    """For one call."""
+    """Serves one call. `solve_duel` gives the exact value of a state in which two are left."""
 
-    def __init__(self, tablebase: Tablebase, space: StateSpace, control: Control) -> None:
+    def __init__(self, tablebase: Tablebase, control: Control, solve_duel: Callable[[State], Forced]) -> None:
         self.layout, self.control = tablebase.layout, control
-        self._tablebase, self._space = tablebase, space
-        self._builder, self._knockouts = Builder(tablebase, control), Knockouts(tablebase, control)
-        self._cases: dict[State, _Case] = {}
+        self._tablebase, self._solve_duel = tablebase, solve_duel
+        self._builder, self._safety = Builder(tablebase, control), SafetySolver(tablebase, control)
+        self._progress: dict[State, _Progress] = {}
         self._decided: dict[State, Forced] = {}
 
     @cached_property
@@ -56,69 +57,62 @@ class MultiplayerSolver:
     def _known(self, state: State) -> Forced | None:
         if (winner := facts_of(self.layout, state).winner) != NOBODY:
             return Forced(winner, 0)
-        return self._decided.get(state) or self._space.forced(state)
+        return self._decided.get(state)
 
     def forced(self, state: State) -> Forced:
-        """Exact, and with the plies of any win. Or raise LimitError."""
+        """Who can force a win, and in how many plies. It raises LimitError if a limit comes first."""
         if state.alive.bit_count() == 2:
-            return self._known(state) or self._by_tables(state)
+            return self._known(state) or self._decided.setdefault(state, self._solve_duel(state))
         return next(filter(None, (self.attempt(state, level) for level in itertools.count())))
 
-    def at_a_glance(self, state: State) -> Forced | None:
-        """What needs no search."""
+    def without_search(self, state: State) -> Forced | None:
+        """The value, if the game is over, the guards settle it, or it was decided before."""
         known = self._known(state)
         if known is None and state.alive.bit_count() > 2 and not possible_winners(self.layout, state[:]):
             return Forced(NOBODY)
         return known
 
     def looks_won(self, state: State, by_other_than: int) -> bool:
-        """A guess, from the attempts so far."""
-        seats = self._cases[state].possible_winners if state in self._cases else []
-        return any(seat != by_other_than and (state, seat) in self._knockouts.breached for seat in seats)
+        """A guess from the attempts so far: whether some other seat seems to have a forced win."""
+        seats = self._progress[state].possible_winners if state in self._progress else []
+        return any(seat != by_other_than and (state, seat) in self._safety.likely_wins for seat in seats)
 
     def attempt(self, state: State, level: int) -> Forced | None:
-        """The same, or None if this level of effort is not enough."""
+        """What `forced` would give, or None if this level of effort is not enough."""
         if level > _LAST_LEVEL:
-            raise self._tablebase.memory.exhausted()  # the searches have ended, and the states do not fit
+            raise self._tablebase.memory.exhausted()  # Only a lack of memory ends every search so soon.
         forced, nodes = self._known(state), _FIRST_NODES * _GROWTH**level
         if forced is None and state.alive.bit_count() == 2:
             with suppress(OutOfNodes), self.control.at_most(_TABLE_NODES * nodes):
-                forced = self._by_tables(state)
+                forced = self._solve_duel(state)
         elif forced is None:
-            case = self._cases.setdefault(state, _Case(set_bits(possible_winners(self.layout, state[:]))))
-            if level > case.level:
-                forced = (
-                    self._knock_out(state, case, nodes)
-                    or self._find_win(state, case, nodes)
-                    or self._by_states(state, nodes)
-                )
-                case.level = level
+            if state not in self._progress:
+                self._progress[state] = _Progress(set_bits(possible_winners(self.layout, state[:])))
+            progress = self._progress[state]
+            if level > progress.level:
+                forced = self._stop_all(state, progress, nodes) or self._find_win(state, progress, nodes)
+                progress.level = level
         if forced is None:
             self.control.check()
         else:
             self._decided[state] = forced
         return forced
 
-    def _by_tables(self, state: State) -> Forced:
-        with tables_of(state, self._builder, self.control.threads) as tables:
-            return tables.forced(state)
+    def _stop_all(self, state: State, progress: _Progress, nodes: int) -> Forced | None:
+        for seat in list(progress.possible_winners):
+            if self._safety.stops(state, seat, nodes):
+                progress.possible_winners.remove(seat)
+        return None if progress.possible_winners else Forced(NOBODY)
 
-    def _knock_out(self, state: State, case: _Case, nodes: int) -> Forced | None:
-        with suppress(OutOfMemory):
-            for seat in list(case.possible_winners):
-                if self._knockouts.stops(state, seat, nodes):
-                    case.possible_winners.remove(seat)
-        return None if case.possible_winners else Forced(NOBODY)
-
-    def _find_win(self, state: State, case: _Case, nodes: int) -> Forced | None:
+    def _find_win(self, state: State, progress: _Progress, nodes: int) -> Forced | None:
         with suppress(OutOfNodes, OutOfMemory), self.control.at_most(_TABLE_NODES * nodes):
-            self._build_duels(state, case.possible_winners)
+            self._build_duels(state, progress.possible_winners)
         with suppress(OutOfNodes, OutOfMemory), self.control.at_most(_WIN_NODES * nodes):
-            while case.cleared < DEEPEST - 1:
-                for seat in case.possible_winners:
-                    if self._search_within(state, seat, case.cleared + 1):
-                        return Forced(seat, case.cleared + 1)
-                case.cleared += 1
+            while progress.cleared < DEEPEST - 1:
+                for seat in progress.possible_winners:
+                    if self._search_within(state, seat, progress.cleared + 1):
+                        return Forced(seat, progress.cleared + 1)
+                progress.cleared += 1
         return None
 
     def _build_duels(self, state: State, possible_winners: list[int]) -> None:
@@ -133,11 +127,6 @@ class MultiplayerSolver:
                 with self._builder.reading():
                     self._builder.build(first, second)
 
-    def _by_states(self, state: State, nodes: int) -> Forced | None:
-        with suppress(OutOfNodes, OutOfMemory):
-            self._space.solve(state, self.control, _STATES * nodes)
-        return self._space.forced(state)
-
     def _search_within(self, state: State, seat: int, plies: int) -> bool:
         wins = self._search.wins_within(state, seat, plies)
         if wins is None:
@@ -150,16 +139,12 @@ class MultiplayerSolver:
         if known is None and plies > 0 and state.alive >> seat & 1:
             if state.alive.bit_count() > 2 or marble_count(state) > PROBED_MARBLES:
                 return self._search_within(state, seat, plies)
-            known = self._by_tables(state)
+            known = self.forced(state)
         return known is not None and known.seat == seat and (known.plies or 0) <= plies
 
 
-_GAMES_A_MOVE = 1
-_PATIENCE = 4
-
-
 def solve_multiplayer(state: State, solver: MultiplayerSolver, *, all_moves: bool) -> Verdict:
-    """Or raise LimitError."""
+    """The value, a best line, and the values of some moves or all. It may raise LimitError."""
     forced, children = solver.forced(state), children_of(solver.layout, state)
     if forced.seat == NOBODY:
         verdict = _open_verdict(state, children, solver)
@@ -175,16 +160,14 @@ def solve_multiplayer(state: State, solver: MultiplayerSolver, *, all_moves: boo
 
 
 def _open_verdict(state: State, children: dict[int, State], solver: MultiplayerSolver) -> Verdict:
-    """The engine's favourite among the moves that keep the game open. If none does, the least bad."""
-    tally = Rollouts(solver.layout, children, solver.control, seed=0, hero=state.turn)
-    tally.play(children, _GAMES_A_MOVE)
-    ranked = tally.ranked(children)
+    """The best-looking move that is proved to keep the game open. If none does, the least bad."""
+    ranked = by_one_ply_score(solver.layout, state)
     staying_in = {move for move, child in children.items() if child.alive >> state.turn & 1}
     hopeful = [move for move in ranked if move in staying_in and children[move].alive.bit_count() > 2]
     levels = dict.fromkeys(hopeful, 0)
     while levels:
-        # The favourite gets the most effort, but must not hold up the next best for ever.
-        move = min(levels, key=lambda move: levels[move] + _PATIENCE * min(1, hopeful.index(move)))
+        # The first move gets the most effort, but must not hold up the next best for ever.
+        move = min(levels, key=lambda move: levels[move] + _HEAD_START * min(1, hopeful.index(move)))
         forced, levels[move] = solver.attempt(children[move], levels[move]), levels[move] + 1
         if forced and forced.seat == NOBODY:
             return Verdict(forced, [move], {move: forced})

@@ -3,8 +3,8 @@
 A marble that its owner can keep is a *guard*. These tests need no search, and settle most positions.
 """
 
-from ..engines.evaluation import dangers
 from ..kernel.bits import count, lowest
+from ..kernel.dangers import dangers
 from ..kernel.jit import compiled_brief, inline
 from ..kernel.layout import Layout
 from ..kernel.rules import NO_LAST_MOVE, State, Words, last_of, marbles_of, notch_of

@@ -1,7 +1,7 @@
 """Checks the leaves of a proof: sliding positions in which a player must win, or must not.
 
-The prover is asked for lemmas, and nothing that it says counts until `check_lemmas` has accepted it. The exact tables
-decide every leaf that is left.
+The prover is asked for lemmas, and nothing that it says counts until `check_lemmas` has accepted it.
+The exact tables decide every leaf that is left.
 """
 
 from functools import partial
@@ -99,6 +99,6 @@ def check_leaves(task: LeavesTask, worker: WorkerContext) -> LeavesReport:
     )
     work = partial(_first_wrong, task, tablebase, control)
     try:
-        return LeavesReport(control.run(lambda: tablebase.memory.alone_if_short(work, control)))
+        return LeavesReport(tablebase.memory.run(work, control))
     except LimitError as error:
         return LeavesReport(None, type(error)(*error.args))

@@ -10,6 +10,7 @@ from ..errors import StayAliveError, quoted
 from .machine import cores, machine_memory
 
 SOLVE_SECONDS = 60.0
+ENGINES = ("auto", "alphabeta", "mcts", "random")
 MOVE_SECONDS = 1.0
 MATCH_SECONDS = 0.05
 PLY_CAP = 300
@@ -119,3 +120,11 @@ def check_room(size: int, what: str, memory: int | None = None) -> None:
     if size > (room := memory or (machine_memory() // 2 if size > 2**24 else size)):
         whose = format_limit(room) if memory else f"half of this machine's memory, {format_size(room)}"
         raise StayAliveError(f"{what} would take {format_size(size)}, which is more than {whose}")
+
+
+def check_engine(engine: Any, also: str | None = None) -> str:
+    """An engine's name in lower case. `also` is one more name that is allowed."""
+    name, known = engine.strip().lower() if isinstance(engine, str) else "", (*filter(None, [also]), *ENGINES)
+    if name not in known:
+        raise StayAliveError(f"unknown engine {quoted(engine)}: the known ones are {', '.join(known)}")
+    return name

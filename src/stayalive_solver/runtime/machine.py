@@ -1,7 +1,5 @@
 """How many cores and how much memory this process may use, in a container or not."""
 
-import contextlib
-import ctypes
 import math
 import os
 import sys
@@ -10,7 +8,6 @@ from functools import cache
 from pathlib import Path
 
 _ROOT = Path("/")
-_UNKNOWN_MEMORY = 4 * 2**30
 
 
 def _words(path: Path) -> list[str]:
@@ -52,14 +49,11 @@ def cores() -> int:
 
 
 def _physical_memory() -> int:
-    with contextlib.suppress(AttributeError, ValueError, OSError):
-        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     if sys.platform == "win32":
-        status = (ctypes.c_uint64 * 8)(64)  # MEMORYSTATUSEX: its own size, then the physical memory
-        if ctypes.windll.kernel32.GlobalMemoryStatusEx(status):
-            return status[1]
-    total = _words(_ROOT / "proc/meminfo")[1:2]
-    return int(total[0]) * 1024 if total else _UNKNOWN_MEMORY
+        import psutil
+
+        return int(psutil.virtual_memory().total)
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 
 def _address_space_left() -> Iterator[int]:

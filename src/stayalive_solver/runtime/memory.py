@@ -129,6 +129,10 @@ class MemoryBudget:
         weakref.finalize(array, id, lease).atexit = False
         return array.reshape(shape)
 
+    def run(self, work: Callable[[], _Result], control: Control) -> _Result:
+        """Do a whole call's work within its limits, with `alone_if_short`'s second try."""
+        return control.run(lambda: self.alone_if_short(work, control))
+
     def alone_if_short(self, work: Callable[[], _Result], control: Control) -> _Result:
         """If memory runs out, try again as a fresh solver on one thread would. So neither threads nor
         earlier calls can be the cause of an unknown.

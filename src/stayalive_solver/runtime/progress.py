@@ -1,4 +1,4 @@
-"""Counts work, and tells the caller how far it is."""
+"""A call's clock, and the meter that counts its work and tells the caller how far it is."""
 
 import math
 import time

@@ -4,10 +4,10 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -111,6 +111,24 @@ def supervise(work: Callable[[], _Result], clock: Clock, stop: StopFlag, meter: 
     return job.result()
 
 
+thread_number: ContextVar[int] = ContextVar("thread_number", default=0)
+"""Which of `share_out`'s threads this is."""
+
+
+class PerThread(Generic[_Result]):
+    """Working space of which each of `share_out`'s threads has its own, made when it is first needed."""
+
+    def __init__(self, make: Callable[[int], _Result]) -> None:
+        self._make = make
+        self._made: dict[int, _Result] = {}
+
+    def get(self) -> _Result:
+        number = thread_number.get()
+        if number not in self._made:
+            self._made[number] = self._make(number)
+        return self._made[number]
+
+
 def share_out(
     work: Callable[[int], _Result], threads: int, stop: StopFlag, *, race: bool = False
 ) -> list[_Result]:
@@ -127,7 +145,11 @@ def share_out(
             deciding.append(job)
             stop.halt(LimitError("another thread has ended the work"))
 
-    jobs = [Job(partial(work, number), on_end) for number in range(threads)]
+    def numbered(number: int) -> _Result:
+        thread_number.set(number)
+        return work(number)
+
+    jobs = [Job(partial(numbered, number), on_end) for number in range(threads)]
     try:
         with stop.scope():
             helpers = [job for job in jobs[1:] if not deciding and job.begin()]

@@ -7,23 +7,24 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 from ..engines.choice import Choice
 from ..errors import IllegalMoveError, LimitError, StayAliveError, quoted
-from ..game.conversion import line_of, solution_of, state_of, unknown
+from ..game.conversion import line_of, move_of, player_of, solution_of, state_of, unknown
 from ..game.files import FilePath
 from ..game.move import Move
 from ..game.position import Position, as_position
-from ..game.results import BestMove, Solution, outcome_of
+from ..game.results import BestMove, MoveEstimate, Outcome, Solution, outcome_of
 from ..proof.store import Store
 from ..runtime import limits
 from ..runtime.control import Control
+from ..runtime.limits import check_engine
+from ..runtime.memory import MemoryBudget
 from ..runtime.progress import Reporter
+from ..tablebase.arena import Statistics
 from ..twoplayer.claims import has_claims
-from .choosing import best_move_of, choose, choose_guided, choose_with_chances
-from .engines import check_engine
+from .engines import choose, choose_guided, choose_with_chances
 from .methods import Caches, solve_exactly
 
 if TYPE_CHECKING:
@@ -83,8 +84,8 @@ class Solver:
         self, position: Position, caches: Caches, control: Control, all_moves: bool, plies: bool
     ) -> Solution:
         def exactly() -> Solution:
-            work = partial(solve_exactly, position, caches, control, all_moves=all_moves, plies=plies)
-            return solution_of(position, caches.memory.alone_if_short(work, control))
+            verdict = solve_exactly(position, caches, control, all_moves=all_moves, plies=plies)
+            return solution_of(position, verdict)
 
         is_root = self._writes and (
             has_claims(position) or (len(position.alive) == 2 and not position.is_placing)
@@ -166,7 +167,7 @@ class Solver:
                 found = control.run(lambda: work(caches))
             else:
                 found = choose_guided(evaluate, position, caches, control, seed or 0)
-        return best_move_of(position, engine, found, control)
+        return _best_move_of(position, engine, found, control)
 
     def __reduce__(self) -> tuple[object, ...]:
         return _rebuild, (self._memory, self._threads, self._path, self._writes)
@@ -183,7 +184,9 @@ class Solver:
         """After an exception they are dropped, since the working thread may not have let go of them yet."""
         caches = self._take_idle()
         if fresh or caches is None or not caches.suits(position):
-            caches = Caches(position, self._memory)  # in place of the old ones, or both would hold memory
+            caches = Caches(
+                position, MemoryBudget(self._memory)
+            )  # The old ones go, or both would hold memory.
         caches.memory.subject = state_of(position)
         yield caches
         self._idle = [caches]
@@ -193,6 +196,32 @@ class Solver:
             return self._idle.pop()  # atomic, so no lock is needed and none can be held across a fork
         except IndexError:
             return None
+
+
+def _best_move_of(position: Position, engine: str, found: Choice, control: Control) -> BestMove:
+    state, forced = state_of(position), found.forced
+    line = line_of(state, found.line)
+    outcome = outcome_of(position.turn, player_of(forced.seat), position.alive) if forced else Outcome.UNKNOWN
+    return BestMove(
+        position,
+        line[0],
+        proved=forced is not None,
+        outcome=outcome,
+        score=found.score,
+        depth=found.depth,
+        nodes=control.nodes,
+        line=line,
+        engine=engine,
+        method=found.method,
+        moves=tuple(MoveEstimate(move_of(state, each.move), *each[1:]) for each in found.estimates),
+        seconds=control.clock.elapsed,
+        chances=found.chances,
+    )
+
+
+def statistics_of(solver: Solver) -> Statistics:
+    """For tests and benchmarks: what the tables that a solver keeps have cost."""
+    return solver._idle[0].tablebase.statistics()
 
 
 def move_alone(

@@ -26,6 +26,8 @@ from ..runtime.progress import Clock, Reporter
 from ..solver.api import Solver, as_solver
 
 _LEAST_SHARE = 0.1
+_SEED = 0
+"""Every analysis plays the same sample games, so that a second look gives the same best move."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,9 @@ def analyse(
     engine = "auto" if len(position.alive) > 2 and solution.outcome not in SCORES else "mcts"
     # Once every move is proved, only the chances are left, and those need little time.
     seconds = min(time_for(1.0), limits.MOVE_SECONDS if _is_complete(solution) else limits.SOLVE_SECONDS)
-    found = solver.best_move(position, engine=engine, seconds=seconds, progress=progress, stop=stop)
+    found = solver.best_move(
+        position, engine=engine, seconds=seconds, seed=_SEED, progress=progress, stop=stop
+    )
     return replace(_analysis(_with_search(solution, found), found), from_book=bool(known))
 
 

@@ -1,4 +1,4 @@
-"""What a census returns."""
+"""What a census returns, and how that is written as text, CSV and JSON lines."""
 
 import csv
 import io
@@ -68,7 +68,7 @@ def as_csv(board: Board, rules: str, marbles: int, players: int, rows: Rows) -> 
     return text.getvalue()
 
 
-NO_ROOM = "no-room"
+UNPLAYABLE = "no-room"
 """In place of an outcome: the start has too few closed cells for the marbles."""
 
 
@@ -116,14 +116,14 @@ class Census(Result):
     def counts(self) -> dict[str, int]:
         """How many starts are a win, a draw or open, a loss, unknown, and without room."""
         counted = Counter(row.outcome for row in self.rows)
-        return {str(name): counted[name] for name in (*self._solved, Outcome.UNKNOWN, NO_ROOM)}
+        return {str(name): counted[name] for name in (*self._solved, Outcome.UNKNOWN, UNPLAYABLE)}
 
     @property
     def shares(self) -> dict[str, tuple[float, float, float]]:
         """Each outcome's share of the solved starts, and its 95% interval. A full count has no width."""
         counts = self.counts
         solved = sum(counts[name] for name in self._solved)
-        is_whole = solved > 0 and solved + counts[NO_ROOM] == count_settings(self.board)
+        is_whole = solved > 0 and solved + counts[UNPLAYABLE] == count_settings(self.board)
         shares = {str(name): counts[name] / max(1, solved) for name in self._solved}
         return {
             name: (share, share, share) if is_whole else (share, *wilson(counts[name], solved))

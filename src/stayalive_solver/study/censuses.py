@@ -9,10 +9,10 @@ from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ..engines.chances import Rollouts, exact_chances
+from ..engines.chances import SampleGames, exact_chances
 from ..errors import ImpossiblePositionError, LimitError, StayAliveError, Stopped
 from ..game.board import BUILT_IN, Board, BoardLike, as_board
-from ..game.conversion import Verdict, bit_of, layout_of, solution_of, state_of, unknown
+from ..game.conversion import bit_of, layout_of, solution_of, state_of, unknown
 from ..game.files import FilePath, check_writable
 from ..game.move import PLACEMENTS, Move
 from ..game.notation import check_rules, write_setting
@@ -21,8 +21,6 @@ from ..game.position import Position
 from ..game.results import Chances, Outcome, Solution
 from ..game.setup import count_settings, setting_number, setting_numbered
 from ..kernel.rules import NO_MOVE
-from ..multiplayer.forced_wins import MultiplayerSolver, solve_multiplayer
-from ..multiplayer.state_space import StateSpace
 from ..proof.book import Book, open_book
 from ..proof.store import Store
 from ..runtime import limits
@@ -30,11 +28,11 @@ from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
 from ..runtime.progress import Reporter
 from ..runtime.workers import WorkerContext, Workers, open_workers
-from ..tablebase.arena import Tablebase
+from ..solver.methods import Caches, kind_of, solve_exactly
 from ..twoplayer.claims import ClaimCache, Start
 from ..twoplayer.placement_solver import known_verdict
 from ..twoplayer.starts import CELLS_COMPARED, prove_starts, starts_tasks
-from .census_results import NO_ROOM, Census, CensusRow
+from .census_results import UNPLAYABLE, Census, CensusRow
 from .sharing import ProofReport, ProofTask, prove, ran_short
 
 _GAMES_A_START = 400
@@ -71,19 +69,14 @@ def _solve_start(task: ProofTask, worker: WorkerContext) -> tuple[ProofReport, C
     if position.players == 2:
         return prove(task, worker), ()
     layout, state = layout_of(position), state_of(position)
-    tablebase = worker.kept((position.board, position.rules, position.players), partial(Tablebase, layout))
-
-    def work() -> Verdict:
-        decider = MultiplayerSolver(tablebase, StateSpace(layout, tablebase.memory), control)
-        return solve_multiplayer(state, decider, all_moves=task.all_moves)
-
+    caches = worker.kept(kind_of(position), partial(Caches, position))
     try:
-        verdict = control.run(lambda: tablebase.memory.alone_if_short(work, control))
+        verdict = control.run(partial(solve_exactly, position, caches, control, all_moves=task.all_moves))
     except LimitError as error:
         return ProofReport(unknown(position, error), None, {}, control.clock.elapsed, type(error)), ()
-    tally = Rollouts(layout, {0: state}, Control(), seed=state.setting)
-    tally.play([0], _GAMES_A_START)
-    chances = exact_chances(layout, state, verdict.forced) or tally.chances(0)
+    games = SampleGames(layout, {0: state}, Control(), seed=state.setting)
+    games.play([0], _GAMES_A_START)
+    chances = exact_chances(layout, state, verdict.forced) or games.chances(0)
     return ProofReport(solution_of(position, verdict), None, {}, control.clock.elapsed, None), chances
 
 
@@ -205,7 +198,7 @@ class _Coordinator:
                 seed=0,
             )
         except ImpossiblePositionError:
-            self._add(CensusRow(notches, NO_ROOM))
+            self._add(CensusRow(notches, UNPLAYABLE))
             return None
 
     def _resume(self, start: Position) -> bool:

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -24,9 +25,10 @@ from ..kernel.layout import SLIDERS
 from ..kernel.rules import State
 from ..runtime import limits
 from ..runtime.control import Control
+from ..runtime.memory import MemoryBudget
 from ..runtime.progress import Reporter
 from ..runtime.threads import share_out
-from ..solver.methods import Caches, solve_exactly
+from ..solver.methods import MOST_FOR_SHARED_TABLES, Caches, solve_exactly
 from ..tablebase.builder import Builder
 from ..tablebase.format import sides
 from ..tablebase.probe import NO_PLIES, Columns, label_ready
@@ -35,8 +37,6 @@ NO_ACTION = -1
 _BYTES_A_LABEL, _BYTES_A_ROW = 5, 64
 _ROWS_A_BUILD = 2_000
 """Looking at this many rows for ready tables takes a few percent of the time to build one position's."""
-_MOST_FOR_TABLES = 7
-"""Without plies, a search for each position with more marbles costs less than all of its tables."""
 _OCCUPIED, _HAND, _ALIVE = map(State._fields.index, ("occupied", "hand", "alive"))
 
 
@@ -158,7 +158,8 @@ class _Job:
         duels = np.flatnonzero((states[:, _HAND] == 0) & (_bit_counts(states[:, _ALIVE]) == 2))
         marbles = _bit_counts(states[duels, _OCCUPIED])
         if not self._plies:
-            duels, marbles = duels[marbles <= _MOST_FOR_TABLES], marbles[marbles <= _MOST_FOR_TABLES]
+            is_small = marbles <= MOST_FOR_SHARED_TABLES
+            duels, marbles = duels[is_small], marbles[is_small]
         try:
             # The largest first, since their tables hold those of the positions that follow them.
             self._by_tables(duels[np.argsort(-marbles, kind="stable")])
@@ -213,22 +214,12 @@ class _Job:
             self._count()
 
     def _solve(self, position: Position) -> Solution:
-        caches, control = (
-            self._caches,
-            Control(
-                min(self._seconds_each, self._control.seconds_left),
-                self._control.stop.as_event(),
-                threads=self._control.threads,
-            ),
-        )
-
-        def work() -> Solution:
-            return solution_of(
-                position, solve_exactly(position, caches, control, all_moves=True, plies=self._plies)
-            )
-
+        outer = self._control
+        seconds = min(self._seconds_each, outer.seconds_left)
+        control = Control(seconds, outer.stop.as_event(), threads=outer.threads)
+        work = partial(solve_exactly, position, self._caches, control, all_moves=True, plies=self._plies)
         try:
-            return control.run(lambda: caches.memory.alone_if_short(work, control))
+            return solution_of(position, control.run(work))
         except LimitError as error:
             self.reason = str(self._control.stop.poll() or error)
             return solution_of(position, error._partial) if error._partial else unknown(position, error)
@@ -253,7 +244,7 @@ class Labeller:
     def __init__(
         self, like: Position, memory: limits.Size | None, seconds_each: float | None, plies: bool = True
     ) -> None:
-        self._caches, self._plies = Caches(like, limits.usable_memory(memory)), plies
+        self._caches, self._plies = Caches(like, MemoryBudget(limits.usable_memory(memory))), plies
         self._seconds_each = limits.check_seconds(seconds_each, limits.SOLVE_SECONDS)
 
     def label(self, batch: Batch, control: Control) -> Labels:

@@ -21,10 +21,10 @@ from ..game.record import Game
 from ..game.results import Result
 from ..runtime import limits
 from ..runtime.control import Control
+from ..runtime.limits import check_engine
 from ..runtime.progress import Reporter
 from ..runtime.workers import WorkerContext, open_workers
 from ..solver.api import Solver, move_alone
-from ..solver.engines import check_engine
 from .intervals import wilson
 from .sittings import ENDINGS, WON, Player, ask, ending_of, name_of
 

@@ -1,4 +1,7 @@
-"""The work that a census or a shared proof hands out. Workers touch no store: they send their claims back."""
+"""Shares placement proofs among workers, for a census or for one position.
+
+Workers touch no store: they send their claims back.
+"""
 
 import threading
 from collections.abc import Iterator
@@ -19,10 +22,11 @@ from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
 from ..runtime.progress import Reporter
 from ..runtime.workers import WorkerContext, Workers, open_workers
+from ..solver.methods import placement_search
 from ..tablebase.arena import Tablebase
 from ..twoplayer import placement_solver
 from ..twoplayer.claims import ClaimCache, Claims, Start, has_claims
-from ..twoplayer.placement_solver import LocalSearch, PlacementSearch, solve_placing
+from ..twoplayer.placement_solver import PlacementSearch, solve_placing
 
 
 class ProofTask(NamedTuple):
@@ -54,7 +58,7 @@ def prove(task: ProofTask, worker: WorkerContext) -> ProofReport:
     claims.learn(task.known)
 
     def work() -> tuple[Solution | None, int | None]:
-        search = LocalSearch(claims, control, tablebase, keeps_all=task.wants_claims)
+        search = placement_search(claims, tablebase, control, keeps_all=task.wants_claims)
         if task.seat is None:
             return solution_of(
                 position, solve_placing(state_of(position), search, all_moves=task.all_moves)
@@ -62,7 +66,7 @@ def prove(task: ProofTask, worker: WorkerContext) -> ProofReport:
         return None, search.ask(state_of(position), task.seat)
 
     try:
-        (solution, answer), limit = control.run(lambda: tablebase.memory.alone_if_short(work, control)), None
+        (solution, answer), limit = tablebase.memory.run(work, control), None
     except LimitError as error:
         solution, answer, limit = unknown(position, error), None, type(error)
     return ProofReport(solution, answer, claims.journal, control.clock.elapsed, limit)

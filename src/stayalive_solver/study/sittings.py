@@ -13,8 +13,8 @@ from ..game.record import HUMAN, Game
 from ..game.results import BestMove, MoveEstimate, MoveValue, Outcome
 from ..game.text import printable
 from ..runtime import limits
+from ..runtime.limits import ENGINES, check_engine
 from ..solver.api import Solver
-from ..solver.engines import ENGINES, check_engine
 from .analysis import analyse
 from .explanations import Explanation, explain_values
 

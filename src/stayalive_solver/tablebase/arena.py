@@ -1,5 +1,7 @@
 """The one arena of a board's tables, which all threads share: its growth, and what is evicted from it."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..kernel.jit import Int64s, compiled
@@ -55,6 +57,13 @@ def _keep_only(tables: Tables, by_address: Int64s, by_number: Int64s) -> None:
     tables.usage.floor, tables.usage.tables = floor, ENDINGS + len(by_number)
 
 
+class Statistics(NamedTuple):
+    """The size of the tables that are built."""
+
+    words: int
+    nodes: int  # two for each setting of an exact table, and one for each block of an outcome table
+
+
 class Tablebase:
     """Hold `lock.shared` to read or build tables, and `lock.alone` to call what changes `tables`.
 
@@ -82,6 +91,14 @@ class Tablebase:
         if state.hand or state.alive.bit_count() != 2 or self.is_empty:
             return False
         return is_ready(self.tables, *sides(state))
+
+    def statistics(self) -> Statistics:
+        headers = self.tables.headers[ENDINGS : self._usage["tables"]]
+        built = headers[headers["stage"][:, 0] == READY]
+        is_exact, blocks = built["first"] & built["second"] == 0, built["entries_at"] - built["index_at"]
+        return Statistics(
+            int(self._usage["floor"]), int(np.where(is_exact, 2 * built["settings"], blocks).sum())
+        )
 
     def evict(self) -> None:
         with self.lock.shared(), self.lock.alone():

@@ -2,13 +2,14 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
 import numpy as np
 
 from ..errors import LimitError, OutOfMemory, OutOfNodes
+from ..kernel.jit import Record
 from ..kernel.lanes import WORDS
 from ..runtime.control import Control
 from ..runtime.threads import share_out
@@ -16,7 +17,7 @@ from . import plan as planning
 from .arena import MOST_WORDS, Tablebase
 from .exact_build import PAST_HORIZON, build_tables
 from .format import READY
-from .plan import BYTES_A_SETTING, NODE_WORDS_A_SETTING, PLAN, Workspace, make_scratch
+from .plan import BYTES_A_SETTING, NO_ROOM, NODE_WORDS_A_SETTING, PAUSED, PLAN, Workspace, make_scratch
 
 NODES_A_SECOND = 2.5e6
 """A rough rate on one core. It only decides what is worth a try."""
@@ -50,6 +51,45 @@ class Builder:
             finally:
                 control.nodes += allowed - int(plan["nodes_left"])
 
+    def resume(self, search: Callable[[], int], request: Record, most_evictions: int) -> int:
+        """Call a compiled search until it ends, and meet its `request` whenever it returns NO_ROOM.
+
+        Returns its last status. That is NO_ROOM if the table cannot fit, or if other tables were evicted more
+        than `most_evictions` times: tables that push each other out would never all be there at once.
+        """
+        status, evictions = PAUSED, 0
+        while True:
+            # The lock is taken afresh each time, or a thread that came for the same room would wait for ever.
+            with self.reading():
+                if status == NO_ROOM:
+                    before = self.tablebase.evictions
+                    try:
+                        self._meet(request)
+                    except OutOfMemory:
+                        return NO_ROOM
+                    evictions += self.tablebase.evictions != before
+                if evictions > most_evictions:
+                    return NO_ROOM
+                status = search()
+            if status not in (NO_ROOM, PAUSED):
+                return status
+            self._control.check()
+
+    def _meet(self, request: Record) -> None:
+        words, first, second, build_limit = request.item()
+        if words:
+            self._make_room(words)
+        elif not build_limit:
+            self.build(first, second)
+        else:
+            plan = self.workspace.plan
+            held_back, plan["nodes_left"] = int(plan["nodes_left"]) - build_limit, build_limit
+            try:
+                with suppress(OutOfNodes):  # The search goes on without a table that costs too much.
+                    self.build(first, second)
+            finally:
+                plan["nodes_left"] += held_back
+
     def build(self, first: int, second: int, threads: int = 1) -> None:
         """Inside `reading`: make sure of these marbles' table and all below it, or raise LimitError."""
         tablebase, workspaces = self.tablebase, [self.workspace]
@@ -75,18 +115,16 @@ class Builder:
             self.workspace = self.workspace._replace(scratch=make_scratch(settings, self._allocate))
         if not tablebase.bytes and spare > _LEAST_SPARE:
             with tablebase.lock.shared(self._control.stop):
-                self.make_room(1)
+                self._make_room(1)
 
-    def make_room(self, words: int) -> bool:
-        """Under the shared lock: make room for one more table of this size. False if others had to go."""
+    def _make_room(self, words: int) -> None:
+        """Under the shared lock: make room for one more table of this size."""
         tablebase = self.tablebase
         with tablebase.lock.alone(self._control.stop):
-            evictions = tablebase.evictions
             tablebase.reclaim_nodes()
             if tablebase.tables.usage["tables"] == len(tablebase.tables.headers):
                 tablebase.make_room_for_headers()
             tablebase.make_room(words, self._expected_words)
-            return evictions == tablebase.evictions
 
     def _fill(self, workspaces: list[Workspace]) -> bool:
         layout, tables, control = self.tablebase.layout, self.tablebase.tables, self._control
@@ -132,7 +170,7 @@ class Builder:
                     todo=self._allocate(4 * len(self.workspace.todo), np.int32)
                 )
             elif status == planning.PLANNED:
-                workspaces = self._equip(min(threads, int(plan["nodes"]) // _NODES_WORTH_A_THREAD))
+                workspaces = self._workspaces_for(min(threads, int(plan["nodes"]) // _NODES_WORTH_A_THREAD))
                 nodes = sum(NODE_WORDS_A_SETTING * len(each.scratch.settings) + WORDS for each in workspaces)
                 if plan["words"] + nodes > plan["most_words"]:
                     raise tablebase.memory.exhausted()
@@ -143,7 +181,7 @@ class Builder:
             planning.place_tables(tablebase.tables, workspace)
         return workspaces
 
-    def _equip(self, threads: int) -> list[Workspace]:
+    def _workspaces_for(self, threads: int) -> list[Workspace]:
         """Helpers get only memory that the tables will not need."""
         plan, todo, _ = self.workspace
         largest, memory = int(plan["largest"]), self.tablebase.memory

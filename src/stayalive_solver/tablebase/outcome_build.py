@@ -286,7 +286,7 @@ def _build(layout: Layout, tables: Tables, work: Blocks, shape: Shape, attackers
 
 @subroutine
 def build_outcomes(layout: Layout, tables: Tables, work: Blocks, attackers: int, defenders: int) -> int:
-    """Build a table and those below it, for as long as the build_limit lasts."""
+    """Build a table and those below it, in no more than `build_limit` blocks."""
     seen, mortal = bits_seen(layout, attackers | defenders), (attackers | defenders) & layout.mortal
     blocks = shape_for(seen, work.small).blocks
     size = blocks * (1 + 2 * count(watched_sliders(layout, defenders)))

@@ -1,4 +1,7 @@
-"""One thread's working space for building tables."""
+"""Plans a table before it is built: lists it and all that lie below it, sizes them, and places them.
+
+So no time goes on tables that cannot fit. This also holds how a compiled search asks for room.
+"""
 
 from collections.abc import Callable
 from typing import Annotated, NamedTuple
@@ -19,6 +22,21 @@ MOST_LINKS = 2 * SLIDERS + 1
 NODE_WORDS_A_SETTING = 2 * NODE_WORDS
 BYTES_A_SETTING = 4 + 4 + 2 * 4 * MOST_LINKS + 2 + 8 + 8 + 4
 
+TOO_HARD, NO_ROOM, PAUSED = range(3, 6)
+"""Why a compiled search was cut short. `Builder.resume` calls it again after the last two.
+
+Compiled code cannot allocate. So a search that needs more of the arena fills in a REQUEST, and returns
+NO_ROOM. It returns PAUSED when it meets a limit, or when another thread is waiting to make room.
+"""
+REQUEST = np.dtype(
+    [
+        ("words", np.int64),  # Room for an outcome table, which the search then builds. Or else 0, and:
+        ("first", np.int64),  # The two seats' marbles in an exact table that is to be built for the search.
+        ("second", np.int64),
+        ("build_limit", np.int64),  # The most nodes that this table is worth, or 0 for any number.
+    ]
+)
+
 PLAN = np.dtype(
     [
         ("listed", np.int64),  # how many unbuilt tables are in `todo`
@@ -28,7 +46,7 @@ PLAN = np.dtype(
         ("most_words", np.int64),
         ("nodes_left", np.int64),  # placing tables counts it down, and so does a search that asks for them
         ("nodes_at", np.int64),  # where in the arena this thread works nodes out, all 16 entries of each
-        ("generation", np.int64),  # the usage's, when it was given that place
+        ("generation", np.int64),  # the arena's generation when this thread was given that place
     ]
 )
 
@@ -235,10 +253,3 @@ def place_tables(tables: Tables, workspace: Workspace) -> bool:
     plan.nodes_left -= plan.nodes * fits
     release(usage.lock)
     return fits
-
-
-@compiled
-def standing_settings(layout: Layout, marbles: int) -> tuple[int, int]:
-    """In how many merged settings these marbles all stand, and the bits of a setting that they see."""
-    seen = bits_seen(layout, marbles)
-    return _count_settings(layout, marbles, seen), seen

@@ -4,44 +4,53 @@ An extra marble never hurts its owner, in plies either. So a table without some 
 that this player does at least so well. And one with a *phantom*, a marble that cannot fall, in place of all
 of them says that the player does no better.
 
-A table is built once the search has spent enough on doing without it.
+A *miss* is a searched position that a table might have settled. A table is built once it has enough misses.
 """
 
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..engines.evaluation import Dangers, dangers_at, safest_marble
 from ..kernel.bits import as_word, count, mix
+from ..kernel.dangers import Dangers, dangers_at, safest_marble
 from ..kernel.jit import Int64s, Record, inline, subroutine
 from ..kernel.layout import Layout
 from ..tablebase.entries import DRAW, LOSS_NOW, WIN_NOW
 from ..tablebase.exact_build import PAST_HORIZON, await_table, build_tables
 from ..tablebase.format import MISSING, READY, Tables, search_buckets, stage_of, value_in
-from ..tablebase.plan import PLANNED, STOPPED, TOO_LONG, Workspace, list_tables, place_tables
+from ..tablebase.plan import (
+    NO_ROOM,
+    PLANNED,
+    REQUEST,
+    STOPPED,
+    TOO_HARD,
+    TOO_LONG,
+    Workspace,
+    list_tables,
+    place_tables,
+)
 from .duel import Duel
 
-GOING, NO_ROOM, PAUSED, TOO_HARD = range(4)
+GOING = 0
+"""The status of a search that has not been cut short."""
 SEARCH_INFO = np.dtype(
     [
         ("status", np.int64),  # once it is not GOING, the search unwinds and its values mean nothing
         ("beta", np.int64),  # is some slide worth so much? NO_VALUE asks for the value of each
         ("first_slide", np.int64),  # threads start on different ones
         ("phantom", np.int64),
-        ("first", np.int64),  # the marbles of the table that there was NO_ROOM for,
-        ("second", np.int64),
-        ("build_limit", np.int64),  # and how many nodes may be built for it
+        ("request", REQUEST),
         ("nodes", np.int64),
         ("round", np.int64),  # see `distance_search._decide`
         ("is_clean", np.int64),
-        ("killers", np.uint8, 256),  # by the value beta: the slide that last reached it, in any state
+        ("killers", np.uint8, 256),  # for each beta, the slide that last reached it, in any state
     ]
 )
 
-# The cheapest of a grid of settings, on placements of `travel` and `classic`.
+# Tune these with `python -m benchmarks.tune constant`, on the workload `plies`.
 _MOST_AGAINST_PHANTOM = 5
 _TABLE_NODES_A_MISS = 12
-"""The nodes of a table that one searched node pays for."""
+"""A table is built once it has no more than this many nodes for each time that it was missed."""
 _FEWEST_MISSES = 4
 _UNLIMITED = 2**60
 
@@ -80,10 +89,11 @@ def build_if_worthwhile(
     tables, info, plan = context.tables, context.info, context.workspace.plan
     if info.status != GOING:
         return MISSING
-    info.first, info.second = others if seat else own, own if seat else others
+    request = info.request
+    request.first, request.second = others if seat else own, own if seat else others
     nodes_left = plan.nodes_left
-    info.build_limit = plan.nodes_left = min(build_limit, nodes_left)
-    status = list_tables(layout, tables, context.workspace, info.first, info.second, context.signals)
+    request.build_limit = plan.nodes_left = min(build_limit, nodes_left)
+    status = list_tables(layout, tables, context.workspace, request.first, request.second, context.signals)
     plan.nodes_left = nodes_left
     if status == PLANNED and plan.listed and place_tables(tables, context.workspace):
         if build_tables(layout, tables, context.workspace, context.signals) == PAST_HORIZON:
@@ -117,7 +127,7 @@ def record_miss(
     kept = _largest(layout, context, danger, own, others, seat)[1]
     miss_slot = np.uint64(mix(mix(0, kept), others) & (len(context.miss_counts) - 1))
     misses = context.miss_counts[miss_slot] = context.miss_counts[miss_slot] + 1
-    if misses >= _FEWEST_MISSES and count(misses) == 1:
+    if misses >= _FEWEST_MISSES and count(misses) == 1:  # It is tried at each power of two.
         build_if_worthwhile(layout, context, kept, others, seat, _TABLE_NODES_A_MISS * misses)
 
 
@@ -174,9 +184,9 @@ def _read(context: TableContext, table: int, duel: Duel, seat: int, otherwise: i
 def bounds(
     layout: Layout, context: TableContext, bound_tables: BoundTables, duel: Duel, seat: int, beta: int
 ) -> tuple[int, int]:
-    """The least and the most that the attacker's last slide is worth. `bound_tables` is from before that slide.
+    """The least and the most that the attacker's last slide is worth.
 
-    It stops looking once both lie on one side of `beta`.
+    `bound_tables` is from before that slide. It stops looking once both lie on one side of `beta`.
     """
     own, others = duel.attackers, duel.defenders
     if not (own and others):

@@ -1,4 +1,4 @@
-"""What a placement proof is made of.
+"""What a placement proof is made of, and the cache that holds it.
 
 A *claim* says whether one seat can force a win from a state with marbles in hand. It is a packed question,
 and an answer: a cell that gets the mover its way, or NO_MOVE if none does. The mover's way is yes if the

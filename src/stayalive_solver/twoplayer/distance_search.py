@@ -1,16 +1,17 @@
 """Finds the exact value of every slide, plies and all, with only a small part of the tables.
 
-It is alpha-beta with a null window: is the mover's best move worth at least so much? Values are the bytes of
-`tables/entries.py`. Here a `Duel`'s attacker is the player to move, and `seat` is 1 if that is the higher of
-the two seats.
+It is alpha-beta with a null window: is the mover's best move worth at least `beta`? Values are the bytes of
+`tablebase/entries.py`. Here a `Duel`'s attacker is the player to move, and `seat` is 1 if that is the
+higher of the two seats.
 """
 
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..engines.evaluation import dangers_at, insert_ranked, strength
-from ..kernel.bits import as_word, count, lowest, without_lowest
+from ..engines.evaluation import strength
+from ..kernel.bits import as_word, count, insert_sorted, lowest, without_lowest
+from ..kernel.dangers import dangers_at
 from ..kernel.jit import Array, Int64s, compiled, inline, subroutine
 from ..kernel.layout import SLIDERS, Layout
 from ..kernel.rules import NO_LAST_MOVE, notch_of
@@ -18,10 +19,9 @@ from ..kernel.signals import read_shared, report_work, should_stop, write_shared
 from ..kernel.symmetry import can_always_pass, distinct_slides
 from ..runtime.limits import MOST_THREADS
 from ..tablebase.entries import DRAW, DRAWN_LINE, LOSS_NOW, NO_VALUE, WIN_NOW, one_ply_earlier
+from ..tablebase.plan import PAUSED, TOO_HARD
 from .bounds import (
     GOING,
-    PAUSED,
-    TOO_HARD,
     TableContext,
     bound_tables_for,
     bounds,
@@ -40,24 +40,22 @@ _LONGEST = 100
 """Wins of more plies are left to the tables, which notice when a byte cannot count them."""
 _LAST_ROUND = 2**31
 _UNKNOWN = LOSS_NOW | WIN_NOW << 8 | SLIDES << 16
-"""A fact in the transpositions is the least value, the most, and the slide that last reached what was beta."""
+"""The transposition table holds a byte each for the least value, the most, and the last best slide."""
 _REPORTED = 2**8
 _ROOT_TABLE_NODES_A_NODE = 6
 """Once the search has cost about as much as all of the position's tables would, they are built."""
 
-# The cheapest of a grid of settings, on placements of `travel` and `classic`.
+# Tune these with `python -m benchmarks.tune constant`, on the workload `plies`.
 _PLIES_BEFORE_ASKING_FOR_ANY_WIN = 28
 """With no win in so many plies, the question becomes whether there is any."""
 _PLY_BONUS, _KILLER_BONUS, _TABLE_MOVE_BONUS = 60, 150, 2**20
-"""What they add to a slide's ordering_score, in the units of the evaluation."""
+"""What they add to a slide's ordering score, in the units of the evaluation."""
 
 
 class DistanceSearch(NamedTuple):
     context: TableContext
     transpositions: Int64s
-    tries: Annotated[
-        Array, np.int32, 2
-    ]  # for each depth, the slides that no bound has settled, the most promising first
+    tries: Annotated[Array, np.int32, 2]  # for each depth, the slides left to search, best first
     room_wanted: Int64s  # one word, which is set while a thread waits to make room for a table
     root: tuple[int, int, int]  # the two sets of marbles, and the seat of the first
 
@@ -80,13 +78,16 @@ def _is_outcome_only(beta: int) -> bool:
 
 @inline
 def _beta_of_reply(beta: int) -> int:
-    """What the best reply must be worth, for a move to be worth less than `beta`."""
+    """What the best reply must be worth, for a move to be worth less than `beta`.
+
+    Values mirror about DRAW, and a win or a loss is one ply nearer after the move.
+    """
     return 2 * DRAW + 1 - beta - (beta > DRAW + 1) + (beta < DRAW)
 
 
 @inline
 def _count_node(layout: Layout, search: DistanceSearch, depth: int) -> bool:
-    """Count a node."""
+    """Count a node, and return whether the search may go on."""
     context, info = search.context, search.context.info
     info.nodes += 1
     context.workspace.plan.nodes_left -= 1
@@ -151,14 +152,14 @@ def _bound_slides(
         ordering_score += _TABLE_MOVE_BONUS * (move == table_move) + _KILLER_BONUS * (
             move == search.context.info.killers[beta]
         )
-        insert_ranked(search.tries[depth], left, -ordering_score, move)
+        insert_sorted(search.tries[depth], left, 32 * -ordering_score + move)
         left += 1
     return best, table_move, left
 
 
 @inline
 def _mark(layout: Layout, search: DistanceSearch, duel: Duel, beta: int) -> Key:
-    """Where the transpositions holds the last round that met a state. Threads seldom write over each other's."""
+    """The key of the last round that met a state. It differs by thread, so theirs seldom clash."""
     return _key(layout, duel, seen_in(layout, duel), beta | (search.context.info.round & 0x7F) << 8)
 
 
@@ -289,8 +290,8 @@ def search_distances(
 ) -> int:
     """Fill in the values that no other thread has, write the best line, and return its length.
 
-    If the info names a beta value, return only whether a slide reaches it. Either result counts only if
-    the info's status is then GOING.
+    If `info.beta` is set, return only whether a slide reaches it. Either result counts only if
+    `info.status` is then GOING.
     """
     duel, seat, info = Duel(*words), search.root[2], search.context.info
     info.status, info.is_clean = GOING, 0

@@ -7,15 +7,16 @@ defender keep the proof small:
 - An extra marble never hurts its owner, so an attacker who is well ahead gives up the spare ones.
 - The defender is excused from rule 7, so that more positions transpose.
 
-A table is built once the search has spent enough on doing without it.
+The nodes that are searched for want of a table are its *misses*. It is built once it has enough of them.
 """
 
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..engines.evaluation import dangers_at, insert_ranked, lead, safest_marble
-from ..kernel.bits import as_word, count, lowest, mix, without_lowest
+from ..engines.evaluation import lead
+from ..kernel.bits import as_word, count, insert_sorted, lowest, mix, without_lowest
+from ..kernel.dangers import dangers_at, safest_marble
 from ..kernel.jit import Array, Int64s, Record, inline, subroutine
 from ..kernel.layout import Layout
 from ..kernel.rules import NO_LAST_MOVE, State, is_over, winner_of
@@ -25,6 +26,7 @@ from ..tablebase.blocks import MOST_MARBLES, Blocks
 from ..tablebase.format import MISSING, Tables
 from ..tablebase.outcome_build import BUILT, NEEDS_ROOM, TOO_BIG, build_outcomes
 from ..tablebase.outcomes import find_outcomes, is_lost
+from ..tablebase.plan import NO_ROOM, PAUSED, REQUEST, TOO_HARD
 from .duel import (
     LEMMA,
     Duel,
@@ -38,8 +40,8 @@ from .duel import (
 )
 from .transpositions import probe_transposition, store_transposition
 
-FAILED, PROVED, UNDECIDED, TOO_HARD, NO_ROOM, PAUSED = range(6)
-"""From TOO_HARD on, the search was cut short. After the last two, it goes on when it is called again."""
+FAILED, PROVED, UNDECIDED = range(3)
+"""A higher result is one of the reasons for which a search is cut short."""
 
 SEARCH_INFO = np.dtype(
     [
@@ -51,16 +53,14 @@ SEARCH_INFO = np.dtype(
         ("allowance", np.int64),  # the nodes for one position
         ("must_drop", np.int64),  # whether the attacker's first slide must drop a marble
         ("thresholds", np.int64, MOST_MARBLES + 1),  # by marbles: the nodes to spend on doing without a table
-        (
-            "build_limit",
-            np.int64,
-        ),  # the blocks that may then be built, beyond those that the nodes record_miss for
+        ("build_limit", np.int64),  # the blocks that may then be built, besides some for each miss
+        ("request", REQUEST),
         ("most_marbles", np.int64),  # in a table
         ("most_work", np.int64),  # nodes and blocks together
         ("nodes", np.int64),
         ("blocks", np.int64),
         ("deadline", np.int64),  # the count of nodes at which the allowance ends
-        ("miss_slot", np.int64),  # out of `_ask_tables`: where the table that it lacked is paid for, or -1
+        ("miss_slot", np.int64),  # out of `_ask_tables`: where the missed table is counted, or -1
         ("kept", np.int64),  # and the attacker's marbles in the last table that it wanted
         ("wanted", np.int64),  # the number of marbles in that table
         ("logged", np.int64),
@@ -75,9 +75,9 @@ FRAME = np.dtype(
 )
 DEEPEST = 64
 
-# The cheapest of a grid of settings, on starts of `travel` and `classic`.
+# Tune these with `python -m benchmarks.tune constant`, on the workload `starts`.
 _ENOUGH = -100
-"""The score with which a table is worth asking, or a slide that drops a marble is worth a glance."""
+"""The score with which a table is worth asking, or a slide that drops a marble is tried first."""
 _TABLE_TRIES = 4
 _BLOCKS_A_NODE = 3
 _WON = 1
@@ -89,14 +89,14 @@ class OutcomeSearch(NamedTuple):
     info: Annotated[Record, SEARCH_INFO]
     transpositions: Int64s
     miss_counts: Int64s  # by a hash of a table: the nodes that were spent for want of it
-    frames: Annotated[Array, FRAME]  # of FRAME
-    log: Annotated[Array, LEMMA]  # of LEMMA, for `verify`. Otherwise it is empty.
+    frames: Annotated[Array, FRAME]
+    log: Annotated[Array, LEMMA]  # For `verify`. Otherwise it is empty.
     signals: Int64s
 
 
 @inline
 def _build_if_worthwhile(layout: Layout, search: OutcomeSearch, attackers: int, defenders: int) -> int:
-    """PROVED if the table is now there, and UNDECIDED if it is not worth its price yet."""
+    """PROVED if the table is now there, and UNDECIDED if it has not been missed enough yet."""
     info, small = search.info, search.work.small
     info.miss_slot, info.wanted = (
         mix(mix(0, attackers), defenders) & (len(search.miss_counts) - 1),
@@ -111,6 +111,7 @@ def _build_if_worthwhile(layout: Layout, search: OutcomeSearch, attackers: int, 
     status = build_outcomes(layout, search.tables, search.work, attackers, defenders)
     info.blocks += build_limit - small.build_limit
     if status == NEEDS_ROOM:
+        info.request.words = small.words
         return NO_ROOM
     search.miss_counts[info.miss_slot] = -info.build_limit if status == TOO_BIG else 0
     return PROVED if status == BUILT else UNDECIDED
@@ -152,7 +153,7 @@ def _rank_attacks(layout: Layout, frame: Record, duel: Duel, moves: int, floor: 
         danger = dangers_at(layout, child.setting, child.attacker_last)
         score = lead(layout, danger, child.defenders, child.attackers)
         if child.attackers and -score >= floor:
-            insert_ranked(frame.tries, listed, score, move)
+            insert_sorted(frame.tries, listed, 32 * score + move)
             listed += 1
     return listed
 
@@ -212,7 +213,7 @@ def _answer_replies_from_tables(
             else PROVED
         )
         if result == UNDECIDED:
-            insert_ranked(frame.replies, left, -(as_word(frame.tries[0]) >> 5), reply)
+            insert_sorted(frame.replies, left, 32 * -(as_word(frame.tries[0]) >> 5) + reply)
             left += 1
         elif result != PROVED:
             return result, 0
@@ -253,11 +254,9 @@ def _prove_win(
     is_attackers_turn: int,
 ) -> int:
     """Answer every slide of the defender. Where the attacker starts, there is one answer, in place 0."""
-    info, frame, failure = (
-        search.info,
-        search.frames[depth],
-        _WON + 1 + 16 * search.info.level + quiet_move_limit,
-    )
+    info, frame = search.info, search.frames[depth]
+    # A stored failure says how hard the search tried, and holds for any search that would try no harder.
+    failure = _WON + 1 + 16 * info.level + quiet_move_limit
     key = duel.attackers, duel.defenders, duel.setting & seen_in(layout, duel) | duel.attacker_last << 32
     known = 0 if is_attackers_turn else probe_transposition(search.transpositions, key)
     if known == _WON or known >= failure or depth + 1 == DEEPEST:

@@ -1,6 +1,7 @@
 """Proves that the attacker wins with marbles still in hand.
 
-As in the sliding search, the attacker tries only some of its moves, so failure says nothing.
+It is an AND/OR search of the placements, with `outcome_search` at its leaves. As there, the attacker tries
+only some of its moves, so success is a proof and failure says nothing.
 """
 
 from typing import Annotated, NamedTuple
@@ -12,7 +13,8 @@ from ..kernel.jit import Int64Rows, Int64s, Record, compiled, inline, subroutine
 from ..kernel.layout import Layout
 from ..kernel.rules import NO_MOVE, State, legal_moves, load_state, play
 from ..kernel.signals import acquire, release
-from .outcome_search import FAILED, PAUSED, PROVED, UNDECIDED, OutcomeSearch, prove_sliding
+from ..tablebase.plan import PAUSED
+from .outcome_search import FAILED, PROVED, UNDECIDED, OutcomeSearch, prove_sliding
 from .transpositions import Key, probe_transposition, store_transposition
 
 GOAL = np.dtype(

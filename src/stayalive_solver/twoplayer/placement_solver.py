@@ -9,7 +9,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import cast
+from typing import Protocol, cast
 
 import numpy as np
 
@@ -18,16 +18,12 @@ from ..kernel.layout import Layout
 from ..kernel.rules import NO_MOVE, NOBODY, State, after, children_of, in_hand, marble_count, moves_in
 from ..runtime.control import Control
 from ..runtime.threads import share_out
-from ..tablebase.arena import Tablebase
 from .claims import ClaimCache, as_rows, from_rows, question, says_yes
 from .outcome_prover import (
     PLACEMENT_WIDTHS,
     SHARED,
     OutcomeProver,
-    found_winner,
     leaves_below,
-    winner_of_leaf,
-    wins_leaf,
 )
 from .placement_search import CLAIM_WORDS, JOURNAL, UNPROVED, Journal, empty_journal, learn
 
@@ -37,6 +33,17 @@ _MOST_COMPILED = 6
 _MOST_TRIED_IN_FULL, _EVERY_CELL = 4, (64, 64)
 """With so few in hand, it costs less to try every cell than to refute those before the one that wins."""
 _JOURNAL_ROWS = 1024
+
+
+class Leaves(Protocol):
+    """Decides the sliding states in which placements end. `solver/methods.py` chooses how."""
+
+    @property
+    def prover(self) -> OutcomeProver: ...
+
+    def wins(self, state: State, seat: int) -> bool: ...
+
+    def winner(self, state: State) -> int: ...
 
 
 class PlacementSearch(ABC):
@@ -90,27 +97,29 @@ class LocalSearch(PlacementSearch):
 
     Where every move must be looked at, a thread leaves those that another is busy with until last. With few
     marbles left in hand, the compiled search nearly always settles a state. Without `keeps_all`, the claims
-    below such a state are dropped.
+    below such a state are dropped. `make_leaves` is given the number of marbles, and a guess at the leaves.
     """
 
     def __init__(
-        self, claims: ClaimCache, control: Control, tablebase: Tablebase, *, keeps_all: bool = True
+        self,
+        claims: ClaimCache,
+        control: Control,
+        make_leaves: Callable[[int, int], Leaves],
+        *,
+        keeps_all: bool = True,
     ) -> None:
         super().__init__(claims, control)
-        self._tablebase, self._keeps_all, self._prover = (
-            tablebase,
-            keeps_all,
-            cast(OutcomeProver | None, None),
-        )
+        self._make_leaves, self._keeps_all = make_leaves, keeps_all
+        self._leaves: Leaves | None = None
         self._root, self._busy, self._copying = 0, set[int](), threading.Lock()
         self._arrivals: dict[int, Iterator[int]] = {}
         self._root_hand, self._replies = 0, (list[State](), 0)
 
-    def prover(self, state: State) -> OutcomeProver:
-        """It is made for the first state that needs it."""
-        if self._prover is None:
-            leaves = leaves_below(self._layout, state)
-            self._prover = prover = OutcomeProver(self._tablebase, self._control, marble_count(state), leaves)
+    def leaves(self, state: State) -> Leaves:
+        """They are sized for the first state that needs them."""
+        if self._leaves is None:
+            self._leaves = self._make_leaves(marble_count(state), leaves_below(self._layout, state))
+            prover = self._leaves.prover
             if known := self.claims.all_known():
                 learn(prover.transpositions, state.setting, as_rows(known))
             if self._keeps_all:
@@ -118,24 +127,21 @@ class LocalSearch(PlacementSearch):
                     np.zeros(1, JOURNAL)[0], np.empty((_JOURNAL_ROWS, CLAIM_WORDS), np.int64)
                 )
                 prover.on_return = partial(_copy_claims, prover.journal, self.claims, self._copying)
-        return self._prover
+        return self._leaves
 
     def _prove_root(self, state: State, seat: int) -> int:
-        def work(thread: int) -> int:
-            prover.sit_at(thread)
-            return self._answer(state, seat)
-
-        self._root, self._busy, prover = question(state, seat), set(), self.prover(state)
+        self.leaves(state)  # They must exist before the threads start.
+        self._root, self._busy = question(state, seat), set()
         self._root_hand, self._replies = in_hand(state), ([], seat)
         threads = self._control.threads if in_hand(state) > 2 else 1
-        return share_out(work, threads, self._control.stop, race=True)[0]
+        return share_out(lambda _: self._answer(state, seat), threads, self._control.stop, race=True)[0]
 
     def likely_winner(self, state: State) -> int:
         """Who wins if both take the safest cells. NOBODY if a search finds no winner."""
-        prover, cells = self.prover(state), self.claims.start.ranked(state)
+        prover, cells = self.leaves(state).prover, self.claims.start.ranked(state)
         for cell in cells[: in_hand(state)]:
             state = after(self._layout, state, cell)
-        return found_winner(prover, state)
+        return prover.found_winner(state)
 
     def _choose(self, state: State, seat: int) -> int:
         # The root keeps the fixed order, so that its best move does not depend on the threads.
@@ -146,7 +152,7 @@ class LocalSearch(PlacementSearch):
             return cell
         children = self._children(state)
         if in_hand(state) == 1:
-            wins = partial(wins_leaf, self.prover(state))
+            wins = self.leaves(state).wins
             return next(
                 (cell for cell, leaf in children if wins(leaf, seat) == (seat == state.turn)), NO_MOVE
             )
@@ -165,7 +171,8 @@ class LocalSearch(PlacementSearch):
 
     def _try(self, state: State, seat: int) -> int:
         """A proof that the other seat wins shows that this one does not, and by the same placements."""
-        prover, first, states = self.prover(state), self.likely_winner(state), np.array([state], np.int64)
+        prover, first = self.leaves(state).prover, self.likely_winner(state)
+        states = np.array([state], np.int64)
         widths = (
             (*PLACEMENT_WIDTHS, _EVERY_CELL) if in_hand(state) <= _MOST_TRIED_IN_FULL else PLACEMENT_WIDTHS
         )
@@ -235,7 +242,7 @@ def _verdict(state: State, claims: ClaimCache, ask: Ask) -> Verdict | None:
 
 
 def prove(state: State, search: PlacementSearch) -> Verdict:
-    """Or raise LimitError."""
+    """Ask about each seat's win until the outcome is known. It raises LimitError if a limit comes first."""
     verdict = _verdict(state, search.claims, search.ask)
     assert verdict is not None
     return verdict
@@ -253,7 +260,7 @@ def solve_placing(state: State, search: LocalSearch, *, all_moves: bool) -> Verd
 
 def _winner_after(child: State, search: LocalSearch) -> int:
     if not child.hand:
-        return winner_of_leaf(search.prover(child), child)
+        return search.leaves(child).winner(child)
     seats = (0, 1) if search.likely_winner(child) == 0 else (1, 0)
     return next((seat for seat in seats if says_yes(child, seat, search.ask(child, seat))), NOBODY)
 

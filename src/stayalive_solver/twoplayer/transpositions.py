@@ -1,4 +1,8 @@
-"""What the threads of one search store_transposition together. A new fact replaces an old one in its row."""
+"""The transposition table of the proof searches, which all threads share without a lock.
+
+It maps a whole key to a *fact* of 32 bits, and a new fact replaces the old one in its row. Each row is a
+sequence lock: a reader that finds the count of writes odd, or changed under it, takes the row for a miss.
+"""
 
 import numpy as np
 

@@ -1,27 +1,24 @@
-"""Self-play with masks and planes, and exact labels, beside release 0.1.0 and two libraries' Connect Four."""
+"""Self-play with masks and planes, and exact labels, beside two libraries' Connect Four."""
 
 import os
+import random
+import time
 from collections.abc import Iterator
 from importlib.util import find_spec
 
-from stayalive_solver import Batch, solve_batch
+import numpy as np
 
-from .harness import FRESH_SEED, TUNING_SEED, Row, agree, speed_up, timed
-from .release import beside, in_release
+from stayalive_solver import Batch, Position, Solver, solve_batch
+
+from .harness import FRESH_SEED, TUNING_SEED, Row, agree, in_fresh_process, speed_up, timed
 
 GAMES, LABELS = 4096, 100_000
 
 
 def steps_a_second(kind: str, games: int) -> float:
     """Random play for two seconds. Every step asks for the legal moves and the planes, and games restart."""
-    import random
-    import time
-
-    import numpy as np
 
     def batch() -> object:
-        from stayalive_solver import Batch
-
         state = Batch.new(size=games, seed=1)
         for step in range(10**9):
             state.legal, state.observe()
@@ -29,8 +26,6 @@ def steps_a_second(kind: str, games: int) -> float:
             yield games
 
     def positions() -> object:
-        from stayalive_solver import Position
-
         while True:
             position = Position.new()
             while not position.is_over:
@@ -96,18 +91,6 @@ def steps_a_second(kind: str, games: int) -> float:
     return done / seconds
 
 
-def solve_in_a_loop(positions: list[str]) -> tuple[float, list[int]]:
-    import time
-
-    from stayalive_solver import Position, Solver
-
-    parsed, solver = [Position.parse(text) for text in positions], Solver()
-    Solver().solve(Position.new(seed=1_000_000, placed=True))  # compiles
-    started = time.perf_counter()
-    plies = [solver.solve(position).plies or -1 for position in parsed]
-    return time.perf_counter() - started, plies
-
-
 def _random_games(size: int, seed: int) -> Batch:
     """Game by game, which is the order that suits a loop."""
     batch, games = Batch.new(size=size // 8, seed=seed, placed=True), [[] for _ in range(size // 8)]
@@ -119,46 +102,37 @@ def _random_games(size: int, seed: int) -> Batch:
 
 
 def _self_play() -> Iterator[Row]:
-    def rate(kind: str, version: str | None = None) -> float:
-        return in_release(steps_a_second, kind, GAMES, version=version)
-
-    ours, loop = rate("batch"), rate("positions", "0.1.0")
-    yield Row("Batch, steps a second", f"{ours:,.0f}")
-    yield Row(
-        "a loop over 0.1.0's positions",
-        f"{loop:,.0f}; the batch is {ours / loop:.0f}×",
-        "100×",
-        ours >= 100 * loop,
-    )
-    yield Row("a loop over today's positions", f"{rate('positions'):,.0f}")
-    yield Row("OpenSpiel's Connect Four", f"{rate('spiel:connect_four'):,.0f}")
-    yield Row(
-        "Pgx's Connect Four",
-        f"{rate('pgx'):,.0f}" if find_spec("pgx") else "not run: pip install pgx",
-    )
-    for name, kind in (("OpenSpiel", "spiel:stay_alive"), ("PettingZoo", "zoo")):
-        now, then = beside(steps_a_second, kind, 1)
-        yield Row(
-            f"our {name} adapter beside 0.1.0's",
-            f"{now / then:.1f}× ({now:,.0f} against {then:,.0f})",
-            "3×",
-            now >= 3 * then,
-        )
+    for label, kind in (
+        ("Batch", "batch"),
+        ("a loop over positions", "positions"),
+        ("our OpenSpiel adapter", "spiel:stay_alive"),
+        ("our PettingZoo adapter", "zoo"),
+        ("OpenSpiel's Connect Four", "spiel:connect_four"),
+        ("Pgx's Connect Four", "pgx"),
+    ):
+        if kind == "pgx" and not find_spec("pgx"):
+            yield Row(label, "not run: pip install pgx")
+        else:
+            yield Row(label, f"{in_fresh_process(steps_a_second, kind, GAMES):,.0f} steps a second")
 
 
-def run(long: bool) -> Iterator[Row]:
+def batches() -> Iterator[Row]:
+    """Random play on one core."""
     cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})  # JAX would use them all
+    os.sched_setaffinity(0, {min(cores)})  # JAX would use them all.
     try:
         rows = list(_self_play())
     finally:
         os.sched_setaffinity(0, cores)
     yield from rows
-    if long:
-        solve_batch(_random_games(80, TUNING_SEED))  # compiles
-        batch = _random_games(LABELS, FRESH_SEED)
-        labels, ours = timed(solve_batch, batch)
-        theirs, plies = in_release(solve_in_a_loop, list(map(str, batch)))
-        for row, expected in enumerate(plies):
-            agree((labels.proved[row], labels.plies[row]), (True, expected), batch[row])
-        yield speed_up(f"solve_batch of {len(batch):,} positions, beside a loop in 0.1.0", ours, theirs, 3)
+
+
+def labels() -> Iterator[Row]:
+    """`solve_batch`, beside a loop over one `Solver`."""
+    solve_batch(_random_games(80, TUNING_SEED))  # This loads the compiled code.
+    batch, solver = _random_games(LABELS, FRESH_SEED), Solver()
+    found, ours = timed(solve_batch, batch)
+    plies, theirs = timed(lambda: [solver.solve(position).plies or -1 for position in batch])
+    for row, expected in enumerate(plies):
+        agree((found.proved[row], found.plies[row]), (True, expected), batch[row])
+    yield speed_up(f"solve_batch of {len(batch):,} positions, beside a loop", ours, theirs, 3)

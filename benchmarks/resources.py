@@ -1,7 +1,11 @@
-"""How closely memory limits, budgets and Ctrl-C are kept, and how the cost of input grows."""
+"""What a call costs besides its answer: memory, overruns, Ctrl-C, large inputs and starting up."""
 
+import os
+import re
 import resource
+import shutil
 import signal
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -12,7 +16,7 @@ from pathlib import Path
 
 from stayalive_solver import Board, Game, Position, best_move, solve
 
-from .harness import MIB, Row, growth, in_fresh_process, placements, resident, timed
+from .harness import FRESH_SEED, MIB, ROOT, Row, growth, in_fresh_process, placements, resident, timed
 
 COMMAND = [sys.executable, "-m", "stayalive_solver"]
 ENGINES = ("auto", "alphabeta", "mcts")
@@ -147,7 +151,8 @@ def _growths() -> Iterator[Row]:
         yield Row(measure, value, "at most 1.1", max(shares) <= 1.1)
 
 
-def run(long: bool) -> Iterator[Row]:
+def limits() -> Iterator[Row]:
+    """How closely memory limits, budgets and Ctrl-C are kept, and how the cost of input grows."""
     yield from _growths()
     yield from _overshoots()
     words, seconds, peak = in_fresh_process(solve_crowded)
@@ -155,3 +160,47 @@ def run(long: bool) -> Iterator[Row]:
     yield _interrupts()
     with tempfile.TemporaryDirectory() as folder:
         yield from _inputs(Path(folder))
+
+
+RUNS = 9
+WARM_TARGET, FIRST_TARGET = 2.5, 4.0
+COMMANDS = (["solve"], ["best", "--nodes", "200"], ["show"])
+
+
+def _startup_positions() -> Iterator[tuple[str, Position]]:
+    for players in (2, 3):
+        yield f"{players} players, sliding", Position.new(players=players, seed=FRESH_SEED, placed=True)
+        yield f"{players} players, empty board", Position.new(players=players, seed=FRESH_SEED)
+
+
+def _seconds(command: list[str | Path], folder: Path) -> float:
+    variables = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache")}
+    return timed(subprocess.run, command, cwd=folder, env=variables, check=True, capture_output=True)[1]
+
+
+def _readme_command(folder: Path) -> float:
+    subprocess.run(["git", "clone", "-q", ROOT, folder], check=True)
+    command = re.search(r"^python3 .*", (folder / "README.md").read_text(), re.MULTILINE)[0]
+    return _seconds(["sh", "-c", command], folder)
+
+
+def _ratio(measure: str, ours: float, theirs: float, most: float) -> Row:
+    value = f"{ours / theirs:.2f} ({ours:.2f} s against {theirs:.2f} s)"
+    return Row(measure, value, f"at most {most:g}", ours <= most * theirs)
+
+
+def startup() -> Iterator[Row]:
+    """How long a whole process takes, in a fresh install of the last commit."""
+    with tempfile.TemporaryDirectory() as name:
+        folder, programs = Path(name, "ours"), Path(name, "ours", ".venv", "bin")
+        yield Row("the README's first command", f"{_readme_command(folder):.0f} s")
+        baseline = [programs / "python", "-c", "import numpy, click"]
+        for kind, position in _startup_positions():
+            for verb, *options in COMMANDS:
+                shutil.rmtree(folder / "cache", ignore_errors=True)
+                command = [programs / "stayalive", verb, str(position), *options]
+                pairs = [(_seconds(command, folder), _seconds(baseline, folder)) for _ in range(RUNS)]
+                ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+                yield _ratio(f"{verb}, {kind}", ours, theirs, WARM_TARGET)
+                yield _ratio("  its first run, with an empty cache", pairs[0][0], theirs, FIRST_TARGET)
+                assert not (folder / "cache").exists(), "the install lacked some compiled code"
