@@ -88,7 +88,7 @@ def test_source_that_changes_under_a_running_program_is_not_compiled_for_it(tmp_
     shutil.copytree(PACKAGE, tmp_path / "stayalive_solver")
     code = f"""
 from stayalive_solver import StayAliveError, perft
-print("# changed", file=open("stayalive_solver/kernel/perft.py", "a"), flush=True)
+print("# changed", file=open("stayalive_solver/game/perft.py", "a"), flush=True)
 try:
     perft("{SMALL}", 3)
 except StayAliveError as error:

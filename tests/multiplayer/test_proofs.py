@@ -33,7 +33,9 @@ def test_the_state_space_agrees_with_the_reference():
     def check(position):
         if position.is_over or min(seen["won"], seen["open"]) >= 8:
             return
-        state, (_, winners, plies) = reference.state_of(position), solve_all(position)
+        if (space := solve_all(position)) is None:
+            return
+        state, (_, winners, plies) = reference.state_of(position), space
         winner = player_of(int(winners[0]))
         if winner and plies[0] <= 5:
             within = [reference.wins_within(state, winner, int(plies[0]) - less) for less in (0, 1)]

@@ -189,7 +189,7 @@ class StayAliveState(pyspiel.State):
         return self.position.legal_actions()
 
     def observation_tensor(self, player: int | None = None) -> list[float]:
-        """Likewise."""
+        """OpenSpiel's own would call back into Python several times."""
         mover = self.current_player()
         if self.position is None or mover < 0 or player not in (None, mover):
             return super().observation_tensor(*(() if player is None else (player,)))
