@@ -16,6 +16,7 @@ MODULES = {
     "two_players": ("exact", "starts", "fullsize", "workers"),
     "multiplayer": ("verdicts", "knockouts"),
     "engines": ("league", "chances", "safety"),
+    "blind": ("blind_duels", "blind_games", "risks", "settling"),
     "resources": ("limits", "startup"),
     "learning": ("batches", "labels"),
     "results": ("book", "findings", "random_boards"),

@@ -31,6 +31,7 @@ from stayalive_solver.tablebase.entries import DRAW
 from stayalive_solver.tablebase.format import probe
 from stayalive_solver.tablebase.probe import solve_by_tables
 
+from .blind import total_points
 from .engines import FalliblePlayer, league_match
 from .harness import ROOT, TUNING_SEED, in_fresh_process, mid_game
 
@@ -41,8 +42,10 @@ def main() -> None:
 
 
 def cost_of(workload: str) -> float:
-    """Seconds, or for `league` the share of the points that `auto` misses."""
+    """Seconds, or for `league` and `blind` the share of the points that `auto` misses."""
     seeds = range(TUNING_SEED, TUNING_SEED + 60)
+    if workload == "blind":
+        return 1 - total_points(5, 2, True, 0.05, range(TUNING_SEED, TUNING_SEED + 400)) / 400
     if workload == "league":
         scores = [league_match(rival, 3, 0.01, 60, TUNING_SEED).scores[0] for rival in ("mcts", "greedy")]
         return 1 - sum(score.points for score in scores) / sum(score.games for score in scores)
@@ -57,7 +60,7 @@ def cost_of(workload: str) -> float:
 
 
 @main.command()
-@click.argument("workload", type=click.Choice(["plies", "outcomes", "starts", "verdicts", "league"]))
+@click.argument("workload", type=click.Choice(["plies", "outcomes", "starts", "verdicts", "league", "blind"]))
 @click.argument("file")
 @click.argument("name")
 @click.argument("values", nargs=-1, required=True)

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
         StoreError,
     )
     from .game.batch import Batch
+    from .game.blind import BlindGame
     from .game.board import Board
+    from .game.looks import Looks
     from .game.move import Move
     from .game.observations import ContradictionError
     from .game.perft import perft
@@ -45,6 +47,8 @@ if TYPE_CHECKING:
 # Loaded on first use, so that `stayalive --help` does not wait for Numba.
 _MODULES = {
     "game.batch": "Batch",
+    "game.blind": "BlindGame",
+    "game.looks": "Looks",
     "game.board": "Board",
     "game.perft": "perft",
     "errors": "BoardError IllegalMoveError ImpossiblePositionError LimitError NotationError "
@@ -76,6 +80,7 @@ __all__ = [
     "Analysis",
     "Batch",
     "BestMove",
+    "BlindGame",
     "Board",
     "BoardError",
     "Census",
@@ -88,6 +93,7 @@ __all__ = [
     "ImpossiblePositionError",
     "Labels",
     "LimitError",
+    "Looks",
     "Match",
     "Move",
     "MoveEstimate",

@@ -1,17 +1,14 @@
 """The page never loses work, never moves under the pointer, and works on a phone."""
 
 import json
-import re
 from urllib.parse import urlencode
 
 import pytest
 
-from stayalive_solver import Board, Game, Position, solve
-from tests.game.test_observations import nine_looks
+from stayalive_solver import Game, Position, solve
 from tests.game.test_records import RECORD
 from tests.helpers import ROOT, SMALL, stalled_game
 from tests.web.browsing import browser, expect, handle, moves, needs_browser, page, phone, values
-from tests.web.test_page import mark_look
 
 pytestmark = needs_browser
 __all__ = ["browser", "page", "phone"]  # fixtures
@@ -248,49 +245,3 @@ def test_a_link_is_read_without_its_scheme_and_a_bad_word_is_quoted_as_typed(pag
     expect(moves(page)).to_have_count(1)
     paste(page, f"Postion {SMALL}")
     expect(page.locator("#paste .problem")).to_contain_text("at 'Postion' in")
-
-
-def enter_looks(page, board, marbles=1):
-    page.visit(SMALL)
-    page.click("#open-looks")
-    for name, value in (("rows", 2), ("columns", 2), ("marbles", marbles), ("name", 'my "set"')):
-        page.fill(f"#looks [name={name}]", str(value))
-        page.press(f"#looks [name={name}]", "Enter")
-    expect(page.locator("#looks [data-cell]")).to_have_count(4)
-    for step, grid in enumerate(nine_looks(board).values(), 1):
-        mark_look(page, step, grid)
-        page.click("#look-next")
-
-
-def test_an_own_set_is_mended_in_place_and_can_be_deleted(page):
-    enter_looks(page, Board(("xoxo", "oxxo"), ("xoox", "ooxo")))
-    expect(page.locator("#found pre")).to_contain_text('name = "my \\"set\\""')
-    first = page.inner_text("#found pre")
-    cell = re.search(r"r\dc\d", page.locator("#doubt-list button").first.inner_text())[0]
-    page.locator("#doubt-list button").first.click()
-    expect(page.locator("#looks .conflict[data-cell]")).to_have_attribute("data-cell", cell)
-    page.click("#look-clear")
-    page.locator('#looks [data-cell="r1c1"]').click()
-    page.get_by_text("Undo clear").click()
-    page.click("#look-next")
-    expect(page.locator("#found pre")).to_have_text(first)
-    page.locator("#doubt-list button").first.click()
-    page.locator(f'#looks [data-cell="{cell}"]').click()
-    page.click("#look-next")
-    expect(page.locator("#found pre")).not_to_have_text(first)
-    page.click("#found .primary")
-    own = page.locator("#new [name=board] option", has_text="my ")
-    expect(own).to_have_count(1)
-    for count in (0, 1):
-        page.click("#forget")
-        expect(own).to_have_count(count)
-
-
-def test_too_many_marbles_are_refused_and_a_good_file_ends_the_error(page, tmp_path):
-    enter_looks(page, Board(("xoxo", "oxxo"), ("xoox", "ooxo")), marbles=20)
-    expect(page.locator("#look-problem")).to_contain_text("holds 40 marbles")
-    (tmp_path / "attic.toml").write_text(Board.named("mini").to_toml().replace('"mini"', '""'))
-    page.set_input_files("#looks [name=file]", tmp_path / "attic.toml")
-    expect(page.locator("#found pre")).to_contain_text('name = "attic"')
-    page.click("#found [name=back]")
-    expect(page.locator("#look-problem")).to_be_empty()

@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from stayalive_solver import Board, Game, Position
-from tests.game.test_observations import nine_looks
+from stayalive_solver import Game, Position
 from tests.helpers import HARD_START, SMALL, stalled_game
 from tests.web.browsing import browser, expect, handle, hold, moves, needs_browser, page, values, wait_for
 from tests.web.conftest import NAME
@@ -123,61 +122,6 @@ def test_review_download_and_link(page):
     expect(other.locator("#moves [aria-current=true]")).to_contain_text("r1+")
 
 
-def mark_look(page, step, grid):
-    expect(page.locator("#instruction")).to_contain_text(f"Look {step} of 9")
-    for row, line in enumerate(grid, 1):
-        for column in (column for column, slot in enumerate(line, 1) if slot == "o"):
-            page.locator(f'#looks [data-cell="r{row}c{column}"]').click()
-
-
-def test_the_nine_looks_survive_a_reload_and_a_slip(page):
-    board = Board(("xoxo", "oxxo"), ("xoox", "ooxo"))
-    page.visit(SMALL)
-    page.click("#open-looks")
-    for side in ("rows", "columns", "marbles"):
-        page.fill(f"#looks [name={side}]", "1" if side == "marbles" else "2")
-    page.fill("#looks [name=name]", "<b>attic</b>")
-    expect(page.locator("#looks [data-cell]")).to_have_count(4)
-    for step, grid in enumerate(nine_looks(board).values(), 1):
-        mark_look(page, step, grid)
-        if step == 4:
-            page.reload()
-        if step < 9:
-            page.click("#look-next")
-    page.locator('#looks [data-cell="r1c1"]').click()
-    page.click("#look-next")
-    expect(page.locator("#look-problem")).to_have_text(re.compile(r"r\dc\d in look \d is marked closed"))
-    named = re.search(r"look (\d)", page.inner_text("#look-problem"))[1]
-    expect(page.locator("#instruction")).to_contain_text(f"Look {named} of 9")
-    page.get_by_label("Look 9", exact=True).click()
-    expect(page.locator("#instruction")).to_contain_text("Look 9 of 9")
-    page.locator('#looks [data-cell="r1c1"]').click()
-    expect(page.locator("#look-problem")).to_be_empty()
-    page.click("#look-clear")
-    page.click("#look-clear")  # undoes it
-    page.click("#look-next")
-    expect(page.locator("#doubt-list button").first).to_contain_text("look")
-    with page.expect_download() as download:
-        page.click("#found [name=save]")
-    assert nine_looks(Board.load(download.value.path())) == nine_looks(board)
-    page.click("#found .primary")
-    page.click("#new .primary")
-    expect(page.locator("#heading")).to_contain_text("board <b>attic</b>")
-    page.reload()
-    expect(page.locator("#heading")).to_contain_text("board <b>attic</b>")
-    page.click("#open-new")
-    expect(page.locator("#new [name=board] option:checked")).to_contain_text("<b>attic</b>")
-
-
-def test_looks_with_no_hole_make_no_board(page):
-    page.visit(SMALL)
-    page.click("#open-looks")
-    for step in range(1, 10):
-        expect(page.locator("#instruction")).to_contain_text(f"Look {step} of 9")
-        page.click("#look-next")
-    expect(page.locator("#look-problem")).to_contain_text("no hole is marked")
-
-
 def test_a_standoff_is_named_and_can_end_the_game(page):
     page.visit(" ".join(str(stalled_game()).split()))
     expect(page.locator("#standoff")).to_contain_text("nobody can force a win: this is a stand-off")
@@ -210,10 +154,12 @@ def test_it_fits_a_phone(page, width, height):
     for name in ("new", "editor", "paste", "looks"):
         page.click(f"#open-{name}")
         dialog = page.locator(f"dialog#{name}")
-        expect(dialog.locator(".picture svg" if name in ("editor", "looks") else "form")).to_be_visible()
+        expect(
+            dialog.locator({"editor": ".picture svg", "looks": "#toy .corner"}.get(name, "form"))
+        ).to_be_visible()
         assert dialog.evaluate("dialog => dialog.scrollWidth <= dialog.clientWidth")
         if name == "looks":
-            expect(page.locator("#look-next")).to_be_in_viewport(ratio=1)
+            expect(page.locator("#toy-next")).to_be_in_viewport(ratio=1)
         page.keyboard.press("Escape")
 
 

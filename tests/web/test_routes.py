@@ -21,7 +21,13 @@ DRAFT = {
     "pull": "r1+",
 }
 LOOKS = {"rows": 2, "columns": 2, "holes": [["r1c1"]] * 9, "step": 0, "name": "mine", "marbles": 1}
+SET = {"name": "mine", "marbles": 1, "rows": ["????"] * 2, "columns": ["????"] * 2, "looks": ["11/11 o./.."]}
+TABLE = {"set": SET, "start": "o1/2. 11/11 1", "moves": ["r1+:.."]}
 GOOD = {
+    "set": {"set": SET, "notches": "12/31"},
+    "set-file": {"text": 'looks = ["11/11 o./.."]'},
+    "table": TABLE,
+    "advise": TABLE,
     "new": {"board": "mini", "players": 2, "marbles": 1, "rules": "standard", "placed": True},
     "load": {"record": SMALL},
     "view": {"position": SMALL, "move": "r2-", "patterns": True},

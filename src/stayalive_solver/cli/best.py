@@ -1,6 +1,6 @@
 """stayalive best"""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -9,10 +9,13 @@ from ..runtime.limits import ENGINES, MOVE_SECONDS
 from . import options
 from .output import note_missing_locks, progress_bar, say, say_board, say_json
 
+if TYPE_CHECKING:
+    from ..game.looks import Looks
+
 
 @click.command("best", cls=options.TakesPosition)
 @options.position
-@options.board_and_rules
+@options.board_or_looks_and_rules
 @click.option("--engine", default="auto", show_default=True, metavar="NAME", help=", ".join(ENGINES) + ".")
 @options.seconds(f"The time to think: {MOVE_SECONDS:g} by default.")
 @options.nodes
@@ -20,10 +23,10 @@ from .output import note_missing_locks, progress_bar, say, say_board, say_json
 @options.book
 @options.as_json
 def command(
-    words: tuple[str, ...], board: Board | None, rules: str | None, as_json: bool, **settings: Any
+    words: tuple[str, ...], board: "Board | Looks | None", rules: str | None, as_json: bool, **settings: Any
 ) -> None:
-    """A strong move in any position, within a budget."""
-    position = options.read_position(words, board, rules)
+    """A strong move in any position or blind game, within a budget."""
+    position = options.read_position_or_blind_game(words, board, rules)
     from ..solver.api import best_move
     from ..views import reports
 

@@ -24,7 +24,7 @@ Or type: hint, undo, moves, save FILE, help, quit."""
 
 def converse(sitting: Sitting, save: str | None) -> None:
     """However it ends, the record is printed."""
-    lines, start = _typed_lines(), sitting.game.start
+    lines, start = typed_lines(), sitting.game.start
     say("\n".join(filter(None, [heading(start.board, start.rules), board_note(start.board)])))
     if sitting.game.ending:
         say(f"The game was ended ({printable(sitting.game.ending)}). A move takes it up again.")
@@ -85,7 +85,7 @@ def _sharing(sitting: Sitting) -> str:
     return f"The game ends here, shared by {', '.join(others)} and {last}."
 
 
-def _typed_lines() -> Iterator[str]:
+def typed_lines() -> Iterator[str]:
     if sys.stdin is None:
         return
     if hasattr(sys.stdin, "reconfigure"):
@@ -99,7 +99,7 @@ def _typed_lines() -> Iterator[str]:
 def _make(sitting: Sitting, move: Move) -> None:
     before = sitting.position
     sitting.play(move)
-    happened = events(before, move)
+    happened = events(before, before.play(move))
     played = ", and ".join([f"player {before.turn} plays {advice(move)}", *happened[:1]])
     _tell(sitting, "\n".join([played, *happened[1:]]))
 
@@ -132,6 +132,15 @@ def _take_turn(sitting: Sitting, lines: Iterator[str]) -> bool:
     return True
 
 
+def path_to_save(line: str) -> str:
+    """The file that a typed `save FILE` names."""
+    path = plain(line).strip()[len("save") :].strip().strip("\"'")
+    if not path:
+        raise StayAliveError("name the file: save game.txt")
+    check_output(path)
+    return path
+
+
 def _obey(sitting: Sitting, line: str) -> None:
     word = clean(line, "a move")
     if word in ("help", "?"):
@@ -143,11 +152,7 @@ def _obey(sitting: Sitting, line: str) -> None:
     elif word == "hint":
         _tell(sitting, hints_text(sitting.hints()))
     elif word.split()[:1] == ["save"]:
-        path = plain(line).strip()[len("save") :].strip().strip("\"'")
-        if not path:
-            raise StayAliveError("name the file: save game.txt")
-        check_output(path)
-        sitting.game.save(path)
+        sitting.game.save(path := path_to_save(line))
         say(f"saved; go on later with: stayalive play --resume {printable(path)}")
     elif word:
         _make(sitting, Move.parse(line))

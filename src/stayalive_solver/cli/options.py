@@ -1,7 +1,7 @@
 """The arguments and options that commands share."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -12,6 +12,8 @@ from ..game.notation import EXAMPLE
 from ..runtime import limits
 
 if TYPE_CHECKING:
+    from ..game.blind import BlindGame
+    from ..game.looks import Looks
     from ..game.position import Position
 
 Decorator = Callable[[Any], Any]
@@ -46,6 +48,15 @@ def read_position(words: tuple[str, ...], board: Board | None, rules: str | None
     return Position.parse(text, board=board, rules=rules)
 
 
+def read_position_or_blind_game(
+    words: tuple[str, ...], board: "Board | Looks | None", rules: str | None
+) -> "Position | BlindGame":
+    text = position_text(words)
+    from ..game.blind import blind_game_in
+
+    return blind_game_in(text, board, rules) or read_position(words, cast(Board | None, board), rules)
+
+
 def read_positions(path: str, board: Board | None, rules: str | None) -> list["Position"]:
     """One a line."""
     from ..game.position import Position
@@ -72,6 +83,15 @@ def check_output(path: str) -> None:
 
 def _read_board(text: str) -> Board:
     return as_board(note_input("the board file", text) if names_a_file(text) else text)
+
+
+def _read_board_or_looks(text: str) -> "Board | Looks":
+    if not names_a_file(text):
+        return as_board(text)
+    from ..game.looks import Looks
+
+    looks = Looks.load(note_input("the board file", text))
+    return looks if looks.unknown else as_board(text)
 
 
 def _converted(convert: Callable[[str], Any]) -> Callable[[Any, Any, str | None], Any]:
@@ -108,14 +128,17 @@ def seed(purpose: str, default: int | None = None) -> Decorator:
 
 
 position = click.argument("words", nargs=-1, metavar="POSITION")
-board_and_rules = _together(
-    click.option(
-        "--board",
-        metavar="NAME|FILE",
-        callback=_converted(_read_board),
-        help="travel, classic, mini or a board file.",
-    ),
-    click.option("--rules", metavar="NAME", help="standard (the default) or round-lock."),
+board_and_rules, board_or_looks_and_rules = (
+    _together(
+        click.option(
+            "--board",
+            metavar="NAME|FILE",
+            callback=_converted(read),
+            help="travel, classic, mini or a board file.",
+        ),
+        click.option("--rules", metavar="NAME", help="standard (the default) or round-lock."),
+    )
+    for read in (_read_board, _read_board_or_looks)
 )
 marbles = click.option(
     "--marbles", type=int, metavar="N", help="Marbles for each player; by default the board's."

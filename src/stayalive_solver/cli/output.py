@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
+    from ..game.blind import BlindGame
     from ..game.position import Position
     from ..runtime.progress import Progress, Reporter
 
@@ -29,7 +30,7 @@ def say_json(document: dict[str, Any]) -> None:
     click.echo(json.dumps(document))
 
 
-def board_text(position: "Position", header: bool = True) -> str:
+def board_text(position: "Position | BlindGame", header: bool = True) -> str:
     from ..views.terminal import render_text
 
     return render_text(position, colour=_shows_colour(), header=header)
@@ -44,17 +45,17 @@ def _shows_colour() -> bool:
     return not os.environ.get("NO_COLOR")
 
 
-def say_board(position: "Position") -> None:
+def say_board(position: "Position | BlindGame") -> None:
     say(board_text(position))
 
 
-def note_missing_locks(position: "Position", text: str | None = None) -> None:
+def note_missing_locks(position: "Position | BlindGame", text: str | None = None) -> None:
+    from ..game.blind import BlindGame, seen_position
     from ..game.reader import read
     from ..views.captions import lock_note
 
-    if note := lock_note(
-        position, text is None or "last" in read(text, position.board, position.rules).words
-    ):
+    position = seen_position(position) if isinstance(position, BlindGame) else position
+    if note := lock_note(position, text is None or "last" in read(text, is_blind=True).words):
         say(note)
 
 

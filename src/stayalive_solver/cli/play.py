@@ -1,14 +1,31 @@
 """stayalive play"""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import StayAliveError
+from ..errors import NotationError, StayAliveError, quoted
 from ..game.board import Board
+from ..game.notation import BLIND_EXAMPLE
+from ..game.text import LONGEST_RECORD
 from ..runtime.limits import MOVE_SECONDS
 from . import options
 from .output import note_missing_locks
+
+if TYPE_CHECKING:
+    from ..game.blind import BlindGame
+    from ..game.looks import Looks
+
+
+def _blind_game(
+    text: str, path: str | None, board: "Board | Looks | None", rules: str | None
+) -> "BlindGame | None":
+    from ..game.blind import blind_game_in
+
+    try:
+        return blind_game_in(text, board, rules)
+    except StayAliveError as error:
+        raise type(error)(f"{quoted(path, 200)}: {error}" if path else str(error)) from None
 
 
 @click.command("play", cls=options.TakesPosition)
@@ -21,7 +38,7 @@ from .output import note_missing_locks
 @click.option("--names", metavar="A,B,...", help="What to call the players.")
 @click.option("--resume", metavar="FILE", help="Go on from this game record.")
 @click.option("--save", metavar="FILE", help="Keep the record in this file after every move.")
-@options.board_and_rules
+@options.board_or_looks_and_rules
 @click.option("--players", type=int, metavar="N", help="2, 3 or 4; by default one for each seat.")
 @options.marbles
 @options.notches
@@ -37,7 +54,7 @@ def command(
     names: str | None,
     resume: str | None,
     save: str | None,
-    board: Board | None,
+    board: "Board | Looks | None",
     rules: str | None,
     players: int | None,
     marbles: int | None,
@@ -49,6 +66,7 @@ def command(
 
     At the prompt, type a move, or: hint, undo, moves, save FILE, help, quit.
     """
+    from ..game.files import read_text
     from ..game.position import Position
     from ..game.record import Game
     from ..study.sittings import Sitting, seats_of
@@ -59,6 +77,21 @@ def command(
     if sum((bool(words), resume is not None, sets_up)) > 1:
         raise StayAliveError(
             "give one of: a position, --resume, or --players, --marbles, --notches and --placed"
+        )
+    if save is not None:
+        options.check_output(save)
+    text = (
+        read_text(resume, LONGEST_RECORD, NotationError) if resume else words and options.position_text(words)
+    )
+    if text and (blind := _blind_game(text, resume, board, rules)):
+        from .blind_dialogue import BlindDialogue
+
+        del settings["ply_cap"]  # Someone must say what each slide shows, so the game cannot run away.
+        BlindDialogue(blind, seated, None if names is None else names.split(","), save, settings).run()
+        return
+    if not isinstance(board, Board | None):
+        raise StayAliveError(
+            f'the board\'s holes are not all known, so give what you see, such as "{BLIND_EXAMPLE}"'
         )
     if resume is not None:
         game = Game.load(resume, board=board, rules=rules)
@@ -78,8 +111,6 @@ def command(
                 placed=placed,
             )
         )
-    if save is not None:
-        options.check_output(save)
     sitting = Sitting(
         game, seated or seats_of(game), names=None if names is None else names.split(","), **settings
     )

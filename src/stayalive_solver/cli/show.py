@@ -1,6 +1,7 @@
 """stayalive show"""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,12 +11,15 @@ from ..game.files import write_text
 from . import options
 from .output import note_missing_locks, progress_bar, say_board, say_json
 
+if TYPE_CHECKING:
+    from ..game.looks import Looks
+
 VALUES_SECONDS = 10.0
 
 
 @click.command("show", cls=options.TakesPosition)
 @options.position
-@options.board_and_rules
+@options.board_or_looks_and_rules
 @click.option("--svg", metavar="FILE", help="Write a picture to this file. - is standard output.")
 @click.option("--values", is_flag=True, help="In the picture, give each move's value.")
 @options.seconds(f"The time for --values: {VALUES_SECONDS:g} by default.")
@@ -24,7 +28,7 @@ VALUES_SECONDS = 10.0
 @options.as_json
 def command(
     words: tuple[str, ...],
-    board: Board | None,
+    board: "Board | Looks | None",
     rules: str | None,
     svg: str | None,
     values: bool,
@@ -36,20 +40,23 @@ def command(
     """Draw a position, in the terminal or as SVG."""
     if svg is None and (values or move or patterns):
         raise StayAliveError("--values, --move and --patterns add to a picture, so they need --svg FILE")
-    position = options.read_position(words, board, rules)
+    position = options.read_position_or_blind_game(words, board, rules)
     if svg is not None:
+        from ..game.position import as_position
         from ..study.analysis import analyse
         from ..views.svg import render_svg
 
         if move is not None:
-            position.play(move)  # refuse it now, not after the analysis
+            render_svg(position, move=move)  # An illegal move is refused now, and not after the analysis.
         if svg != "-":
             options.check_output(svg)
         draw = partial(render_svg, position, move=move, patterns=patterns)
         if values:
             with progress_bar() as progress:
                 analysis = analyse(
-                    position, seconds=VALUES_SECONDS if seconds is None else seconds, progress=progress
+                    as_position(position),
+                    seconds=VALUES_SECONDS if seconds is None else seconds,
+                    progress=progress,
                 )
             draw = partial(draw, values=analysis.values, caption=analysis.describe())
         if svg == "-":

@@ -179,7 +179,13 @@ def _score_moves(layout: Layout, words: Words, scores: Int64s) -> int:
     return legal
 
 
+def one_ply_scores(layout: Layout, state: State) -> dict[int, int]:
+    """How good each legal move looks to its maker."""
+    scores = np.empty(64, np.int64)
+    return {move: int(scores[move]) for move in set_bits(_score_moves(layout, state[:], scores))}
+
+
 def by_one_ply_score(layout: Layout, state: State) -> list[int]:
     """The legal moves, with any win in one first and any suicide last."""
-    scores = np.empty(64, np.int64)
-    return sorted(set_bits(_score_moves(layout, state[:], scores)), key=lambda move: -scores[move])
+    scores = one_ply_scores(layout, state)
+    return sorted(scores, key=lambda move: -scores[move])

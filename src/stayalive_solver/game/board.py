@@ -52,8 +52,8 @@ class Board:
 
     @classmethod
     def load(cls, path: FilePath) -> "Board":
-        """Read a board file."""
-        return board_file.read(path, cls)
+        """Read a board file. One that holds looks, or slots that are not known, must settle the board."""
+        return board_file.read(path, settled_board)
 
     @classmethod
     def random(cls, *, rows: int = 5, columns: int = 5, seed: int | None = None) -> "Board":
@@ -93,7 +93,7 @@ class Board:
         write_text(path, self.to_toml())
 
     def to_toml(self) -> str:
-        return board_file.write(self.name, self.marbles, self.rows, self.columns)
+        return board_file.write(self.name, self.marbles, (self.rows, self.columns))
 
     @property
     def height(self) -> int:
@@ -149,14 +149,43 @@ class Board:
         return next((name for name, board in BUILT_IN.items() if board == self), patterns_of(self))
 
 
-def _patterns(line: str, patterns: Any) -> tuple[str, ...]:
+def evidence_in_file(rows: Any = None, columns: Any = None, looks: Any = ()) -> observations.Evidence:
+    """What a board file's patterns and looks say together."""
+    if not isinstance(looks, list | tuple):
+        raise BoardError('looks must be a list, such as ["12/31 o./..", "22/31 ../.o"]')
+    seen = tuple(map(observations.read_look, looks))
+    if rows is None and not seen:
+        raise BoardError("with no looks, the size is not known: give rows and columns, with ? for each slot")
+    if rows is None:
+        rows, columns = observations.unknown_patterns(*map(len, seen[0].notches))
+    rows, columns = _patterns("row", rows, "xo?"), _patterns("column", columns, "xo?")
+    _check_lengths("row", rows, "column", len(columns))
+    _check_lengths("column", columns, "row", len(rows))
+    for look in seen:
+        observations.check_size(look, len(rows), len(columns))
+    return observations.Evidence((rows, columns), seen).checked()
+
+
+def settled_board(name: str, marbles: int = DEFAULT_MARBLES, **fields: Any) -> Board:
+    """The board of a board file's fields."""
+    evidence = evidence_in_file(**fields)
+    if evidence.unknown:
+        raise BoardError(
+            "some of its holes are still unknown, so it serves only for a blind game: "
+            "use it with best, show or play, or with Looks.load"
+        )
+    # Patterns that are given in full keep even the holes that can never be seen.
+    return Board(*evidence.fewest_holes(), name=name, marbles=marbles)
+
+
+def _patterns(line: str, patterns: Any, marks: str = "xo") -> tuple[str, ...]:
     if not isinstance(patterns, list | tuple) or not all(isinstance(pattern, str) for pattern in patterns):
         raise BoardError(f'{line}s must be a list of patterns, such as ["xoxox", "xooxx", "oxoox"]')
     if not 1 <= len(patterns) <= LONGEST_SIDE:
         raise BoardError(f"a board has 1 to {LONGEST_SIDE} {line}s, not {len(patterns)}")
     cleaned = tuple("".join(clean(pattern, "a pattern").split()) for pattern in patterns)
     for number, pattern in enumerate(cleaned, 1):
-        if stray := pattern.strip("xo"):
+        if stray := pattern.strip(marks):
             raise BoardError(
                 f"{line} {number}'s pattern holds {quoted(stray[0])}: use x (solid) and o (hole)"
             )

@@ -10,7 +10,7 @@ from .files import FilePath, file_name, read_text
 from .text import LONGEST_BOARD_FILE, in_quotes, plain
 
 _Board = TypeVar("_Board")
-_KEYS = ("name", "marbles", "rows", "columns")
+_KEYS = ("name", "marbles", "rows", "columns", "looks")
 
 
 def read(path: FilePath, make: Callable[..., _Board]) -> _Board:
@@ -48,11 +48,15 @@ def _fields(text: str) -> dict[str, Any]:
         if key not in _KEYS:
             raise BoardError(f"unknown key {quoted(key)}: a board file has {', '.join(_KEYS)}")
     for key in ("rows", "columns"):
-        if key not in fields:
+        if key not in fields and ("looks" not in fields or fields.keys() & {"rows", "columns"}):
             raise BoardError(f'{key} is missing: add a line such as {key} = ["xoxox", "xooxx", "oxoox"]')
     return fields
 
 
-def write(name: str, marbles: int, rows: Sequence[str], columns: Sequence[str]) -> str:
-    values = in_quotes(name), marbles, json.dumps(rows), json.dumps(columns)
-    return "".join(f"{key} = {value}\n" for key, value in zip(_KEYS, values, strict=True))
+def write(name: str, marbles: int, patterns: Sequence[Sequence[str]], looks: Sequence[str] = ()) -> str:
+    lines = [f"name = {in_quotes(name)}", f"marbles = {marbles}"]
+    lines += [
+        f"{key} = {json.dumps(layer)}" for key, layer in zip(("rows", "columns"), patterns, strict=True)
+    ]
+    lines += ["looks = [", *(f'    "{look}",' for look in looks), "]"] if looks else []
+    return "\n".join(lines) + "\n"

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from ..errors import BoardError, NotationError, quoted
 from .board import BUILT_IN, Board, board_of_size, label_of
+from .observations import Cell as Cell
+from .observations import Notches as Notches
 from .text import clean
 
 MARKS = ("!", "?", "!!", "??", "!?", "?!")
@@ -12,8 +14,7 @@ RULES = ("standard", "round-lock")
 COURSE_DIGITS = 65
 EXAMPLE = ".11/..2/2.. 132/211 1"
 
-Cell = tuple[int, int]
-Notches = tuple[tuple[int, ...], tuple[int, ...]]
+BLIND_EXAMPLE = "board unknown .1o/o.2/2.1 132/211 1"
 
 
 def check_rules(rules: str) -> str:

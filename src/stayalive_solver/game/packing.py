@@ -12,7 +12,7 @@ from ..kernel.layout import SIDE, Layout, make_layout
 from ..runtime.limits import listed, whole_number
 from .board import Board
 from .move import PLACEMENTS, SLIDER_NAMES, slider_in_words
-from .notation import Cell, Notches, board_for, read_notches
+from .notation import BLIND_EXAMPLE, Cell, Notches, board_for, read_notches
 from .text import counted
 
 MOST_PLAYERS = 4
@@ -120,7 +120,8 @@ def pack(
     for bit in set_bits(state.occupied & facts.open_cells):
         raise ImpossiblePositionError(
             f"the marble on {PLACEMENTS[bit]} is on an open cell, and would have fallen; if you copied it "
-            "from a toy, that toy's hole patterns may differ from this board's"
+            "from a toy, that toy's hole patterns may differ from this board's: write a blind game, with o "
+            f"on each open cell, such as '{BLIND_EXAMPLE}'"
         )
     with about("hand"):
         if state.hand:

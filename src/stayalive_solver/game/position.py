@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,13 @@ from ..kernel.bits import set_bits
 from ..kernel.layout import SIDE, Layout
 from ..runtime.limits import check_seed, whole_number
 from . import notation, packing, planes, reader, setup
-from .board import BUILT_IN, Board, BoardLike, as_board, move_on
+from .board import BUILT_IN, Board, BoardLike, as_board, label_of, move_on
 from .move import PLACEMENTS, SLIDER_NAMES, SLIDES, Move, slider_in_words
 from .notation import Cell, Notches
+from .text import clean, counted
+
+if TYPE_CHECKING:
+    from .blind import BlindGame
 
 _new_tuple = tuple.__new__  # twice as fast as a named tuple's own constructor
 
@@ -294,10 +298,19 @@ def _cell(bit: int) -> Cell:
 
 
 def start_of(written: reader.Written) -> Position:
+    """The position before a text's moves. A blind game has one only if what it shows settles the board."""
+    if written.arguments["board"] is None:
+        from .blind import settled_start
+
+        return settled_start(written)
     try:
-        return Position.build(**written.arguments)
+        start = Position.build(**written.arguments)
     except StayAliveError as error:
         raise written.located(error) from None
+    for row, marks in enumerate(written.grid or (), 1):
+        if fault := _disagreement(start, [(row, column + 1) for column in range(len(marks))], marks):
+            raise written.source.error(written.words["marbles"], fault, ImpossiblePositionError)
+    return start
 
 
 def replay(
@@ -307,14 +320,54 @@ def replay(
     for number, written in enumerate(source.moves(at), 1):
         try:
             position = position.play(written.move)
+            if written.shows:
+                cells, marks = line_shown(position.board, written.move, written.shows)
+                if fault := _disagreement(position, cells, marks):
+                    raise ImpossiblePositionError(fault)
         except StayAliveError as error:
             raise source.error(written.word, f"move {number}: {error}", type(error)) from None
         yield written, position
 
 
-def as_position(position: Position | str) -> Position:
+def cells_over(board: Board, slider: str) -> list[Cell]:
+    """Left to right, or top to bottom."""
+    line, is_row = int(slider[1]), slider[0] == "r"
+    return [
+        (line, at + 1) if is_row else (at + 1, line) for at in range(board.width if is_row else board.height)
+    ]
+
+
+def line_shown(board: Board, move: Move, shows: str) -> tuple[list[Cell], str]:
+    """The cells of a slide's line, and what it is said to show as `o` and `.` alone."""
+    if not move.slider:
+        raise NotationError(f"{move} is a placement, which shows nothing new")
+    cells, marks = cells_over(board, move.slider), "".join(clean(shows, "what a line shows").split())
+    if len(marks) != len(cells) or marks.strip(".ox1234"):
+        raise NotationError(
+            f"{slider_in_words(move.slider)} has {counted(len(cells), 'cell')}: write o for each open one "
+            f"and . for each closed one, as in {'o'.ljust(len(cells), '.')}, and not {quoted(shows)}"
+        )
+    return cells, "".join("o" if mark == "o" else "." for mark in marks)
+
+
+def _disagreement(position: Position, cells: Sequence[Cell], marks: str) -> str | None:
+    for cell, mark in zip(cells, marks, strict=True):
+        if (mark == "o") != (cell in position.open_cells):
+            said, is_in_fact = ("open", "closed") if mark == "o" else ("closed", "open")
+            return (
+                f"{Move(cell=cell)} is marked {said}, but is {is_in_fact} on the board "
+                f"'{label_of(position.board)}'; for a toy with other holes, write 'board unknown'"
+            )
+    return None
+
+
+def as_position(position: "Position | BlindGame | str") -> Position:
     if isinstance(position, str):
         return Position.parse(position)
-    if not isinstance(position, Position):
+    if isinstance(position, Position):
+        return position
+    from .blind import BlindGame, settled_end
+
+    if not isinstance(position, BlindGame):
         raise StayAliveError(f"expected a Position or its text, not {quoted(position)}")
-    return position
+    return settled_end(position)

@@ -19,12 +19,15 @@ _KEYWORD = re.compile(r"\s*+(board|rules)(?:\s*+[:=]|(?!\S))", re.IGNORECASE)
 _MOVES = re.compile(r"\bmoves\b:?", re.IGNORECASE)
 # A space beside a comma or a slash does not end a word.
 _WORD = re.compile(r"\s*+((?:[^\s,/]|\s*+[,/]\s*+)++)")
-_LIST_NUMBER = re.compile(r"\s*+[0-9]{1,9}[.)]\s++(?=[.1-9/]++\s++[1-3]++/[1-3]++(?!\S))")
+_LIST_NUMBER = re.compile(r"\s*+[0-9]{1,9}[.)]\s++(?=[.1-9o/]++\s++[1-3]++/[1-3]++(?!\S))")
 _QUOTING = re.compile(r"\s*+(?:>\s*+)++|\s*+```\w*+\s*+$")
-_GRID, _SETTING = re.compile(r"[.1-9]+(/[.1-9]+)*"), re.compile(r"[0-9]{1,99}/[0-9]{1,99}")
+_GRID, _SETTING = re.compile(r"[.1-9o]+(/[.1-9o]+)*"), re.compile(r"[0-9]{1,99}/[0-9]{1,99}")
 _MOVE = r"r[1-8]c[1-8](?!\d)|[rc][1-8] ?[+-]|[hv][1-8][oi]"
 _MOVE_NUMBER = r"\d++\s?(?:\.+|[):])"
-_AFTER_MOVES = re.compile(rf"{_MOVE_NUMBER}|({_MOVE})(?:[^\S\n]*+([!?]+))?|([^\s,;.][^\s,;]*)", re.IGNORECASE)
+_SHOWS = r"(?:[^\S\n]*+:[^\S\n]*+([.ox1-4]++))?"
+_AFTER_MOVES = re.compile(
+    rf"{_MOVE_NUMBER}|({_MOVE}){_SHOWS}(?:[^\S\n]*+([!?]+))?|([^\s,;.][^\s,;]*)", re.IGNORECASE
+)
 _EXCERPT = 80
 
 
@@ -40,6 +43,7 @@ class WrittenMove(NamedTuple):
     move: Move
     mark: str
     word: Word
+    shows: str | None  # What the slider's line then showed, with `o` for an open cell.
 
 
 class Source:
@@ -80,7 +84,7 @@ class Source:
     def moves(self, start: int = 0) -> Iterator[WrittenMove]:
         """Move numbers, commas and semicolons are passed over."""
         for found in _AFTER_MOVES.finditer(self.code, start):
-            word, (move, mark, other) = Word(found[0].lower(), *found.span()), found.groups()
+            word, (move, shows, mark, other) = Word(found[0].lower(), *found.span()), found.groups()
             if other and _starts_a_position(word.text):
                 raise self.error(word, _ONE_AT_A_TIME)
             if other:
@@ -88,7 +92,7 @@ class Source:
             if mark and mark not in MARKS:
                 raise self.error(word, f"expected one of the marks {' '.join(MARKS)} after the move")
             if move:
-                yield WrittenMove(read_move(move.lower().replace(" ", "")), mark or "", word)
+                yield WrittenMove(read_move(move.lower().replace(" ", "")), mark or "", word, shows)
 
 
 _ONE_AT_A_TIME = "expected no more, but this holds more than one position or record: give one at a time"
@@ -105,7 +109,8 @@ def _without_quotes(code: str) -> str:
 def _is_title(line: str) -> bool:
     """Whether a line is prose. One that may be a slip for a part of the notation is not passed over."""
     if re.search(
-        rf"[.1-9]/[.1-9]|[0-9]{{9}}|[xo]{{3}}[,/]|\b({_MOVE})", re.sub(r"\d+/\d+/\d{4}", "", line.lower())
+        rf"[.1-9]/[.1-9o]|o/[.1-9]|[0-9]{{9}}|[xo]{{3}}[,/]|\b({_MOVE})",
+        re.sub(r"\d+/\d+/\d{4}", "", line.lower()),
     ):
         return False
     import difflib  # Few texts have a title.
@@ -130,6 +135,8 @@ class Written:
     arguments: dict[str, Any] = field(default_factory=dict)
     words: dict[str, Word] = field(default_factory=dict)
     moves_at: int = 0
+    grid: tuple[str, ...] | None = None
+    """The rows of the grid, if it says which cells are open. With no board, it is then a blind game."""
 
     def located(self, error: StayAliveError) -> StayAliveError:
         """An error about one of the arguments, at the word that gave it."""
@@ -141,12 +148,12 @@ class Written:
 class _Reader:
     """Reads the words before `moves`, from left to right."""
 
-    def __init__(self, text: str, board: BoardLike | None, rules: str | None) -> None:
+    def __init__(self, text: str, board: BoardLike | None, rules: str | None, is_blind: bool) -> None:
         self._source = source = Source(text)
         keyword = _MOVES.search(source.code)
         self._at, self._end = 0, keyword.start() if keyword else len(source.code)
         self._keyword = keyword and Word("moves", *keyword.span())
-        self._previous = Word("", 0, 0)
+        self._previous, self._is_unknown, self._may_be_blind = Word("", 0, 0), False, is_blind
         self._board, self._rules = (
             None if board is None else as_board(board),
             None if rules is None else check_rules(rules),
@@ -193,6 +200,9 @@ class _Reader:
                 self._fail(word, error, type(error))
 
     def _agree_on_board(self, name: str) -> None:
+        if name == "unknown":
+            self._is_unknown = True
+            return
         stated = board_in_text(name)
         if self._board not in (None, stated):
             raise BoardError(f"this contradicts the board '{label_of(self._board)}'")
@@ -222,6 +232,10 @@ class _Reader:
             self._fail(turn, f"expected {expected}")
         self._keep("turn", turn, int(turn.text))
         self._read_lists()
+        if self._is_unknown or "o" in grid.text:
+            self.written.grid = tuple(rows)
+        if self._board is None and (self.written.grid or self._may_be_blind):
+            return
         try:
             self._board = board_for("grid", len(rows), len(rows[0]), self._board)
         except BoardError as error:
@@ -230,8 +244,8 @@ class _Reader:
     def _read_grid(self, word: Word) -> list[str]:
         rows = word.text.split("/")
         for number, row in enumerate(rows, 1):
-            stray = row.strip(".123456789")
-            if re.fullmatch(r"[xo,]+/[xo,]+", word.text):
+            stray = row.strip(".123456789o")
+            if re.fullmatch(r"[xo,]+/[xo,]+", word.text) and word.text.strip("o/"):
                 self._fail(word, "expected the word 'board' before a board's patterns")
             if stray and len(rows) == 1:
                 self._fail(
@@ -239,13 +253,13 @@ class _Reader:
                 )
             if stray:
                 self._fail(
-                    word, f"expected . or an owner's digit, but grid row {number} holds {quoted(stray[0])}"
+                    word, f"expected ., o or an owner's digit, but grid row {number} holds {quoted(stray[0])}"
                 )
             if len(row) != len(rows[0]):
                 cells = f"row {number} has {counted(len(row), 'cell')}, but row 1 has {len(rows[0])}"
                 self._fail(word, f"expected rows of one length, but the grid is ragged: {cells}")
         owners = {(r, c): owner for r, row in enumerate(rows, 1) for c, owner in enumerate(row, 1)}
-        self._keep("marbles", word, {cell: int(owner) for cell, owner in owners.items() if owner != "."})
+        self._keep("marbles", word, {cell: int(owner) for cell, owner in owners.items() if owner.isdigit()})
         return rows
 
     def _next_list(self) -> Word | None:
@@ -298,5 +312,8 @@ class _Reader:
         self._source.code = _MOVES.sub(lambda found: " " * len(found[0]), self._source.code, 1)
 
 
-def read(text: str, board: BoardLike | None = None, rules: str | None = None) -> Written:
-    return _Reader(text, board, rules).read()
+def read(
+    text: str, board: BoardLike | None = None, rules: str | None = None, *, is_blind: bool = False
+) -> Written:
+    """With no board, the grid's size names a built-in one, unless the text or `is_blind` says it is blind."""
+    return _Reader(text, board, rules, is_blind).read()

@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .move import MOVE_BITS, Move
 from .position import Position
 from .text import counted
+
+if TYPE_CHECKING:
+    from .blind import BlindGame
 
 Chances = tuple[float, ...]
 """Each player's expected share of the point. docs/engines.md states the model of play behind it."""
@@ -138,7 +141,7 @@ class MoveEstimate(Result):
 class BestMove(Result):
     """An engine's choice. `outcome` is UNKNOWN unless `proved`. `score` is the mover's, from -1 to 1."""
 
-    position: Position
+    position: "Position | BlindGame"
     move: Move
     proved: bool
     outcome: Outcome

@@ -7,12 +7,15 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ..engines.choice import Choice
 from ..errors import IllegalMoveError, LimitError, StayAliveError, quoted
+from ..game.blind import BlindGame, blind_game_in, seen_position
 from ..game.conversion import line_of, move_of, player_of, solution_of, state_of, unknown
 from ..game.files import FilePath
+from ..game.looks import are_settled_at
 from ..game.move import Move
 from ..game.position import Position, as_position
 from ..game.results import BestMove, MoveEstimate, Outcome, Solution, outcome_of
@@ -24,6 +27,7 @@ from ..runtime.memory import MemoryBudget
 from ..runtime.progress import Reporter
 from ..tablebase.arena import Statistics
 from ..twoplayer.claims import has_claims
+from .blind import choose_blind
 from .engines import choose, choose_guided, choose_with_chances
 from .methods import Caches, solve_exactly
 
@@ -112,7 +116,7 @@ class Solver:
 
     def best_move(
         self,
-        position: Position | str,
+        position: Position | BlindGame | str,
         *,
         engine: str = "auto",
         seconds: float | None = None,
@@ -130,9 +134,18 @@ class Solver:
             raise StayAliveError(f"evaluate must be a function that takes a Batch, not {quoted(evaluate)}")
         if evaluate is not None and check_engine(engine) != "mcts":
             raise StayAliveError(f'evaluate goes with engine="mcts", not {quoted(engine)}')
-        return self._move(
-            choose_with_chances, position, engine, seconds, nodes, seed, progress, stop, evaluate
-        )
+        game = blind_game_in(position) or position if isinstance(position, str) else position
+        options = engine, seconds, nodes, seed, progress, stop
+        if not isinstance(game, BlindGame):
+            return self._move(choose_with_chances, game, *options, evaluate)
+        # Once all is placed, only the holes under the marbles matter.
+        if game.looks.board or (not game.is_placing and are_settled_at(game.looks, game.marbles)):
+            found = self._move(choose_with_chances, seen_position(game), *options, evaluate)
+        elif evaluate is not None:
+            raise StayAliveError("evaluate needs a known board, and this game's holes are not all known")
+        else:
+            found = self._move(partial(_choose_blind, game), seen_position(game), *options)
+        return replace(found, position=game)
 
     def _move(
         self,
@@ -196,6 +209,13 @@ class Solver:
             return self._idle.pop()  # atomic, so no lock is needed and none can be held across a fork
         except IndexError:
             return None
+
+
+def _choose_blind(
+    game: BlindGame, engine: str, _: Position, caches: Caches, control: Control, seed: int
+) -> Choice:
+    control.threads = 1  # Each board is too little work to share.
+    return choose_blind(game, engine, caches.memory, control, seed)
 
 
 def _best_move_of(position: Position, engine: str, found: Choice, control: Control) -> BestMove:
@@ -274,7 +294,7 @@ def solve(
 
 
 def best_move(
-    position: Position | str,
+    position: Position | BlindGame | str,
     *,
     engine: str = "auto",
     seconds: float | None = None,

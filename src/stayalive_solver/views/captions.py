@@ -1,9 +1,11 @@
 """The words that go with a picture."""
 
+from ..game.blind import BlindGame
 from ..game.board import BUILT_IN, Board, label_of
+from ..game.looks import Looks
 from ..game.move import Move
 from ..game.position import Position
-from ..game.results import MoveEstimate, MoveValue, Outcome, describe_chances
+from ..game.results import MoveEstimate, MoveValue, Outcome, describe_chances, percent
 
 NO_LOCK = "No last moves were given, so no slider is taken to be locked."
 ONLY_OWN_LAST = "Only the player to move has a last move, so nothing is locked by an opponent's slide."
@@ -38,11 +40,28 @@ def status(position: Position) -> str:
     return f"player {position.turn} to slide{fallen}"
 
 
-def events(position: Position, move: Move) -> list[str]:
+def events(before: Position | BlindGame, after: Position | BlindGame) -> list[str]:
     """What anyone at the table would see: the marbles that a move drops, and the players that it puts out."""
-    dropped = [f"{Move(cell=cell)} (player {owner})" for cell, owner in position.drops(move).items()]
-    out = [f"player {player} is out" for player in position.alive if player not in position.play(move).alive]
+    fallen = {cell: owner for cell, owner in before.marbles.items() if cell not in after.marbles}
+    dropped = [f"{Move(cell=cell)} (player {owner})" for cell, owner in fallen.items()]
+    out = [f"player {player} is out" for player in before.alive if player not in after.alive]
     return [f"drops {', '.join(dropped)}", *out] if dropped else []
+
+
+def knowledge(looks: Looks) -> str:
+    """How much of a real set is known."""
+    if not looks.unknown:
+        return "The set is settled, so values are exact."
+    return f"{percent(looks.unknown)} of what the set can show is still unknown."
+
+
+def risks_in_words(game: BlindGame, move: Move) -> str:
+    """The marbles that a move may drop, the likeliest first."""
+    risks = sorted(game.risks(move).items(), key=lambda item: -item[1])
+    at_risk = [
+        f"{Move(cell=cell)} (player {game.marbles[cell]}) {percent(risk)}" for cell, risk in risks if risk
+    ]
+    return f"The risk of falling: {', '.join(at_risk)}." if at_risk else "No marble can fall."
 
 
 def value_in_words(value: MoveValue | MoveEstimate) -> str:

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from ..game.blind import BlindGame, seen_position
 from ..game.move import Move
 from ..game.position import Position
 from ..game.results import BestMove, MoveEstimate, MoveValue, Result, Solution
 from ..study.explanations import Explanation, facts_about
+from .captions import risks_in_words
 
 if TYPE_CHECKING:
     from ..proof.verification import Verification
@@ -29,7 +31,10 @@ def _texts(moves: Iterable[Move]) -> list[str]:
     return [str(move) for move in moves]
 
 
-def _about(position: Position) -> Document:
+def _about(position: Position | BlindGame) -> Document:
+    if isinstance(position, BlindGame):
+        about = {"position": str(position).rstrip(), "board": "unknown", "unknown": position.looks.unknown}
+        return _about(seen_position(position)) | about
     return {
         "position": str(position),
         "board": position.board.name,
@@ -56,6 +61,14 @@ def _of_position(position: Position) -> Document:
     }
 
 
+def _of_blind_game(game: BlindGame) -> Document:
+    return _of_position(seen_position(game)) | _about(game)
+
+
+def risks_document(game: BlindGame, move: Move) -> dict[str, float]:
+    return {str(Move(cell=cell)): risk for cell, risk in game.risks(move).items()}
+
+
 def _of_solution(solution: Solution) -> Document:
     return _about(solution.position) | {
         "outcome": solution.outcome,
@@ -71,21 +84,33 @@ def _of_solution(solution: Solution) -> Document:
 
 
 def _of_best_move(found: BestMove) -> Document:
-    return _about(found.position) | {
-        "engine": found.engine,
-        "method": found.method,
-        "seconds": round(found.seconds, 4),
-        "move": str(found.move),
-        "explanation": facts_about(found.position, found.move).describe(),
-        "proved": found.proved,
-        "outcome": found.outcome,
-        "score": found.score,
-        "chances": found.chances,
-        "depth": found.depth,
-        "nodes": found.nodes,
-        "line": _texts(found.line),
-        "moves": [_of_move(estimate) for estimate in found.moves],
-    }
+    position, risks = found.position, {}
+    if isinstance(position, BlindGame):
+        explanation, risks = (
+            risks_in_words(position, found.move),
+            {"risks": risks_document(position, found.move)},
+        )
+    else:
+        explanation = facts_about(position, found.move).describe()
+    return (
+        _about(position)
+        | risks
+        | {
+            "engine": found.engine,
+            "method": found.method,
+            "seconds": round(found.seconds, 4),
+            "move": str(found.move),
+            "explanation": explanation,
+            "proved": found.proved,
+            "outcome": found.outcome,
+            "score": found.score,
+            "chances": found.chances,
+            "depth": found.depth,
+            "nodes": found.nodes,
+            "line": _texts(found.line),
+            "moves": [_of_move(estimate) for estimate in found.moves],
+        }
+    )
 
 
 def _of_match(match: "Match") -> Document:
@@ -180,6 +205,7 @@ def _of_grade(grade: "Grade") -> Document:
 _DOCUMENTS: dict[str, Callable[[Any], Document]] = {
     "Analysis": _of_analysis,
     "BestMove": _of_best_move,
+    "BlindGame": _of_blind_game,
     "Census": _of_census,
     "Explanation": _of_explanation,
     "Grade": _of_grade,
@@ -207,7 +233,7 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and math.isnan(value) else value
 
 
-def document_of(result: Result | Position) -> Document:
+def document_of(result: Result | Position | BlindGame) -> Document:
     """A result that has no document of its own is given field by field."""
     describe = next(
         (_DOCUMENTS[kind.__name__] for kind in type(result).__mro__ if kind.__name__ in _DOCUMENTS), vars

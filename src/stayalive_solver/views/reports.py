@@ -6,12 +6,13 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from ..game.blind import BlindGame
 from ..game.move import Move
 from ..game.results import BestMove, MoveEstimate, MoveValue, Outcome, Solution, percent
 from ..game.text import counted, printable
 from ..proof.book import from_the_book
 from ..study.explanations import Explanation, facts_about
-from .captions import heading, value_in_words
+from .captions import heading, risks_in_words, value_in_words
 
 if TYPE_CHECKING:
     from ..proof.verification import Verification
@@ -120,7 +121,21 @@ def verdict_of(found: BestMove) -> str:
     return f"not proved; chances: {chances}"
 
 
+def blind_advice_text(game: BlindGame, found: BestMove) -> str:
+    verdict = f"proved, whatever the holes are: {found.outcome}" if found.proved else verdict_of(found)
+    lines = [f"best move: {advice(found.move)}", _indented(risks_in_words(game, found.move))]
+    if found.proved or game.looks.board or found.method != "sampling":
+        return "\n".join([*lines, f"for player {game.turn}, {verdict}"])
+    lines.append(
+        f"not proved: an estimate from {counted(found.moves[0].visits, 'board')} that could be this set"
+    )
+    rows = [(each.move, f"{each.score:+.2f}", risks_in_words(game, each.move)) for each in found.moves[:5]]
+    return "\n".join([*lines, "", *_table([("move", "score", ""), *rows], right=range(1, 2))])
+
+
 def best_move_text(found: BestMove) -> str:
+    if isinstance(found.position, BlindGame):
+        return blind_advice_text(found.position, found)
     method = found.engine if found.method == found.engine else f"{found.engine} ({found.method})"
     lines = [
         f"best move: {advice(found.move)}",

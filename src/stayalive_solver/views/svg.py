@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..errors import StayAliveError, quoted
+from ..game.blind import BlindGame, seen_position
 from ..game.board import Board
 from ..game.move import Move, as_move, slider_in_words
 from ..game.notation import Cell, Notches
@@ -58,7 +59,7 @@ _OUTWARD_DEGREES = {("r", 1): 180, ("r", -1): 0, ("c", 1): 270, ("c", -1): 90}
 
 
 def render_svg(
-    position: Position | str,
+    position: Position | BlindGame | str,
     *,
     values: Iterable[MoveValue | MoveEstimate] = (),
     move: Move | str | None = None,
@@ -70,18 +71,25 @@ def render_svg(
     `values`, such as a solution's `moves`, go on the handles, or while placing on the cells. The marbles
     that `move` would drop are marked. `patterns` shows the strips under the grid.
     """
-    position, values = as_position(position), listed("values", values)
+    game = position if isinstance(position, BlindGame) and not position.looks.board else None
+    position, values = seen_position(game) if game else as_position(position), listed("values", values)
+    if game and patterns:
+        raise StayAliveError("the strips cannot be drawn, since this game's holes are not all known")
     if stray := [value for value in values if not isinstance(value, MoveValue | MoveEstimate)]:
         raise StayAliveError(f"values must be the items of a result's moves, not {quoted(stray[0])}")
     if caption is not None and not isinstance(caption, str):
         raise StayAliveError(f"caption must be text, not {quoted(caption)}")
     chosen = None if move is None else as_move(move)
-    title = f"{heading(position.board, position.rules)}: {status(position)}"
+    title = f"{'board unknown' if game else heading(position.board, position.rules)}: {status(position)}"
+    if game and chosen:  # Only what is certain is marked.
+        falling = frozenset(cell for cell, risk in game.risks(chosen).items() if risk == 1)
+    else:
+        falling = frozenset(position.drops(chosen) if chosen else ())
     scene = replace(
         scene_of(position, title, status(position) if caption is None else caption),
         values={value.move: value for value in values},
         best=chosen or (values[0].move if values else None),
-        falling=frozenset(position.drops(chosen) if chosen else ()),
+        falling=falling,
         shows_patterns=patterns,
     )
     return draw(scene)

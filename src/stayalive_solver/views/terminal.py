@@ -2,19 +2,25 @@
 
 import click
 
+from ..game.blind import BlindGame, seen_position
 from ..game.position import Position, as_position
-from .captions import board_note, heading, status
+from .captions import board_note, heading, knowledge, status
 
 PLAYER_COLOURS = ("bright_blue", "bright_yellow", "bright_green", "bright_magenta")
 _CELL = 4
 
 
-def render_text(position: Position | str, *, colour: bool = False, header: bool = True) -> str:
+def render_text(position: Position | BlindGame | str, *, colour: bool = False, header: bool = True) -> str:
     """The marbles, the open cells, each slider's notch, the locks and who moves.
 
     A `header` names the board.
     """
-    position = as_position(position)
+    if isinstance(position, BlindGame):
+        title = [f"board unknown, {position.rules} rules", knowledge(position.looks)]
+        position = seen_position(position)
+    else:
+        position = as_position(position)
+        title = [heading(position.board, position.rules), *filter(None, [board_note(position.board)])]
     board, (row_notches, column_notches) = position.board, position.notches
     marbles, holes, locked = position.marbles, position.open_cells, position.locked
 
@@ -28,7 +34,7 @@ def render_text(position: Position | str, *, colour: bool = False, header: bool 
 
     columns, margin = range(1, board.width + 1), " " * 9
     edge = f"{margin}+{'-' * (_CELL * board.width + 1)}+"
-    lines = [heading(board, position.rules), *filter(None, [board_note(board)]), ""] if header else []
+    lines = [*title, ""] if header else []
     lines.append(f"{margin} " + "".join(slider(f"c{column}") for column in columns))
     lines += ["    notch " + "".join(f"  {notch} " for notch in column_notches), edge]
     for row, notch in enumerate(row_notches, 1):

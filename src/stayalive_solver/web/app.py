@@ -23,7 +23,7 @@ from ..kernel.compiling import is_compiling
 from ..runtime.limits import usable_memory
 from ..solver.api import Solver
 from ..views.documents import Document
-from . import editing, playing, thinking
+from . import at_table, editing, playing, thinking
 from .guard import Fields, Guard, read_json
 
 ANALYSES_AT_ONCE = 2
@@ -119,12 +119,16 @@ def make_app(
         "look": editing.look,
         "deduce": editing.deduce_board,
         "board": editing.read_board,
+        "set": at_table.describe_set,
+        "set-file": at_table.read_set,
+        "table": at_table.view,
     }
     long = {
         "analyse": thinking.analysis,
         "move": thinking.engine_move,
         "review": thinking.game_review,
         "standoff": thinking.standoff,
+        "advise": at_table.advise,
     }
     endpoints = {name: _quick(answer) for name, answer in quick.items()}
     endpoints |= {name: partial(thinkers.answer, thought) for name, thought in long.items()}

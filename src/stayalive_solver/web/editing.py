@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import BoardError, StayAliveError, quoted
 from ..game import board_file
-from ..game.board import Board
+from ..game.board import Board, settled_board
 from ..game.move import LONGEST_SIDE, Move
 from ..game.notation import Cell
 from ..game.observations import LOOKS, ContradictionError, Sighting, doubtful, instruction
@@ -142,4 +142,4 @@ def _sighting(sighting: Sighting) -> Document:
 
 def read_board(fields: Fields) -> Document:
     name = (fields.optional("name", str) or "my set")[:100]
-    return board_choice(board_file.parse(fields.required("text", str), name, Board))
+    return board_choice(board_file.parse(fields.required("text", str), name, settled_board))

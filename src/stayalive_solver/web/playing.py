@@ -66,7 +66,7 @@ def view(fields: Fields) -> Document:
         "step": played.step,
         "fallen": _cells(position, played),
         "explanation": facts_about(position, played).describe(),
-        "events": events(position, played),
+        "events": events(position, position.play(played)),
     }
     position = position.play(played) if played else position
     book = from_the_book(position)

@@ -6,7 +6,6 @@ import { ask } from "./api.js";
 import { byId, download } from "./dom.js";
 import { openEditor } from "./editor.js";
 import { runEffects } from "./effects.js";
-import { drawLooks, openLooks } from "./looks.js";
 import { drawMoves } from "./moves.js";
 import { arrive, wantOpening } from "./opening.js";
 import { analysisOf, isEnginesTurn } from "./queries.js";
@@ -18,6 +17,7 @@ import { openEarlierGames, openNewGame, openPaste } from "./starts.js";
 import { state, subscribe, update } from "./state.js";
 import { restorePreferences, save } from "./storage.js";
 import { drawTable } from "./table.js";
+import { drawAtTable, openAtTable } from "./toy.js";
 import { here } from "./tree.js";
 
 async function copyLink() {
@@ -41,7 +41,8 @@ const buttons = {
   "open-new": () => openNewGame(),
   "open-editor": () => openEditor(here(state.game.tree).position),
   "open-paste": openPaste,
-  "open-looks": openLooks,
+  "open-table": () => openAtTable({ isLooking: false }),
+  "open-looks": () => openAtTable({ isLooking: true }),
   "open-games": openEarlierGames,
   "preview-play": () => actions.play(state.previewed),
   "preview-close": () => actions.preview(null),
@@ -108,7 +109,7 @@ for (const listener of [
   drawSeats,
   drawMoves,
   drawReview,
-  drawLooks,
+  drawAtTable,
 ]) {
   subscribe(listener);
 }

@@ -1,27 +1,12 @@
 // The page's one model. Everything is drawn from it, and it changes only through `update`.
 
-export const LOOKS = 9;
-
-export const blankLooks = () => ({
-  rows: 5,
-  columns: 5,
-  name: "my set",
-  marbles: 4,
-  step: 0,
-  holes: Array.from({ length: LOOKS }, () => []),
-  visited: [0],
-  cleared: null, // the look that Clear emptied: { step, holes }
-  board: null, // the own set that these looks last gave
-  isOpen: false,
-});
-
 /** What is kept between visits, beside the game. */
 export const defaults = () => ({
   seats: Array.from({ length: 4 }, () => ({ name: "", strength: "" })), // with no strength, a person
   settings: { hints: true, threats: false, patterns: false },
   sets: [], // the user's own boards
   newGame: null, // the last choices in New game
-  looks: blankLooks(),
+  toy: { entries: [], at: 0, turned: 0, isOpen: false, isLooking: false }, // See toy-model.js.
 });
 
 export const state = {

@@ -33,6 +33,8 @@ function write(storage, name, value) {
   return true;
 }
 
+export const storedByName = (name) => read("localStorage", name)?.value;
+
 export function restorePreferences() {
   for (const [name, value] of Object.entries(defaults())) {
     state[name] = read("localStorage", name)?.value ?? value;
