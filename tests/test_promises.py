@@ -8,7 +8,7 @@ from importlib import import_module
 
 import pytest
 
-from stayalive_solver import Board, Game, Labels, Position, best_move, census, solve, verify
+from stayalive_solver import BlindGame, Board, Game, Labels, Looks, Position, best_move, census, solve, verify
 from stayalive_solver.cli import stayalive
 from stayalive_solver.game.results import Result
 from tests.helpers import ROOT, SMALL, run
@@ -108,7 +108,8 @@ def test_a_store_of_0_1_0_opens_whole(store):
 
 
 @pytest.mark.parametrize(
-    ("version", "name", "players", "plies"), [("0.1.1", "Café", 4, 12), ("0.2.1", "Cellar", 2, 6)]
+    ("version", "name", "players", "plies"),
+    [("0.1.1", "Café", 4, 12), ("0.2.1", "Cellar", 2, 6), ("0.3.0", "Porch", 2, 4)],
 )
 def test_the_files_of_a_release_open_whole(version, name, players, plies):
     folder = RELEASED / version
@@ -117,6 +118,16 @@ def test_the_files_of_a_release_open_whole(version, name, players, plies):
     assert (game.start.players, len(game.moves)) == (players, plies)
     result = verify(folder / "proofs.db")
     assert ([root.outcome for root in result.roots], result.status) == (["win", "win"], "checked")
+
+
+def test_the_notes_the_looks_and_the_blind_game_of_0_3_0_open_whole():
+    folder = RELEASED / "0.3.0"
+    game, looks = Game.load(folder / "record.txt"), Looks.load(folder / "looks.toml")
+    assert (game.marks, game.comments, game.tags) == ({1: "!"}, {1: "a note"}, {"Name1": "Zoë"})
+    assert looks == Looks(3, 3).add("111/111", "o.o/.../...") and looks.name == "Porch"
+    blind = BlindGame.load(folder / "blind.txt")
+    assert blind == BlindGame.parse(".1o/o.2/2.1 132/211 1 moves r1+:...", looks)
+    assert pickle.loads((folder / "results.pickle").read_bytes())[-2:] == [looks, blind]
 
 
 def test_the_files_of_0_2_0_open_whole(tmp_path):

@@ -27,7 +27,9 @@ from tests.game.test_observations import nine_looks
 from tests.helpers import run
 from tests.strategies import positions, seeds
 
-EXAMPLE = "board unknown\n.1o1./..o3./.2132/12o../3..o3  22133/32231  2  c1*,r2,c3\nmoves r1+:o..o. c2-:...o.\n"
+EXAMPLE = (
+    "board unknown\n.1o1./..o3./.2132/12o../3..o3  22133/32231  2  c1*,r2,c3\nmoves r1+:o..o. c2-:...o.\n"
+)
 GAME = ".1o/o.2/2.1 132/211 1"
 
 

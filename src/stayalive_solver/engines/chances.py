@@ -6,10 +6,10 @@ import numpy as np
 
 from ..game.conversion import Forced
 from ..game.results import Chances
-from ..kernel.bits import signed
+from ..kernel.bits import set_bits, signed
 from ..kernel.jit import Array
 from ..kernel.layout import Layout
-from ..kernel.rules import NOBODY, State
+from ..kernel.rules import NO_LAST_MOVE, NOBODY, State
 from ..runtime.control import Control
 from .rollouts import Games, play_games
 
@@ -61,5 +61,17 @@ class SampleGames:
         return self._points[self._rows[key], : self._layout["players"]] / self.played(key)
 
     def chances(self, key: int) -> Chances:
-        odds = self.points(key) ** SHARPNESS
-        return tuple((odds / odds.sum()).tolist())
+        return shares(self.points(key) ** SHARPNESS)
+
+
+def chances_whoever_moves(layout: Layout, state: State, control: Control, seed: int, games: int) -> Chances:
+    """The chances if each player who is in were equally likely to move next, with no slider locked."""
+    unlocked = state._replace(last=int.from_bytes([NO_LAST_MOVE] * int(layout["players"]), "little"))
+    turns = {seat: unlocked._replace(turn=seat) for seat in set_bits(state.alive)}
+    sample = SampleGames(layout, turns, control, seed)
+    sample.play(turns, games)
+    return shares(np.mean([sample.points(seat) for seat in turns], axis=0) ** SHARPNESS)
+
+
+def shares(odds: Array) -> Chances:
+    return tuple((odds / odds.sum()).tolist())

@@ -55,13 +55,17 @@ def knowledge(looks: Looks) -> str:
     return f"{percent(looks.unknown)} of what the set can show is still unknown."
 
 
-def risks_in_words(game: BlindGame, move: Move) -> str:
+def marbles_at_risk(game: BlindGame, move: Move) -> str:
     """The marbles that a move may drop, the likeliest first."""
     risks = sorted(game.risks(move).items(), key=lambda item: -item[1])
-    at_risk = [
+    return ", ".join(
         f"{Move(cell=cell)} (player {game.marbles[cell]}) {percent(risk)}" for cell, risk in risks if risk
-    ]
-    return f"The risk of falling: {', '.join(at_risk)}." if at_risk else "No marble can fall."
+    )
+
+
+def risks_in_words(game: BlindGame, move: Move) -> str:
+    at_risk = marbles_at_risk(game, move)
+    return f"The risk of falling: {at_risk}." if at_risk else "No marble can fall."
 
 
 def value_in_words(value: MoveValue | MoveEstimate) -> str:

@@ -12,7 +12,7 @@ from ..game.results import BestMove, MoveEstimate, MoveValue, Outcome, Solution,
 from ..game.text import counted, printable
 from ..proof.book import from_the_book
 from ..study.explanations import Explanation, facts_about
-from .captions import heading, risks_in_words, value_in_words
+from .captions import heading, marbles_at_risk, risks_in_words, value_in_words
 
 if TYPE_CHECKING:
     from ..proof.verification import Verification
@@ -129,8 +129,11 @@ def blind_advice_text(game: BlindGame, found: BestMove) -> str:
     lines.append(
         f"not proved: an estimate from {counted(found.moves[0].visits, 'board')} that could be this set"
     )
-    rows = [(each.move, f"{each.score:+.2f}", risks_in_words(game, each.move)) for each in found.moves[:5]]
-    return "\n".join([*lines, "", *_table([("move", "score", ""), *rows], right=range(1, 2))])
+    rows = [
+        (each.move, f"{each.score:+.2f}", marbles_at_risk(game, each.move) or "none")
+        for each in found.moves[:5]
+    ]
+    return "\n".join([*lines, "", *_table([("move", "score", "marbles at risk"), *rows], right=range(1, 2))])
 
 
 def best_move_text(found: BestMove) -> str:

@@ -128,6 +128,7 @@ function newGame() {
 }
 
 function addSet(set) {
+  document.activeElement.blur(); // A field that has the focus is not redrawn.
   change((_, toy) => (toy.at = toy.entries.push(entryOf(set)) - 1));
 }
 
@@ -215,11 +216,7 @@ function words(view) {
   const isRisky = Object.values(view.legal[advice.move].risks).some(Boolean);
   const risks = isRisky ? "The red figures are its chances of dropping each marble." : "It drops no marble.";
   const marked = /[+-]$/.test(advice.move) ? "pull the yellow handle" : "place on the yellow cell";
-  return [
-    status,
-    `Advice: ${marked}, ${advice.move} (${advice.verdict}). ${risks}`,
-    "Take the advice",
-  ];
+  return [status, `Advice: ${marked}, ${advice.move} (${advice.verdict}). ${risks}`, "Take the advice"];
 }
 
 function drawOptions({ set }) {
