@@ -45,7 +45,7 @@ def cost_of(workload: str) -> float:
     """Seconds, or for `league` and `blind` the share of the points that `auto` misses."""
     seeds = range(TUNING_SEED, TUNING_SEED + 60)
     if workload == "blind":
-        return 1 - total_points(5, 2, True, 0.05, range(TUNING_SEED, TUNING_SEED + 400)) / 400
+        return 1 - total_points(5, 2, True, 0.05, range(TUNING_SEED, TUNING_SEED + 800, 2)) / 400
     if workload == "league":
         scores = [league_match(rival, 3, 0.01, 60, TUNING_SEED).scores[0] for rival in ("mcts", "greedy")]
         return 1 - sum(score.points for score in scores) / sum(score.games for score in scores)

@@ -233,6 +233,8 @@ def test_the_commands(tmp_path):
         "play", "--resume", tmp_path / "game.txt", "--seats", "human,auto", "--nodes", 500, stdin="quit\n"
     )
     assert "please make that move on the toy" in done.stdout
+    done = run("play", "--board", tmp_path / "set.toml", "--marbles", 1, stdin="232/211\nr1c2\n")
+    assert "o../o../... 232/211 1 -,- 1,1\nmoves r1c2" in done.stdout
     shown = [
         run("show", GAME, *options, "--json").stdout for options in ([], ["--board", tmp_path / "set.toml"])
     ]

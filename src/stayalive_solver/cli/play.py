@@ -6,7 +6,6 @@ import click
 
 from ..errors import NotationError, StayAliveError, quoted
 from ..game.board import Board
-from ..game.notation import BLIND_EXAMPLE
 from ..game.text import LONGEST_RECORD
 from ..runtime.limits import MOVE_SECONDS
 from . import options
@@ -83,23 +82,26 @@ def command(
     text = (
         read_text(resume, LONGEST_RECORD, NotationError) if resume else words and options.position_text(words)
     )
+    players = (len(seated) if seated else 2) if players is None else players
+    if not text and not isinstance(board, Board | None):
+        from .blind_dialogue import ask_for_start
+
+        if placed:
+            raise StayAliveError("at a real table the players place the marbles, so leave out --placed")
+        text = ask_for_start(board, players, board.marbles if marbles is None else marbles, notches)
     if text and (blind := _blind_game(text, resume, board, rules)):
         from .blind_dialogue import BlindDialogue
 
         del settings["ply_cap"]  # Someone must say what each slide shows, so the game cannot run away.
         BlindDialogue(blind, seated, None if names is None else names.split(","), save, settings).run()
         return
-    if not isinstance(board, Board | None):
-        raise StayAliveError(
-            f'the board\'s holes are not all known, so give what you see, such as "{BLIND_EXAMPLE}"'
-        )
+    assert isinstance(board, Board | None)  # Looks always give a blind game.
     if resume is not None:
         game = Game.load(resume, board=board, rules=rules)
     elif words:
         game = Game.parse(options.position_text(words), board=board, rules=rules)
     else:
-        players, seed = (len(seated) if seated else 2) if players is None else players, settings["seed"]
-        rules = rules or "standard"
+        seed, rules = settings["seed"], rules or "standard"
         game = Game(
             Position.new(
                 board,

@@ -8,6 +8,7 @@ from ..game.position import Position
 from ..game.results import MoveEstimate, MoveValue, Outcome, describe_chances, percent
 
 NO_LOCK = "No last moves were given, so no slider is taken to be locked."
+OWN_TOY = "For advice on a real toy, mark its open cells with o."
 ONLY_OWN_LAST = "Only the player to move has a last move, so nothing is locked by an opponent's slide."
 
 

@@ -4,7 +4,7 @@ import click
 
 from ..game.blind import BlindGame, seen_position
 from ..game.position import Position, as_position
-from .captions import board_note, heading, knowledge, status
+from .captions import OWN_TOY, board_note, heading, knowledge, status
 
 PLAYER_COLOURS = ("bright_blue", "bright_yellow", "bright_green", "bright_magenta")
 _CELL = 4
@@ -21,6 +21,7 @@ def render_text(position: Position | BlindGame | str, *, colour: bool = False, h
     else:
         position = as_position(position)
         title = [heading(position.board, position.rules), *filter(None, [board_note(position.board)])]
+        title += [OWN_TOY] * (len(title) > 1)
     board, (row_notches, column_notches) = position.board, position.notches
     marbles, holes, locked = position.marbles, position.open_cells, position.locked
 
