@@ -109,7 +109,7 @@ FORECASTS, NODES, ENOUGH = 2400, 3000, 200
 CRITICAL, CRITICAL_SECONDS = 1000, 0.1
 
 
-def _forecast(seed: int, player: FalliblePlayer) -> Iterator[tuple[float, float, float]]:
+def forecast(seed: int, player: FalliblePlayer) -> Iterator[tuple[float, float, float]]:
     """For each player in, at a random ply of a game: the chance given, the share of marbles, and the points.
 
     Chances are those after the best move, so the game goes on from there.
@@ -131,7 +131,7 @@ def _forecast(seed: int, player: FalliblePlayer) -> Iterator[tuple[float, float,
 def _calibration() -> Iterator[Row]:
     player = FalliblePlayer(FRESH_SEED)
     chances, marbles, points = np.array(
-        [row for seed in fresh_seeds(FORECASTS) for row in _forecast(seed, player)]
+        [row for seed in fresh_seeds(FORECASTS) for row in forecast(seed, player)]
     ).T
     for tenth in range(10):
         inside = np.minimum(9, (10 * chances).astype(int)) == tenth

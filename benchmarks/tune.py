@@ -15,7 +15,7 @@ import click
 import numpy as np
 
 from stayalive_solver import Game, Position, solve
-from stayalive_solver.engines.chances import SampleGames
+from stayalive_solver.engines.chances import SHARPNESS
 from stayalive_solver.engines.evaluation import LOGIT, features
 from stayalive_solver.engines.rollouts import seat_features
 from stayalive_solver.game.board import Board
@@ -32,7 +32,7 @@ from stayalive_solver.tablebase.format import probe
 from stayalive_solver.tablebase.probe import solve_by_tables
 
 from .blind import total_points
-from .engines import FalliblePlayer, league_match
+from .engines import FalliblePlayer, forecast, league_match
 from .harness import ROOT, TUNING_SEED, in_fresh_process, mid_game
 
 
@@ -170,21 +170,16 @@ def _fit_softmax(inputs: Any, points: Any) -> Any:
     return weights
 
 
-def _sharpness(games: list[tuple[Game, list[float]]]) -> float:
-    """The power that gives sample games the best Brier score, with the weights that are in the source."""
-    said, came = [], []
-    for seed, (game, points) in enumerate(games):
-        for at in game.positions[:-1][seed % 8 :: 8]:
-            sample = SampleGames(layout_of(at), {0: state_of(at)}, Control(), seed)
-            sample.play([0], 48)
-            said.append([*sample.points(0), 0][:4])
-            came.append([*points, 0][:4])
+def _sharpness() -> float:
+    """The power that gives `best_move`'s chances the best Brier score, with the weights in the source."""
+    player = FalliblePlayer(TUNING_SEED)
+    games = [np.array(list(forecast(seed, player))).T for seed in range(TUNING_SEED, TUNING_SEED + GAMES)]
 
     def brier(power: float) -> float:
-        odds = np.array(said) ** power
-        return np.mean((odds / odds.sum(axis=1, keepdims=True) - came) ** 2)
+        odds = ((said ** (power / SHARPNESS), came) for said, _, came in games)
+        return sum(((each / each.sum() - came) ** 2).sum() for each, came in odds)
 
-    return min(np.arange(1, 2, 0.05), key=brier)
+    return min(np.arange(1, 2.5, 0.05), key=brier)
 
 
 @main.command()
@@ -206,7 +201,7 @@ def chances() -> None:
         for players in (3, 4)
     )
     print(f"WEIGHTS = {tuple(tuple(round(weight * LOGIT) for weight in weights) for weights in fits)}")
-    print(f"SHARPNESS = {_sharpness(games):.2f}")
+    print(f"SHARPNESS = {_sharpness():.2f}")
     print(f"# {len(rows):,} positions")
 
 

@@ -13,7 +13,7 @@ from ..kernel.rules import NO_LAST_MOVE, NOBODY, State
 from ..runtime.control import Control
 from .rollouts import Games, play_games
 
-SHARPNESS = 1.6
+SHARPNESS = 1.75
 """Sample games miss forced wins, so they understate a lead. From `python -m benchmarks.tune chances`."""
 
 
@@ -61,7 +61,7 @@ class SampleGames:
         return self._points[self._rows[key], : self._layout["players"]] / self.played(key)
 
     def chances(self, key: int) -> Chances:
-        return shares(self.points(key) ** SHARPNESS)
+        return _shares(self.points(key) ** SHARPNESS)
 
 
 def chances_whoever_moves(layout: Layout, state: State, control: Control, seed: int, games: int) -> Chances:
@@ -70,8 +70,20 @@ def chances_whoever_moves(layout: Layout, state: State, control: Control, seed: 
     turns = {seat: unlocked._replace(turn=seat) for seat in set_bits(state.alive)}
     sample = SampleGames(layout, turns, control, seed)
     sample.play(turns, games)
-    return shares(np.mean([sample.points(seat) for seat in turns], axis=0) ** SHARPNESS)
+    return _shares(np.mean([sample.points(seat) for seat in turns], axis=0) ** SHARPNESS)
 
 
-def shares(odds: Array) -> Chances:
+def levelled(chances: dict[int, Chances], best: int, level: Chances, mover: int) -> dict[int, Chances]:
+    """In a quiet position the next to err could be anyone, so the turn should not sway the chances.
+
+    The best move gets the `level` ones, and the other moves keep their odds against it. But if having the
+    move doubles the mover's chance, it is answering a threat, and the position is not quiet.
+    """
+    if 2 * level[mover] < chances[best][mover]:
+        return chances
+    scale = np.array(level) / np.maximum(chances[best], 1e-9)
+    return {move: _shares(scale * each) for move, each in chances.items()}
+
+
+def _shares(odds: Array) -> Chances:
     return tuple((odds / odds.sum()).tolist())

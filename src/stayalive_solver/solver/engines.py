@@ -5,10 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from ..engines import simulation
-from ..engines.chances import SampleGames, chances_whoever_moves, duel_chances, exact_chances, shares
+from ..engines.chances import SampleGames, chances_whoever_moves, duel_chances, exact_chances, levelled
 from ..engines.choice import Choice, Estimate
 from ..engines.deepening import NODES_A_SECOND, Deepening
 from ..engines.evaluation import by_one_ply_score
@@ -19,7 +17,6 @@ from ..game.results import Chances
 from ..kernel.layout import Layout
 from ..kernel.rules import NO_MOVE, NOBODY, State, after, children_of, marble_count
 from ..multiplayer.advice import Adviser
-from ..multiplayer.guards import possible_winners
 from ..proof.book import from_the_book
 from ..runtime.control import Control
 from ..tablebase import builder
@@ -180,21 +177,17 @@ def choose_guided(
 
 def _with_games(layout: Layout, state: State, found: Choice, control: Control, seed: int) -> Choice:
     """Fill in the chances that are missing. The games count among a move's visits."""
-    children, sampled = children_of(layout, state), dict[int, Chances]()
-    games = SampleGames(layout, children, control, seed)
+    children = children_of(layout, state)
+    games, sampled = SampleGames(layout, children, control, seed), dict[int, Chances]()
     listed = found.estimates or [Estimate(found.line[0], 0, found.score, found.chances)]
     if missing := [each.move for each in listed if not each.chances]:
-        # Where all are guarded, the next to err could be anyone, and the turn should not sway the chances.
-        is_quiet = not state.hand and not possible_winners(layout, state[:])
         with control.share(_GAMES_SHARE):
-            level = chances_whoever_moves(layout, state, control, seed, _GAMES_A_MOVE) if is_quiet else ()
+            level = () if state.hand else chances_whoever_moves(layout, state, control, seed, _GAMES_A_MOVE)
         games.play(missing, _GAMES_A_MOVE)
         sampled = {move: games.chances(move) for move in missing}
         top = max(missing, key=lambda move: sampled[move][state.turn])
         if level and children[top].occupied == state.occupied:
-            # The best move then has those chances, and the others keep their odds against it.
-            scale = np.array(level) / np.maximum(sampled[top], 1e-9)
-            sampled = {move: shares(scale * chances) for move, chances in sampled.items()}
+            sampled = levelled(sampled, top, level, state.turn)
 
     def filled(each: Estimate) -> Estimate:
         if each.chances:
