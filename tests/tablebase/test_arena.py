@@ -60,6 +60,6 @@ def test_the_small_tables_outlast_the_large():
     small = Position.build(notches=first.notches, marbles={cell: owner for owner, cell in cells.items()})
     tablebase = Tablebase(layout_of(first), MemoryBudget(4 * 2**20))
     solve_by_tables(state_of(first), Builder(tablebase, Control()), 1)
-    while tablebase.make_room(tablebase.bytes // 8 - tablebase.statistics().words // 2, expected=0):
+    while tablebase.make_room(len(tablebase.tables.arena) - tablebase.statistics().words // 2, expected=0):
         pass  # It grows until it has to evict.
     assert tablebase.covers(state_of(small)) and not tablebase.covers(state_of(first))

@@ -164,7 +164,7 @@ def test_a_board_file_opens_and_a_marbles_risk_is_shown(phone, tmp_path):
         cell(phone, *at).click()
     press(phone, "table")
     expect(phone.locator("#toy-note")).to_contain_text("an estimate")
-    phone.locator('#toy [data-handle^="r3"]:enabled').first.click()
+    phone.locator('#toy [data-handle^="c3"]:enabled').first.click()
     expect(cell(phone, 3, 3).locator("small")).to_contain_text("%")
 
 

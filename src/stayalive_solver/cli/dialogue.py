@@ -88,7 +88,9 @@ def _sharing(sitting: Sitting) -> str:
 def typed_lines() -> Iterator[str]:
     if sys.stdin is None:
         return
-    if hasattr(sys.stdin, "reconfigure"):
+    if (
+        hasattr(sys.stdin, "reconfigure") and sys.stdin.errors != "replace"
+    ):  # It can be set only before a read.
         sys.stdin.reconfigure(errors="replace")
     while line := sys.stdin.readline(LONGEST_LINE):
         if not sys.stdin.isatty():

@@ -1,1 +1,1 @@
-"""Exact values with three or four seats: forced wins, and small state spaces."""
+"""Three and four players: guards, the safety game, forced wins, and the engine `auto`. Private."""

@@ -1,1 +1,1 @@
-"""Proofs for two players: the sliding search, the placement search, the store, its check, and sharing."""
+"""Two-player proofs once they are found: the store, the book, and their independent check. Private."""

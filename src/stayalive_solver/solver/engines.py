@@ -150,7 +150,8 @@ def choose_with_chances(
         ]
         found = found._replace(estimates=estimates, chances=duel_chances(layout, state, found.score))
     else:
-        games = moves * max(1, min(_GAMES_A_MOVE, int(_GAMES_SHARE * control.nodes_left) // moves))
+        starts = moves + _turns_sampled(state)
+        games = starts * max(1, min(_GAMES_A_MOVE, int(_GAMES_SHARE * control.nodes_left) // starts))
         with (
             control.at_most(control.nodes_left - games),
             control.stop.scope((1 - _GAMES_SHARE) * control.seconds_left),
@@ -175,14 +176,22 @@ def choose_guided(
     return _random(position, caches, control, seed)
 
 
+def _turns_sampled(state: State) -> int:
+    """Once all is placed, games also start from the position itself, with each player to move."""
+    return 0 if state.hand else state.alive.bit_count()
+
+
 def _with_games(layout: Layout, state: State, found: Choice, control: Control, seed: int) -> Choice:
-    """Fill in the chances that are missing. The games count among a move's visits."""
-    children = children_of(layout, state)
-    games, sampled = SampleGames(layout, children, control, seed), dict[int, Chances]()
+    """Fill in the chances that are missing. A game counts as a visit to its move, or else to the best one."""
+    children, before = children_of(layout, state), control.nodes
+    games, sampled, shared = SampleGames(layout, children, control, seed), dict[int, Chances](), 0
     listed = found.estimates or [Estimate(found.line[0], 0, found.score, found.chances)]
     if missing := [each.move for each in listed if not each.chances]:
-        with control.share(_GAMES_SHARE):
-            level = () if state.hand else chances_whoever_moves(layout, state, control, seed, _GAMES_A_MOVE)
+        turns = _turns_sampled(state)
+        rounds = min(_GAMES_A_MOVE, control.nodes_left // (len(missing) + turns))
+        with control.stop.scope(control.seconds_left * turns / (len(missing) + turns)):
+            level = chances_whoever_moves(layout, state, control, seed, rounds) if turns else ()
+        shared = control.nodes - before
         games.play(missing, _GAMES_A_MOVE)
         sampled = {move: games.chances(move) for move in missing}
         top = max(missing, key=lambda move: sampled[move][state.turn])
@@ -190,9 +199,8 @@ def _with_games(layout: Layout, state: State, found: Choice, control: Control, s
             sampled = levelled(sampled, top, level, state.turn)
 
     def filled(each: Estimate) -> Estimate:
-        if each.chances:
-            return each
-        return each._replace(visits=each.visits + games.played(each.move), chances=sampled[each.move])
+        visits = each.visits + games.played(each.move) + shared * (each.move == found.line[0])
+        return each._replace(visits=visits, chances=each.chances or sampled[each.move])
 
     best = next(each for each in listed if each.move == found.line[0])
     return found._replace(estimates=[filled(each) for each in found.estimates], chances=filled(best).chances)

@@ -1,4 +1,7 @@
-"""The answers that set up a position by clicking, and that work out a board from nine looks."""
+"""The answers that set up a position by clicking, and that work out a board from nine looks.
+
+The page now works sets out through `at_table.py`. The routes for nine looks stay, since they were released.
+"""
 
 from dataclasses import replace
 from typing import Any
