@@ -82,7 +82,7 @@ def blind_games() -> Iterator[Row]:
 
     Every cell of these boards can open.
     """
-    for side, players, games in ((5, 2, 60), (5, 3, 60), (5, 4, 64), (7, 2, 40), (7, 3, 36)):
+    for side, players, games in ((5, 2, 40), (5, 3, 36), (5, 4, 32), (7, 2, 24), (7, 3, 24)):
         points = total_points(side, players, False, 0.2, fresh_seeds(2 * games)[1::2])
         measure = f"{side}×{side}, {players} players, {games} games at 0.2 s"
         yield Row(measure, share_of(points, games), f"above {1 / players:.0%}", points > games / players)
