@@ -299,3 +299,11 @@ def test_ctrl_c_in_play_prints_the_record():
         process.send_signal(signal.SIGINT)
         assert record_in(process.stdout.read()) == Game(SMALL, ["r2-"])
     assert process.returncode == 130
+
+
+@posix_only
+def test_a_board_file_or_a_record_may_be_a_pipe():
+    board = 'rows = ["xoxox", "xooxx", "oxoox"]\ncolumns = ["xxoox", "xoxoo", "xooxo"]'
+    assert run("show", SMALL, "--board", "/dev/stdin", stdin=board).returncode == 0
+    done = run("play", "--resume", "/dev/stdin", "--seats", "human,human", stdin=f"{SMALL} moves r1+")
+    assert done.returncode == 0 and "player 2, your move" in done.stdout

@@ -91,7 +91,7 @@ def _read_board_or_looks(text: str) -> "Board | Looks":
     from ..game.looks import Looks
 
     looks = Looks.load(note_input("the board file", text))
-    return looks if looks.unknown else as_board(text)
+    return looks.board or looks
 
 
 def _converted(convert: Callable[[str], Any]) -> Callable[[Any, Any, str | None], Any]:

@@ -1,6 +1,6 @@
 """stayalive play"""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -14,15 +14,19 @@ from .output import note_missing_locks
 if TYPE_CHECKING:
     from ..game.blind import BlindGame
     from ..game.looks import Looks
+    from ..game.record import Game
 
 
-def _blind_game(
+def _read_game(
     text: str, path: str | None, board: "Board | Looks | None", rules: str | None
-) -> "BlindGame | None":
+) -> "BlindGame | Game":
     from ..game.blind import blind_game_in
+    from ..game.record import Game
 
     try:
-        return blind_game_in(text, board, rules)
+        return blind_game_in(text, board, rules) or Game.parse(
+            text, board=cast(Board | None, board), rules=rules
+        )
     except StayAliveError as error:
         raise type(error)(f"{quoted(path, 200)}: {error}" if path else str(error)) from None
 
@@ -80,27 +84,26 @@ def command(
     if save is not None:
         options.check_output(save)
     text = (
-        read_text(resume, LONGEST_RECORD, NotationError) if resume else words and options.position_text(words)
+        read_text(resume, LONGEST_RECORD, NotationError)
+        if resume is not None
+        else words and options.position_text(words)
     )
     players = (len(seated) if seated else 2) if players is None else players
-    if not text and not isinstance(board, Board | None):
+    if not words and resume is None and not isinstance(board, Board | None):
         from .blind_dialogue import ask_for_start
 
         if placed:
             raise StayAliveError("at a real table the players place the marbles, so leave out --placed")
         text = ask_for_start(board, players, board.marbles if marbles is None else marbles, notches)
-    if text and (blind := _blind_game(text, resume, board, rules)):
+    game = _read_game(text or "", resume, board, rules) if text or words or resume is not None else None
+    if not isinstance(game, Game | None):
         from .blind_dialogue import BlindDialogue
 
         del settings["ply_cap"]  # Someone must say what each slide shows, so the game cannot run away.
-        BlindDialogue(blind, seated, None if names is None else names.split(","), save, settings).run()
+        BlindDialogue(game, seated, None if names is None else names.split(","), save, settings).run()
         return
     assert isinstance(board, Board | None)  # Looks always give a blind game.
-    if resume is not None:
-        game = Game.load(resume, board=board, rules=rules)
-    elif words:
-        game = Game.parse(options.position_text(words), board=board, rules=rules)
-    else:
+    if game is None:
         seed, rules = settings["seed"], rules or "standard"
         game = Game(
             Position.new(
