@@ -17,7 +17,7 @@ from ..kernel.rules import NO_LAST_MOVE, STATE_WORDS, State
 from ..runtime.limits import check_room, check_seed, listed, whole_number
 from .board import Board, BoardLike, label_of
 from .conversion import layout_of, position_of, state_of
-from .packing import pack_setting
+from .packing import Marbles, check_hands, pack_setting
 from .planes import planes_of_each, planes_shape
 from .position import Position, as_position
 from .setup import random_notches
@@ -89,13 +89,13 @@ class Batch:
 
     _like: Position
     _states: Array
-    _fresh: tuple[int, bool]  # what `restart` deals: the marbles each, and whether they are placed
+    _fresh: tuple[Marbles, bool]  # what `restart` deals: the marbles, and whether they are placed
 
     def __init__(self, *_: object, **__: object) -> None:
         raise TypeError("make a Batch with Batch.new or Batch.of")
 
     @classmethod
-    def _of(cls, like: Position, states: Array, fresh: tuple[int, bool]) -> "Batch":
+    def _of(cls, like: Position, states: Array, fresh: tuple[Marbles, bool]) -> "Batch":
         batch = object.__new__(cls)
         batch.__dict__.update(_like=like, _states=states, _fresh=fresh)
         return batch
@@ -110,7 +110,7 @@ class Batch:
         *,
         size: int = 1,
         players: int = 2,
-        marbles: int | None = None,
+        marbles: Marbles | None = None,
         seed: int | None = None,
         rules: str = "standard",
         placed: bool = False,
@@ -122,7 +122,7 @@ class Batch:
         )
         check_room(size * _BYTES_A_GAME, f"a batch of {size:,} games")
         # A row of zeros is a game that is over.
-        return cls._of(like, np.zeros((size, STATE_WORDS), np.int64), (like.hand[0], bool(placed)))._refilled(
+        return cls._of(like, np.zeros((size, STATE_WORDS), np.int64), (like.hand, bool(placed)))._refilled(
             seed
         )
 
@@ -215,13 +215,14 @@ class Batch:
 
     def _refilled(self, seed: int | None) -> "Batch":
         (marbles, placed), generator, row, spare = self._fresh, _generator(seed), 0, -1
-        hand = int.from_bytes(bytes([marbles] * self.players), "little")
+        hands = check_hands(self.board, self.players, marbles)
+        hand = int.from_bytes(bytes(hands), "little")
         start = State(0, 0, 0, 0, _NO_LAST_MOVES >> 8 * (4 - self.players), hand, 0, 2**self.players - 1)
         layout = layout_of(self._like)
         while (
             row := batches.start_afresh(layout, self._states, row, start[:], placed, spare, generator)
         ) < len(self):
-            spare = pack_setting(random_notches(self.board, self.players, marbles, Random(int(generator[0]))))
+            spare = pack_setting(random_notches(self.board, hands, Random(int(generator[0]))))
         return self
 
     def observe(self) -> NDArray[np.float32]:

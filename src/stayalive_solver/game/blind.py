@@ -154,7 +154,7 @@ class BlindGame:
     def __str__(self) -> str:
         """The record."""
         known, lines = evidence_of(self._before), ["board unknown"]
-        lines += [f"rules {self.rules}"] * (self.rules != notation.RULES[0])
+        lines += [f"rules {self.rules}"] * (self.rules != notation.STANDARD)
         if (slots := "/".join(map(",".join, known.given))).strip("?,/"):
             lines.append(f"# slots: {slots}")
         lines += [*(f"# look: {look}" for look in known.looks), self._start]

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ..errors import BoardError, NotationError, quoted
+from ..kernel.layout import Variant
 from .board import BUILT_IN, Board, board_of_size, label_of
 from .observations import Cell as Cell
 from .observations import Notches as Notches
 from .text import clean
 
 MARKS = ("!", "?", "!!", "??", "!?", "?!")
-RULES = ("standard", "round-lock")
+STANDARD = "standard"
+RULES = (STANDARD, "round-lock", "snake")
+_FIRST_SLIDES = tuple(f"first-slide-{player}" for player in range(1, 5))
 COURSE_DIGITS = 65
 EXAMPLE = ".11/..2/2.. 132/211 1"
 
@@ -18,9 +22,33 @@ BLIND_EXAMPLE = "board unknown .1o/o.2/2.1 132/211 1"
 
 
 def check_rules(rules: str) -> str:
-    if not isinstance(rules, str) or clean(rules, "rules") not in RULES:
-        raise NotationError(f"unknown rules {quoted(rules)}: the known ones are {', '.join(RULES)}")
-    return clean(rules, "rules")
+    """A rule set's name, with its parts in their usual order."""
+    if not isinstance(rules, str):
+        raise _unknown_rules(rules)
+    return name_of(variant_of(rules))
+
+
+@lru_cache(maxsize=64)
+def variant_of(rules: str) -> Variant:
+    names = {name.strip() for name in clean(rules, "rules").split("+")}
+    for name in sorted(names - {*RULES, *_FIRST_SLIDES}):
+        raise _unknown_rules(name or rules)
+    first, *others = sorted(names & {*_FIRST_SLIDES}) or _FIRST_SLIDES[:1]
+    if others:
+        raise NotationError(f"the rules {first} and {others[0]} contradict each other")
+    return Variant("round-lock" in names, "snake" in names, _FIRST_SLIDES.index(first))
+
+
+def name_of(variant: Variant) -> str:
+    names = "round-lock", "snake", _FIRST_SLIDES[variant.first_slider]
+    return "+".join(name for name, applies in zip(names, variant, strict=True) if applies) or STANDARD
+
+
+def _unknown_rules(name: object) -> NotationError:
+    return NotationError(
+        f"unknown rules {quoted(name)}: the known ones are {', '.join(RULES)} and first-slide-N, where N is "
+        "a player's number. Join several with +, as in snake+first-slide-2"
+    )
 
 
 def board_for(what: str, height: int, width: int, board: Board | None) -> Board:
@@ -67,7 +95,7 @@ def write_fields(
 def write_prefix(board: Board, rules: str) -> str:
     """The board and the rules, where they differ from what a reader would assume."""
     prefix = "" if board == board_of_size(board.height, board.width) else f"board {board} "
-    return prefix + ("" if rules == RULES[0] else f"rules {rules} ")
+    return prefix + ("" if rules == STANDARD else f"rules {rules} ")
 
 
 def write_course(players: int, turn: int, notches: Notches, grid: Sequence[Sequence[int]]) -> str:

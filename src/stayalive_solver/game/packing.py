@@ -1,7 +1,7 @@
 """Checks a position's plain values and packs them for the kernel. Nothing reaches it unchecked."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,14 +12,16 @@ from ..kernel.layout import SIDE, Layout, make_layout
 from ..runtime.limits import listed, whole_number
 from .board import Board
 from .move import PLACEMENTS, SLIDER_NAMES, slider_in_words
-from .notation import BLIND_EXAMPLE, Cell, Notches, board_for, read_notches
+from .notation import BLIND_EXAMPLE, Cell, Notches, board_for, read_notches, variant_of
 from .text import counted
 
 MOST_PLAYERS = 4
+Marbles = int | Sequence[int]
+"""One number for every player, or one for each."""
 
 
 def layout_for(board: Board, rules: str, players: int) -> Layout:
-    return make_layout(board.rows, board.columns, players, rules == "round-lock")
+    return make_layout(board.rows, board.columns, players, variant_of(rules))
 
 
 @contextmanager
@@ -48,6 +50,31 @@ def check_players(board: Board, players: Any) -> int:
             f"{players} players need more than {players} sliders, but the board has {sliders}"
         )
     return players
+
+
+def check_first_slider(rules: str, players: int) -> None:
+    if (first := variant_of(rules).first_slider + 1) > players:
+        raise ImpossiblePositionError(
+            f"under first-slide-{first} player {first} slides first, but {players} are playing"
+        )
+
+
+def check_hands(board: Board, players: int, marbles: Marbles | None) -> tuple[int, ...]:
+    """Each player's marbles, from one number for all or one for each. By default they are the board's."""
+    marbles = board.marbles if marbles is None else marbles
+    is_list = isinstance(marbles, Sized) and not isinstance(marbles, str) and getattr(marbles, "ndim", 1)
+    hands = _listed("marbles", marbles) if is_list else (marbles,) * players
+    if len(hands) != players:
+        raise ImpossiblePositionError(
+            f"marbles lists {counted(len(hands), 'hand')}, but {players} are playing: "
+            "give one number for all, or one for each player"
+        )
+    return tuple(whole_number("marbles", hand, error=ImpossiblePositionError) for hand in hands)
+
+
+def as_marbles(hands: tuple[int, ...]) -> int | tuple[int, ...]:
+    """Equal hands are written as one number."""
+    return hands[0] if len(set(hands)) == 1 else hands
 
 
 def check_notches(notches: str | Sequence[Sequence[int]], board: Board | None) -> tuple[Board, Notches]:
@@ -93,6 +120,8 @@ def pack(
             )
     with about([*lists][-1] if lists else "marbles"):
         players = check_players(board, _count_players(players, lists, max(2, turn, *owners.values())))
+    with about("rules"):
+        check_first_slider(rules, players)
     for bit, owner in owners.items():
         if owner > players:
             raise ImpossiblePositionError(
@@ -116,7 +145,7 @@ def pack(
         turn=turn - 1,
         alive=0,
     )
-    facts = kernel.facts_of(layout_for(board, rules, players), state)
+    facts = kernel.facts_of(layout := layout_for(board, rules, players), state)
     for bit in set_bits(state.occupied & facts.open_cells):
         raise ImpossiblePositionError(
             f"the marble on {PLACEMENTS[bit]} is on an open cell, and would have fallen; if you copied it "
@@ -126,6 +155,12 @@ def pack(
     with about("hand"):
         if state.hand:
             _check_placing(held, turn, entries, len(set_bits(facts.legal)))
+        if state.hand and layout["snake"] and (placer := kernel.next_placer(layout, state[:]) + 1) != turn:
+            raise ImpossiblePositionError(
+                f"under snake it is player {placer}'s turn to place, not player {turn}'s: of those with a "
+                "marble in hand and the fewest on the grid, the lowest seat places if that number is even, "
+                "and the highest if it is odd"
+            )
     with about("turn"):
         if facts.winner == kernel.NOBODY and not facts.alive >> state.turn & 1:
             raise ImpossiblePositionError(f"the turn is player {turn}'s, who is out")
@@ -178,10 +213,10 @@ def _pack_last_move(board: Board, entry: str | None) -> int:
 
 
 def _check_placing(held: list[int], turn: int, entries: list[int], free_cells: int) -> None:
-    if held != [held[-1] - (seat < turn) for seat in range(1, len(held) + 1)]:
+    if not held[turn - 1]:
         raise ImpossiblePositionError(
             f"the hand {','.join(map(str, held))} does not fit player {turn}'s turn: "
-            "the seats before the turn hold one marble fewer than the others"
+            "while marbles are in hand, the player to move must hold one"
         )
     if any(entry != kernel.NO_LAST_MOVE for entry in entries):
         raise ImpossiblePositionError(

@@ -13,6 +13,7 @@ from ..kernel.rules import (
     NO_LAST_MOVE,
     State,
     Words,
+    hand_of,
     in_columns,
     in_rows,
     is_over,
@@ -88,7 +89,7 @@ def _write_state(layout: Layout, planes: Array, at: int, state: State, first: in
         at = _write(layout, planes, at, cells, 1.0)
     for place in range(layout.players):
         seat = first + place - layout.players * (first + place >= layout.players)
-        last, held = last_of(state, seat), (state.hand >> 8 * seat) & 0xFF
+        last, held = last_of(state, seat), hand_of(state, seat)
         moved = 0 if last == NO_LAST_MOVE else layout.line[last >> 1]
         at = _write(layout, planes, at, marbles_of(state, seat), 1.0)
         at = _write(layout, planes, at, -(state.turn == seat), 1.0)

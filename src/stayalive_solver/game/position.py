@@ -66,26 +66,25 @@ class Position:
         board: BoardLike | None = None,
         *,
         players: int = 2,
-        marbles: int | None = None,
+        marbles: packing.Marbles | None = None,
         notches: str | Sequence[Sequence[int]] | None = None,
         seed: int | None = None,
         rules: str = "standard",
         placed: bool = False,
     ) -> "Position":
-        """A start with `marbles` each in hand, or `placed` at random. Without `notches`, those are random."""
+        """A start with the marbles in hand, or `placed` at random. Without `notches`, those are random.
+
+        `marbles` is one number for every player, or one for each.
+        """
         generator = random.Random(check_seed(seed))
         chosen = None if board is None else as_board(board)
         if notches is not None:
             chosen, notches = packing.check_notches(notches, chosen)
         chosen = chosen or BUILT_IN["travel"]
         players = packing.check_players(chosen, players)
-        marbles = (
-            chosen.marbles
-            if marbles is None
-            else whole_number("marbles", marbles, error=ImpossiblePositionError)
-        )
-        notches = notches or setup.random_notches(chosen, players, marbles, generator)
-        position = cls.build(board=chosen, notches=notches, marbles={}, hand=[marbles] * players, rules=rules)
+        hands = packing.check_hands(chosen, players, marbles)
+        notches = notches or setup.random_notches(chosen, hands, generator)
+        position = cls.build(board=chosen, notches=notches, marbles={}, hand=hands, rules=rules)
         while placed and position.is_placing:
             position = position.play(generator.choice(position.legal_moves()))
         return position
@@ -215,9 +214,9 @@ class Position:
     def _refuse(self, move: Move, fault: int) -> NoReturn:
         slider = slider_in_words(move.slider) if move.slider else ""
         others = (
-            "the previous mover moved"
-            if self._rules == "standard"
-            else "under round-lock, an opponent last moved"
+            "under round-lock, an opponent last moved"
+            if self._layout["round_lock"]
+            else "the previous mover moved"
         )
         reasons = {
             kernel.GAME_OVER: f"the game is over, and player {self.winner} has won",

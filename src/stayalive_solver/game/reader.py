@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, NoReturn
 from ..errors import BoardError, NotationError, StayAliveError, quoted
 from .board import BUILT_IN, BoardLike, as_board, board_in_text, label_of
 from .move import Move, hint_for, read_move
-from .notation import COURSE_DIGITS, EXAMPLE, MARKS, RULES, board_for, check_rules, read_notches
+from .notation import COURSE_DIGITS, EXAMPLE, MARKS, RULES, STANDARD, board_for, check_rules, read_notches
 from .text import LINE_BREAK, check_text, counted, plain
 
 _KEYWORD = re.compile(r"\s*+(board|rules)(?:\s*+[:=]|(?!\S))", re.IGNORECASE)
@@ -186,7 +186,7 @@ class _Reader:
             self._read_course(first)
         else:
             self._read_fields(first)
-        self.written.arguments |= {"board": self._board, "rules": self._rules or RULES[0]}
+        self.written.arguments |= {"board": self._board, "rules": self._rules or STANDARD}
         return self.written
 
     def _read_prefix(self) -> None:
@@ -198,6 +198,8 @@ class _Reader:
                 self._agree_on_board(word.text) if is_board else self._agree_on_rules(word.text)
             except StayAliveError as error:
                 self._fail(word, error, type(error))
+            if not is_board:
+                self.written.words["rules"] = word
 
     def _agree_on_board(self, name: str) -> None:
         if name == "unknown":

@@ -29,9 +29,9 @@ def setting_numbered(board: Board, number: int) -> Notches:
     return digits[: board.height], digits[board.height :]
 
 
-def random_notches(board: Board, players: int, marbles: int, generator: random.Random) -> Notches:
+def random_notches(board: Board, hands: Sequence[int], generator: random.Random) -> Notches:
     """A setting with a closed cell for every marble. All such settings are equally likely."""
-    closed, needed = _closed_cells(board), players * marbles
+    closed, needed = _closed_cells(board), sum(hands)
     for _ in range(_BLIND_TRIES):
         rows, columns = generator.randrange(len(closed)), [generator.randrange(3) for _ in board.columns]
         if closed[rows, range(board.width), columns].sum() >= needed:
@@ -40,7 +40,7 @@ def random_notches(board: Board, players: int, marbles: int, generator: random.R
     if most < needed:
         raise ImpossiblePositionError(
             f"no setting of the board '{label_of(board)}' holds {needed} marbles: "
-            f"at most {most} fit, which is {most // players} each for {players} players"
+            f"at most {most} fit, which is {most // len(hands)} each for {len(hands)} players"
         )
     return _draw_among_the_few(board, needed, generator)
 

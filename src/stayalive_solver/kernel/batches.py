@@ -7,7 +7,18 @@ import numpy as np
 from .bits import count, lowest, mix, random_below, without_lowest
 from .jit import Array, Int64Rows, Int64s, compiled, inline
 from .layout import SIDE, Layout
-from .rules import NO_MOVE, State, Words, is_over, legal_moves, load_state, play, save_state, winner_of
+from .rules import (
+    NO_MOVE,
+    State,
+    Words,
+    in_hand,
+    is_over,
+    legal_moves,
+    load_state,
+    play,
+    save_state,
+    winner_of,
+)
 
 
 @inline
@@ -116,7 +127,7 @@ def start_afresh(
             state, tries = _with_setting(State(*start), spare), 0
             while tries < _BLIND_TRIES and not (row == first and spare >= 0):
                 state = _with_setting(state, _any_setting(layout, generator))
-                if count(legal_moves(layout, state)) >= layout.players * (state.hand & 0xFF):
+                if count(legal_moves(layout, state)) >= in_hand(state):
                     break
                 tries += 1
             if tries == _BLIND_TRIES:

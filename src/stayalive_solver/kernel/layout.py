@@ -13,7 +13,7 @@ in two bits, so each of its four bytes covers four sliders and indexes a table.
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Annotated, TypeAlias
+from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -25,6 +25,15 @@ SLIDERS = 2 * SIDE
 NOTCHES = 3
 LOW_BITS = 0x5555_5555
 """The lower of each slider's two bits."""
+
+
+class Variant(NamedTuple):
+    """What a rule set changes. The last two are the order of play, which only `rules.py` acts on."""
+
+    round_lock: bool = False
+    snake: bool = False
+    first_slider: int = 0  # a seat
+
 
 _LAYOUT = np.dtype(
     [
@@ -41,16 +50,17 @@ _LAYOUT = np.dtype(
         ("height", np.int64),
         ("width", np.int64),
         ("players", np.int64),
-        ("round_lock", np.int64),
+        *((name, np.int64) for name in Variant._fields),
     ]
 )
 Layout: TypeAlias = Annotated[Record, _LAYOUT]
 
 
 @lru_cache(maxsize=64)
-def make_layout(rows: Sequence[str], columns: Sequence[str], players: int, round_lock: bool) -> Layout:
+def make_layout(rows: Sequence[str], columns: Sequence[str], players: int, variant: Variant) -> Layout:
     layout = np.zeros(1, _LAYOUT)[0]
-    layout["players"], layout["round_lock"] = players, round_lock
+    for name, value in {"players": players, **variant._asdict()}.items():
+        layout[name] = value
     layout["height"], layout["width"] = len(rows), len(columns)
     for row, pattern in enumerate(rows):
         _add_slider(layout, row, pattern, [SIDE * row + column for column in range(len(columns))])

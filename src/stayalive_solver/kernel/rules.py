@@ -58,6 +58,17 @@ def last_of(state: State, seat: int) -> int:
 
 
 @inline
+def hand_of(state: State, seat: int) -> int:
+    return (state.hand >> 8 * seat) & 0xFF
+
+
+@inline
+def in_hand(state: State) -> int:
+    """How many marbles are still to be placed."""
+    return hand_of(state, 0) + hand_of(state, 1) + hand_of(state, 2) + hand_of(state, 3)
+
+
+@inline
 def notch_of(setting: int, slider: int) -> int:
     return (setting >> 2 * slider) & 3
 
@@ -164,7 +175,7 @@ def _seats_in(state: State) -> int:
     """Rule 8."""
     alive = 0
     for seat in range(4):
-        alive |= ((marbles_of(state, seat) | (state.hand >> 8 * seat) & 0xFF) != 0) << seat
+        alive |= ((marbles_of(state, seat) | hand_of(state, seat)) != 0) << seat
     return alive
 
 
@@ -181,10 +192,35 @@ def _pass_turn(layout: Layout, state: State) -> State:
 
 
 @inline
-def _place(state: State, cell: int) -> State:
+def _snake_placer(layout: Layout, state: State) -> int:
+    """Of those with a marble in hand, one with the fewest on the grid: the lowest seat if that is even."""
+    placer, fewest = 0, SIDE * SIDE
+    for seat in range(layout.players):
+        placed = count(marbles_of(state, seat))
+        if hand_of(state, seat) and placed < fewest + (placed & 1):
+            placer, fewest = seat, placed
+    return placer
+
+
+@inline
+def _turn_after_placing(layout: Layout, state: State) -> int:
+    """The order of play, up to the first slide. `state.turn` has just placed a marble."""
+    if is_over(state):
+        return state.turn
+    if state.hand and layout.snake:
+        return _snake_placer(layout, state)
+    seat = state.turn + 1 if state.hand else layout.first_slider
+    while not (hand_of(state, seat & 3) if state.hand else (state.alive >> (seat & 3)) & 1):
+        seat += 1
+    return seat & 3
+
+
+@inline
+def _place(layout: Layout, state: State, cell: int) -> State:
     occupied, low, high, setting, last, hand, turn, alive = state
     low, high = low | (turn & 1) << cell, high | (turn >> 1) << cell
-    return State(occupied | 1 << cell, low, high, setting, last, hand - (1 << 8 * turn), turn, alive)
+    placed = State(occupied | 1 << cell, low, high, setting, last, hand - (1 << 8 * turn), turn, alive)
+    return State(*placed[:6], _turn_after_placing(layout, placed), alive)
 
 
 @inline
@@ -202,7 +238,7 @@ def _slide(layout: Layout, state: State, move: int) -> State:
 @inline
 def play(layout: Layout, state: State, move: int) -> State:
     """The state after a legal move."""
-    return _pass_turn(layout, _place(state, move) if state.hand else _slide(layout, state, move))
+    return _place(layout, state, move) if state.hand else _pass_turn(layout, _slide(layout, state, move))
 
 
 @inline
@@ -271,6 +307,12 @@ def examine(layout: Layout, words: Words) -> tuple[int, int, int, int, int]:
 
 
 @compiled_brief
+def next_placer(layout: Layout, words: Words) -> int:
+    """The seat that places next if `turn` has just placed. Under `snake`, it does not matter who has."""
+    return _turn_after_placing(layout, State(*words))
+
+
+@compiled_brief
 def try_move(
     layout: Layout, words: Words, move: int, is_placement: bool
 ) -> tuple[int, Words, tuple[int, ...]]:
@@ -304,11 +346,6 @@ def facts_of(layout: Layout, state: State) -> Facts:
 
 def moves_in(layout: Layout, state: State) -> list[int]:
     return set_bits(facts_of(layout, state).legal)
-
-
-def in_hand(state: State) -> int:
-    """How many marbles are still to be placed."""
-    return sum(state.hand.to_bytes(4, "little"))
 
 
 def marble_count(state: State) -> int:

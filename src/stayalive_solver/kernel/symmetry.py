@@ -8,7 +8,7 @@ never merges with one neighbour alone, as that would change its distance to the 
 from .bits import count, lowest, mix, without_lowest
 from .jit import inline
 from .layout import LOW_BITS, Layout
-from .rules import NO_LAST_MOVE, State, last_of, legal_moves
+from .rules import NO_LAST_MOVE, State, hand_of, last_of, legal_moves
 
 Key = tuple[int, int, int, int]
 KEY_WORDS = 4
@@ -73,8 +73,9 @@ def distinct_moves(layout: Layout, state: State, seen: int) -> int:
 def key_of(layout: Layout, state: State, seen: int) -> Key:
     """Equal for two states of one layout only if they play alike. `seen` is `bits_that_matter`."""
     if state.hand:
-        # Nobody has a last move yet, and the turn and the last seat's hand give the other hands.
-        history = _PLACING | state.turn << 8 | state.hand >> 8 * (layout.players - 1)
+        history = _PLACING | state.turn << 24  # Nobody has a last move yet, so the hands take their place.
+        for seat in range(layout.players):
+            history |= (hand_of(state, seat) & 63) << 6 * seat
         return state.occupied, state.owner_low, state.owner_high, history << 32 | state.setting
     passes = idle_sliders(layout, seen) if can_always_pass(layout, seen) else 0
     history = state.turn

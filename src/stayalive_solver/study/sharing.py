@@ -25,7 +25,7 @@ from ..runtime.workers import WorkerContext, Workers, open_workers
 from ..solver.methods import placement_search
 from ..tablebase.arena import Tablebase
 from ..twoplayer import placement_solver
-from ..twoplayer.claims import ClaimCache, Claims, Start, has_claims
+from ..twoplayer.claims import ClaimCache, Claims, Start, has_claims, says_yes
 from ..twoplayer.placement_solver import PlacementSearch, solve_placing
 
 
@@ -90,12 +90,13 @@ class _SharedSearch(PlacementSearch):
         if seat == state.turn:
             return self._first_that_suits(state, seat, children)
         answers = self._hand_out([child for _, child in children], seat)
-        return next((cell for cell, child in children if answers.get(child) == NO_MOVE), NO_MOVE)
+        refuting = {child for child, cell in answers.items() if not says_yes(child, seat, cell)}
+        return next((cell for cell, child in children if child in refuting), NO_MOVE)
 
     def _hand_out(self, states: list[State], seat: int) -> dict[State, int]:
-        """Work on these until all have answers, or one has the answer NO_MOVE."""
+        """Work on these until all have answers, or the seat is found not to win one."""
         answers = {state: cell for state in states if (cell := self.claims.get(state, seat)) is not None}
-        while len(answers) < len(states) and NO_MOVE not in answers.values():
+        while len(answers) < len(states) and all(says_yes(state, seat, answers[state]) for state in answers):
             self._control.meter.count("replies", len(answers), len(states))
             waiting = self._tasks([state for state in states if state not in answers], seat)
             with closing(self._workers.results(prove, waiting, self._control, ran_short)) as results:
@@ -104,8 +105,8 @@ class _SharedSearch(PlacementSearch):
                     if report.answer is not None:
                         answers[state_of(task.position)] = report.answer
                         self._control.meter.count("replies", len(answers), len(states))
-                    if report.answer == NO_MOVE:
-                        break
+                        if not says_yes(state_of(task.position), seat, report.answer):
+                            break
             if len(answers) < len(states) and (cause := self._control.stop.poll()):
                 raise type(cause)(f"{cause}{self._workers.trouble}")
         return answers

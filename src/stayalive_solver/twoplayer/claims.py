@@ -32,21 +32,21 @@ def has_claims(position: Position) -> bool:
 
 
 def question(state: State, seat: int) -> int:
-    """Both seats' marbles, and the seat whose win is in question. The `Start` has the rest."""
-    return (state.occupied & _WORD) << 65 | (state.owner_low & _WORD) << 1 | seat
+    """Both seats' marbles, the turn, and the seat whose win is in question. The `Start` has the rest."""
+    return (state.occupied & _WORD) << 66 | (state.owner_low & _WORD) << 2 | state.turn << 1 | seat
 
 
 def from_rows(rows: Array) -> Claims:
     """From the rows of a `Journal`."""
     return {
-        (marbles & _WORD) << 65 | (seconds & _WORD) << 1 | seat: cell
-        for marbles, seconds, seat, cell in rows.tolist()
+        (marbles & _WORD) << 66 | (seconds & _WORD) << 2 | seats: cell
+        for marbles, seconds, seats, cell in rows.tolist()
     }
 
 
 def as_rows(claims: Claims) -> Array:
     return np.array(
-        [(signed(asked >> 65), signed(asked >> 1), asked & 1, cell) for asked, cell in claims.items()],
+        [(signed(asked >> 66), signed(asked >> 2), asked & 3, cell) for asked, cell in claims.items()],
         np.int64,
     )
 
@@ -55,15 +55,19 @@ def says_yes(state: State, seat: int, cell: int) -> bool:
     return (cell != NO_MOVE) == (seat == state.turn)
 
 
+def suits(state: State, child: State, seat: int, cell: int) -> bool:
+    """Whether a child with this answer gets the mover its way. The mover may be the child's too."""
+    return says_yes(child, seat, cell) == (seat == state.turn)
+
+
 def marbles_placed(asked: int) -> int:
-    return (asked >> 65).bit_count()
+    return (asked >> 66).bit_count()
 
 
 def follows(asked: int, state: State) -> bool:
     """Whether a question's state can follow this one."""
-    return asked >> 1 & state.occupied & _WORD == state.owner_low & _WORD and not state.occupied & _WORD & ~(
-        asked >> 65
-    )
+    occupied = state.occupied & _WORD
+    return asked >> 66 & occupied == occupied and asked >> 2 & occupied == state.owner_low & _WORD
 
 
 class Start:
@@ -82,10 +86,10 @@ class Start:
 
     def unpack(self, asked: int) -> tuple[Position, int]:
         """A question's position and seat."""
-        occupied, seconds = asked >> 65, asked >> 1 & _WORD
+        occupied, seconds = asked >> 66, asked >> 2 & _WORD
         setting, first, second = self._facts
         first, second = first - (occupied ^ seconds).bit_count(), second - seconds.bit_count()
-        hand, turn = second << 8 | first, int(second > first)
+        hand, turn = second << 8 | first, asked >> 1 & 1
         state = State(signed(occupied), signed(seconds), 0, setting, self._state.last, hand, turn, alive=3)
         return position_of(state, self.position), asked & 1
 

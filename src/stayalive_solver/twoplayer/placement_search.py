@@ -11,7 +11,7 @@ import numpy as np
 from ..engines.evaluation import rank_cells
 from ..kernel.jit import Int64Rows, Int64s, Record, compiled, inline, subroutine
 from ..kernel.layout import Layout
-from ..kernel.rules import NO_MOVE, State, legal_moves, load_state, play
+from ..kernel.rules import NO_MOVE, State, hand_of, in_hand, legal_moves, load_state, play
 from ..kernel.signals import acquire, release
 from ..tablebase.plan import PAUSED
 from .outcome_search import FAILED, PROVED, UNDECIDED, OutcomeSearch, prove_sliding
@@ -42,18 +42,19 @@ class Journal(NamedTuple):
     """The new claims of all threads, each after those that it rests on. With no rows, none are kept."""
 
     head: Annotated[Record, JOURNAL]
-    rows: Int64Rows  # the marbles, those of the second seat, the seat in question, and the answer
+    rows: Int64Rows  # the marbles, those of the second seat, 2 × the turn + the seat in question, the answer
 
 
 @inline
-def _key(occupied: int, seconds: int, setting: int, seat: int) -> Key:
+def _key(occupied: int, seconds: int, setting: int, seats: int) -> Key:
     """It is negative, as no sliding state's is."""
-    return occupied, seconds, ~(setting | seat << 32)
+    return occupied, seconds, ~(setting | seats << 32)
 
 
 @inline
 def _key_of(state: State, goal: Record, attacker: int) -> Key:
-    return _key(state.occupied, state.owner_low, state.setting, goal.seat if state.hand else 2 + attacker)
+    seats = 2 * state.turn + goal.seat if state.hand else 4 + attacker
+    return _key(state.occupied, state.owner_low, state.setting, seats)
 
 
 @inline
@@ -63,7 +64,7 @@ def _write(journal: Journal, state: State, seat: int, cell: int) -> bool:
     size = journal.head.size
     if size < len(journal.rows):
         row, journal.head.size = journal.rows[size], size + 1
-        row[0], row[1], row[2], row[3] = state.occupied, state.owner_low, seat, cell
+        row[0], row[1], row[2], row[3] = state.occupied, state.owner_low, 2 * state.turn + seat, cell
     release(journal.head.lock)
     return size < len(journal.rows)
 
@@ -127,7 +128,8 @@ def _prove(layout: Layout, search: OutcomeSearch, goal: Record, journal: Journal
         return result
     if not state.hand:
         return _settle(search, goal, journal, state, prove_sliding(layout, search, state), NO_MOVE)
-    free, hand, tried = legal_moves(layout, state), (state.hand + (state.hand >> 8)) & 63, 0
+    free, hand, tried = legal_moves(layout, state), in_hand(state) & 63, 0
+    is_last = hand_of(state, state.turn) == 1
     first = _known_cell(layout, search, goal, state, free) if is_attacking else goal.refuters[hand]
     for place in range(-1, goal.cells):
         cell = first if place < 0 else _cell_at(goal, place, hand >= _FEWEST_SHARED and not is_attacking)
@@ -135,7 +137,7 @@ def _prove(layout: Layout, search: OutcomeSearch, goal: Record, journal: Journal
             continue
         result = _prove(layout, search, goal, journal, play(layout, state, cell))
         free, tried = free ^ 1 << cell, tried + 1
-        if is_attacking and (result != FAILED or tried == (goal.tries if hand > 2 else goal.last_tries)):
+        if is_attacking and (result != FAILED or tried == (goal.last_tries if is_last else goal.tries)):
             return _settle(search, goal, journal, state, result, cell)
         if not is_attacking and result != PROVED:
             goal.refuters[hand] = cell

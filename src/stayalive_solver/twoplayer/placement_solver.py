@@ -18,7 +18,7 @@ from ..kernel.layout import Layout
 from ..kernel.rules import NO_MOVE, NOBODY, State, after, children_of, in_hand, marble_count, moves_in
 from ..runtime.control import Control
 from ..runtime.threads import share_out
-from .claims import ClaimCache, as_rows, from_rows, question, says_yes
+from .claims import ClaimCache, as_rows, from_rows, question, says_yes, suits
 from .outcome_prover import (
     PLACEMENT_WIDTHS,
     SHARED,
@@ -79,15 +79,14 @@ class PlacementSearch(ABC):
         children = children_of(self._layout, state)
         return [(cell, children[cell]) for cell in self.claims.start.ranked(state)]
 
-    def _is_known_to_suit(self, child: State, seat: int) -> bool:
-        """Whether the placement that led here is known to get its maker its way: the reply gets none."""
-        return self.claims.peek(child, seat) == NO_MOVE
+    def _is_known_to_suit(self, state: State, child: State, seat: int) -> bool:
+        return (known := self.claims.peek(child, seat)) is not None and suits(state, child, seat, known)
 
     def _first_that_suits(self, state: State, seat: int, children: Iterable[tuple[int, State]]) -> int:
         for cell, child in children:
             if (known := self.claims.peek(state, seat)) is not None:
                 return known  # from another thread
-            if self._answer(child, seat) == NO_MOVE:
+            if suits(state, child, seat, self._answer(child, seat)):
                 return cell
         return NO_MOVE
 
@@ -157,7 +156,7 @@ class LocalSearch(PlacementSearch):
                 (cell for cell, leaf in children if wins(leaf, seat) == (seat == state.turn)), NO_MOVE
             )
         if not is_root:
-            children.sort(key=lambda item: not self._is_known_to_suit(item[1], seat))
+            children.sort(key=lambda item: not self._is_known_to_suit(state, item[1], seat))
         if seat != state.turn and in_hand(state) >= self._root_hand - 1:
             self._replies = [child for _, child in children], seat
             self._count_replies()

@@ -15,7 +15,7 @@ from ..game.conversion import layout_of, state_of
 from ..game.position import Position
 from ..kernel.jit import Array, Int64Rows, Int64s, compiled
 from ..kernel.layout import NOTCHES, SIDE, Layout
-from ..kernel.rules import NO_MOVE, STATE_WORDS, State, Words, marble_count, play, save_state
+from ..kernel.rules import NO_MOVE, STATE_WORDS, State, Words, in_hand, marble_count, play, save_state
 from ..runtime.control import Control
 from ..runtime.workers import WorkerContext
 from ..tablebase.arena import Tablebase
@@ -56,7 +56,7 @@ def _rank_each(layout: Layout, words: Words, settings: Int64s, order: Int64s, sa
     for start in range(len(settings)):
         state = State(*words[:3], settings[start], *words[4:])
         free = rank_cells(layout, state, order)
-        for rank in range(min(CELLS_COMPARED, free) if free >= 2 * (state.hand >> 8) else 0):
+        for rank in range(min(CELLS_COMPARED, free) if free >= in_hand(state) else 0):
             safest[start, rank] = order[rank]
 
 
