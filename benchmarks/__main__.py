@@ -19,6 +19,7 @@ MODULES = {
     "blind": ("blind_duels", "blind_games", "risks", "settling"),
     "resources": ("limits", "startup"),
     "learning": ("batches", "labels"),
+    "counts": ("house_rules", "placed"),
     "results": ("book", "findings", "random_boards"),
 }
 """Each benchmark is a function of that name in its module."""

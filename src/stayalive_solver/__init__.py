@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from .runtime.progress import Progress
     from .solver.api import Solver, best_move, solve
     from .study.analysis import Analysis, analyse
-    from .study.census_results import Census, CensusRow
+    from .study.census_results import Census, CensusRow, PlacedCensus, PlacedRow
     from .study.censuses import census
     from .study.explanations import Explanation, Threat, explain
     from .study.grading import Grade, Slip, grade
@@ -61,7 +61,7 @@ _MODULES = {
     "runtime.progress": "Progress",
     "solver.api": "Solver best_move solve",
     "study.analysis": "Analysis analyse",
-    "study.census_results": "Census CensusRow",
+    "study.census_results": "Census CensusRow PlacedCensus PlacedRow",
     "study.censuses": "census",
     "study.explanations": "Explanation Threat explain",
     "study.grading": "Grade Slip grade",
@@ -100,6 +100,8 @@ __all__ = [
     "MoveValue",
     "NotationError",
     "Outcome",
+    "PlacedCensus",
+    "PlacedRow",
     "Position",
     "Progress",
     "Review",

@@ -19,6 +19,9 @@ from .output import DONE, LIMIT_REACHED, ctrl_c_stops, progress_bar, report
 @options.seed("Seeds the sample.", default=0)
 @options.all_moves
 @click.option(
+    "--placed", is_flag=True, help="Count the positions just after the placing, in place of the empty boards."
+)
+@click.option(
     "--out", metavar="FILE", help="Write a row for each start: CSV if it ends in .csv, else JSON Lines."
 )
 @options.seconds(f"The time limit for each start: {SOLVE_SECONDS:g} by default, or inf.")
@@ -44,5 +47,10 @@ def command(rules: str | None, out: str | None, as_json: bool, **settings: Any) 
         result = census(rules=rules or "standard", progress=progress, stop=stop, **settings)
     if out is not None and (result.rows or not stop.is_set()):
         result.save(out)
-    report(reports.census_text(result), result.to_dict(), as_json, stop)
+    report(
+        (reports.placed_census_text if settings["placed"] else reports.census_text)(result),
+        result.to_dict(),
+        as_json,
+        stop,
+    )
     return LIMIT_REACHED if result.counts["unknown"] else DONE

@@ -8,7 +8,7 @@ import click
 from ..errors import NotationError, StayAliveError, quoted
 from ..game.board import Board, as_board, names_a_file
 from ..game.files import check_writable, open_input, read_lines
-from ..game.notation import EXAMPLE
+from ..game.notation import EXAMPLE, read_marbles
 from ..runtime import limits
 
 if TYPE_CHECKING:
@@ -136,12 +136,19 @@ board_and_rules, board_or_looks_and_rules = (
             callback=_converted(read),
             help="travel, classic, mini or a board file.",
         ),
-        click.option("--rules", metavar="NAME", help="standard (the default) or round-lock."),
+        click.option(
+            "--rules",
+            metavar="NAME",
+            help="standard (the default), or any of round-lock, snake and first-slide-N, joined by +.",
+        ),
     )
     for read in (_read_board, _read_board_or_looks)
 )
 marbles = click.option(
-    "--marbles", type=int, metavar="N", help="Marbles for each player; by default the board's."
+    "--marbles",
+    metavar="N[,N...]",
+    callback=_converted(read_marbles),
+    help="Marbles for every player, or for each, as in 3,4; by default the board's.",
 )
 players = click.option("--players", type=int, default=2, show_default=True, metavar="N", help="2, 3 or 4.")
 notches = click.option("--notches", metavar="ROWS/COLUMNS", help="The sliders' setting, such as 131/212.")

@@ -10,6 +10,7 @@ from ..errors import LimitError
 from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, after, in_hand
 from .move import MOVE_BITS, PLACEMENTS, SLIDES, Move
+from .notation import name_of, variant_of
 from .position import Position
 from .results import MoveValue, Outcome, Solution, in_order, outcome_of
 
@@ -58,6 +59,20 @@ def state_of(position: Position) -> State:
 def position_of(state: State, like: Position) -> Position:
     """A state as a position with the board, the rules and the seats of another."""
     return Position._of(like.board, like.rules, like.players, state, like._layout)
+
+
+def without_vacant_seats(position: Position) -> Position:
+    """A position with marbles in hand and two players in, as a game of those two alone."""
+    players, variant = position.alive, variant_of(position.rules)
+    first_slider = int(players[0] <= variant.first_slider < players[1])
+    return Position.build(
+        board=position.board,
+        rules=name_of(variant._replace(first_slider=first_slider)),
+        notches=position.notches,
+        marbles={cell: 1 + players.index(owner) for cell, owner in position.marbles.items()},
+        turn=1 + players.index(position.turn),
+        hand=[position.hand[player - 1] for player in players],
+    )
 
 
 def fields_of(position: Position) -> str:

@@ -76,6 +76,16 @@ def read_notches(text: str) -> Notches:
     return tuple(map(int, found[1])), tuple(map(int, found[2]))
 
 
+def read_marbles(text: str) -> int | tuple[int, ...]:
+    """One number for every player, or one for each."""
+    words = re.split(r" ?[,;] ?| ", clean(text, "marbles"))
+    if not all(re.fullmatch(r"-?[0-9]{1,20}", word) for word in words):
+        raise NotationError(
+            f"{quoted(text)} is no number of marbles: write one for every player, or one for each, as in 3,4"
+        )
+    return tuple(map(int, words)) if len(words) > 1 else int(words[0])
+
+
 def write_setting(notches: Notches) -> str:
     return "/".join("".join(map(str, layer)) for layer in notches)
 

@@ -1,7 +1,7 @@
 """Checks a position's plain values and packs them for the kernel. Nothing reaches it unchecked."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -62,7 +62,7 @@ def check_first_slider(rules: str, players: int) -> None:
 def check_hands(board: Board, players: int, marbles: Marbles | None) -> tuple[int, ...]:
     """Each player's marbles, from one number for all or one for each. By default they are the board's."""
     marbles = board.marbles if marbles is None else marbles
-    is_list = isinstance(marbles, Sized) and not isinstance(marbles, str) and getattr(marbles, "ndim", 1)
+    is_list = isinstance(marbles, list | tuple) or getattr(marbles, "ndim", 0) == 1
     hands = _listed("marbles", marbles) if is_list else (marbles,) * players
     if len(hands) != players:
         raise ImpossiblePositionError(

@@ -1,5 +1,7 @@
 """Sets the sliders for a new game (rule 1)."""
 
+import itertools
+import math
 import random
 from collections.abc import Sequence
 from functools import lru_cache
@@ -43,6 +45,19 @@ def random_notches(board: Board, hands: Sequence[int], generator: random.Random)
             f"at most {most} fit, which is {most // len(hands)} each for {len(hands)} players"
         )
     return _draw_among_the_few(board, needed, generator)
+
+
+def placements_by_room(board: Board, hands: Sequence[int]) -> dict[int, int]:
+    """For each number of closed cells: in how many ways the sliders can be set so, and the hands placed."""
+    at_least = [
+        *_ways_to_finish(board, board.height * board.width)[0].sum(axis=0, dtype=np.int64).tolist(),
+        0,
+    ]
+    orders = math.prod(map(math.factorial, hands))
+    return {
+        closed: (settings - more) * math.perm(closed, sum(hands)) // orders
+        for closed, (settings, more) in enumerate(itertools.pairwise(at_least))
+    }
 
 
 @lru_cache(maxsize=8)

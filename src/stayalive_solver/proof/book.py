@@ -14,25 +14,36 @@ from ..errors import StoreError
 from ..game.board import BUILT_IN, Board, patterns_of
 from ..game.conversion import Forced, Verdict
 from ..game.files import FilePath, as_path, file_name, read_text, write_text
+from ..game.notation import STANDARD, name_of, variant_of
 from ..game.position import Position
 from ..game.results import Outcome
 from ..game.setup import count_settings, setting_number
 from ..kernel.rules import NOBODY
 
-FORMAT_VERSION = 1
-SHIPPED = {(BUILT_IN["travel"], 4): "travel.book"}
+FORMAT_VERSION = 2
+SHIPPED: dict[tuple[Board, tuple[int, ...], str], str] = {
+    (BUILT_IN["travel"], (4, 4), STANDARD): "travel.book"
+}
 
 _OUTCOMES = (None, Outcome.WIN, Outcome.DRAW, Outcome.LOSS)
 _WINNERS = {Outcome.WIN: 0, Outcome.DRAW: NOBODY, Outcome.LOSS: 1}
 _LONGEST = 2**26
 
 
-class Book:
-    """It holds for both rule sets, which are one game for two players."""
+def _order_of(rules: str) -> str:
+    return name_of(variant_of(rules)._replace(round_lock=False))
 
-    def __init__(self, board: Board, marbles: int) -> None:
-        self._game = {"board": patterns_of(board), "marbles": marbles}
-        self._starts = bytearray(count_settings(board))
+
+class Book:
+    """It holds with and without `round-lock`, which changes nothing for two players."""
+
+    def __init__(self, board: Board, hands: tuple[int, ...], rules: str = STANDARD) -> None:
+        self._game: dict[str, object] = {"board": patterns_of(board), "marbles": hands[0]}
+        self._starts, self._version = bytearray(count_settings(board)), 1
+        if hands[0] != hands[1] or _order_of(rules) != STANDARD:
+            # The first format has no house rules, and its readers must not take this for one of theirs.
+            self._game |= {"marbles": ",".join(map(str, hands)), "rules": _order_of(rules)}
+            self._version = FORMAT_VERSION
 
     def get(self, number: int) -> tuple[Outcome, int] | None:
         """The first player's outcome, and the bit of its cell."""
@@ -43,11 +54,13 @@ class Book:
         self._starts[number] = _OUTCOMES.index(outcome) << 6 | cell
 
     def _checksum(self) -> str:
-        return hashlib.sha256("{board} {marbles} ".format(**self._game).encode() + self._starts).hexdigest()
+        return hashlib.sha256(
+            "".join(f"{fact} " for fact in self._game.values()).encode() + self._starts
+        ).hexdigest()
 
     def save(self, path: FilePath) -> None:
         starts = base64.b64encode(zlib.compress(self._starts)).decode()
-        fields = {"book": FORMAT_VERSION, **self._game, "sha256": self._checksum(), "starts": starts}
+        fields = {"book": self._version, **self._game, "sha256": self._checksum(), "starts": starts}
         write_text(path, json.dumps(fields, indent=0) + "\n")
 
     def read(self, text: str, name: str) -> None:
@@ -55,12 +68,14 @@ class Book:
         size = len(self._starts)
         try:
             fields = json.loads(text)
-            if fields["book"] != FORMAT_VERSION:
+            if fields["book"] not in range(1, FORMAT_VERSION + 1):
                 raise StoreError(
                     f"the book {name} has a format that this release cannot read: upgrade stayalive-solver"
                 )
-            if {key: fields[key] for key in self._game} != self._game:
-                raise StoreError(f"the book {name} is for another board or another number of marbles")
+            if fields["book"] != self._version or {key: fields[key] for key in self._game} != self._game:
+                raise StoreError(
+                    f"the book {name} is for another board or another number of marbles, or for other rules"
+                )
             starts, checksum = (
                 zlib.decompressobj().decompress(base64.b64decode(fields["starts"]), size + 1),
                 fields["sha256"],
@@ -74,25 +89,25 @@ class Book:
             raise StoreError(f"the book {name} is damaged: it does not match its checksum")
 
 
-def open_book(path: FilePath, board: Board, marbles: int) -> Book:
+def open_book(path: FilePath, board: Board, hands: tuple[int, ...], rules: str) -> Book:
     """A file that is missing or empty is an empty book."""
-    book, file = Book(board, marbles), as_path(path, StoreError)
+    book, file = Book(board, hands, rules), as_path(path, StoreError)
     if file.exists() and file.stat().st_size:
         book.read(read_text(path, _LONGEST, StoreError), file_name(path, StoreError))
     return book
 
 
 @cache
-def _shipped(board: Board, marbles: int) -> Book:
-    book, name = Book(board, marbles), SHIPPED[board, marbles]
+def _shipped(board: Board, hands: tuple[int, ...], rules: str) -> Book:
+    book, name = Book(board, hands, rules), SHIPPED[board, hands, rules]
     book.read((pkgutil.get_data(__name__, name) or b"").decode(), name)
     return book
 
 
 def from_the_book(position: Position) -> Verdict | None:
     """What the package's own book says, if this is one of its starts."""
-    game = position.board, position.hand[0]
-    if position.marbles or position.hand != (game[1],) * 2 or game not in SHIPPED:
+    game = position.board, position.hand, _order_of(position.rules)
+    if position.marbles or position.turn != 1 or game not in SHIPPED:
         return None
     if (found := _shipped(*game).get(setting_number(position.notches))) is None:
         return None

@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import cached_property, partial
 
 from ..engines.evaluation import by_one_ply_score
-from ..errors import OutOfMemory
-from ..game.conversion import Forced, Verdict, layout_of, state_of
+from ..errors import LimitError, OutOfMemory
+from ..game.conversion import Forced, Verdict, layout_of, seat_of, state_of, without_vacant_seats
 from ..game.position import Position
 from ..kernel.rules import NOBODY, State, children_of, facts_of, marble_count, moves_in, opponent
 from ..multiplayer.forced_wins import MultiplayerSolver, solve_multiplayer
@@ -17,10 +17,10 @@ from ..runtime.threads import PerThread
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import Builder
 from ..tablebase.probe import solve_by_tables, tables_of
-from ..twoplayer.claims import ClaimCache, Start
+from ..twoplayer.claims import ClaimCache, Start, has_claims
 from ..twoplayer.distance_solver import DistanceSolver, can_search
-from ..twoplayer.outcome_prover import QUICK, THOROUGH, OutcomeProver, leaves_below
-from ..twoplayer.placement_solver import LocalSearch, has_vacant_seats, solve_placing, solve_with_vacant_seats
+from ..twoplayer.outcome_prover import ALONE, OutcomeProver
+from ..twoplayer.placement_solver import LocalSearch, solve_placing
 
 # With fewer marbles, all of a position's tables cost less than that search. Tune these with
 # `python -m benchmarks.tune constant`, on the workloads `plies` and `outcomes`.
@@ -65,9 +65,8 @@ def solve_exactly(
         control.meter.begin("nodes")
         if len(position.alive) > 2:
             return solve_multiplayer(state, multiplayer_solver(tablebase, control), all_moves=all_moves)
-        if has_vacant_seats(caches.layout, state):
-            leaves = Duels(tablebase, control, marble_count(state), leaves_below(caches.layout, state))
-            return solve_with_vacant_seats(caches.layout, state, leaves.winner, all_moves=all_moves)
+        if position.is_placing and not has_claims(position):
+            return _solve_with_vacant_seats(position, caches.memory, control, all_moves)
         if position.is_placing:
             search = placement_search(caches.claims_of(position), tablebase, control)
             return solve_placing(state, search, all_moves=all_moves)
@@ -77,6 +76,28 @@ def solve_exactly(
         return verdict if plies else verdict.without_plies()
 
     return caches.memory.alone_if_short(solve, control)
+
+
+def _solve_with_vacant_seats(
+    position: Position, memory: MemoryBudget, control: Control, all_moves: bool
+) -> Verdict:
+    """While placing, a seat that is out has no last move, so it is as if it were not at the table."""
+    state, seats = state_of(position), [seat_of(player) for player in position.alive]
+    if len(seats) == 1:
+        cells = moves_in(layout_of(position), state)
+        return Verdict(Forced(state.turn), cells[:1], dict.fromkeys(cells, Forced(state.turn)))
+
+    def seated(verdict: Verdict) -> Verdict:
+        meaning = {Forced(NOBODY): Forced(NOBODY), Forced(0): Forced(seats[0]), Forced(1): Forced(seats[1])}
+        moves = {cell: meaning[forced] for cell, forced in verdict.moves.items()}
+        return Verdict(meaning[verdict.forced], verdict.line, moves)
+
+    duel = without_vacant_seats(position)
+    try:
+        return seated(solve_exactly(duel, Caches(duel, memory), control, all_moves=all_moves))
+    except LimitError as error:
+        error._partial = error._partial and seated(error._partial)
+        raise
 
 
 def multiplayer_solver(tablebase: Tablebase, control: Control) -> MultiplayerSolver:
@@ -151,7 +172,7 @@ class Duels:
 
     def outcome(self, state: State) -> Verdict | None:
         """The winner and a best move. None if the mover wins, but by no slide that drops a marble."""
-        winner, found = self.prover.search(state, (QUICK, THOROUGH), must_drop=True)
+        winner, found = self.prover.search(state, ALONE, must_drop=True)
         move: int | None = found
         if winner == NOBODY:
             winner = self._exact_winner(state)

@@ -3,14 +3,17 @@
 import csv
 import io
 import json
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..game.board import Board, label_of
 from ..game.files import FilePath, write_text
 from ..game.move import Move
+from ..game.packing import Marbles
+from ..game.position import Position
 from ..game.results import Chances, Outcome, Result
 from ..game.setup import count_settings
 from .intervals import wilson
@@ -36,7 +39,7 @@ def _columns(players: int) -> tuple[str, ...]:
     return COLUMNS if players == 2 else (*COLUMNS, "players", "open", "winner", "chances")
 
 
-def _records(name: str, rules: str, marbles: int, players: int, rows: Rows) -> Iterator[dict[str, Any]]:
+def _records(name: str, rules: str, marbles: Marbles, players: int, rows: Rows) -> Iterator[dict[str, Any]]:
     for row in rows:
         cells = {key: [str(move) for move in value] for key, value in row.items() if isinstance(value, tuple)}
         plain = {"best": row["best"] and str(row["best"]), "seconds": round(row["seconds"], 4)}
@@ -45,23 +48,30 @@ def _records(name: str, rules: str, marbles: int, players: int, rows: Rows) -> I
         yield {column: record[column] for column in _columns(players)}
 
 
-def as_json_lines(board: Board, rules: str, marbles: int, players: int, rows: Rows) -> str:
+def as_json_lines(board: Board, rules: str, marbles: Marbles, players: int, rows: Rows) -> str:
     return "".join(
         json.dumps(record) + "\n" for record in _records(board.name, rules, marbles, players, rows)
     )
 
 
-def as_csv(board: Board, rules: str, marbles: int, players: int, rows: Rows) -> str:
+def as_csv(board: Board, rules: str, marbles: Marbles, players: int, rows: Rows) -> str:
+    return _csv(_columns(players), _records(_name_in_csv(board), rules, marbles, players, rows))
+
+
+def _name_in_csv(board: Board) -> str:
+    """A spreadsheet would run a name that looks like a formula."""
     name = label_of(board)
-    if name.lstrip().startswith(_FORMULA_STARTS):
-        name = f"'{name}"  # or a spreadsheet would run it
+    return f"'{name}" if name.lstrip().startswith(_FORMULA_STARTS) else name
+
+
+def _csv(columns: tuple[str, ...], records: Rows) -> str:
     text = io.StringIO()
-    writer = csv.DictWriter(text, _columns(players), lineterminator="\n")
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
     writer.writeheader()
-    for record in _records(name, rules, marbles, players, rows):
+    for record in records:
         writer.writerow(
             {
-                key: " ".join(map(str, value)) if isinstance(value, list) else value
+                key: " ".join(map(str, value)) if isinstance(value, list | tuple) else value
                 for key, value in record.items()
             }
         )
@@ -89,22 +99,56 @@ class CensusRow(Result):
     chances: Chances = ()
 
 
+def _solved(players: int) -> tuple[str, ...]:
+    return str(Outcome.WIN), str(Outcome.DRAW if players == 2 else Outcome.OPEN), str(Outcome.LOSS)
+
+
+def _shares(counts: dict[str, int], players: int, is_whole: bool) -> dict[str, tuple[float, float, float]]:
+    solved = sum(counts[name] for name in _solved(players))
+    shares = {name: counts[name] / max(1, solved) for name in _solved(players)}
+    return {
+        name: (share, share, share) if is_whole and solved else (share, *wilson(counts[name], solved))
+        for name, share in shares.items()
+    }
+
+
+class _Table(Result, ABC):
+    """A result whose rows can be written to a file."""
+
+    @abstractmethod
+    def _text(self, is_csv: bool) -> str: ...
+
+    def to_csv(self, path: FilePath | None = None) -> str:
+        """The rows as CSV. With a path, they are written there too."""
+        return _written(self._text(is_csv=True), path)
+
+    def to_jsonl(self, path: FilePath | None = None) -> str:
+        """The rows as JSON Lines. With a path, they are written there too."""
+        return _written(self._text(is_csv=False), path)
+
+    def save(self, path: FilePath) -> None:
+        """Write the rows as CSV if the name ends in `.csv`, and otherwise as JSON Lines."""
+        write_text(path, self._text(str(path).lower().endswith(".csv")))
+
+
+def _written(text: str, path: FilePath | None) -> str:
+    if path is not None:
+        write_text(path, text)
+    return text
+
+
 @dataclass(frozen=True)
-class Census(Result):
+class Census(_Table):
     """`rows` are in the order of their settings. There are fewer than `starts` if it was stopped."""
 
     board: Board
     rules: str
-    marbles: int
+    marbles: int | tuple[int, ...]
     starts: int
     rows: tuple[CensusRow, ...]
     resumed: int = field(default=0, compare=False)
     seconds: float = field(default=0.0, compare=False)
     players: int = 2
-
-    @property
-    def _solved(self) -> tuple[Outcome, ...]:
-        return Outcome.WIN, Outcome.DRAW if self.players == 2 else Outcome.OPEN, Outcome.LOSS
 
     @property
     def chances(self) -> Chances:
@@ -116,34 +160,64 @@ class Census(Result):
     def counts(self) -> dict[str, int]:
         """How many starts are a win, a draw or open, a loss, unknown, and without room."""
         counted = Counter(row.outcome for row in self.rows)
-        return {str(name): counted[name] for name in (*self._solved, Outcome.UNKNOWN, UNPLAYABLE)}
+        return {name: counted[name] for name in (*_solved(self.players), str(Outcome.UNKNOWN), UNPLAYABLE)}
 
     @property
     def shares(self) -> dict[str, tuple[float, float, float]]:
         """Each outcome's share of the solved starts, and its 95% interval. A full count has no width."""
         counts = self.counts
-        solved = sum(counts[name] for name in self._solved)
-        is_whole = solved > 0 and solved + counts[UNPLAYABLE] == count_settings(self.board)
-        shares = {str(name): counts[name] / max(1, solved) for name in self._solved}
-        return {
-            name: (share, share, share) if is_whole else (share, *wilson(counts[name], solved))
-            for name, share in shares.items()
-        }
+        is_whole = len(self.rows) - counts[Outcome.UNKNOWN] == count_settings(self.board)
+        return _shares(counts, self.players, is_whole)
 
-    def to_csv(self, path: FilePath | None = None) -> str:
-        """The rows as CSV. With a path, they are written there too."""
-        return self._written(as_csv, path)
+    def _text(self, is_csv: bool) -> str:
+        as_text = as_csv if is_csv else as_json_lines
+        return as_text(self.board, self.rules, self.marbles, self.players, map(vars, self.rows))
 
-    def to_jsonl(self, path: FilePath | None = None) -> str:
-        """The rows as JSON Lines. With a path, they are written there too."""
-        return self._written(as_json_lines, path)
 
-    def _written(self, as_text: Callable[..., str], path: FilePath | None) -> str:
-        text = as_text(self.board, self.rules, self.marbles, self.players, map(vars, self.rows))
-        if path is not None:
-            write_text(path, text)
-        return text
+@dataclass(frozen=True)
+class PlacedRow(Result):
+    """How many `positions` have one value, with an `example`. `outcome` is the first player's."""
 
-    def save(self, path: FilePath) -> None:
-        """Write the rows as CSV if the name ends in `.csv`, and otherwise as JSON Lines."""
-        write_text(path, self.to_csv() if str(path).lower().endswith(".csv") else self.to_jsonl())
+    outcome: str
+    plies: int | None
+    positions: int
+    example: Position
+
+
+@dataclass(frozen=True)
+class PlacedCensus(_Table):
+    """The values of positions whose marbles have just been placed, of which there are `positions` in all.
+
+    Unless it `is_exact`, the rows count a sample of them, or a census that a limit cut short.
+    """
+
+    board: Board
+    rules: str
+    marbles: int | tuple[int, ...]
+    players: int
+    positions: int
+    is_exact: bool
+    rows: tuple[PlacedRow, ...]
+    seconds: float = field(default=0.0, compare=False)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many of those that were looked at are a win, a draw or open, a loss, and unknown."""
+        names = (*_solved(self.players), str(Outcome.UNKNOWN))
+        return {name: sum(row.positions for row in self.rows if row.outcome == name) for name in names}
+
+    @property
+    def shares(self) -> dict[str, tuple[float, float, float]]:
+        """As a `Census` has them."""
+        return _shares(self.counts, self.players, self.is_exact)
+
+    @property
+    def longest(self) -> PlacedRow | None:
+        """The forced win of the most plies, whichever player has it."""
+        return max((row for row in self.rows if row.plies), key=lambda row: row.plies or 0, default=None)
+
+    def _text(self, is_csv: bool) -> str:
+        game = {"board": _name_in_csv(self.board) if is_csv else self.board.name, "rules": self.rules}
+        records = [game | {"marbles": self.marbles} | row.to_dict() for row in self.rows]
+        columns = (*game, "marbles", "outcome", "plies", "positions", "example")
+        return _csv(columns, records) if is_csv else "".join(json.dumps(record) + "\n" for record in records)

@@ -1,5 +1,6 @@
 """Solves every start of a board, or a sample of them."""
 
+import itertools
 import random
 import threading
 import time
@@ -7,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
+from typing import Any, Literal, overload
 
 from ..engines.chances import SampleGames, exact_chances
 from ..errors import ImpossiblePositionError, LimitError, StayAliveError, Stopped
@@ -16,11 +18,12 @@ from ..game.conversion import bit_of, layout_of, solution_of, state_of, unknown
 from ..game.files import FilePath, check_writable
 from ..game.move import PLACEMENTS, Move
 from ..game.notation import check_rules, write_setting
-from ..game.packing import check_players
+from ..game.packing import Marbles, as_marbles, check_first_slider, check_hands, check_players
 from ..game.position import Position
 from ..game.results import Chances, Outcome, Solution
-from ..game.setup import count_settings, setting_number, setting_numbered
-from ..kernel.rules import NO_MOVE
+from ..game.setup import count_settings, setting_number
+from ..kernel.layout import NOTCHES
+from ..kernel.rules import NO_MOVE, NOBODY
 from ..proof.book import Book, open_book
 from ..proof.store import Store
 from ..runtime import limits
@@ -32,11 +35,19 @@ from ..solver.methods import Caches, kind_of, solve_exactly
 from ..twoplayer.claims import ClaimCache, Start
 from ..twoplayer.placement_solver import known_verdict
 from ..twoplayer.starts import CELLS_COMPARED, prove_starts, starts_tasks
-from .census_results import UNPLAYABLE, Census, CensusRow
+from .census_results import UNPLAYABLE, Census, CensusRow, PlacedCensus
+from .placed_census import count_placed
 from .sharing import ProofReport, ProofTask, prove, ran_short
 
 _GAMES_A_START = 400
 _SAVE_SECONDS = 5.0
+_OUTCOMES = {0: str(Outcome.WIN), NOBODY: str(Outcome.DRAW), 1: str(Outcome.LOSS)}
+
+
+@cache
+def _layers(sliders: int) -> list[str]:
+    """The notches of one layer as text, in the order of their numbers."""
+    return ["".join(notches) for notches in itertools.product("123", repeat=sliders)]
 
 
 def _row(solution: Solution, all_moves: bool, seconds: float = 0.0) -> CensusRow:
@@ -86,8 +97,7 @@ class _Coordinator:
 
     board: Board
     rules: str
-    marbles: int
-    players: int
+    hands: tuple[int, ...]
     all_moves: bool
     control: Control
     starts: int
@@ -101,10 +111,10 @@ class _Coordinator:
     def run(self, numbers: Sequence[int], workers: Workers, seconds: float) -> None:
         if self.book_path is not None:
             check_writable(self.book_path)
-            self.book = open_book(self.book_path, self.board, self.marbles)
+            self.book = open_book(self.book_path, self.board, self.hands, self.rules)
             numbers = [number for number in numbers if not self._look_up(self.book, number)]
         try:
-            if self.players == 2 and self.store is None and not self.all_moves:
+            if len(self.hands) == 2 and self.store is None and not self.all_moves:
                 numbers = self._run_in_batches(numbers, workers, seconds)
             tasks = self._tasks(numbers, seconds)
             with closing(
@@ -118,9 +128,9 @@ class _Coordinator:
             self._save_book()
 
     def _run_in_batches(self, numbers: Sequence[int], workers: Workers, seconds: float) -> Sequence[int]:
-        """Most starts are won on their safest cell. Returns the others."""
+        """Small starts are all decided so, and most others are won on their safest cell. Returns the rest."""
         try:
-            like = Position.new(self.board, marbles=self.marbles, rules=self.rules, seed=0)
+            like = Position.new(self.board, marbles=self.hands, rules=self.rules, seed=0)
         except ImpossiblePositionError:
             return numbers
         # `solve` gives the safest cell that wins, so it must refute the safer ones. Any will do for a book.
@@ -130,21 +140,20 @@ class _Coordinator:
         )
         with closing(workers.results(prove_starts, tasks, self.control, queued=True)) as results:
             for task, report in results:
-                for number, cell in zip(task.numbers, report.cells, strict=True):
+                each = report.seconds / len(task.numbers)
+                for number, cell, winner in zip(task.numbers, report.cells, report.winners, strict=True):
                     if cell == NO_MOVE:
                         left.append(number)
                     else:
-                        each = report.seconds / len(task.numbers)
-                        self._add(
-                            CensusRow(
-                                self._notches(number), str(Outcome.WIN), PLACEMENTS[cell], seconds=each
-                            ),
-                            number,
+                        row = CensusRow(
+                            self._notches(number), _OUTCOMES[winner], PLACEMENTS[cell], seconds=each
                         )
+                        self._add(row, number)
         return left
 
     def _notches(self, number: int) -> str:
-        return write_setting(setting_numbered(self.board, number))
+        rows, columns = divmod(number, NOTCHES**self.board.width)
+        return f"{_layers(self.board.height)[rows]}/{_layers(self.board.width)[columns]}"
 
     def _add(self, row: CensusRow, number: int | None = None) -> None:
         """With its number, a solved start goes into the book."""
@@ -191,8 +200,8 @@ class _Coordinator:
         try:
             return Position.new(
                 self.board,
-                players=self.players,
-                marbles=self.marbles,
+                players=len(self.hands),
+                marbles=self.hands,
                 notches=notches,
                 rules=self.rules,
                 seed=0,
@@ -213,15 +222,24 @@ class _Coordinator:
         return verdict is not None
 
 
-def census(
+@overload
+def census(board: BoardLike | None = ..., *, placed: Literal[False] = ..., **options: Any) -> Census: ...
+
+
+@overload
+def census(board: BoardLike | None = ..., *, placed: Literal[True], **options: Any) -> PlacedCensus: ...
+
+
+def census(  # type: ignore[misc]
     board: BoardLike | None = None,
     *,
     players: int = 2,
-    marbles: int | None = None,
+    marbles: Marbles | None = None,
     rules: str = "standard",
     sample: int | None = None,
     seed: int = 0,
     all_moves: bool = False,
+    placed: bool = False,
     seconds: float | None = None,
     memory: limits.Size | None = None,
     store: FilePath | None = None,
@@ -231,10 +249,11 @@ def census(
     cluster: str | None = None,
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
-) -> Census:
+) -> Census | PlacedCensus:
     """Solve every start, or a `sample` drawn without repeats. `seconds` is the limit for each start.
 
     A `book` file keeps each start's outcome and best move, and a later census goes on from it.
+    With `placed`, it counts the positions in which the marbles have just been placed.
     """
     board, rules = BUILT_IN["travel"] if board is None else as_board(board), check_rules(rules)
     players = check_players(board, players)
@@ -244,17 +263,26 @@ def census(
         raise StayAliveError(
             "a book is for two players and their best move alone, and takes the place of a store"
         )
-    marbles = board.marbles if marbles is None else limits.whole_number("marbles", marbles, most=64)
-    seconds, generator = (
-        limits.check_seconds(seconds, limits.SOLVE_SECONDS),
-        random.Random(limits.check_seed(seed)),
+    check_first_slider(rules, players)
+    hands = tuple(
+        limits.whole_number("marbles", hand, most=64) for hand in check_hands(board, players, marbles)
     )
+    seconds = limits.check_seconds(seconds, limits.SOLVE_SECONDS)
+    generator, control = random.Random(limits.check_seed(seed)), Control(stop=stop, progress=progress)
+    sample = None if sample is None else limits.whole_number("sample", sample)
+    if placed:
+        if all_moves or store is not None or book is not None:
+            raise StayAliveError(
+                "a census of placed positions counts values, and takes no store, book or all_moves"
+            )
+        like = Position.new(board, players=players, marbles=hands, rules=rules, seed=0, placed=True)
+        with open_workers(workers, memory, executor, cluster) as opened:
+            return count_placed(like, hands, sample, generator, seconds, opened, control)
     numbers: Sequence[int] = range(count_settings(board))
-    if sample is not None and limits.whole_number("sample", sample) < len(numbers):
+    if sample is not None and sample < len(numbers):
         numbers = sorted(generator.sample(numbers, sample))
 
-    control = Control(stop=stop, progress=progress)
-    coordinator = _Coordinator(board, rules, marbles, players, all_moves, control, len(numbers), book)
+    coordinator = _Coordinator(board, rules, hands, all_moves, control, len(numbers), book)
     with (
         open_workers(workers, memory, executor, cluster) as opened,
         suppress(Stopped),
@@ -263,5 +291,12 @@ def census(
         coordinator.run(numbers, opened, seconds)
     rows = tuple(sorted(coordinator.rows, key=lambda row: row.notches))
     return Census(
-        board, rules, marbles, len(numbers), rows, coordinator.resumed, control.clock.elapsed, players
+        board,
+        rules,
+        as_marbles(hands),
+        len(numbers),
+        rows,
+        coordinator.resumed,
+        control.clock.elapsed,
+        players,
     )

@@ -102,7 +102,7 @@ class Reader:
         return ranked_moves(state, self._move_values(state))
 
     def forced(self, state: State) -> Forced:
-        return _forced(state, max(self._move_values(state).values()))
+        return forced_of(state, max(self._move_values(state).values()))
 
     def line(self, state: State, length: int) -> list[int]:
         """The best moves of both players, for at most as many plies as the game lasts."""
@@ -117,10 +117,10 @@ class Reader:
 def ranked_moves(state: State, values: dict[int, int]) -> dict[int, Forced]:
     """What the moves' values mean, the best first."""
     ranked = sorted(values.items(), key=lambda item: -item[1])
-    return {move: _forced(state, value) for move, value in ranked}
+    return {move: forced_of(state, value) for move, value in ranked}
 
 
-def _forced(state: State, value: int) -> Forced:
+def forced_of(state: State, value: int) -> Forced:
     if value == DRAW:
         return Forced(NOBODY)
     return Forced(state.turn, 256 - value) if value > DRAW else Forced(opponent(state), value)

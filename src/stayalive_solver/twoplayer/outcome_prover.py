@@ -11,7 +11,7 @@ import numpy as np
 
 from ..kernel.jit import Array, Record
 from ..kernel.layout import Layout
-from ..kernel.rules import NOBODY, State, facts_of, in_hand, moves_in, opponent
+from ..kernel.rules import NOBODY, State, facts_of, moves_in, opponent
 from ..runtime.control import Control
 from ..runtime.threads import PerThread
 from ..tablebase.arena import Tablebase
@@ -27,14 +27,13 @@ from .transpositions import ROW_WORDS, make_transpositions
 class Effort(NamedTuple):
     """How hard a search tries. Its `SEARCH_INFO` has the same fields."""
 
-    level: int  # a failure counts for no higher one
-    width: int  # how many slides the attacker tries
-    quiet_move_limit: int  # how many it may make running that drop nothing
-    floor: int  # it tries none that score less
+    first_level: int
+    last_level: int
     allowance: float  # the nodes for one position, as a multiple of GROWTH ** marbles
     thresholds: tuple[int, ...]  # by its marbles, the misses after which a table is built
     build_limit: int  # the blocks that such a table may have
     cells: tuple[int, int] = (0, 0)  # how many the attacker tries for a marble, and for its last
+    is_exact: bool = False  # whether leaves that no search settles get their exact tables
 
 
 def _thresholds(*, at_once: int, base: float) -> tuple[int, ...]:
@@ -45,23 +44,19 @@ def _thresholds(*, at_once: int, base: float) -> tuple[int, ...]:
 
 # Tune these with `python -m benchmarks.tune constant`, on the workloads `outcomes` and `starts`.
 _THRESHOLD_GROWTH = 4.5
-QUICK = Effort(
-    level=0,
-    width=4,
-    quiet_move_limit=1,
-    floor=-200,
-    allowance=1.0,
-    thresholds=_thresholds(at_once=3, base=0.03),
-    build_limit=500,
+ALONE = Effort(
+    first_level=0, last_level=4, allowance=2.0, thresholds=_thresholds(at_once=3, base=0.03), build_limit=500
 )
-THOROUGH = QUICK._replace(level=1, width=8, quiet_move_limit=3, floor=-400, allowance=20.0, build_limit=2000)
-SHARED = THOROUGH._replace(
-    quiet_move_limit=2, thresholds=_thresholds(at_once=4, base=0.003), build_limit=4000
-)
+SHARED = ALONE._replace(last_level=2, thresholds=_thresholds(at_once=3, base=0.015), build_limit=200)
 """For one of many positions, which share their tables, so that those are worth building sooner."""
-CHECKING = SHARED._replace(thresholds=_thresholds(at_once=3, base=0.012))
-_AMONG_MANY = SHARED._replace(level=0, allowance=0.1), SHARED
-PLACEMENT_WIDTHS = (2, 6), (6, 12)
+CHECKING = SHARED._replace(last_level=6, allowance=20.0)
+PLACING = SHARED._replace(cells=(2, 6)), SHARED._replace(cells=(6, 12))
+EVERY_CELL = SHARED._replace(cells=(64, 64))
+EXACTLY = EVERY_CELL._replace(
+    first_level=9, last_level=9, thresholds=_thresholds(at_once=4, base=0.015), is_exact=True
+)
+"""For so few marbles that a leaf's own outcome table is the quickest way. Its failure is a proof too."""
+_LEAF = SHARED._replace(first_level=3, last_level=3)
 _MOST_EVICTIONS, _MOST_PAUSES = 2, 32
 _MOST_WITHOUT_TABLES, _SMALL_TABLE = 2**12, 4
 """A proof with more leaves would never end without room for tables of so many marbles, so it is given up."""
@@ -70,9 +65,9 @@ _NO_JOURNAL = Journal(np.zeros(1, JOURNAL)[0], np.empty((0, CLAIM_WORDS), np.int
 
 
 def leaves_below(layout: Layout, state: State) -> int:
-    """A low estimate: a proof needs a leaf for each set of cells that the second player could take."""
-    hand = in_hand(state)
-    return math.comb(len(moves_in(layout, state)) - hand // 2, (hand + 1) // 2) if hand else 1
+    """A low estimate: a proof needs a leaf for each set of cells that the loser could take."""
+    fewer, more = sorted(state.hand.to_bytes(4, "little"))[2:]
+    return math.comb(len(moves_in(layout, state)) - fewer, more) if more else 1
 
 
 class _ThreadData(NamedTuple):
@@ -125,20 +120,24 @@ class OutcomeProver:
         work, info, frames, goal, builder = self._threads.get()
         tablebase, control = self._tablebase, self._control
         answers, pauses = np.full(len(states), UNPROVED, np.int64), Counter[int]()
-        for name in ("level", "width", "quiet_move_limit", "floor", "thresholds", "build_limit"):
+        for name in ("first_level", "last_level", "thresholds", "build_limit"):
             info[name] = getattr(effort, name)
         info["allowance"] = min(2**40, effort.allowance * GROWTH**self._marbles)
         info["attacker"], info["must_drop"], goal["seat"], goal["done"] = attacker, must_drop, seat, 0
         (goal["tries"], goal["last_tries"]), goal["joined"] = effort.cells, joined
+        goal["is_exact"], signals = effort.is_exact, (control.signals, tablebase.lock.wanted_alone)
 
         def search() -> int:
             info["nodes"], info["blocks"], info["logged"], info["most_work"] = 0, 0, 0, control.nodes_left
             shared = self.transpositions, self._miss_counts
-            space = OutcomeSearch(tablebase.tables, work, info, *shared, frames, self.log, control.signals)
+            space = OutcomeSearch(tablebase.tables, work, info, *shared, frames, self.log, *signals)
             status = prove_each(self.layout, space, goal, self.journal, states, answers)
             control.nodes += int(info["nodes"] + info["blocks"])
+            is_full = (
+                self.journal.head["size"] == len(self.journal.rows) > 0 or info["logged"] == len(self.log) > 0
+            )
             self.on_return(self.log[: info["logged"]])
-            if status == PAUSED:
+            if status == PAUSED and is_full:
                 # With a tiny transposition table, the same claims could fill the journal for ever.
                 pauses[int(goal["done"])] += 1
                 goal["done"] += pauses[int(goal["done"])] == _MOST_PAUSES
@@ -146,22 +145,21 @@ class OutcomeProver:
 
         while builder.resume(search, info["request"], _MOST_EVICTIONS) == NO_ROOM:
             info["most_marbles"] = info["wanted"] - 1  # It goes on with smaller tables.
-            if self._positions > _MOST_WITHOUT_TABLES and info["wanted"] <= _SMALL_TABLE:
+            if effort.is_exact or (self._positions > _MOST_WITHOUT_TABLES and info["wanted"] <= _SMALL_TABLE):
                 raise tablebase.memory.exhausted()
         return answers
 
-    def search(
-        self, state: State, efforts: tuple[Effort, ...], *, must_drop: bool = False
-    ) -> tuple[int, int]:
+    def search(self, state: State, effort: Effort, *, must_drop: bool = False) -> tuple[int, int]:
         """The seat whose win a search shows in a sliding state, and its slide. Otherwise NOBODY."""
-        states = np.array([state], np.int64)
+        states, levels = np.array([state], np.int64), range(effort.first_level, effort.last_level + 1)
         if not has_lingering_lock(self.layout, state):
-            for effort, seat in itertools.product(efforts, (state.turn, opponent(state))):
-                if (answer := int(self.prove(states, seat, effort, must_drop=must_drop)[0])) != UNPROVED:
+            for level, seat in itertools.product(levels, (state.turn, opponent(state))):
+                one_level = effort._replace(first_level=level, last_level=level)
+                if (answer := int(self.prove(states, seat, one_level, must_drop=must_drop)[0])) != UNPROVED:
                     return seat, answer
         return NOBODY, UNPROVED
 
     def found_winner(self, state: State) -> int:
         """For one of many sliding states: the winner if a search finds one, and otherwise NOBODY."""
         winner = facts_of(self.layout, state).winner
-        return self.search(state, _AMONG_MANY)[0] if winner == NOBODY else winner
+        return self.search(state, _LEAF)[0] if winner == NOBODY else winner

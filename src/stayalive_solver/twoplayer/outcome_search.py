@@ -1,8 +1,10 @@
 """Proves that one of two sliding players wins, without the tables of the largest sets of marbles.
 
 The attacker tries only its most promising slides, and the defender all of them, down to where outcome
-tables take over. So success is a proof, and failure says nothing. Two things that can only help the
-defender keep the proof small:
+tables take over. So success is a proof, and failure says nothing. The search is repeated at rising *levels*,
+each of which admits slides that score less, since a line that only looks good is dear to give up.
+
+Two things that can only help the defender keep the proof small:
 
 - An extra marble never hurts its owner, so an attacker who is well ahead gives up the spare ones.
 - The defender is excused from rule 7, so that more positions transpose.
@@ -20,7 +22,7 @@ from ..kernel.dangers import dangers_at, safest_marble
 from ..kernel.jit import Array, Int64s, Record, inline, subroutine
 from ..kernel.layout import Layout
 from ..kernel.rules import NO_LAST_MOVE, State, is_over, winner_of
-from ..kernel.signals import should_stop
+from ..kernel.signals import read_shared, should_stop
 from ..kernel.symmetry import distinct_slides
 from ..tablebase.blocks import MOST_MARBLES, Blocks
 from ..tablebase.format import MISSING, Tables
@@ -43,13 +45,25 @@ from .transpositions import probe_transposition, store_transposition
 FAILED, PROVED, UNDECIDED = range(3)
 """A higher result is one of the reasons for which a search is cut short."""
 
+# Tune these with `python -m benchmarks.tune constant`, on the workloads `starts` and `outcomes`.
+_ENOUGH = -100
+"""The score with which a table is worth asking, or a slide that drops a marble is tried first."""
+_FIRST_FLOOR = 50
+_FLOOR_STEP = 75
+"""The attacker tries no slide that scores less than the floor, which falls by this much at each level."""
+_WIDTH = 6
+_QUIET_MOVES = 2
+"""How many slides it tries, and how many it may make running that drop nothing."""
+_TABLE_TRIES = 4
+_KILLERS = 4
+_BLOCKS_A_NODE = 3
+
 SEARCH_INFO = np.dtype(
     [
         ("attacker", np.int64),
-        ("level", np.int64),  # of the effort: a failure counts for no higher one
-        ("width", np.int64),  # how many slides the attacker tries
-        ("quiet_move_limit", np.int64),  # how many it may make running that drop nothing
-        ("floor", np.int64),  # it tries none that score less
+        ("first_level", np.int64),
+        ("last_level", np.int64),
+        ("level", np.int64),
         ("allowance", np.int64),  # the nodes for one position
         ("must_drop", np.int64),  # whether the attacker's first slide must drop a marble
         ("thresholds", np.int64, MOST_MARBLES + 1),  # by marbles: the nodes to spend on doing without a table
@@ -64,6 +78,7 @@ SEARCH_INFO = np.dtype(
         ("kept", np.int64),  # and the attacker's marbles in the last table that it wanted
         ("wanted", np.int64),  # the number of marbles in that table
         ("logged", np.int64),
+        ("killers", np.int64, (_KILLERS, 2)),  # the last slides that tables showed to win, with `kept`
     ]
 )
 FRAME = np.dtype(
@@ -74,12 +89,6 @@ FRAME = np.dtype(
     ]
 )
 DEEPEST = 64
-
-# Tune these with `python -m benchmarks.tune constant`, on the workload `starts`.
-_ENOUGH = -100
-"""The score with which a table is worth asking, or a slide that drops a marble is tried first."""
-_TABLE_TRIES = 4
-_BLOCKS_A_NODE = 3
 _WON = 1
 
 
@@ -92,6 +101,7 @@ class OutcomeSearch(NamedTuple):
     frames: Annotated[Array, FRAME]
     log: Annotated[Array, LEMMA]  # For `verify`. Otherwise it is empty.
     signals: Int64s
+    room_wanted: Int64s  # one word, which is set while a thread waits to make room for a table
 
 
 @inline
@@ -117,6 +127,12 @@ def _build_if_worthwhile(layout: Layout, search: OutcomeSearch, attackers: int, 
     return PROVED if status == BUILT else UNDECIDED
 
 
+@inline
+def _is_lost(tables: Tables, table: int, duel: Duel) -> bool:
+    header = tables.headers[np.uint64(table)]
+    return is_lost(tables.arena, header, duel.setting, duel.attacker_last, duel.defender_last)
+
+
 @subroutine
 def _ask_tables(layout: Layout, search: OutcomeSearch, duel: Duel) -> int:
     """With the defender to move. The attacker keeps its safest marbles, and as few as look enough."""
@@ -132,8 +148,8 @@ def _ask_tables(layout: Layout, search: OutcomeSearch, duel: Duel) -> int:
             if result != PROVED:
                 return result
             table, info.miss_slot = find_outcomes(tables, kept, duel.defenders), -1
-        header, info.kept = tables.headers[np.uint64(table)], kept
-        if is_lost(tables.arena, header, duel.setting, duel.attacker_last, duel.defender_last):
+        info.kept = kept
+        if _is_lost(tables, table, duel):
             return PROVED
         if kept == duel.attackers:
             return FAILED
@@ -170,7 +186,32 @@ def _rank_all(layout: Layout, info: Record, frame: Record, duel: Duel, quiet_mov
         if quiet_move_limit
         else _drops(layout, duel)
     )
-    return min(info.width, _rank_attacks(layout, frame, duel, moves, info.floor))
+    return min(_WIDTH, _rank_attacks(layout, frame, duel, moves, _FIRST_FLOOR - _FLOOR_STEP * info.level))
+
+
+@inline
+def _promote(killers: Array, place: int, move: int, kept: int) -> None:
+    """Put a killer first, in place of the one at `place`."""
+    for later in range(place, 0, -1):
+        killers[later, 0], killers[later, 1] = killers[later - 1, 0], killers[later - 1, 1]
+    killers[0, 0], killers[0, 1] = move, kept
+
+
+@inline
+def _answer_by_killer(layout: Layout, search: OutcomeSearch, lemma: Record, duel: Duel, reply: int) -> bool:
+    """Most replies change nothing that matters, so the last answer holds again, and by the same table."""
+    tables, killers, legal = search.tables, search.info.killers, attacks(layout, duel)
+    for place in range(_KILLERS):
+        move, kept = killers[place, 0], killers[place, 1]
+        if not (kept and (legal >> move) & 1):
+            continue
+        child = after_attack(layout, duel, move)
+        table = MISSING if kept & ~child.attackers else find_outcomes(tables, kept, child.defenders)
+        if table != MISSING and _is_lost(tables, table, child):
+            lemma.answers[reply], lemma.kept[reply] = move, kept
+            _promote(killers, place, move, kept)
+            return True
+    return False
 
 
 @inline
@@ -182,6 +223,8 @@ def _answer_from_tables(
     If UNDECIDED, `tries` starts with the best slide.
     """
     search.info.nodes += 1
+    if _answer_by_killer(layout, search, frame.lemma, duel, reply):
+        return PROVED
     listed = _rank_attacks(layout, frame, duel, _drops(layout, duel), _ENOUGH)
     listed = listed if listed else _rank_all(layout, search.info, frame, duel, quiet_move_limit)
     for place in range(min(listed, _TABLE_TRIES)):
@@ -190,6 +233,7 @@ def _answer_from_tables(
         result = _ask_tables(layout, search, child) if child.defenders else PROVED
         if result in (PROVED, NO_ROOM):
             frame.lemma.answers[reply], frame.lemma.kept[reply] = move, search.info.kept
+            _promote(search.info.killers, _KILLERS - 1, move, search.info.kept)
             return result
     return UNDECIDED if listed else FAILED
 
@@ -223,7 +267,11 @@ def _answer_replies_from_tables(
 @inline
 def _is_cut_short(search: OutcomeSearch) -> int:
     info = search.info
-    if should_stop(search.signals) or info.nodes + info.blocks >= info.most_work:
+    if (
+        should_stop(search.signals)
+        or read_shared(search.room_wanted, 0)
+        or info.nodes + info.blocks >= info.most_work
+    ):
         return PAUSED
     return TOO_HARD if info.nodes > info.deadline else UNDECIDED
 
@@ -274,7 +322,7 @@ def _prove_win(
             frame.lemma.answers[reply], frame.lemma.kept[reply] = move, info.kept * (result == PROVED)
             if result == UNDECIDED:
                 miss_slot, before = info.miss_slot, info.nodes
-                rest = info.quiet_move_limit if child.defenders != parent.defenders else quiet_move_limit - 1
+                rest = _QUIET_MOVES if child.defenders != parent.defenders else quiet_move_limit - 1
                 result = _prove_win(layout, search, child, rest, depth + 1, 0)
                 search.miss_counts[miss_slot] += (info.nodes - before) * (miss_slot >= 0)
             if result != FAILED:
@@ -288,16 +336,16 @@ def _prove_win(
     return result
 
 
-@inline
-def prove_sliding(layout: Layout, search: OutcomeSearch, state: State) -> int:
+@subroutine
+def prove_sliding(layout: Layout, search: OutcomeSearch, state: State, attacker: int) -> int:
     """For a state in which no fallen player's lock lingers."""
     info = search.info
     if is_over(state):
-        return PROVED if winner_of(state) == info.attacker else FAILED
-    duel, is_attackers_turn = duel_of(state, info.attacker), as_word(state.turn == info.attacker)
-    if duel.defenders & ~layout.mortal:
-        return FAILED
-    info.deadline = info.nodes + info.allowance
-    quiet_move_limit = 0 if info.must_drop and is_attackers_turn else info.quiet_move_limit
-    result = _prove_win(layout, search, duel, quiet_move_limit, 0, is_attackers_turn)
+        return PROVED if winner_of(state) == attacker else FAILED
+    duel, is_attackers_turn = duel_of(state, attacker), as_word(state.turn == attacker)
+    info.level, info.deadline, result = info.first_level, info.nodes + info.allowance, FAILED
+    quiet_move_limit = 0 if info.must_drop and is_attackers_turn else _QUIET_MOVES
+    while result == FAILED and info.level <= info.last_level and not duel.defenders & ~layout.mortal:
+        result = _prove_win(layout, search, duel, quiet_move_limit, 0, is_attackers_turn)
+        info.level += 1
     return FAILED if result == TOO_HARD else result

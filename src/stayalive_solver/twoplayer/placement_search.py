@@ -9,11 +9,14 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ..engines.evaluation import rank_cells
+from ..kernel.bits import as_word
 from ..kernel.jit import Int64Rows, Int64s, Record, compiled, inline, subroutine
-from ..kernel.layout import Layout
-from ..kernel.rules import NO_MOVE, State, hand_of, in_hand, legal_moves, load_state, play
+from ..kernel.layout import SLIDERS, Layout
+from ..kernel.rules import NO_MOVE, State, hand_of, in_hand, legal_moves, load_state, marbles_of, play
 from ..kernel.signals import acquire, release
-from ..tablebase.plan import PAUSED
+from ..tablebase.entries import DRAW
+from ..tablebase.plan import NO_ROOM, PAUSED
+from ..tablebase.probe import value_moves
 from .outcome_search import FAILED, PROVED, UNDECIDED, OutcomeSearch, prove_sliding
 from .transpositions import Key, probe_transposition, store_transposition
 
@@ -22,12 +25,14 @@ GOAL = np.dtype(
         ("seat", np.int64),  # whose win the claims are about
         ("tries", np.int64),  # how many cells the attacker tries for a marble
         ("last_tries", np.int64),  # and for its last
+        ("is_exact", np.int64),  # whether leaves are decided, so that with every cell tried failure is proof
         ("joined", np.int64),  # how many threads were at work on the state before this one
         ("done", np.int64),  # how many of the states have their results
         ("answer", np.int64),  # of the last claim that was made or found
         ("cells", np.int64),  # how many are in `order`
         ("order", np.int64, 64),  # the free cells, safest first
         ("refuters", np.int64, 64),  # by marbles in hand: the defender's cell that last held out
+        ("values", np.uint8, 2 * SLIDERS),  # working space for a leaf's slides
     ]
 )
 JOURNAL = np.dtype([("lock", np.int64, (1,)), ("size", np.int64)])
@@ -70,9 +75,13 @@ def _write(journal: Journal, state: State, seat: int, cell: int) -> bool:
 
 
 @inline
-def _failure(goal: Record, state: State, attacker: int) -> int:
+def _failure(info: Record, goal: Record, state: State) -> int:
     """The fact that says how hard the attacker has tried."""
-    return _GAVE_UP + 2 * (goal.tries + goal.last_tries) * (state.hand != 0) + attacker
+    return (
+        _GAVE_UP
+        + 2 * ((goal.tries + goal.last_tries + goal.is_exact) * (state.hand != 0) + info.last_level)
+        + info.attacker
+    )
 
 
 @inline
@@ -80,7 +89,7 @@ def _known(search: OutcomeSearch, goal: Record, state: State) -> int:
     attacker = search.info.attacker
     fact = probe_transposition(search.transpositions, _key_of(state, goal, attacker))
     if not 0 < fact < _GAVE_UP:
-        return FAILED if fact & 1 == attacker and fact >= _failure(goal, state, attacker) else UNDECIDED
+        return FAILED if fact & 1 == attacker and fact >= _failure(search.info, goal, state) else UNDECIDED
     goal.answer = fact - _ANSWERED
     return PROVED if not state.hand or (goal.answer != NO_MOVE) == (state.turn == attacker) else FAILED
 
@@ -116,18 +125,42 @@ def _settle(
         return PAUSED
     if result <= PROVED:
         attacker, goal.answer = search.info.attacker, answer
-        fact = _ANSWERED + answer if result == PROVED else _failure(goal, state, attacker)
+        fact = _ANSWERED + answer if result == PROVED else _failure(search.info, goal, state)
         store_transposition(search.transpositions, _key_of(state, goal, attacker), fact)
     return result
 
 
 @subroutine
+def _decide(layout: Layout, search: OutcomeSearch, goal: Record, state: State) -> int:
+    """Whether the attacker gets its way at a leaf, which it does in a draw unless its own win is in question.
+
+    A leaf that neither side is shown to win needs its exact table.
+    """
+    info = search.info
+    for seat in (info.attacker, 1 - info.attacker):
+        result = prove_sliding(layout, search, state, seat)
+        if result != FAILED:
+            return FAILED if result == PROVED and seat != info.attacker else result
+    best = value_moves(layout, search.tables, state, goal.values)
+    if best == NO_MOVE:
+        request = info.request
+        request.words, request.first, request.second = 0, marbles_of(state, 0), marbles_of(state, 1)
+        return NO_ROOM
+    value = as_word(goal.values[best])
+    wins = value > DRAW if state.turn == goal.seat else value < DRAW
+    return PROVED if wins == (info.attacker == goal.seat) else FAILED
+
+
+@subroutine
 def _prove(layout: Layout, search: OutcomeSearch, goal: Record, journal: Journal, state: State) -> int:
+    if goal.is_exact and not state.hand:
+        return _decide(layout, search, goal, state)
     result, is_attacking = _known(search, goal, state), state.turn == search.info.attacker
     if result != UNDECIDED:
         return result
     if not state.hand:
-        return _settle(search, goal, journal, state, prove_sliding(layout, search, state), NO_MOVE)
+        result = prove_sliding(layout, search, state, search.info.attacker)
+        return _settle(search, goal, journal, state, result, NO_MOVE)
     free, hand, tried = legal_moves(layout, state), in_hand(state) & 63, 0
     is_last = hand_of(state, state.turn) == 1
     first = _known_cell(layout, search, goal, state, free) if is_attacking else goal.refuters[hand]
@@ -167,7 +200,7 @@ def prove_each(
             goal.cells = rank_cells(layout, state, goal.order)
             result = _prove(layout, search, goal, journal, state)
         else:
-            result = prove_sliding(layout, search, state)
+            result = prove_sliding(layout, search, state, search.info.attacker)
             goal.answer = search.frames[0].lemma.answers[0] if state.turn == search.info.attacker else NO_MOVE
         if result > PROVED:
             return result

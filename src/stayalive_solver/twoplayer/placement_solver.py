@@ -14,24 +14,20 @@ from typing import Protocol, cast
 import numpy as np
 
 from ..game.conversion import Forced, Verdict
-from ..kernel.layout import Layout
 from ..kernel.rules import NO_MOVE, NOBODY, State, after, children_of, in_hand, marble_count, moves_in
 from ..runtime.control import Control
 from ..runtime.threads import share_out
 from .claims import ClaimCache, as_rows, from_rows, question, says_yes, suits
-from .outcome_prover import (
-    PLACEMENT_WIDTHS,
-    SHARED,
-    OutcomeProver,
-    leaves_below,
-)
+from .outcome_prover import EVERY_CELL, EXACTLY, PLACING, OutcomeProver, leaves_below
 from .placement_search import CLAIM_WORDS, JOURNAL, UNPROVED, Journal, empty_journal, learn
 
 Children = list[tuple[int, State]]
 _MOST_COMPILED = 6
 """Marbles in hand. Above that there are few states, and they are what threads share out."""
-_MOST_TRIED_IN_FULL, _EVERY_CELL = 4, (64, 64)
+_MOST_TRIED_IN_FULL = 4
 """With so few in hand, it costs less to try every cell than to refute those before the one that wins."""
+MOST_DECIDED = 4
+"""With so few marbles in all, the compiled search decides every leaf, draws included."""
 _JOURNAL_ROWS = 1024
 
 
@@ -111,6 +107,7 @@ class LocalSearch(PlacementSearch):
         self._make_leaves, self._keeps_all = make_leaves, keeps_all
         self._leaves: Leaves | None = None
         self._root, self._busy, self._copying = 0, set[int](), threading.Lock()
+        self._last_winner: int | None = None
         self._arrivals: dict[int, Iterator[int]] = {}
         self._root_hand, self._replies = 0, (list[State](), 0)
 
@@ -135,12 +132,10 @@ class LocalSearch(PlacementSearch):
         threads = self._control.threads if in_hand(state) > 2 else 1
         return share_out(lambda _: self._answer(state, seat), threads, self._control.stop, race=True)[0]
 
-    def likely_winner(self, state: State) -> int:
-        """Who wins if both take the safest cells. NOBODY if a search finds no winner."""
-        prover, cells = self.leaves(state).prover, self.claims.start.ranked(state)
-        for cell in cells[: in_hand(state)]:
-            state = after(self._layout, state, cell)
-        return prover.found_winner(state)
+    def likely_first(self, otherwise: int) -> tuple[int, int]:
+        """Both seats. The one that won the last state comes first, since it is likely to win the next."""
+        first = otherwise if self._last_winner is None else self._last_winner
+        return first, 1 - first
 
     def _choose(self, state: State, seat: int) -> int:
         # The root keeps the fixed order, so that its best move does not depend on the threads.
@@ -160,7 +155,8 @@ class LocalSearch(PlacementSearch):
         if seat != state.turn and in_hand(state) >= self._root_hand - 1:
             self._replies = [child for _, child in children], seat
             self._count_replies()
-        return self._first_that_suits(state, seat, self._in_turn(children, seat, spread=seat != state.turn))
+        cell = self._first_that_suits(state, seat, self._in_turn(children, seat, seat != state.turn))
+        return self._first_that_suits(state, seat, children) if is_root and cell != NO_MOVE else cell
 
     def _count_replies(self) -> None:
         """Progress is how many of the opponent's first placements have been refuted."""
@@ -170,30 +166,27 @@ class LocalSearch(PlacementSearch):
 
     def _try(self, state: State, seat: int) -> int:
         """A proof that the other seat wins shows that this one does not, and by the same placements."""
-        prover, first = self.leaves(state).prover, self.likely_winner(state)
-        states = np.array([state], np.int64)
-        widths = (
-            (*PLACEMENT_WIDTHS, _EVERY_CELL) if in_hand(state) <= _MOST_TRIED_IN_FULL else PLACEMENT_WIDTHS
-        )
+        prover, states = self.leaves(state).prover, np.array([state], np.int64)
+        efforts = [*PLACING, EVERY_CELL] if in_hand(state) <= _MOST_TRIED_IN_FULL else [*PLACING]
+        efforts = [EXACTLY] if marble_count(state) <= MOST_DECIDED else efforts
+        attackers = self.likely_first(seat)
         joined = next(self._arrivals.setdefault(question(state, seat), itertools.count()))
         try:
-            for cells, attacker in itertools.product(
-                widths, (seat, 1 - seat) if first == NOBODY else (first, 1 - first)
-            ):
-                effort = SHARED._replace(cells=cells)
-                if (
-                    cell := int(prover.prove(states, attacker, effort, seat=seat, joined=joined)[0])
-                ) != UNPROVED:
+            for effort, attacker in itertools.product(efforts, attackers):
+                cell = int(prover.prove(states, attacker, effort, seat=seat, joined=joined)[0])
+                if cell != UNPROVED:
+                    self._last_winner = attacker
                     return cell
             return UNPROVED
         finally:
             self._arrivals.pop(question(state, seat), None)
 
-    def _in_turn(self, children: Children, seat: int, spread: bool) -> Iterator[tuple[int, State]]:
+    def _in_turn(self, children: Children, seat: int, needs_all: bool) -> Iterator[tuple[int, State]]:
+        """Young brothers wait: where one move may do, threads part only once the first has failed."""
         postponed = []
-        for item in children:
+        for place, item in enumerate(children):
             asked = question(item[1], seat)
-            if spread and asked in self._busy:
+            if (needs_all or place) and asked in self._busy:
                 postponed.append(item)
             else:
                 self._busy.add(asked)
@@ -260,7 +253,7 @@ def solve_placing(state: State, search: LocalSearch, *, all_moves: bool) -> Verd
 def _winner_after(child: State, search: LocalSearch) -> int:
     if not child.hand:
         return search.leaves(child).winner(child)
-    seats = (0, 1) if search.likely_winner(child) == 0 else (1, 0)
+    seats = search.likely_first(child.turn)
     return next((seat for seat in seats if says_yes(child, seat, search.ask(child, seat))), NOBODY)
 
 
@@ -275,25 +268,3 @@ def known_verdict(state: State, claims: ClaimCache, *, all_moves: bool = False) 
             return None
         moves[cell] = Forced(found[0])
     return verdict._replace(moves=moves)
-
-
-def has_vacant_seats(layout: Layout, state: State) -> bool:
-    return state.hand != 0 and state.alive.bit_count() < min(3, layout["players"])
-
-
-def solve_with_vacant_seats(
-    layout: Layout, state: State, winner_of: Callable[[State], int], *, all_moves: bool
-) -> Verdict:
-    """`winner_of` solves a state in which all is placed."""
-    moves = {}
-    for cell in moves_in(layout, state):
-        child = after(layout, state, cell)
-        moves[cell] = (
-            solve_with_vacant_seats(layout, child, winner_of, all_moves=False).forced
-            if child.hand
-            else Forced(winner_of(child))
-        )
-        if moves[cell].seat == state.turn and not all_moves:
-            break
-    best = min(moves, key=lambda cell: (moves[cell].seat != state.turn, moves[cell].seat != NOBODY))
-    return Verdict(moves[best], [best], moves)

@@ -15,12 +15,13 @@ from ..game.conversion import layout_of, state_of
 from ..game.position import Position
 from ..kernel.jit import Array, Int64Rows, Int64s, compiled
 from ..kernel.layout import NOTCHES, SIDE, Layout
-from ..kernel.rules import NO_MOVE, STATE_WORDS, State, Words, in_hand, marble_count, play, save_state
+from ..kernel.rules import NO_MOVE, NOBODY, STATE_WORDS, State, Words, in_hand, play, save_state
 from ..runtime.control import Control
 from ..runtime.workers import WorkerContext
 from ..tablebase.arena import Tablebase
-from .outcome_prover import PLACEMENT_WIDTHS, SHARED, OutcomeProver, leaves_below
+from .outcome_prover import EXACTLY, PLACING, OutcomeProver, leaves_below
 from .placement_search import UNPROVED
+from .placement_solver import MOST_DECIDED
 
 _LEAVES_A_TASK, _MOST_STARTS = 2**15, 256
 _WINDOW = 2**16
@@ -40,7 +41,8 @@ class StartsTask(NamedTuple):
 
 
 class StartsReport(NamedTuple):
-    cells: list[int]  # for each start: a cell that is proved to win, and otherwise NO_MOVE
+    cells: list[int]  # for each start: a cell that is proved best, and otherwise NO_MOVE
+    winners: list[int]  # and with such a cell, the seat that wins or NOBODY
     seconds: float
 
 
@@ -97,22 +99,35 @@ def starts_tasks(
 
 
 def prove_starts(task: StartsTask, worker: WorkerContext) -> StartsReport:
-    """The time limit is for all of them. What is not proved here is for `tasks.prove`."""
+    """The time limit is for all of them. What is not proved here is for `sharing.prove`."""
     like, control = task.like, Control(task.seconds, worker.stop)
-    settings = _settings_numbered(like, task.numbers)
+    layout, marbles, settings = layout_of(like), sum(like.hand), _settings_numbered(like, task.numbers)
     safest = _safest_cells(like, settings)
-    layout, cells = layout_of(like), np.full(len(safest), NO_MOVE, np.int64)
+    cells, winners = np.full(len(safest), NO_MOVE, np.int64), np.zeros(len(safest), np.int64)
     tablebase = worker.kept((like.board, like.rules), partial(Tablebase, layout))
 
-    def work() -> None:
-        leaves = leaves_below(layout, state_of(like)) * len(cells)
-        prover = OutcomeProver(tablebase, control, marble_count(state_of(like)), leaves)
-        for tried, rank in itertools.product(PLACEMENT_WIDTHS, range(task.choices)):
-            waiting = np.flatnonzero((cells == NO_MOVE) & (safest[:, rank] != NO_MOVE))
-            states = _opened(like, settings[waiting], safest[waiting, rank])
-            won = waiting[prover.prove(states, 0, SHARED._replace(cells=tried)) != UNPROVED]
+    def waiting(rank: int = 0) -> Array:
+        return np.flatnonzero((cells == NO_MOVE) & (safest[:, rank] != NO_MOVE))
+
+    def find_wins(prover: OutcomeProver) -> None:
+        for effort, rank in itertools.product(PLACING, range(task.choices)):
+            rows = waiting(rank)
+            won = rows[prover.prove(_opened(like, settings[rows], safest[rows, rank]), 0, effort) != UNPROVED]
             cells[won] = safest[won, rank]
+
+    def decide(prover: OutcomeProver) -> None:
+        """The first seat looks for a win, and then for a way to stop the other's. With neither, it loses."""
+        states = np.tile(np.array(state_of(like), np.int64), (len(settings), 1))
+        states[:, State._fields.index("setting")] = settings
+        for seat, winner in ((0, 0), (1, NOBODY)):
+            found = prover.prove(states[rows := waiting()], 0, EXACTLY, seat=seat)
+            cells[rows], winners[rows] = np.where(found == UNPROVED, NO_MOVE, found), winner
+        cells[rows], winners[rows] = safest[rows := waiting(), 0], 1
+
+    def work() -> None:
+        prover = OutcomeProver(tablebase, control, marbles, leaves_below(layout, state_of(like)) * len(cells))
+        decide(prover) if marbles <= MOST_DECIDED else find_wins(prover)
 
     with suppress(LimitError):
         control.run(work)
-    return StartsReport(cells.tolist(), control.clock.elapsed)
+    return StartsReport(cells.tolist(), winners.tolist(), control.clock.elapsed)

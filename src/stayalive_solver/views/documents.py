@@ -15,7 +15,7 @@ from .captions import risks_in_words
 if TYPE_CHECKING:
     from ..proof.verification import Verification
     from ..study.analysis import Analysis
-    from ..study.census_results import Census
+    from ..study.census_results import Census, PlacedCensus
     from ..study.grading import Grade
     from ..study.matches import Match, Score
     from ..study.reviews import Review, ReviewedMove
@@ -171,11 +171,20 @@ def _of_census(census: "Census") -> Document:
         "starts": census.starts,
         "resumed": census.resumed,
         "seconds": round(census.seconds, 4),
-        "counts": census.counts,
-        "shares": {
-            name: {"share": share, "interval": interval} for name, (share, *interval) in census.shares.items()
-        },
+        **_counted(census),
     }
+
+
+def _counted(census: "Census | PlacedCensus") -> Document:
+    shares = {
+        name: {"share": share, "interval": interval} for name, (share, *interval) in census.shares.items()
+    }
+    return {"counts": census.counts, "shares": shares}
+
+
+def _of_placed_census(census: "PlacedCensus") -> Document:
+    plain = {"board": census.board.name, "seconds": round(census.seconds, 4), "longest": census.longest}
+    return vars(census) | plain | _counted(census)
 
 
 def _of_verification(result: "Verification") -> Document:
@@ -212,6 +221,7 @@ _DOCUMENTS: dict[str, Callable[[Any], Document]] = {
     "Match": _of_match,
     "MoveEstimate": _of_move,
     "MoveValue": _of_move,
+    "PlacedCensus": _of_placed_census,
     "Position": _of_position,
     "Review": _of_review,
     "ReviewedMove": _of_reviewed,

@@ -16,7 +16,7 @@ from .captions import heading, marbles_at_risk, risks_in_words, value_in_words
 
 if TYPE_CHECKING:
     from ..proof.verification import Verification
-    from ..study.census_results import Census
+    from ..study.census_results import Census, PlacedCensus
     from ..study.matches import Match, Score
     from ..study.reviews import Review
 
@@ -229,18 +229,42 @@ def _share(share: float) -> str:
     return f"{share:.{places}%}"
 
 
-def census_text(census: "Census") -> str:
-    counts, shares = census.counts, census.shares
-    rows: list[Sequence[object]] = [("first player", "starts", "share", "95% interval")]
+def _census_lines(census: "Census | PlacedCensus", summary: str, counted_things: str) -> list[str]:
+    counts, shares, marbles = census.counts, census.shares, census.marbles
+    rows: list[Sequence[object]] = [("first player", counted_things, "share", "95% interval")]
     for name, (share, low, high) in shares.items():
         interval = "exact" if low == high else f"{low:.2%} to {high:.2%}"
         rows.append((name, f"{counts[name]:,}", _share(share), interval))
     rows += [(name, f"{number:,}", "", "") for name, number in counts.items() if name not in shares]
+    hands = (
+        f"{counted(marbles, 'marble')} each"
+        if isinstance(marbles, int)
+        else f"hands of {','.join(map(str, marbles))}"
+    )
+    title = f"{heading(census.board, census.rules)}, {hands}"
+    title += f" for {census.players} players" * (census.players > 2)
+    return [title, summary, "", *_table(rows, right=(1, 2))]
+
+
+def placed_census_text(census: "PlacedCensus") -> str:
+    which = "all" if census.is_exact else f"{sum(census.counts.values()):,} of the"
+    summary = f"{which} {counted(census.positions, 'placed position')}, in {census.seconds:.1f} s"
+    lines = _census_lines(census, summary, "positions")
+    if longest := census.longest:
+        title = "the longest win" if census.is_exact else "the longest win found"
+        winner = "player 1" if longest.outcome == "win" else "player 2" if census.players == 2 else "another"
+        lines += [
+            "",
+            f"{title}: {winner} in {counted(longest.plies or 0, 'ply', 'plies')}",
+            str(longest.example),
+        ]
+    return "\n".join(lines)
+
+
+def census_text(census: "Census") -> str:
     summary = f"{counted(len(census.rows), 'start')} in {census.seconds:.1f} s"
     summary += f", {census.resumed:,} of them from an earlier run" if census.resumed else ""
-    title = f"{heading(census.board, census.rules)}, {counted(census.marbles, 'marble')} each"
-    title += f" for {census.players} players" * (census.players > 2)
-    lines = [title, summary, "", *_table(rows, right=(1, 2))]
+    lines = _census_lines(census, summary, "starts")
     if cells := [row for row in census.rows if row.winning is not None]:
         winning = sum(len(row.winning or ()) for row in cells)
         total = winning + sum(
