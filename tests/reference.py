@@ -60,7 +60,7 @@ def locked(state):
     players = len(state.last)
     backwards = [state.last[(state.turn - 1 - step) % players] for step in range(1, players)]
     others = [entry.rstrip("*") for entry in backwards if entry]
-    found = set(others if state.rules == "round-lock" else others[:1])
+    found = set(others if "round-lock" in state.rules else others[:1])
     own = state.last[state.turn - 1]
     if own and own.endswith("*") and len(alive(state)) == 2:
         found.add(own.rstrip("*"))
@@ -90,6 +90,20 @@ def _with(values, index, value):
     return (*values[:index], value, *values[index + 1 :])
 
 
+def _after_placing(state):
+    """Whose turn it is, when `state.turn` has just placed a marble."""
+    seats = [*range(1, len(state.hand) + 1)]
+    holding = [seat for seat in seats if state.hand[seat - 1]]
+    if not holding:
+        first = int(state.rules[-1]) if "first-slide" in state.rules else 1
+        return next(seat for seat in seats[first - 1 :] + seats if seat in alive(state))
+    if "snake" not in state.rules:
+        return next(seat for seat in seats[state.turn :] + seats if seat in holding)
+    placed = {seat: sum(owner == seat for _, owner in state.marbles) for seat in holding}
+    fewest = min(placed.values())
+    return (max if fewest % 2 else min)(seat for seat in holding if placed[seat] == fewest)
+
+
 def play(state, move):
     seat = state.turn - 1
     if any(state.hand):
@@ -97,14 +111,12 @@ def play(state, move):
         state = state._replace(
             marbles=state.marbles | {marble}, hand=_with(state.hand, seat, state.hand[seat] - 1)
         )
-    else:
-        slider = move[:2]
-        at, again = sliders(state).index(slider), (state.last[seat] or "").rstrip("*") == slider
-        notches = _with(state.notches, at, state.notches[at] + (1 if move[2] == "+" else -1))
-        state = state._replace(notches=notches, last=_with(state.last, seat, slider + "*" * again))
-        state = state._replace(
-            marbles=frozenset(item for item in state.marbles if not is_open(state, *item[0]))
-        )
+        return state if winner(state) else state._replace(turn=_after_placing(state))
+    slider = move[:2]
+    at, again = sliders(state).index(slider), (state.last[seat] or "").rstrip("*") == slider
+    notches = _with(state.notches, at, state.notches[at] + (1 if move[2] == "+" else -1))
+    state = state._replace(notches=notches, last=_with(state.last, seat, slider + "*" * again))
+    state = state._replace(marbles=frozenset(item for item in state.marbles if not is_open(state, *item[0])))
     while not winner(state):
         state = state._replace(turn=state.turn % len(state.last) + 1)
         if state.turn in alive(state):

@@ -14,6 +14,11 @@ MIDDLING = [(2, 4), (3, 3), (3, 4), (4, 4), (5, 3), (1, 8), (8, 2)]
 seeds = st.integers(0, 2**32)
 
 
+def any_rules(generator, players):
+    parts = ("round-lock", "snake", f"first-slide-{generator.randint(1, players)}")
+    return "+".join(part for part in parts if generator.random() < 0.5) or "standard"
+
+
 @st.composite
 def positions(draw, sizes=ANY_SIZE, players=(2, 3, 4), marbles=(1, 2, 3), placed=True, plies=8):
     """A position that random play reaches. It is unfinished."""
@@ -21,9 +26,9 @@ def positions(draw, sizes=ANY_SIZE, players=(2, 3, 4), marbles=(1, 2, 3), placed
     for _ in range(50):
         rows, columns = generator.choice(sizes)
         board = Board.random(rows=rows, columns=columns, seed=generator.getrandbits(30))
-        seats, each, rules = (
-            generator.choice(among) for among in (players, marbles, ("standard", "round-lock"))
-        )
+        seats = generator.choice(players)
+        each = generator.choice([generator.choice(marbles), generator.choices(marbles, k=seats)])
+        rules = any_rules(generator, seats)
         try:
             position = Position.new(
                 board, players=seats, marbles=each, rules=rules, placed=placed, seed=generator.getrandbits(30)
@@ -58,15 +63,15 @@ def composed(draw, sizes, most_in=4, most_marbles=4, placing=False):
         try:
             position = Position.build(
                 board=board,
-                rules=generator.choice(("standard", "round-lock")),
+                rules=any_rules(generator, len(seats)),
                 notches=notches,
                 marbles=marbles,
                 turn=turn,
                 last=[None if placing else generator.choice(entries) for _ in seats],
-                hand=[int(placing and seat >= turn) for seat in seats],
+                hand=[placing * generator.choice((0, 1, 1, 1, 2)) for _ in seats],
             )
         except StayAliveError:
             continue
-        if not position.is_over and len(position.alive) <= most_in:
+        if not position.is_over and len(position.alive) <= most_in and sum(position.hand) <= 4:
             return position
     return assume(False)

@@ -28,12 +28,13 @@ if TYPE_CHECKING:
     from .game.position import Position
     from .game.record import Game
     from .game.results import BestMove, MoveEstimate, MoveValue, Outcome, Solution
-    from .proof.verification import RootReport, Verification, verify
+    from .proof.verification import RootReport, Verification
     from .runtime.progress import Progress
     from .solver.api import Solver, best_move, solve
     from .study.analysis import Analysis, analyse
     from .study.census_results import Census, CensusRow, PlacedCensus, PlacedRow
     from .study.censuses import census
+    from .study.checks import verify
     from .study.explanations import Explanation, Threat, explain
     from .study.grading import Grade, Slip, grade
     from .study.labels import Labels, solve_batch
@@ -63,6 +64,7 @@ _MODULES = {
     "study.analysis": "Analysis analyse",
     "study.census_results": "Census CensusRow PlacedCensus PlacedRow",
     "study.censuses": "census",
+    "study.checks": "verify",
     "study.explanations": "Explanation Threat explain",
     "study.grading": "Grade Slip grade",
     "study.labels": "Labels solve_batch",
@@ -70,7 +72,7 @@ _MODULES = {
     "study.reviews": "Review ReviewedMove Value review",
     "study.sharing": "solve_shared",
     "study.sittings": "Sitting",
-    "proof.verification": "RootReport Verification verify",
+    "proof.verification": "RootReport Verification",
     "views.svg": "render_svg",
     "views.terminal": "render_text",
 }

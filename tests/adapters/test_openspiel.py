@@ -22,8 +22,10 @@ SOLID = Board(("xxxx",) * 2, ("xxxx",) * 2)
         {"players": 4, "rules": "round-lock"},
         {"board": "mini", "players": 3, "notches": "132/211", "ply_cap": 15},
         {"board": Board.random(rows=2, columns=4, seed=1), "marbles": 1, "seed": 3},
+        {"rules": "snake+first-slide-2", "marbles": (3, 4)},
+        {"players": 3, "rules": "snake", "marbles": (1, 3, 2), "placed": True},
     ],
-    ids=range(4),
+    ids=range(6),
 )
 def test_it_passes_the_random_simulation_test(options):
     game = load_game(**options)

@@ -21,6 +21,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
         {},
         {"players": 3, "rules": "round-lock"},
         {"players": 4, "board": "classic", "marbles": 2, "ply_cap": 20},
+        {"players": 3, "rules": "snake+first-slide-3", "marbles": (1, 3, 2)},
     ],
 )
 def test_it_passes_pettingzoos_own_tests(options):

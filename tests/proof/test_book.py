@@ -4,16 +4,30 @@ import threading
 
 import pytest
 
-from stayalive_solver import Board, Position, StoreError, analyse, best_move, census, solve
-from stayalive_solver.game.setup import setting_numbered
+from stayalive_solver import (
+    Board,
+    Outcome,
+    Position,
+    StayAliveError,
+    StoreError,
+    analyse,
+    best_move,
+    census,
+    solve,
+    verify,
+)
+from stayalive_solver.game.setup import setting_number, setting_numbered
 from stayalive_solver.proof.book import SHIPPED, open_book
 from tests.helpers import ROOT, run
 
+OUTCOMES = ("win", "draw", "loss")
 TRAVEL = Board.named("travel")
 
 
 def test_the_shipped_book_holds_every_start():
-    book = open_book(next((ROOT / "src").rglob(SHIPPED[TRAVEL, 4])), TRAVEL, 4)
+    book = open_book(
+        next((ROOT / "src").rglob(SHIPPED[TRAVEL, (4, 4), "standard"])), TRAVEL, (4, 4), "standard"
+    )
     others = [number for number in range(3**10) if book.get(number)[0] != "win"]
     starts = [Position.new(notches=setting_numbered(TRAVEL, number)) for number in others]
     assert [str(start).split()[1] for start in starts] == ["23313/11322", "23313/13322"]
@@ -64,7 +78,7 @@ def test_starts_in_batches_get_the_move_that_solve_gives():
     [
         ({"sha256": "0"}, "checksum"),
         ({"marbles": 3}, "another"),
-        ({"book": 2}, "upgrade"),
+        ({"book": 3}, "upgrade"),
         ({"starts": 7}, "damaged"),
     ],
 )
@@ -74,3 +88,66 @@ def test_a_bad_book_is_refused_and_left_as_it_was(tmp_path, change, cause):
     with pytest.raises(StoreError, match=cause):
         census("mini", book=path)
     assert path.read_text() == text
+
+
+@pytest.mark.parametrize(
+    "options", [{"rules": "snake"}, {"rules": "first-slide-2"}, {"marbles": (4, 3)}, {"marbles": (3, 4)}]
+)
+def test_the_shipped_book_is_silent_under_house_rules(options):
+    start = Position.new(seed=1, **options)
+    assert best_move(start, nodes=1).method != "book" and not analyse(start, seconds=0.01).from_book
+
+
+def test_the_shipped_book_is_silent_when_player_2_starts():
+    assert best_move(str(Position.new(seed=1)).replace(" 1 -", " 2 -"), nodes=1).method != "book"
+
+
+def test_books_of_different_rules_are_not_mixed(tmp_path):
+    games = [{}, {"rules": "snake"}, {"rules": "first-slide-2"}, {"marbles": (2, 1)}, {"marbles": (1, 2)}]
+    for number, game in enumerate(games):
+        census("mini", sample=9, book=(path := tmp_path / f"{number}.book"), **game)
+        assert census("mini", sample=9, book=path, **game).resumed == 9
+        for other in games[:number] + games[number + 1 :]:
+            with pytest.raises(StoreError, match="other rules"):
+                census("mini", sample=9, book=path, **other)
+
+
+def test_verify_proves_a_sample_of_a_book_again(tmp_path):
+    game = {"marbles": 1, "rules": "first-slide-2"}
+    counts = census("travel", sample=40, book=(path := tmp_path / "own.book"), **game).counts
+    result = verify(path, sample=99)
+    assert (result.status, result.entries, len(result.roots)) == ("checked", 40, 40) and result.leaves
+    assert all(counts[name] == [root.outcome for root in result.roots].count(name) > 0 for name in OUTCOMES)
+    assert verify(path, sample=5, seed=1).roots == verify(path, sample=5, seed=1).roots
+    assert verify(path, seconds=1e-9).status == "unfinished"
+    done = run("verify", path, "--sample", 2)
+    assert done.returncode == 0 and "the book's 40 starts" in done.stdout
+    with pytest.raises(StayAliveError, match="goes with a store"):
+        verify(path, checkpoint=tmp_path / "checkpoint.txt")
+
+
+@pytest.mark.parametrize(
+    ("notches", "outcome", "cell", "cause"),
+    [
+        ("221/312", "loss", 1, "says loss"),
+        ("221/312", "draw", 1, "says draw"),
+        ("221/312", "win", 2, "is a loss for player 1"),
+        ("221/312", "win", 63, "impossible"),
+    ],
+)
+def test_verify_catches_a_false_entry_with_a_good_checksum(tmp_path, notches, outcome, cell, cause):
+    start = Position.new("mini", notches=notches)
+    book = open_book(path := tmp_path / "own.book", start.board, (2, 2), "standard")
+    book.put(setting_number(start.notches), Outcome(outcome), cell)
+    book.save(path)
+    result = verify(path)
+    assert result.status == "failed" and cause in result.roots[0].detail
+
+
+@pytest.mark.parametrize(
+    "text", ["{", "{}", '{"book": 1, "board": 7, "marbles": 2}', '{"marbles": [], "board": ""}']
+)
+def test_verify_names_a_damaged_book(tmp_path, text):
+    (path := tmp_path / "own.book").write_text(text)
+    with pytest.raises(StoreError, match="not a book, or it is damaged"):
+        verify(path)

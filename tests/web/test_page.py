@@ -89,6 +89,42 @@ def test_a_new_game_against_engines_with_hints_off(page, server):
     expect(values(page)).to_have_count(0)
 
 
+def test_a_new_game_under_house_rules_keeps_them_in_its_link_and_its_dialog(page):
+    page.visit(SMALL)
+    page.click("#open-new")
+    page.select_option("#new [name=board]", "mini")
+    page.get_by_label("Order of placing").select_option("snake")
+    page.get_by_label("First to slide").select_option("player 2")
+    page.fill("#new [name=marbles]", "1,2,2")
+    page.click("#new .primary")
+    expect(page.locator("#new .problem")).to_contain_text("3 hands, but 2 are playing")
+    page.fill("#new [name=marbles]", "1, 2")
+    page.click("#new .primary")
+    expect(page.locator("#status-text")).to_contain_text("in hand: 1, 2")
+    page.reload()
+    expect(page.locator("#heading")).to_have_text("board mini, snake+first-slide-2 rules.")
+    page.click("#open-new")
+    expect(page.get_by_label("Order of placing")).to_have_value("snake")
+    expect(page.get_by_label("First to slide")).to_have_value("first-slide-2")
+
+
+def test_the_editor_follows_the_order_of_play(page):
+    page.visit("rules snake+first-slide-2 .../.../... 132/211 1 -,- 2,2")
+    expect(page.locator("#status-text")).to_contain_text("to place")
+    page.click("#open-editor")
+    steps = (
+        (1, "r1c2", "2 to place"),
+        (2, "r2c3", "2 to place"),
+        (2, "r3c1", "1 to place"),
+        (1, "r1c3", "2 to slide"),
+    )
+    for owner, cell, status in steps:
+        page.get_by_label(f"Add marbles of player {owner}").check()
+        page.locator(f'#editor [data-cell="{cell}"]').click()
+        expect(page.locator("#draft-status")).to_contain_text(f"player {status}")
+        expect(page.get_by_label(f"Player {status[0]} is to move")).to_be_checked()
+
+
 def test_set_up_a_position_by_clicking(page):
     page.visit(".../.../... 122/211 1 -,- 2,2")
     expect(page.locator("#status-text")).to_contain_text("to place")

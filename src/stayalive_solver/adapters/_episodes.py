@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from ..errors import StayAliveError
 from ..game.board import Board, BoardLike, as_board
 from ..game.notation import check_rules
+from ..game.packing import Marbles
 from ..game.position import Position, as_position
 from ..runtime import limits
 
@@ -13,19 +14,24 @@ from ..runtime import limits
 class Options:
     board: Board
     players: int
-    marbles: int
+    hands: tuple[int, ...]
     rules: str
     notches: str | None
     ply_cap: int
     placed: bool
     position: Position | None
 
+    @property
+    def marbles(self) -> int:
+        """What each player starts with, or 0 if that differs or a position gives it."""
+        return self.hands[0] if len(set(self.hands)) == 1 else 0
+
     @classmethod
     def checked(
         cls,
         board: BoardLike | None,
         players: int,
-        marbles: int | None,
+        marbles: Marbles | None,
         rules: str,
         notches: str | None,
         ply_cap: int,
@@ -42,7 +48,7 @@ class Options:
                 board, players=players, marbles=marbles, rules=rules, notches=notches, seed=0
             )
             return cls(
-                start.board, start.players, start.hand[0], start.rules, notches, ply_cap, bool(placed), None
+                start.board, start.players, start.hand, start.rules, notches, ply_cap, bool(placed), None
             )
         if marbles is not None or notches or placed:
             raise StayAliveError("a starting position takes the place of marbles, notches and placed")
@@ -52,7 +58,7 @@ class Options:
             if isinstance(position, str)
             else as_position(position)
         )
-        game = board or start.board, start.players if players == 2 else players, 0, named or start.rules
+        game = board or start.board, start.players if players == 2 else players, (), named or start.rules
         options = cls(*game, None, ply_cap, False, None)
         return replace(options, position=options.given(start))
 
@@ -78,7 +84,7 @@ class Options:
         return self.position or Position.new(
             self.board,
             players=self.players,
-            marbles=self.marbles,
+            marbles=self.hands,
             rules=self.rules,
             notches=notches or self.notches,
             seed=seed,

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..errors import IllegalMoveError, StayAliveError, missing_extra
 from ..game.board import BoardLike
-from ..game.notation import write_setting
+from ..game.notation import read_marbles, write_setting
+from ..game.packing import Marbles
 from ..game.position import Position
 from ..game.setup import notch_weights
 from ..runtime.limits import PLY_CAP, check_budget, check_engine, check_seed, whole_number
@@ -29,6 +30,7 @@ _DEFAULTS: dict[str, Any] = {
     "board": "",
     "players": 2,
     "marbles": 0,
+    "hands": "",  # Unequal ones, such as "3;4". A parameter has one type, so `marbles` cannot hold them.
     "rules": "standard",
     "notches": "",
     "seed": NO_SEED,
@@ -63,7 +65,7 @@ def load_game(
     *,
     board: BoardLike | None = None,
     players: int = 2,
-    marbles: int | None = None,
+    marbles: Marbles | None = None,
     rules: str = "standard",
     notches: str | None = None,
     seed: int | None = None,
@@ -82,6 +84,7 @@ def load_game(
         "board": str(options.board).replace(",", "-"),  # OpenSpiel's own syntax takes the comma
         "players": options.players,
         "marbles": options.marbles,
+        "hands": "" if options.marbles else ";".join(map(str, options.hands)),
         "rules": options.rules,
         "notches": write_setting(options.start().notches) if notches else "",
         "seed": NO_SEED if seed is None else whole_number("seed", seed, 0, 2**31 - 1),
@@ -99,7 +102,10 @@ class StayAliveGame(pyspiel.Game):
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         given = _DEFAULTS | (params or {})
         board = given["board"] if given["board"].strip("xo-/") else given["board"].replace("-", ",")
-        marbles, notches, seed = given["marbles"] or None, given["notches"] or None, given["seed"]
+        if given["hands"] and given["marbles"]:
+            raise StayAliveError("give marbles or hands, not both")
+        marbles = read_marbles(given["hands"]) if given["hands"] else given["marbles"] or None
+        notches, seed = given["notches"] or None, given["seed"]
         position, self._own_view = given["position"].replace(";", ",") or None, given["own_view"]
         self.options = options = Options.checked(
             board or None,
@@ -115,7 +121,7 @@ class StayAliveGame(pyspiel.Game):
             self.start: Position | None = options.start(seed)
         else:
             self.start = options.start(notches=notches) if notches else None
-        self._placements = options.players * options.marbles * (options.placed and seed == NO_SEED)
+        self._placements = sum(options.hands) * (options.placed and seed == NO_SEED)
         info = pyspiel.GameInfo(
             num_distinct_actions=self.options.board.actions,
             max_chance_outcomes=options.board.actions if self._placements else 0 if self.start else 3,
@@ -210,7 +216,7 @@ class StayAliveState(pyspiel.State):
             actions = self.position.legal_actions()
             return [(action, 1 / len(actions)) for action in actions]
         options = self.get_game().options
-        weights = notch_weights(options.board, options.players * options.marbles, self._notches)
+        weights = notch_weights(options.board, sum(options.hands), self._notches)
         return [(notch, weight / sum(weights)) for notch, weight in enumerate(weights) if weight]
 
     def _legal_actions(self, player: int) -> list[int]:

@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import StayAliveError, missing_extra, quoted
 from ..game.board import BoardLike
 from ..game.conversion import state_of
+from ..game.packing import Marbles
 from ..game.position import Position
 from ..runtime.limits import PLY_CAP, check_seed
 from ..views.terminal import render_text
@@ -40,7 +41,7 @@ class StayAliveEnv(AECEnv):
         *,
         board: BoardLike | None = None,
         players: int = 2,
-        marbles: int | None = None,
+        marbles: Marbles | None = None,
         rules: str = "standard",
         notches: str | None = None,
         ply_cap: int = PLY_CAP,

@@ -10,6 +10,7 @@ from ..game.blind import BlindGame
 from ..game.looks import Looks
 from ..game.move import Move, slider_in_words
 from ..game.observations import read_grid
+from ..game.packing import Marbles, check_hands
 from ..game.results import BestMove
 from ..game.text import clean, printable, with_names
 from ..runtime.limits import check_engine
@@ -25,16 +26,16 @@ After a slide, type what its line shows: o for an open cell and . for a closed o
 A move may carry that, as in r1+:o..o. And save FILE.toml keeps what is known of the set."""
 
 
-def ask_for_start(looks: Looks, players: int, marbles: int, notches: str | None) -> str:
+def ask_for_start(looks: Looks, players: int, marbles: Marbles | None, notches: str | None) -> str:
     """The text of a game with every marble in hand, from what the person sees on the toy."""
-    lines = typed_lines()
+    hands, lines = ",".join(map(str, check_hands(looks.marbles, players, marbles))), typed_lines()
     if notches is None:
         click.echo("the notches of the rows, /, and those of the columns, such as 132/211> ", nl=False)
         notches = next(lines, "").strip()
     if "?" in (grid := "/".join(looks.grid_at(notches))):
         click.echo(f"the grid, with o for each open cell and . for the rest; I expect {grid} > ", nl=False)
         grid = "/".join(read_grid(next(lines, ""), "the grid"))
-    return f"board unknown {grid} {notches} 1 {','.join('-' * players)} {','.join([str(marbles)] * players)}"
+    return f"board unknown {grid} {notches} 1 {','.join('-' * players)} {hands}"
 
 
 class BlindDialogue:

@@ -60,7 +60,7 @@ def command(
     board: "Board | Looks | None",
     rules: str | None,
     players: int | None,
-    marbles: int | None,
+    marbles: int | tuple[int, ...] | None,
     notches: str | None,
     placed: bool,
     **settings: Any,
@@ -94,7 +94,7 @@ def command(
 
         if placed:
             raise StayAliveError("at a real table the players place the marbles, so leave out --placed")
-        text = ask_for_start(board, players, board.marbles if marbles is None else marbles, notches)
+        text = ask_for_start(board, players, marbles, notches)
     game = _read_game(text or "", resume, board, rules) if text or words or resume is not None else None
     if not isinstance(game, Game | None):
         from .blind_dialogue import BlindDialogue

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from ..runtime.limits import BOOK_SAMPLE
 from . import options
 from .output import DONE, LIMIT_REACHED, VERIFICATION_FAILED, ctrl_c_stops, progress_bar, report
 
@@ -14,11 +15,16 @@ from .output import DONE, LIMIT_REACHED, VERIFICATION_FAILED, ctrl_c_stops, prog
 @options.threads
 @options.memory
 @click.option("--checkpoint", metavar="FILE", help="Note what is checked in this file, and go on from it.")
+@click.option(
+    "--sample", type=int, metavar="N", help=f"How many of a book's starts: {BOOK_SAMPLE} by default."
+)
+@options.seed("Seeds that sample; by default it is new each time.")
 @options.cluster
 @options.as_json
 def command(file: str, as_json: bool, **settings: Any) -> int:
-    """Check the proofs in a store, without trusting the prover."""
-    from ..proof.verification import CHECKED, FAILED, verify
+    """Check the proofs in a store, or a sample of a book, without trusting the prover."""
+    from ..proof.verification import CHECKED, FAILED
+    from ..study.checks import verify
     from ..views import reports
 
     with ctrl_c_stops() as stop, progress_bar() as progress:

@@ -215,7 +215,7 @@ class Batch:
 
     def _refilled(self, seed: int | None) -> "Batch":
         (marbles, placed), generator, row, spare = self._fresh, _generator(seed), 0, -1
-        hands = check_hands(self.board, self.players, marbles)
+        hands = check_hands(self.board.marbles, self.players, marbles)
         hand = int.from_bytes(bytes(hands), "little")
         start = State(0, 0, 0, 0, _NO_LAST_MOVES >> 8 * (4 - self.players), hand, 0, 2**self.players - 1)
         layout = layout_of(self._like)

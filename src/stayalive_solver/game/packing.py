@@ -59,9 +59,9 @@ def check_first_slider(rules: str, players: int) -> None:
         )
 
 
-def check_hands(board: Board, players: int, marbles: Marbles | None) -> tuple[int, ...]:
-    """Each player's marbles, from one number for all or one for each. By default they are the board's."""
-    marbles = board.marbles if marbles is None else marbles
+def check_hands(usual: int, players: int, marbles: Marbles | None) -> tuple[int, ...]:
+    """Each player's marbles, from one number for all or one for each. By default each has the `usual`."""
+    marbles = usual if marbles is None else marbles
     is_list = isinstance(marbles, list | tuple) or getattr(marbles, "ndim", 0) == 1
     hands = _listed("marbles", marbles) if is_list else (marbles,) * players
     if len(hands) != players:

@@ -82,7 +82,7 @@ class Position:
             chosen, notches = packing.check_notches(notches, chosen)
         chosen = chosen or BUILT_IN["travel"]
         players = packing.check_players(chosen, players)
-        hands = packing.check_hands(chosen, players, marbles)
+        hands = packing.check_hands(chosen.marbles, players, marbles)
         notches = notches or setup.random_notches(chosen, hands, generator)
         position = cls.build(board=chosen, notches=notches, marbles={}, hand=hands, rules=rules)
         while placed and position.is_placing:

@@ -19,6 +19,7 @@ _KEYWORD = re.compile(r"\s*+(board|rules)(?:\s*+[:=]|(?!\S))", re.IGNORECASE)
 _MOVES = re.compile(r"\bmoves\b:?", re.IGNORECASE)
 # A space beside a comma or a slash does not end a word.
 _WORD = re.compile(r"\s*+((?:[^\s,/]|\s*+[,/]\s*+)++)")
+_PLUS = re.compile(r"\s*+\+")
 _LIST_NUMBER = re.compile(r"\s*+[0-9]{1,9}[.)]\s++(?=[.1-9o/]++\s++[1-3]++/[1-3]++(?!\S))")
 _QUOTING = re.compile(r"\s*+(?:>\s*+)++|\s*+```\w*+\s*+$")
 _GRID, _SETTING = re.compile(r"[.1-9o]+(/[.1-9o]+)*"), re.compile(r"[0-9]{1,99}/[0-9]{1,99}")
@@ -194,6 +195,9 @@ class _Reader:
             self._at, self._previous = keyword.end(), Word(keyword[1].lower(), *keyword.span(1))
             is_board = self._previous.text == "board"
             word = self._required("a board's name or its patterns" if is_board else "the name of the rules")
+            while not is_board and (word.text.endswith("+") or _PLUS.match(self._source.code, self._at)):
+                more = self._required("the name of a rule after +")
+                word = Word(word.text + more.text, word[1], more[2])
             try:
                 self._agree_on_board(word.text) if is_board else self._agree_on_rules(word.text)
             except StayAliveError as error:

@@ -4,17 +4,19 @@ docs/proofs.md has the format.
 """
 
 import base64
+import codecs
 import hashlib
 import json
 import pkgutil
 import zlib
+from contextlib import suppress
 from functools import cache
 
-from ..errors import StoreError
-from ..game.board import BUILT_IN, Board, patterns_of
+from ..errors import StayAliveError, StoreError
+from ..game.board import BUILT_IN, Board, board_in_text, patterns_of
 from ..game.conversion import Forced, Verdict
 from ..game.files import FilePath, as_path, file_name, read_text, write_text
-from ..game.notation import STANDARD, name_of, variant_of
+from ..game.notation import STANDARD, name_of, read_marbles, variant_of
 from ..game.position import Position
 from ..game.results import Outcome
 from ..game.setup import count_settings, setting_number
@@ -49,6 +51,10 @@ class Book:
         """The first player's outcome, and the bit of its cell."""
         outcome = _OUTCOMES[self._starts[number] >> 6]
         return None if outcome is None else (outcome, self._starts[number] & 63)
+
+    def numbers(self) -> list[int]:
+        """Those of the starts that have an entry."""
+        return [number for number, entry in enumerate(self._starts) if entry >> 6]
 
     def put(self, number: int, outcome: Outcome, cell: int) -> None:
         self._starts[number] = _OUTCOMES.index(outcome) << 6 | cell
@@ -87,6 +93,27 @@ class Book:
         self._starts = bytearray(starts)
         if len(starts) != size or checksum != self._checksum():
             raise StoreError(f"the book {name} is damaged: it does not match its checksum")
+
+
+def is_book(path: FilePath) -> bool:
+    """A book is a JSON object, and a store is a SQLite file. What cannot be read is left to the store."""
+    with suppress(OSError), as_path(path, StoreError).open("rb") as file:
+        return file.read(64).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
+    return False
+
+
+def load_book(path: FilePath) -> tuple[Book, Position]:
+    """A book of any game, and one of that game's starts."""
+    text, name = read_text(path, _LONGEST, StoreError), file_name(path, StoreError)
+    try:
+        fields = json.loads(text)
+        marbles, rules = read_marbles(str(fields["marbles"])), fields.get("rules", STANDARD)
+        start = Position.new(board_in_text(fields["board"]), marbles=marbles, rules=rules, seed=0)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, StayAliveError):
+        raise StoreError(f"{name} is not a book, or it is damaged") from None
+    book = Book(start.board, start.hand, start.rules)
+    book.read(text, name)
+    return book, start
 
 
 def open_book(path: FilePath, board: Board, hands: tuple[int, ...], rules: str) -> Book:

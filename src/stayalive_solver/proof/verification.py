@@ -1,12 +1,9 @@
 """Checks a store: it plays each stored strategy against every reply, and hands out the leaves."""
 
 import hashlib
-import math
-import threading
 from collections.abc import Iterator
-from concurrent.futures import Executor
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -17,10 +14,8 @@ from ..game.files import FilePath, as_path, cause_of, check_writable, file_name,
 from ..game.position import Position
 from ..game.results import Outcome, Result
 from ..kernel.rules import State, after, children_of
-from ..runtime import limits
 from ..runtime.control import Control
-from ..runtime.progress import Reporter
-from ..runtime.workers import Workers, open_workers
+from ..runtime.workers import Workers
 from ..twoplayer.claims import question
 from .leaves import LeavesTask, check_leaves, ran_short
 from .store import Damaged, Root, Store, StoredClaim
@@ -91,6 +86,8 @@ class Verification(Result):
     seconds: float = field(default=0.0, compare=False)
     resumed: int = field(default=0, compare=False)
     """How many of the leaves a checkpoint vouched for."""
+    entries: int = 0
+    """How many starts a book holds, of which the roots are a sample. It is 0 for a store."""
 
     @property
     def status(self) -> str:
@@ -269,7 +266,9 @@ def _check_the_rest(checker: _Checker, store: Store, control: Control) -> Iterat
     yield from _check_together(checker, waiting)
 
 
-def _verify(path: FilePath, workers: Workers, checkpoint: FilePath | None, control: Control) -> Verification:
+def check_store(
+    path: FilePath, workers: Workers, checkpoint: FilePath | None, control: Control
+) -> Verification:
     roots, problems, checker, reason = list[RootReport](), dict[str, None](), None, None
     try:
         with Store(path, control.stop, writable=False) as store:
@@ -283,25 +282,3 @@ def _verify(path: FilePath, workers: Workers, checkpoint: FilePath | None, contr
         reason = str(error)
     claims, leaves, resumed = (checker.claims, checker.leaves, checker.resumed) if checker else (0, 0, 0)
     return Verification(tuple(roots), tuple(problems), claims, leaves, reason, resumed=resumed)
-
-
-def verify(
-    store: FilePath,
-    *,
-    seconds: float | None = None,
-    threads: int | None = None,
-    memory: limits.Size | None = None,
-    checkpoint: FilePath | None = None,
-    executor: Executor | None = None,
-    cluster: str | None = None,
-    progress: Reporter | None = None,
-    stop: threading.Event | None = None,
-) -> Verification:
-    """Check every proof in a store. There is no time limit unless `seconds` sets one.
-
-    A `checkpoint` file keeps what is checked, so that a later call with it goes on from there.
-    """
-    control = Control(limits.check_seconds(seconds, math.inf), stop, progress)
-    count = None if threads is None else limits.check_threads(threads)
-    with open_workers(count, memory, executor, cluster) as workers:
-        return replace(_verify(store, workers, checkpoint, control), seconds=control.clock.elapsed)

@@ -13,6 +13,7 @@ SOLVE_SECONDS = 60.0
 ENGINES = ("auto", "alphabeta", "mcts", "random")
 MOVE_SECONDS = 1.0
 MATCH_SECONDS = 0.05
+BOOK_SAMPLE = 20
 PLY_CAP = 300
 MOST_THREADS = 1024
 

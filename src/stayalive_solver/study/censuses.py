@@ -265,7 +265,7 @@ def census(  # type: ignore[misc]
         )
     check_first_slider(rules, players)
     hands = tuple(
-        limits.whole_number("marbles", hand, most=64) for hand in check_hands(board, players, marbles)
+        limits.whole_number("marbles", hand, most=64) for hand in check_hands(board.marbles, players, marbles)
     )
     seconds = limits.check_seconds(seconds, limits.SOLVE_SECONDS)
     generator, control = random.Random(limits.check_seed(seed)), Control(stop=stop, progress=progress)

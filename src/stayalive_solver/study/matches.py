@@ -16,6 +16,7 @@ from ..game.board import Board, BoardLike, as_board
 from ..game.files import FilePath, make_folder
 from ..game.move import Move
 from ..game.notation import check_rules
+from ..game.packing import Marbles
 from ..game.position import Position, as_position
 from ..game.record import Game
 from ..game.results import Result
@@ -194,7 +195,7 @@ def match(
     engines: Sequence[Player],
     *,
     board: BoardLike | None = None,
-    marbles: int | None = None,
+    marbles: Marbles | None = None,
     rules: str = "standard",
     games: int = _GAMES,
     seed: int = 0,

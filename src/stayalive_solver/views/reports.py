@@ -294,5 +294,7 @@ def verification_text(result: "Verification") -> str:
         f"{counted(result.claims, 'claim')} and {counted(result.leaves, 'leaf', 'leaves')}, "
         f"in {result.seconds:.1f} s"
     )
+    if result.entries:
+        lines.append(f"they were drawn from the book's {counted(result.entries, 'start')}, and proved again")
     lines += [f"the checkpoint vouched for {result.resumed:,} of those leaves"] if result.resumed else []
     return "\n".join(map(printable, lines))

@@ -3,14 +3,18 @@
 The page now works sets out through `at_table.py`. The routes for nine looks stay, since they were released.
 """
 
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ..errors import BoardError, StayAliveError, quoted
 from ..game import board_file
 from ..game.board import Board, settled_board
 from ..game.move import LONGEST_SIDE, Move
-from ..game.notation import Cell
+from ..game.notation import Cell, variant_of
 from ..game.observations import LOOKS, ContradictionError, Sighting, doubtful, instruction
 from ..game.packing import MOST_PLAYERS
 from ..game.position import Position
@@ -58,11 +62,14 @@ def edit_draft(fields: Fields) -> Document:
         fields.required("last", list),
         fields.required("hand", list),
     )
+    build = partial(
+        Position.build, board=board, rules=rules, notches=empty.notches, marbles=marbles, last=last, hand=hand
+    )
+    if fields.flag("follows_order"):
+        turn = _next_in_order(build, rules, marbles, hand) or turn
     position, problem, words = None, None, None
     try:
-        built = Position.build(
-            board=board, rules=rules, notches=empty.notches, marbles=marbles, turn=turn, last=last, hand=hand
-        )
+        built = build(turn=turn)
         position, words = str(built), status(built)
         problem = (
             "a game needs marbles of at least two players, on the grid or in hand" if built.is_over else None
@@ -73,7 +80,20 @@ def edit_draft(fields: Fields) -> Document:
         move for move in _slides(board) if _pulled(empty, move) != [*map(list, empty.notches)]
     )
     svg = draw(replace(scene_of(empty, "a position being set up", ""), marbles=marbles, legal=movable))
-    return {"notches": empty.notches, "position": position, "problem": problem, "status": words, "svg": svg}
+    found = {"position": position, "problem": problem, "status": words}
+    return {"notches": empty.notches, "turn": turn, "svg": svg} | found
+
+
+def _next_in_order(
+    build: Callable[..., Position], rules: str, marbles: dict[Cell, int], hand: list[int]
+) -> int | None:
+    """Who moves after these placements: the first with the fewest on the grid whom the rules allow."""
+    placed, first = Counter(marbles.values()), variant_of(rules).first_slider + 1
+    players = range(1, min(len(hand), MOST_PLAYERS) + 1)
+    for player in sorted(players, key=lambda each: placed[each] if any(hand) else each < first):
+        with suppress(StayAliveError):
+            return build(turn=player).turn
+    return None
 
 
 def _pulled(position: Position, move: Move) -> list[list[int]]:

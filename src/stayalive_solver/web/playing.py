@@ -3,7 +3,7 @@
 from ..game.board import BUILT_IN, Board
 from ..game.conversion import Verdict, solution_of
 from ..game.move import Move
-from ..game.notation import RULES, check_rules
+from ..game.notation import STANDARD, check_rules, read_marbles
 from ..game.position import Position
 from ..game.record import Game
 from ..proof.book import from_the_book
@@ -29,7 +29,7 @@ def board_choice(board: Board) -> Document:
 def choices(board: Board | None, rules: str | None) -> Document:
     """What the page offers. The first board and the first rules are its defaults."""
     boards = dict.fromkeys([*filter(None, [board]), *BUILT_IN.values()])
-    rule_sets = dict.fromkeys([check_rules(rules or RULES[0]), *RULES])
+    rule_sets = dict.fromkeys([check_rules(rules or STANDARD), STANDARD, "round-lock"])
     return {"boards": [board_choice(board) for board in boards], "rules": list(rule_sets), "ply_cap": PLY_CAP}
 
 
@@ -41,11 +41,13 @@ def _of_game(game: Game) -> Document:
 
 
 def new_game(fields: Fields) -> Document:
-    players, marbles, rules = (
+    """`hands` is as a person types it, such as "4" or "3,4", and takes the place of `marbles`."""
+    players, rules, hands = (
         fields.required("players", int),
-        fields.optional("marbles", int),
         fields.required("rules", str),
+        fields.optional("hands", str),
     )
+    marbles = fields.optional("marbles", int) if hands is None else read_marbles(hands)
     start = Position.new(
         fields.board(), players=players, marbles=marbles, rules=rules, placed=fields.flag("placed")
     )

@@ -26,6 +26,10 @@ function edit(pull = undefined) {
     const answer = await ask("edit", { ...edited, pull });
     edited.notches = answer.notches;
     if (edited !== draft) return;
+    if (draft.follows_order) {
+      draft.turn = answer.turn;
+      dialog.querySelectorAll("[name=turn]")[draft.turn - 1].checked = true;
+    }
     picture.draw(answer.svg);
     setText("draft-status", answer.problem ? "" : `This sets up: ${answer.status}.`);
     complain(answer.problem);
@@ -40,11 +44,10 @@ function change(action) {
 
 const onGrid = (seat) => Object.values(draft.marbles).filter((each) => each === seat + 1).length;
 
-/** While placing, a marble comes out of its owner's hand, and the turn goes to the first with the most left. */
+/** While placing, a marble comes out of its owner's hand, and the server says whose turn that makes it. */
 function followMarbles() {
   draft.hand = draft.totals.map((total, seat) => (fields.placing.checked ? Math.max(0, total - onGrid(seat)) : 0));
-  if (draft.hand.some(Boolean)) draft.turn = draft.hand.indexOf(Math.max(...draft.hand)) + 1;
-  else if (fields.placing.checked) draft.turn = 1;
+  draft.follows_order = fields.placing.checked;
   drawRows();
 }
 
@@ -89,7 +92,7 @@ function row(seat) {
     marble(player),
   );
   const turn = radio("turn", `Player ${player} is to move`, draft.turn === player, () =>
-    change(() => (draft.turn = player)),
+    change(() => Object.assign(draft, { turn: player, follows_order: false })),
   );
   return make("tr", {}, ...[adds, turn, last, hand].map((control) => make("td", {}, control)));
 }

@@ -8,9 +8,10 @@ import { readLink } from "./record.js";
 import { state, update } from "./state.js";
 import { earlierGames } from "./storage.js";
 
-const newGame = dialogWithForm("new", async ({ board, rules, players, marbles, placed }, options) => {
-  const numbers = { players: Number(players.value), marbles: Number(marbles.value) };
-  const chosen = { board: board.value, rules: rules.value, placed: placed.checked, ...numbers };
+const newGame = dialogWithForm("new", async ({ board, rules, order, slider, players, marbles, placed }, options) => {
+  const seats = { players: Number(players.value), hands: marbles.value };
+  const named = [rules, order, slider].map(({ value }) => value).join("+");
+  const chosen = { board: board.value, rules: named, placed: placed.checked, ...seats };
   begin(await ask("new", chosen, options), { isLive: true });
   update(() => (state.newGame = chosen));
 });
@@ -34,18 +35,41 @@ newGame.fields.forget.addEventListener("click", (event) => {
 
 newGame.fields.board.addEventListener("change", takeMarbles);
 
+/** Any player may slide first. The choice stays if that player is still there. */
+function listFirstSliders() {
+  const { players, slider } = newGame.fields;
+  const seats = Array.from({ length: Number(players.value) }, (_, seat) => seat + 1);
+  const chosen = slider.selectedIndex < seats.length ? Math.max(0, slider.selectedIndex) : 0;
+  slider.replaceChildren(...seats.map((player) => new Option(`player ${player}`, `first-slide-${player}`)));
+  slider.selectedIndex = chosen;
+}
+
+newGame.fields.players.addEventListener("change", listFirstSliders);
+
+/** Show each part of a rule set's name, such as snake+first-slide-2, in its own list. */
+function showRules(name) {
+  const [{ rules, order, slider, players }, parts] = [newGame.fields, name.split("+")];
+  players.value = Math.max(players.value, name.match(/first-slide-(\d)/)?.[1] ?? 1);
+  listFirstSliders();
+  for (const list of [rules, order, slider]) {
+    const isPart = ({ value }) => value !== "standard" && parts.includes(value);
+    list.selectedIndex = Math.max(0, [...list.options].findIndex(isPart));
+  }
+}
+
 /** It offers the last choices again, unless a board is given. */
 function fillNewGame(board) {
   const [{ fields }, boards] = [newGame, allBoards(state)];
   const last = boards.some((each) => each.board === state.newGame?.board) ? state.newGame : null;
   fields.board.replaceChildren(...boards.map((each) => new Option(`${each.name} (${each.size})`, each.board)));
-  fields.rules.replaceChildren(...state.choices.rules.map((name) => new Option(name)));
   fields.board.value = board ?? last?.board ?? state.choices.boards[0].board;
   takeMarbles();
   if (last) {
-    for (const name of ["rules", "players", ...(board ? [] : ["marbles"])]) fields[name].value = last[name];
+    fields.players.value = last.players;
+    if (!board) fields.marbles.value = last.hands ?? last.marbles;
     fields.placed.checked = last.placed;
   }
+  showRules(last?.rules ?? state.choices.rules[0]);
 }
 
 export function openNewGame(board = undefined) {
