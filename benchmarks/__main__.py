@@ -19,7 +19,7 @@ MODULES = {
     "blind": ("blind_duels", "blind_games", "risks", "settling"),
     "resources": ("limits", "startup"),
     "learning": ("batches", "labels"),
-    "counts": ("house_rules", "placed"),
+    "counts": ("house_rules", "placed", "positions"),
     "results": ("book", "findings", "random_boards"),
 }
 """Each benchmark is a function of that name in its module."""

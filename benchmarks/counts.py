@@ -9,15 +9,26 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any
 
-from stayalive_solver import census
-from stayalive_solver.game.files import write_text
+import numpy as np
 
-from .harness import FRESH_SEED, ROOT, Row, share_of
+from stayalive_solver import Board, Position, census
+from stayalive_solver.engines.rollouts import fallible_choice
+from stayalive_solver.game.conversion import layout_of, state_of
+from stayalive_solver.game.files import write_text
+from stayalive_solver.game.notation import check_rules
+from stayalive_solver.game.setup import placements_by_room
+from stayalive_solver.kernel.bits import set_bits
+from stayalive_solver.kernel.compiler import njit
+from stayalive_solver.kernel.rules import State, is_over, play
+from stayalive_solver.runtime.limits import PLY_CAP
+
+from .harness import FRESH_SEED, ROOT, Row, fresh_seeds, share_of
 
 RESULTS = ROOT / "docs" / "results.json"
 ORDERS = ("standard", "first-slide-2", "snake", "snake+first-slide-2")
 HANDS = ((1, 1), (2, 2), (4, 4), (3, 4), (4, 3))
-SAMPLE, PLACED_SAMPLE = 400, 2000
+OUTCOMES = ("win", "draw", "loss")
+SAMPLE, PLACED_SAMPLE, GAMES = 400, 2000, 20_000
 MEMORY = "8G"
 
 
@@ -50,13 +61,105 @@ def starts_won(rules: str, hands: tuple[int, int]) -> dict[str, int]:
     return part(f"starts {hands_text(hands)} {rules}", work)
 
 
+@njit
+def _fallible_game(layout: Any, words: Any, generator: Any) -> int:
+    state = State(*words)
+    for _ in range(PLY_CAP):
+        if not is_over(state):
+            state = play(layout, state, fallible_choice(layout, state, generator))
+    return state.alive if state.alive else 1 << state.turn
+
+
+def fallible_shares(rules: str, hands: tuple[int, ...]) -> list[float]:
+    """Each seat's share of the points when all look one ply ahead, with errors, for the whole game."""
+
+    def work() -> list[float]:
+        points, generator = np.zeros(len(hands)), np.array([FRESH_SEED << 32], np.int64)
+        for seed in fresh_seeds(GAMES):
+            start = Position.new(players=len(hands), marbles=hands, rules=rules, seed=seed)
+            sharing = set_bits(_fallible_game(layout_of(start), state_of(start)[:], generator))
+            points[sharing] += 1 / len(sharing)
+        return (points / GAMES).round(4).tolist()
+
+    return part(f"fallible {hands_text(hands)} {rules}", work)
+
+
 def house_rules() -> Iterator[Row]:
-    """Who wins from the empty board under each house rule."""
+    """Who wins from the empty board under each house rule, in perfect play and in fallible play."""
+    games = {}
     for hands, rules in product(HANDS, ORDERS):
-        counts = starts_won(rules, hands)
-        solved = counts["win"] + counts["draw"] + counts["loss"]
-        shares = (f"{name} {share_of(counts[name], solved)}" for name in ("win", "draw", "loss"))
-        yield Row(f"{rules}, hands {hands_text(hands)}: {solved:,} starts", ", ".join(shares))
+        counts, fallible = games[hands, rules] = starts_won(rules, hands), fallible_shares(rules, hands)
+        solved = sum(counts[name] for name in OUTCOMES)
+        shares = ", ".join(f"{name} {share_of(counts[name], solved)}" for name in OUTCOMES)
+        yield Row(
+            f"{rules}, hands {hands_text(hands)}: {solved:,} starts", f"{shares}; fallible {fallible[0]:.1%}"
+        )
+    for players in (3, 4):
+        for order, first in product(("standard", "snake"), range(1, players + 1)):
+            rules = check_rules(f"{order}+first-slide-{first}")
+            shares = ", ".join(f"{share:.1%}" for share in fallible_shares(rules, (4,) * players))
+            yield Row(f"{rules}, {players} players with 4 each", f"fallible {shares}")
+    write_text(RESULTS.with_name("house-rules.svg"), chart(games))
+
+
+_LEFT, _BAR, _ROW, _TOP = 250, 440, 22, 64
+_COLOURS = {"win": "#2f6fb3", "draw": "#c9c9c4", "loss": "#dd8a3b"}
+_LEGEND = {"win": "player 1 wins", "draw": "draw", "loss": "player 2 wins"}
+
+
+def chart(games: dict[tuple[tuple[int, int], str], tuple[dict[str, int], list[float]]]) -> str:
+    """A stacked bar for each game in perfect play, with a dot at player 1's share in fallible play."""
+
+    def text(x: float, y: float, words: str, style: str = "") -> str:
+        return f'<text x="{x:.1f}" y="{y:.1f}" {style}>{words}</text>'
+
+    def box(x: float, y: float, width: float, name: str) -> str:
+        return f'<rect x="{x:.1f}" y="{y}" width="{width:.1f}" height="16" fill="{_COLOURS[name]}"/>'
+
+    def dot(x: float, y: float) -> str:
+        return f'<circle cx="{x:.1f}" cy="{y + 8}" r="4.5" fill="#111" stroke="#fff" stroke-width="1.5"/>'
+
+    parts, y = [text(12, 20, "Shares of the starts of travel, in perfect play", 'font-weight="bold"')], _TOP
+    for x, name in zip((12, 134, 204), OUTCOMES, strict=True):
+        parts += [box(x, 32, 16, name), text(x + 21, 45, _LEGEND[name])]
+    parts += [dot(348, 32), text(359, 45, "player 1's share of the points between fallible players")]
+    for (hands, rules), (counts, fallible) in games.items():
+        if rules == ORDERS[0]:
+            y += 10 * (hands != HANDS[0])
+            parts.append(text(12, y + 13, f"hands {hands_text(hands)}", 'font-weight="bold"'))
+        parts.append(text(_LEFT - 8, y + 13, rules, 'text-anchor="end"'))
+        x, solved = float(_LEFT), sum(counts[name] for name in OUTCOMES)
+        for name in OUTCOMES:
+            parts.append(box(x, y, _BAR * counts[name] / solved, name))
+            x += _BAR * counts[name] / solved
+        parts.append(dot(_LEFT + _BAR * fallible[0], y))
+        y += _ROW
+    parts.append(f'<path d="M{_LEFT + _BAR / 2} {_TOP - 4}V{y}" stroke="#111" stroke-dasharray="3 3"/>')
+    parts += [
+        text(_LEFT + _BAR * at / 100, y + 14, f"{at}%", 'text-anchor="middle"') for at in range(0, 101, 25)
+    ]
+    size = f'width="{_LEFT + _BAR + 30}" height="{y + 26}"'
+    style = 'font-family="sans-serif" font-size="13" role="img" aria-label="Who wins under each house rule"'
+    page = f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}><rect {size} fill="#fff"/>'
+    return "\n".join([page, *parts, "</svg>\n"])
+
+
+def positions() -> Iterator[Row]:
+    """How many positions a two-player game has. Marbles on open cells are not counted, as they would fall."""
+    for board in map(Board.named, ("mini", "travel", "classic")):
+        most, last_moves = board.marbles, 2 * (board.height + board.width)
+
+        def ways(*hands: int, board: Board = board) -> int:
+            return sum(placements_by_room(board, hands).values())
+
+        placing = sum(ways((placed + 1) // 2, placed // 2) for placed in range(2 * most))
+        standing = sum(ways(*hands) for hands in product(range(1, most + 1), repeat=2))
+        # After the first two slides, the players' last moves are on different sliders.
+        sliding = standing * 2 * last_moves * (last_moves - 2)
+        sliding += ways(most, most) + standing * last_moves // 2  # before the first slide, and after it
+        yield Row(f"{board.name}: positions with marbles in hand", f"{placing:,}")
+        yield Row(f"{board.name}: settings with marbles of both players standing", f"{standing:,}")
+        yield Row(f"{board.name}: sliding positions, at most", f"{sliding:.1e}")
 
 
 def placed() -> Iterator[Row]:

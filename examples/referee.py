@@ -112,63 +112,61 @@ def slides(game: Game, position: Position) -> Iterator[Position]:
 # on it has a single place on its axis, since it can always be moved and its notch changes nothing.
 
 HERO, RIVAL = 0, 1
-LAST_MOVES, ALL = 32, np.uint32(0xFFFF_FFFF)
+LAST_MOVES = 32
+NONE, ALL = np.uint32(0), np.uint32(0xFFFF_FFFF)
 NEVER, ALWAYS, IF_HERO_MOVED = range(3)
 """The first entries are for finished games."""
 MOST_ENTRIES = 2**23  # which is 2 GiB
 
 
-@numba.njit(inline="always")
-def hero_moves(after: np.ndarray, slider: int, result: np.ndarray) -> None:
-    """Add one slide to `result`. The hero needs one that is not locked and that reaches the goal."""
-    once, twice = 2 * slider, 2 * slider + 1
-    unlocked = ~(3 << once)  # rule 6: the rival's last move was not this slider
-    # Rule 7: after the same slider once, this is a repeat, and after it twice, it is barred.
-    exceptions = result[once] | after[twice] & unlocked, result[twice]
-    fresh = np.uint32(after[once] & unlocked)
-    for last in range(LAST_MOVES):
-        result[last] |= fresh
-    result[once], result[twice] = exceptions
+@numba.njit
+def work_out(entries: np.ndarray, children: np.ndarray, sliders: np.ndarray, result: np.ndarray) -> None:
+    """An entry, from those that each slide leads to.
 
-
-@numba.njit(inline="always")
-def rival_moves(after: np.ndarray, slider: int, result: np.ndarray) -> None:
-    """Add one slide to `result`. The hero must reach the goal after every one that the rival may make."""
-    once, twice = 2 * slider, 2 * slider + 1
-    did_once, did_twice = np.uint32(1 << once), np.uint32(1 << twice)
-    exceptions = result[once], result[twice]  # rule 6: the hero's last move was this slider
-    for last in range(LAST_MOVES):
-        fresh = np.uint32(~did_once) if after[last] & did_once else did_twice  # rule 7 bars `did_twice`
-        result[last] &= fresh | (did_once if after[last] & did_twice else np.uint32(0))
-    result[once], result[twice] = exceptions
+    The hero needs one slide that reaches the goal, and the goal must survive every slide of the rival.
+    """
+    result[HERO, :], result[RIVAL, :] = 0, ALL
+    for slide in range(len(sliders)):
+        child, once, twice = children[slide], np.uint32(2 * sliders[slide]), np.uint32(2 * sliders[slide] + 1)
+        did_once, did_twice = np.uint32(1 << once), np.uint32(1 << twice)
+        unlocked = ~(did_once | did_twice)  # Rule 6 bars the hero where the rival moved this slider last.
+        fresh = np.uint32(entries[child, RIVAL, once] & unlocked)
+        repeated = np.uint32(entries[child, RIVAL, twice] & unlocked)
+        for last in range(entries.shape[2]):
+            was_once, was_twice = np.uint32(last) == once, np.uint32(last) == twice
+            # Rule 7: after the same slider once this is a repeat, and after it twice it is barred.
+            result[HERO, last] |= repeated if was_once else NONE if was_twice else fresh
+            after = entries[child, HERO, last]
+            survives = np.uint32(~did_once) if np.uint32(after & did_once) else did_twice
+            survives |= did_once if np.uint32(after & did_twice) else NONE
+            result[RIVAL, last] &= ALL if was_once | was_twice else survives
 
 
 @numba.njit
 def settle(entries: np.ndarray, table: np.ndarray, standing: np.ndarray, strides: np.ndarray) -> None:
     """Work out the settings in which no marble falls from their neighbours, until nothing changes."""
-    result, is_stale = np.empty((2, LAST_MOVES), np.uint32), np.ones(len(table), np.bool_)
-    notches, neighbours = np.zeros((len(standing), len(strides)), np.int8), np.empty(2 * len(strides), np.int64)
-    for slider in np.flatnonzero(strides):
-        notches[:, slider] = standing // strides[slider] % 3
+    # Each slider has two slides. At an outer notch both are the one to the middle.
+    sliders = np.repeat(np.arange(len(strides)), 2)
+    neighbours = np.empty((len(standing), len(sliders)), np.int64)
+    for at, setting in enumerate(standing):
+        for slider, stride in enumerate(strides):
+            notch = np.uint32(setting) // np.uint32(stride) % 3 if stride else 0
+            neighbours[at, 2 * slider] = setting + (stride if notch == 0 else -stride)
+            neighbours[at, 2 * slider + 1] = setting + (-stride if notch == 2 else stride)
+    children = table[neighbours.ravel()].reshape(neighbours.shape)
+    result, is_stale = np.empty(entries.shape[1:], np.uint32), np.ones(len(table), np.bool_)
     while is_stale[standing].any():
         for at, setting in enumerate(standing):
-            if not is_stale[setting]:
-                continue
-            result[HERO], result[RIVAL], is_stale[setting], listed = 0, ALL, False, 0
-            for slider in range(len(strides)):
-                for step in (-1, 1):
-                    if 0 <= notches[at, slider] + step <= 2:
-                        child = neighbours[listed] = setting + step * strides[slider]
-                        hero_moves(entries[table[child], RIVAL], slider, result[HERO])
-                        rival_moves(entries[table[child], HERO], slider, result[RIVAL])
-                        listed += 1
-            entry, has_changed = entries[table[setting]], False
-            for mover in (HERO, RIVAL):
-                for last in range(LAST_MOVES):
-                    has_changed |= entry[mover, last] != result[mover, last]
-                    entry[mover, last] = result[mover, last]
-            for place in range(listed if has_changed else 0):
-                is_stale[neighbours[place]] = True
+            if is_stale[setting]:
+                work_out(entries, children[at], sliders, result)
+                entry, changes, is_stale[setting] = entries[table[setting]], NONE, False
+                for last in range(entries.shape[2]):
+                    changes |= (
+                        entry[HERO, last] ^ result[HERO, last] | entry[RIVAL, last] ^ result[RIVAL, last]
+                    )
+                    entry[HERO, last], entry[RIVAL, last] = result[HERO, last], result[RIVAL, last]
+                for slide in range(len(sliders) if changes else 0):
+                    is_stale[neighbours[at, slide]] = True
 
 
 class Solver:
@@ -223,7 +221,9 @@ class Solver:
         """Whether a search of so many plies shows the goal, with tables of at most `size` marbles."""
         own, others = position.marbles[self.hero], position.marbles[1 - self.hero]
         if plies and own and others:
-            children = sorted(slides(self.game, position), key=lambda child: len(child.marbles[1 - self.hero]))
+            children = sorted(
+                slides(self.game, position), key=lambda child: len(child.marbles[1 - self.hero])
+            )
             quantifier = any if position.turn == self.hero else all
             return quantifier(self.holds(child, size, plies - 1) for child in children)
         choices = itertools.combinations(own, min(len(own), size - len(others))) if size > len(others) else ()

@@ -30,7 +30,8 @@ def parameters(name, function):
 
 def members(name, kind):
     ours = [base for base in kind.__mro__ if base.__module__.startswith("stayalive_solver")]
-    bases = (object if base is Result else base for base in kind.__bases__)  # That one is private.
+    is_private = {base: base is Result or base.__name__.startswith("_") for base in kind.__bases__}
+    bases = (object if is_private[base] else base for base in kind.__bases__)
     yield f"{name}: {', '.join(base.__name__ for base in bases)}"
     for member in sorted(
         {member for base in ours for member in [*vars(base), *vars(base).get("__annotations__", ())]}
@@ -128,6 +129,16 @@ def test_the_notes_the_looks_and_the_blind_game_of_0_3_0_open_whole():
     blind = BlindGame.load(folder / "blind.txt")
     assert blind == BlindGame.parse(".1o/o.2/2.1 132/211 1 moves r1+:...", looks)
     assert pickle.loads((folder / "results.pickle").read_bytes())[-2:] == [looks, blind]
+
+
+def test_the_house_rules_of_0_3_0_open_whole():
+    folder = RELEASED / "0.3.0"
+    start, result = Game.load(folder / "house.txt").start, verify(folder / "house.db")
+    assert (start.rules, start.hand) == ("snake+first-slide-2", (1, 2))
+    assert [(root.position, root.status) for root in result.roots] == [(str(start), "checked")]
+    result = verify(folder / "house.book", sample=20)
+    assert (result.status, result.entries) == ("checked", 20)
+    assert pickle.loads((folder / "placed.pickle").read_bytes()) == census("mini", marbles=1, placed=True)
 
 
 def test_the_files_of_0_2_0_open_whole(tmp_path):

@@ -197,7 +197,7 @@ class _Reader:
             word = self._required("a board's name or its patterns" if is_board else "the name of the rules")
             while not is_board and (word.text.endswith("+") or _PLUS.match(self._source.code, self._at)):
                 more = self._required("the name of a rule after +")
-                word = Word(word.text + more.text, word[1], more[2])
+                word = Word(word.text + more.text, word.start, more.end)
             try:
                 self._agree_on_board(word.text) if is_board else self._agree_on_rules(word.text)
             except StayAliveError as error:
