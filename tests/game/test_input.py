@@ -40,7 +40,7 @@ BOARD_FILE = (
         (".13/..2/2.. 132/211 1 -,-", IMPOSSIBLE, "r1c3 is player 3's"),
         (".11/..2/2.. 132/211 3 -,-", IMPOSSIBLE, "turn is player 3's"),
         (".11/..2/2.. 132/211 3", IMPOSSIBLE, "who is out"),
-        (f"{SMALL} -,- 0,1", IMPOSSIBLE, "one marble fewer"),
+        (f"{SMALL} -,- 0,1", IMPOSSIBLE, "must hold one"),
         (f"{SMALL} r1,- 1,1", IMPOSSIBLE, "every last move must be -"),
         (f"{SMALL} -,- 5,5", IMPOSSIBLE, "10 marbles, but only"),
         (f"{SMALL} r4,-", IMPOSSIBLE, "row 4, which the board lacks"),

@@ -119,10 +119,10 @@ def test_bounds_checks_have_their_own_code_and_raise(rules_only):
     code = """
 import numpy
 from stayalive_solver.kernel.state_set import StateSet, number_of
-from stayalive_solver.kernel.layout import make_layout
+from stayalive_solver.kernel.layout import Variant, make_layout
 try:
     known = StateSet(numpy.zeros((1, 8), "int64"), numpy.full(2, 5, "int32"))
-    number_of(make_layout(("xxx",), ("xxx",), 2, False), known, (0,) * 8)
+    number_of(make_layout(("xxx",), ("xxx",), 2, Variant()), known, (0,) * 8)
 except IndexError as error:
     print(error)
 """

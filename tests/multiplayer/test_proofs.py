@@ -65,13 +65,14 @@ def test_the_safety_game_stops_exactly_those_who_cannot_force_a_win():
         ):
             if (state := State(*words.tolist())).alive.bit_count() < 3:
                 continue
+            lock = "round-lock" in position.rules
             for seat in (seat for seat in range(position.players) if state.alive >> seat & 1):
                 if not possible_winners(layout, state[:]) >> seat & 1:
                     assert seat != winner, (position, state)
-                    seen[f"guarded, {position.rules}"] += 1
+                    seen["guarded", lock] += 1
                 stops = any(safety.stops(state, seat, nodes) for nodes in (100, 3000, 300_000, 300_000))
                 assert stops == (seat != winner), (position, state, seat)
-                seen[f"{'stopped' if stops else 'wins'}, {position.rules}"] += 1
+                seen["stopped" if stops else "wins", lock] += 1
             solution = solver.solve(position_of(state, position))
             assert (solution.winner, solution.plies or 0) == (player_of(winner), plies)
             assert solution.outcome != "unknown"
@@ -106,7 +107,7 @@ def test_all_moves_agree_with_their_own_solves_and_auto_hands_nothing_over():
     @settings(max_examples=60)
     @given(
         positions([(4, 4), (5, 5)], players=(3, 4), marbles=(1, 2), plies=4).filter(
-            lambda at: len(at.alive) > 2 and at.rules == "standard"
+            lambda at: len(at.alive) > 2 and "round-lock" not in at.rules
         )
     )
     def check(position):

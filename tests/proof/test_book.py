@@ -131,7 +131,7 @@ def test_verify_proves_a_sample_of_a_book_again(tmp_path):
     [
         ("221/312", "loss", 1, "says loss"),
         ("221/312", "draw", 1, "says draw"),
-        ("221/312", "win", 2, "is a loss for player 1"),
+        ("311/213", "win", 1, "is a loss for player 1"),
         ("221/312", "win", 63, "impossible"),
     ],
 )

@@ -117,7 +117,7 @@ class OneSolver(RuleBasedStateMachine):
 
 
 def test_one_solver_through_any_mix_of_calls():
-    run_state_machine_as_test(OneSolver, settings=settings(max_examples=30, stateful_step_count=12))
+    run_state_machine_as_test(OneSolver, settings=settings(max_examples=40, stateful_step_count=12))
     kinds = [(players, placing) for players in (2, 3, 4) for placing in (False, True)]
     assert all(SEEN[kind] for kind in [*kinds, "reference", "store"]), SEEN
 

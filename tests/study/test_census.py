@@ -42,7 +42,7 @@ def test_rows_agree_with_solve_and_resume_from_the_store(store):
 
 
 def test_a_start_that_runs_out_of_time_is_unknown_and_keeps_its_work(store):
-    options = {"marbles": 6, "sample": 1, "store": store}  # No machine proves this within a second.
+    options = {"marbles": 4, "all_moves": True, "sample": 1, "store": store}  # This takes minutes.
     census("travel", marbles=3, sample=1)
     assert census("classic", seconds=0.5, **options).counts["unknown"] == 1
     kept = rows_in(store)

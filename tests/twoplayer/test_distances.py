@@ -47,8 +47,9 @@ def check_against_the_tables(position, threads=1):
     state, tablebase, expected = state_of(position), fresh(position), by_tables(position)
     found = distance_solver_of(position, Control(threads=threads), tablebase).verdict(state)
     assert found == expected and list(found.moves) == list(expected.moves)
-    for seat in (state.turn, opponent(state)):
-        assert distance_solver_of(position).wins(state, seat) == (expected.forced.seat == seat)
+    assert distance_solver_of(position).forced(state) == expected.forced
+    alone = distance_solver_of(position, Control(threads=threads)).verdict(state, all_moves=False)
+    assert alone == (expected.forced, expected.line[:1], {expected.line[0]: expected.forced})
     names = {state.turn: "win", opponent(state): "loss"}
     kinds = {names.get(forced.seat, "draw") for forced in found.moves.values()}
     return set() if tablebase.covers(state) else kinds

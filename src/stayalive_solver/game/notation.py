@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ..errors import BoardError, NotationError, quoted
-from ..kernel.layout import Variant
+from ..kernel.variant import Variant
 from .board import BUILT_IN, Board, board_of_size, label_of
 from .observations import Cell as Cell
 from .observations import Notches as Notches

@@ -13,26 +13,19 @@ in two bits, so each of its four bytes covers four sliders and indexes a table.
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import Annotated, TypeAlias
 
 import numpy as np
 
 from .bits import signed
 from .jit import Record
+from .variant import Variant
 
 SIDE = 8
 SLIDERS = 2 * SIDE
 NOTCHES = 3
 LOW_BITS = 0x5555_5555
 """The lower of each slider's two bits."""
-
-
-class Variant(NamedTuple):
-    """What a rule set changes. The last two are the order of play, which only `rules.py` acts on."""
-
-    round_lock: bool = False
-    snake: bool = False
-    first_slider: int = 0  # a seat
 
 
 _LAYOUT = np.dtype(

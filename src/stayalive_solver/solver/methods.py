@@ -8,7 +8,7 @@ from ..engines.evaluation import by_one_ply_score
 from ..errors import LimitError, OutOfMemory
 from ..game.conversion import Forced, Verdict, layout_of, seat_of, state_of, without_vacant_seats
 from ..game.position import Position
-from ..kernel.rules import NOBODY, State, children_of, facts_of, marble_count, moves_in, opponent
+from ..kernel.rules import NO_MOVE, NOBODY, State, marble_count, moves_in
 from ..multiplayer.forced_wins import MultiplayerSolver, solve_multiplayer
 from ..proof.store import Store
 from ..runtime.control import Control
@@ -117,30 +117,34 @@ def _is_for_distance_search(state: State, tablebase: Tablebase) -> bool:
     return is_large and can_search(tablebase.layout, state) and not tablebase.covers(state)
 
 
-def solve_for_plies(state: State, tablebase: Tablebase, control: Control) -> Verdict:
-    """Every slide's exact value for two players: by the distance search, or else by the tables."""
+def solve_for_plies(
+    state: State, tablebase: Tablebase, control: Control, *, all_moves: bool = True
+) -> Verdict:
+    """Exact values for two players who slide: by the distance search, or else by the tables."""
     if _is_for_distance_search(state, tablebase):
         with suppress(OutOfMemory):  # The tables alone may just fit.
-            if verdict := DistanceSolver(tablebase, control, marble_count(state)).verdict(state):
+            solver = DistanceSolver(tablebase, control, marble_count(state))
+            if verdict := solver.verdict(state, all_moves=all_moves):
                 return verdict
     return solve_by_tables(state, Builder(tablebase, control), control.threads)
 
 
 def solve_for_outcome(state: State, tablebase: Tablebase, control: Control) -> Verdict:
-    """The same without plies. A winner drops a marble if that wins, and otherwise takes the shortest win.
+    """The same without plies. A winner's move drops a marble, or else is the shortest win.
 
     Either way it makes progress, and cannot circle for ever among winning moves.
     """
-    if marble_count(state) >= FEWEST_FOR_OUTCOME_SEARCH and (
-        verdict := Duels(tablebase, control, marble_count(state)).outcome(state)
-    ):
-        return verdict
-    verdict = solve_for_plies(state, tablebase, control).without_plies()
-    children = children_of(tablebase.layout, state)
-    for move, forced in verdict.moves.items():
-        if forced.seat == state.turn and children[move].occupied != state.occupied:
-            return verdict if move == verdict.line[0] else verdict._replace(line=[move])
-    return verdict
+    layout, (winner, move) = tablebase.layout, (NOBODY, NO_MOVE)
+    if (marbles := marble_count(state)) >= FEWEST_FOR_OUTCOME_SEARCH:
+        winner, move = OutcomeProver(tablebase, control, marbles).search(state, ALONE, must_drop=True)
+    if winner == NOBODY:
+        return solve_for_plies(state, tablebase, control, all_moves=False).without_plies()
+    forced = Forced(winner)
+    if winner == state.turn:
+        return Verdict(forced, [move], {move: forced})
+    return Verdict(
+        forced, by_one_ply_score(layout, state)[:1], dict.fromkeys(moves_in(layout, state), forced)
+    )
 
 
 class Duels:
@@ -151,7 +155,7 @@ class Duels:
     """
 
     def __init__(self, tablebase: Tablebase, control: Control, marbles: int, positions: int = 1) -> None:
-        self._tablebase, self._layout, self._making = tablebase, tablebase.layout, threading.Lock()
+        self._tablebase, self._making = tablebase, threading.Lock()
         self._make_distance_solver = partial(DistanceSolver, tablebase, control, marbles, positions)
         self._builders = PerThread(lambda _: Builder(tablebase, control, expected_words=2**16))
         self.prover = OutcomeProver(tablebase, control, marbles, positions)
@@ -160,53 +164,14 @@ class Duels:
     def _distance_solver(self) -> DistanceSolver:
         return self._make_distance_solver()
 
-    def wins(self, state: State, seat: int) -> bool:
-        """Whether a seat can force a win."""
-        winner = self.prover.found_winner(state)
-        return self._wins_exactly(state, seat) if winner == NOBODY else winner == seat
-
     def winner(self, state: State) -> int:
         """The seat that wins, or NOBODY for a draw."""
-        winner = self.prover.found_winner(state)
-        return self._exact_winner(state) if winner == NOBODY else winner
-
-    def outcome(self, state: State) -> Verdict | None:
-        """The winner and a best move. None if the mover wins, but by no slide that drops a marble."""
-        winner, found = self.prover.search(state, ALONE, must_drop=True)
-        move: int | None = found
-        if winner == NOBODY:
-            winner = self._exact_winner(state)
-            move = None if winner == opponent(state) else self._move_that_keeps(state, winner)
-        forced = Forced(winner)
-        if winner == opponent(state):
-            losses = dict.fromkeys(moves_in(self._layout, state), forced)
-            return Verdict(forced, by_one_ply_score(self._layout, state)[:1], losses)
-        return None if move is None else Verdict(forced, [move], {move: forced})
-
-    def _move_that_keeps(self, state: State, winner: int) -> int | None:
-        """A slide that keeps a draw, or one that keeps the mover's win and drops a marble."""
-        children = children_of(self._layout, state)
-        for move in by_one_ply_score(self._layout, state):
-            child = children[move]
-            if child.alive != state.alive:
-                keeps = facts_of(self._layout, child).winner == winner
-            elif winner == NOBODY:
-                keeps = not self._wins_exactly(child, child.turn)
-            else:
-                keeps = child.occupied != state.occupied and self._wins_exactly(child, winner)
-            if keeps:
-                return move
-        return None
-
-    def _exact_winner(self, state: State) -> int:
-        seats = state.turn, opponent(state)
-        return next((seat for seat in seats if self._wins_exactly(state, seat)), NOBODY)
-
-    def _wins_exactly(self, state: State, seat: int) -> bool:
+        if (winner := self.prover.found_winner(state)) != NOBODY:
+            return winner
         if _is_for_distance_search(state, self._tablebase):
             with self._making:
                 solver = self._distance_solver
-            if (wins := solver.wins(state, seat)) is not None:
-                return wins
+            if forced := solver.forced(state):
+                return forced.seat
         with tables_of(state, self._builders.get()) as tables:
-            return tables.forced(state).seat == seat
+            return tables.forced(state).seat

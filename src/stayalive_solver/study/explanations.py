@@ -276,8 +276,9 @@ def _throws_away(before: Solution, after: Solution) -> bool:
 
 
 def punishment(before: Solution, after: Solution) -> Move | None:
-    """The best reply to such a move. It punishes nothing if its maker is lost, or the mover is out."""
-    is_punished = after.outcome != Outcome.LOSS and before.position.turn in after.position.alive
+    """The best reply to such a move. There is none if its maker is lost, or the mover is out or goes on."""
+    mover, reached = before.position.turn, after.position
+    is_punished = after.outcome != Outcome.LOSS and mover in reached.alive and mover != reached.turn
     return after.best if is_punished and _throws_away(before, after) else None
 
 

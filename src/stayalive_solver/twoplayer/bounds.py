@@ -36,7 +36,6 @@ GOING = 0
 SEARCH_INFO = np.dtype(
     [
         ("status", np.int64),  # once it is not GOING, the search unwinds and its values mean nothing
-        ("beta", np.int64),  # is some slide worth so much? NO_VALUE asks for the value of each
         ("first_slide", np.int64),  # threads start on different ones
         ("phantom", np.int64),
         ("request", REQUEST),
@@ -99,6 +98,8 @@ def build_if_worthwhile(
         if build_tables(layout, tables, context.workspace, context.signals) == PAST_HORIZON:
             info.status = TOO_HARD
         await_table(tables, as_word(context.workspace.todo[0]), context.signals)
+    elif status == TOO_LONG and build_limit == _UNLIMITED:  # There is no point in going on without it.
+        plan.nodes_left = 0
     elif status not in (TOO_LONG, STOPPED) and (status != PLANNED or plan.listed):
         info.status = NO_ROOM
     return _ready(context, own, others, seat)

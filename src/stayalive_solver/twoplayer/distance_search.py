@@ -235,49 +235,49 @@ def _decide(layout: Layout, search: DistanceSearch, duel: Duel, seat: int, beta:
 
 
 @subroutine
-def _value(
-    layout: Layout, search: DistanceSearch, duel: Duel, seat: int, move: int, least: int, most: int
-) -> int:
-    """A slide's value. That of the best reply is taken to lie from `least` to `most`.
+def _value(layout: Layout, search: DistanceSearch, duel: Duel, seat: int, least: int, most: int) -> int:
+    """The value of the mover's best slide, which is taken to lie from `least` to `most`.
 
     It asks for ever longer wins, for the two players in turn.
     """
-    child, info = after_attack(layout, duel, move), search.context.info
-    if not (child.attackers and child.defenders):
-        return LOSS_NOW if child.defenders else WIN_NOW
+    info = search.context.info
     while least < most and info.status == GOING:
-        is_for_replier = most > DRAW and (least >= DRAW or 2 * DRAW - most <= least)
-        beta, plies = (most, 2 * DRAW - most) if is_for_replier else (least + 1, least)
+        is_for_mover = most > DRAW and (least >= DRAW or 2 * DRAW - most <= least)
+        beta, plies = (most, 2 * DRAW - most) if is_for_mover else (least + 1, least)
         if plies > _PLIES_BEFORE_ASKING_FOR_ANY_WIN and least <= DRAW <= most:
-            beta = DRAW + is_for_replier
-        value = _decide(layout, search, turned(child), 1 - seat, beta)
+            beta = DRAW + is_for_mover
+        value = _decide(layout, search, duel, seat, beta)
         least, most = (min(value, most), most) if value >= beta else (least, max(value, least))
         if plies > _LONGEST and not _is_outcome_only(beta):
             info.status = TOO_HARD
     if least != DRAW and abs(least - DRAW) < DRAW - _LONGEST and info.status == GOING:
         info.status = TOO_HARD
-    return one_ply_earlier(least)
+    return least
 
 
 @inline
-def _follow(layout: Layout, search: DistanceSearch, duel: Duel, seat: int, values: Array, line: Array) -> int:
-    """Write the first of the best slides for each ply, as the tables would. Returns how many there are."""
-    value, info = NO_VALUE, search.context.info
-    for move in range(SLIDES):
-        value = max(value, read_shared(values, move))
-    plies = DRAWN_LINE if value == DRAW else min(value, 2 * DRAW - value)
-    for ply in range(plies):
+def _slide_value(
+    layout: Layout, search: DistanceSearch, duel: Duel, seat: int, move: int, least: int, most: int
+) -> int:
+    """`least` and `most` are for the best reply."""
+    child = after_attack(layout, duel, move)
+    if not (child.attackers and child.defenders):
+        return LOSS_NOW if child.defenders else WIN_NOW
+    return one_ply_earlier(_value(layout, search, turned(child), 1 - seat, least, most))
+
+
+@inline
+def _follow(layout: Layout, search: DistanceSearch, duel: Duel, seat: int, value: int, line: Array) -> None:
+    """Write the first of the best slides for each ply, as the tables would, as far as `line` has room."""
+    for ply in range(min(len(line), DRAWN_LINE if value == DRAW else min(value, 2 * DRAW - value))):
         moves, reply = attacks(layout, duel), _beta_of_reply(value) - 1
         most = WIN_NOW if value == DRAW else min(WIN_NOW, reply + 1)
-        while without_lowest(moves) and info.status == GOING:
-            move = lowest(moves)
-            known = read_shared(values, move)
-            if (_value(layout, search, duel, seat, move, reply, most) if ply else known) == value:
+        while without_lowest(moves) and search.context.info.status == GOING:
+            if _slide_value(layout, search, duel, seat, lowest(moves), reply, most) == value:
                 break
             moves = without_lowest(moves)
         line[ply] = lowest(moves)
         duel, seat, value = turned(after_attack(layout, duel, lowest(moves))), 1 - seat, reply
-    return plies
 
 
 @compiled
@@ -288,19 +288,20 @@ def search_distances(
     values: Int64s,
     line: Int64s,
 ) -> int:
-    """Fill in the values that no other thread has, write the best line, and return its length.
+    """Return the best slide's value, and write the best line. They count only if `info.status` is then GOING.
 
-    If `info.beta` is set, return only whether a slide reaches it. Either result counts only if
-    `info.status` is then GOING.
+    Unless `values` is empty, it first fills in those of the slides that no other thread has.
     """
-    duel, seat, info = Duel(*words), search.root[2], search.context.info
+    duel, seat, info, best = Duel(*words), search.root[2], search.context.info, NO_VALUE
     info.status, info.is_clean = GOING, 0
-    if info.beta != NO_VALUE:
-        return int(_decide(layout, search, duel, seat, info.beta) >= info.beta)
-    for step in range(SLIDES):
+    for step in range(len(values)):
         move = (info.first_slide + step) % SLIDES
         if (attacks(layout, duel) >> move) & 1 and read_shared(values, move) == NO_VALUE:
-            value = _value(layout, search, duel, seat, move, LOSS_NOW, WIN_NOW)
+            value = _slide_value(layout, search, duel, seat, move, LOSS_NOW, WIN_NOW)
             if info.status == GOING:
                 write_shared(values, move, value)
-    return _follow(layout, search, duel, seat, values, line) if info.status == GOING else 0
+        best = max(best, read_shared(values, move))
+    best = best if len(values) else _value(layout, search, duel, seat, LOSS_NOW, WIN_NOW)
+    if info.status == GOING:
+        _follow(layout, search, duel, seat, best, line)
+    return best

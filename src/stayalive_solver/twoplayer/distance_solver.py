@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..game.conversion import Verdict
+from ..game.conversion import Forced, Verdict
 from ..kernel.bits import signed
 from ..kernel.jit import Array, Record
 from ..kernel.layout import Layout
@@ -14,8 +14,8 @@ from ..runtime.control import Control
 from ..runtime.threads import PerThread, share_out
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import GROWTH, Builder
-from ..tablebase.entries import DRAW, NO_VALUE
-from ..tablebase.probe import ranked_moves
+from ..tablebase.entries import DRAW, DRAWN_LINE, NO_VALUE
+from ..tablebase.probe import forced_of, ranked_moves
 from .bounds import GOING, SEARCH_INFO, TableContext
 from .distance_search import DEEPEST, SLIDES, DistanceSearch, search_distances
 from .duel import Duel, has_lingering_lock
@@ -25,7 +25,7 @@ _MOST_THREADS = 16
 _MOST_EVICTIONS = 1
 _WORDS_EXPECTED = 128
 """The tables that a search builds take about this many words, times GROWTH to the power of the marbles."""
-_NO_VALUES = np.empty(0, np.int64)
+_NOTHING = np.empty(0, np.int64)
 
 
 class _ThreadData(NamedTuple):
@@ -58,37 +58,40 @@ class DistanceSolver:
         self._miss_counts = np.zeros(2**12, np.int64)
         self._threads = PerThread(partial(_make_thread_data, tablebase, control, marbles))
 
-    def verdict(self, state: State) -> Verdict | None:
-        """The value of every move and the best line, as the tables would give them. None if it gives up."""
-        threads, values = min(self._control.threads, _MOST_THREADS), np.full(SLIDES, NO_VALUE, np.int64)
+    def verdict(self, state: State, *, all_moves: bool = True) -> Verdict | None:
+        """The value of every move and the best line, as the tables would give them. None if it gives up.
+
+        Without `all_moves`, it gives only the best move.
+        """
+        threads = min(self._control.threads, _MOST_THREADS)
+        values = np.full(SLIDES * all_moves, NO_VALUE, np.int64)
 
         def work(thread: int) -> Verdict | None:
             own = self._threads.get()
-            own.info["first_slide"] = SLIDES * thread // threads
-            if (plies := self._search(state, NO_VALUE, values)) is None:
+            own.info["first_slide"], line = SLIDES * thread // threads, own.line[: None if all_moves else 1]
+            if (best := self._search(state, values, line)) is None:
                 return None
+            forced = forced_of(state, best)
+            moves = line[: forced.plies or DRAWN_LINE].tolist()
             legal = {move: value for move, value in enumerate(values.tolist()) if value != NO_VALUE}
-            moves = ranked_moves(state, legal)
-            return Verdict(next(iter(moves.values())), own.line[:plies].tolist(), moves)
+            return Verdict(forced, moves, ranked_moves(state, legal or {moves[0]: best}))
 
         self._threads.get()  # This makes the first room in the arena before the threads compete for it.
         return share_out(work, threads, self._control.stop, race=True)[0]
 
-    def wins(self, state: State, seat: int) -> bool | None:
-        """Whether one of the two seats can force a win. None if the search gives up."""
-        # The mover wins if it gets more than a draw, and the other seat if the mover does not get one.
-        is_mover = seat == state.turn
-        is_reached = self._search(state, DRAW + is_mover, _NO_VALUES)
-        return None if is_reached is None else is_reached == is_mover
+    def forced(self, state: State) -> Forced | None:
+        """The value alone, on this thread. None if the search gives up."""
+        best = self._search(state, _NOTHING, _NOTHING)
+        return None if best is None else forced_of(state, best)
 
-    def _search(self, state: State, beta: int, values: Array) -> int | None:
+    def _search(self, state: State, values: Array, line: Array) -> int | None:
         """What `search_distances` returns, or None if the search will not get there."""
-        tablebase, (builder, info, tries, line) = self._tablebase, self._threads.get()
+        tablebase, (builder, info, tries, _) = self._tablebase, self._threads.get()
         seats, result = (state.turn, opponent(state)), 0
         marbles, last = ([part(state, seat) for seat in seats] for part in (marbles_of, last_of))
         duel = Duel(state.setting, *marbles, *last)
         root = duel.attackers, duel.defenders, int(seats[0] > seats[1])
-        info["beta"], info["nodes"] = beta, 0
+        info["nodes"] = 0
 
         def search() -> int:
             nonlocal result

@@ -37,8 +37,6 @@ class Leaves(Protocol):
     @property
     def prover(self) -> OutcomeProver: ...
 
-    def wins(self, state: State, seat: int) -> bool: ...
-
     def winner(self, state: State) -> int: ...
 
 
@@ -146,10 +144,8 @@ class LocalSearch(PlacementSearch):
             return cell
         children = self._children(state)
         if in_hand(state) == 1:
-            wins = self.leaves(state).wins
-            return next(
-                (cell for cell, leaf in children if wins(leaf, seat) == (seat == state.turn)), NO_MOVE
-            )
+            winner, wants_win = self.leaves(state).winner, seat == state.turn
+            return next((cell for cell, leaf in children if (winner(leaf) == seat) == wants_win), NO_MOVE)
         if not is_root:
             children.sort(key=lambda item: not self._is_known_to_suit(state, item[1], seat))
         if seat != state.turn and in_hand(state) >= self._root_hand - 1:
