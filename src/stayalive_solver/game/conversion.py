@@ -4,15 +4,17 @@ Above it are players, who count from 1, and `Move`s. Below it are seats, which c
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..errors import LimitError
+from ..kernel.bits import set_bits
 from ..kernel.layout import Layout
 from ..kernel.rules import NOBODY, State, after, in_hand
 from .move import MOVE_BITS, PLACEMENTS, SLIDES, Move
 from .notation import name_of, variant_of
 from .position import Position
-from .results import MoveValue, Outcome, Solution, in_order, outcome_of
+from .results import MoveValue, Outcome, Solution, outcome_of, sort_key
 
 
 class Forced(NamedTuple):
@@ -101,17 +103,32 @@ def line_of(state: State, bits: Iterable[int]) -> tuple[Move, ...]:
     return tuple((PLACEMENTS if ply < placements else SLIDES)[bit] for ply, bit in enumerate(bits))
 
 
-def _move_value(position: Position, bit: int, forced: Forced) -> MoveValue:
-    state, winner = position._state, player_of(forced.seat)
-    alive = () if winner else position_of(after(position._layout, state, bit), position).alive
-    return MoveValue(move_of(state, bit), outcome_of(position.turn, winner, alive), winner, forced.plies)
+@lru_cache(maxsize=2**12)
+def _ranked_value(
+    is_placing: bool, bit: int, forced: Forced, turn: int, alive: int
+) -> tuple[tuple[float, ...], MoveValue]:
+    """Values are shared between solutions, since making them anew takes a good part of a short solve."""
+    winner, move = player_of(forced.seat), (PLACEMENTS if is_placing else SLIDES)[bit]
+    outcome = outcome_of(turn + 1, winner, [seat + 1 for seat in set_bits(alive)])
+    value = MoveValue(move, outcome, winner, forced.plies)
+    return sort_key(value), value
 
 
-def solution_of(position: Position, verdict: Verdict) -> Solution:
+def _move_values(position: Position, verdict: Verdict) -> tuple[MoveValue, ...]:
+    """The best move first, and then the others from best to worst."""
+    state, ranked = position._state, []
+    for bit, forced in verdict.moves.items():
+        alive = after(position._layout, state, bit).alive if forced.seat == NOBODY else 0
+        ranked.append(
+            (bit != verdict.line[0], *_ranked_value(state.hand != 0, bit, forced, state.turn, alive))
+        )
+    return tuple([value for _, _, value in sorted(ranked)])
+
+
+def solution_of(position: Position, verdict: Verdict, seconds: float = 0.0) -> Solution:
     line, winner = line_of(position._state, verdict.line), player_of(verdict.forced.seat)
-    moves = in_order((_move_value(position, *item) for item in verdict.moves.items()), line[0])
-    outcome = outcome_of(position.turn, winner, position.alive)
-    return Solution(position, outcome, winner, verdict.forced.plies, line[0], moves, line)
+    outcome, moves = outcome_of(position.turn, winner, position.alive), _move_values(position, verdict)
+    return Solution(position, outcome, winner, verdict.forced.plies, line[0], moves, line, None, seconds)
 
 
 def unknown(position: Position, error: LimitError) -> Solution:

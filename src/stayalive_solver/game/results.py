@@ -83,7 +83,8 @@ class MoveValue(Result):
         return verb if self.plies is None else f"{verb} in {self.plies}"
 
 
-def _rank(value: MoveValue) -> tuple[int, float, int]:
+def sort_key(value: MoveValue) -> tuple[int, float, int]:
+    """It sorts the better move first."""
     if value.outcome == Outcome.LOSS:
         # A move that puts its maker out at once has no plies, and is the shortest loss of all.
         return _RANKS[value.outcome], -(value.plies or 0), MOVE_BITS[value.move]
@@ -91,7 +92,7 @@ def _rank(value: MoveValue) -> tuple[int, float, int]:
 
 
 def in_order(values: Iterable[MoveValue], best: Move | None = None) -> tuple[MoveValue, ...]:
-    return tuple(sorted(values, key=lambda value: (value.move != best, _rank(value))))
+    return tuple(sorted(values, key=lambda value: (value.move != best, sort_key(value))))
 
 
 @dataclass(frozen=True)

@@ -60,3 +60,10 @@ def should_stop(signals: Array) -> bool:
 @inline
 def report_work(signals: Array, amount: int) -> None:
     add_shared(signals, DONE, amount)
+
+
+@primitive(VOID)
+def prefetch(builder: ir.IRBuilder, words: Memory, index: ir.Value) -> None:
+    """Start to load a word that will soon be read."""
+    address, option = builder.bitcast(words.pointer(index), ir.IntType(8).as_pointer()), ir.IntType(32)
+    call_external(builder, "llvm.prefetch.p0", VOID, address, option(0), option(3), option(1))

@@ -3,12 +3,12 @@
 import math
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 import numpy as np
 
-from ..errors import OutOfNodes, Stopped
+from ..errors import LimitError, OutOfNodes, Stopped
 from ..kernel.compiling import while_waiting
 from .limits import check_watchers
 from .progress import Clock, Meter, Reporter
@@ -16,6 +16,8 @@ from .stopping import StopFlag
 from .threads import supervise
 
 _Result = TypeVar("_Result")
+_BRIEF_NODES, _BRIEF_SECONDS = 2**16, 0.25
+"""So many nodes end well within this time, so that nobody need watch the clock or Ctrl-C meanwhile."""
 
 
 class Control:
@@ -45,6 +47,13 @@ class Control:
             return supervise(work, self.clock, self.stop, self.meter)
         finally:
             while_waiting.reset(before)
+
+    def try_here(self, work: Callable[[], _Result]) -> _Result | None:
+        """Do work on this thread, which saves waking another. None if it does not turn out to be brief."""
+        if self.seconds_left > _BRIEF_SECONDS and not self.stop.poll():
+            with suppress(LimitError), self.on_this_thread(), self.at_most(_BRIEF_NODES):
+                return work()
+        return None
 
     @contextmanager
     def on_this_thread(self) -> Iterator[None]:

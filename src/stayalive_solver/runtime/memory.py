@@ -57,7 +57,7 @@ class MemoryBudget:
         self.limit = limit
         self.subject: State | None = None
         """The state being solved. Caches that do not cover it are the first to go."""
-        self._name = name or format_limit(limit)
+        self._name = name
         self._leased: dict[int, int] = {}
         self._caches: weakref.WeakKeyDictionary[Cache, None] = weakref.WeakKeyDictionary()
         self._lock = threading.Lock()
@@ -84,7 +84,7 @@ class MemoryBudget:
         return max(1, min(wanted, self.limit // _BYTES_A_THREAD))
 
     def exhausted(self) -> OutOfMemory:
-        return OutOfMemory(f"it needs more than {self._name}")
+        return OutOfMemory(f"it needs more than {self._name or format_limit(self.limit)}")
 
     def _in_eviction_order(self) -> list[Cache]:
         with self._lock:

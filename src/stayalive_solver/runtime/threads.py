@@ -142,7 +142,8 @@ def share_out(
 
     def on_end(job: Job) -> None:
         if race or job.error:
-            deciding.append(job)
+            # Ctrl-C counts even where another thread has finished first.
+            deciding.insert(0 if isinstance(job.error, KeyboardInterrupt) else len(deciding), job)
             stop.halt(LimitError("another thread has ended the work"))
 
     def numbered(number: int) -> _Result:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from ..engines.choice import Choice
 from ..errors import IllegalMoveError, LimitError, StayAliveError, quoted
 from ..game.blind import BlindGame, blind_game_in, seen_position
-from ..game.conversion import line_of, move_of, player_of, solution_of, state_of, unknown
+from ..game.conversion import Verdict, line_of, move_of, player_of, solution_of, state_of, unknown
 from ..game.files import FilePath
 from ..game.looks import are_settled_at
 from ..game.move import Move
@@ -29,7 +29,7 @@ from ..tablebase.arena import Statistics
 from ..twoplayer.claims import has_claims
 from .blind import choose_blind
 from .engines import choose, choose_guided, choose_with_chances
-from .methods import Caches, solve_exactly
+from .methods import Caches, is_likely_brief, solve_exactly
 
 if TYPE_CHECKING:
     from ..engines.simulation import Evaluate
@@ -58,8 +58,9 @@ class Solver:
         self._path, self._writes = book if store is None else store, store is not None
         self._idle: list[Caches] = []
         self._is_checked = self._has_warned = False
-        with suppress(LimitError), self._store(Control(0), self._writes):
-            pass  # if another connection holds the file, the first call checks it, within its own limits
+        if self._path is not None:
+            with suppress(LimitError), self._store(Control(0), self._writes):
+                pass  # If another connection holds the file, the first call checks it, within its own limits.
 
     def solve(
         self,
@@ -81,15 +82,17 @@ class Solver:
                 position, outcome_of(position.turn, position.winner, position.alive), position.winner, 0
             )
         with self._caches(position) as caches:
-            solution = control.run(lambda: self._solve(position, caches, control, all_moves, plies))
+            exactly = partial(solve_exactly, position, caches, control, all_moves=all_moves, plies=plies)
+            if self._path is None and is_likely_brief(position) and (verdict := control.try_here(exactly)):
+                return solution_of(position, verdict, control.clock.elapsed)
+            solution = control.run(lambda: self._solve(position, caches, control, exactly))
         return replace(solution, seconds=control.clock.elapsed)
 
     def _solve(
-        self, position: Position, caches: Caches, control: Control, all_moves: bool, plies: bool
+        self, position: Position, caches: Caches, control: Control, exactly: Callable[[], Verdict]
     ) -> Solution:
-        def exactly() -> Solution:
-            verdict = solve_exactly(position, caches, control, all_moves=all_moves, plies=plies)
-            return solution_of(position, verdict)
+        def solved() -> Solution:
+            return solution_of(position, exactly())
 
         is_root = self._writes and (
             has_claims(position) or (len(position.alive) == 2 and not position.is_placing)
@@ -104,7 +107,7 @@ class Solver:
                 control.share(1 - min(_FALLBACK_SHARE, _FALLBACK_SECONDS / control.clock.limit)),
                 self._store(control, self._writes) as caches.store,
             ):
-                return caches.store.as_root(position, exactly) if caches.store and is_root else exactly()
+                return caches.store.as_root(position, solved) if caches.store and is_root else solved()
         except LimitError as error:
             solution = unknown(position, error)
         if solution.best:
@@ -197,9 +200,8 @@ class Solver:
         """After an exception they are dropped, since the working thread may not have let go of them yet."""
         caches = self._take_idle()
         if fresh or caches is None or not caches.suits(position):
-            caches = Caches(
-                position, MemoryBudget(self._memory)
-            )  # The old ones go, or both would hold memory.
+            # The old ones go, or both would hold memory.
+            caches = Caches(position, MemoryBudget(self._memory))
         caches.memory.subject = state_of(position)
         yield caches
         self._idle = [caches]

@@ -28,6 +28,7 @@ FEWEST_FOR_DISTANCE_SEARCH = 7
 FEWEST_FOR_OUTCOME_SEARCH = 6
 MOST_FOR_SHARED_TABLES = 7
 """The same for a batch without plies, whose positions share their tables."""
+_MOST_FOR_BRIEF_SLIDING, _MOST_FOR_BRIEF_PLACING = 8, 4
 
 
 class Caches:
@@ -53,6 +54,12 @@ class Caches:
 
 def kind_of(position: Position) -> tuple[object, ...]:
     return position.board, position.rules, position.players
+
+
+def is_likely_brief(position: Position) -> bool:
+    state = state_of(position)
+    most = _MOST_FOR_BRIEF_PLACING if state.hand else _MOST_FOR_BRIEF_SLIDING
+    return state.alive.bit_count() == 2 and marble_count(state) <= most
 
 
 def solve_exactly(

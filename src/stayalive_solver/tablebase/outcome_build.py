@@ -10,7 +10,7 @@ from ..kernel.jit import Record, inline, subroutine
 from ..kernel.lanes import PAIRS, and_, and_not, if_pair_equal, or_
 from ..kernel.layout import NOTCHES, SLIDERS, Layout
 from ..kernel.rules import notch_of
-from ..kernel.signals import acquire, release, write_shared
+from ..kernel.signals import acquire, release, replace_shared, write_shared
 from ..kernel.symmetry import bits_seen
 from .blocks import (
     BLOCK,
@@ -40,6 +40,7 @@ from .outcomes import (
 
 BUILT, TOO_DEAR, TOO_BIG, NEEDS_ROOM = range(4)
 _FORBIDDEN = 1 << 40
+_PAGE_WORDS = 2**18  # in a huge page
 
 
 @inline
@@ -253,7 +254,11 @@ def _publish(
             usage.floor + words,
             usage.listings + 1,
         )
+    ahead = usage.floor + _PAGE_WORDS
     release(usage.lock)
+    if ahead % _PAGE_WORDS < words and ahead < usage.ceiling:
+        # The system clears a page when it is first written. Under the lock, that would halt every thread.
+        replace_shared(tables.arena, ahead, 0, 0)
     return BUILT if fits or table != MISSING else NEEDS_ROOM
 
 

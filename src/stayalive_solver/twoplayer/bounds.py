@@ -48,9 +48,8 @@ SEARCH_INFO = np.dtype(
 
 # Tune these with `python -m benchmarks.tune constant`, on the workload `plies`.
 _MOST_AGAINST_PHANTOM = 5
-_TABLE_NODES_A_MISS = 12
+_TABLE_NODES_A_MISS = 26
 """A table is built once it has no more than this many nodes for each time that it was missed."""
-_FEWEST_MISSES = 4
 _UNLIMITED = 2**60
 
 
@@ -109,14 +108,13 @@ def build_if_worthwhile(
 def _largest(
     layout: Layout, context: TableContext, danger: Dangers, own: int, others: int, seat: int
 ) -> tuple[int, int]:
-    """Take the safest of `own` one by one. Returns the last table that is built, and the next marbles."""
+    """Take those of `own` that a built table allows, safest first. Returns that table, and those marbles."""
     largest, kept = MISSING, 0
-    while kept != own:
-        kept |= safest_marble(layout, danger, own ^ kept)
-        table = _ready(context, kept, others, seat)
-        if table == MISSING:
-            break
-        largest = table
+    while own:
+        marble = safest_marble(layout, danger, own)
+        table, own = _ready(context, kept | marble, others, seat), own ^ marble
+        if table != MISSING:
+            largest, kept = table, kept | marble
     return largest, kept
 
 
@@ -126,9 +124,12 @@ def record_miss(
 ) -> None:
     """The search has shown that `own` are enough. Count that towards a table that might have shown it."""
     kept = _largest(layout, context, danger, own, others, seat)[1]
+    if kept == own:
+        return
+    kept |= safest_marble(layout, danger, own ^ kept)
     miss_slot = np.uint64(mix(mix(0, kept), others) & (len(context.miss_counts) - 1))
     misses = context.miss_counts[miss_slot] = context.miss_counts[miss_slot] + 1
-    if misses >= _FEWEST_MISSES and count(misses) == 1:  # It is tried at each power of two.
+    if count(misses) == 1:  # It is tried at each power of two.
         build_if_worthwhile(layout, context, kept, others, seat, _TABLE_NODES_A_MISS * misses)
 
 

@@ -169,9 +169,11 @@ class ClaimCache:
     def learn(self, claims: Claims) -> None:
         """Take over claims that whoever keeps the journal has already."""
         with self._lock:
+            capacity = _capacity(self._leases)
             for asked, cell in claims.items():
-                if len(self._claims) >= _capacity(self._leases):
+                if len(self._claims) >= capacity:
                     self._make_room()
+                    capacity = _capacity(self._leases)
                 self._claims.setdefault(asked, cell)
 
     def _make_room(self) -> None:

@@ -29,7 +29,7 @@ from .bounds import (
     record_miss,
 )
 from .duel import Duel, after_attack, attacks, seen_in, slides_dropping, turned
-from .transpositions import MISS, Key, probe_transposition, store_transposition
+from .transpositions import MISS, Key, prefetch_transposition, probe_transposition, store_transposition
 
 DEEPEST = 192
 SLIDES = 2 * SLIDERS
@@ -46,9 +46,13 @@ _ROOT_TABLE_NODES_A_NODE = 6
 """Once the search has cost about as much as all of the position's tables would, they are built."""
 
 # Tune these with `python -m benchmarks.tune constant`, on the workload `plies`.
-_PLIES_BEFORE_ASKING_FOR_ANY_WIN = 28
+_PLIES_BEFORE_ASKING_FOR_ANY_WIN = 40
 """With no win in so many plies, the question becomes whether there is any."""
-_PLY_BONUS, _KILLER_BONUS, _TABLE_MOVE_BONUS = 60, 150, 2**20
+_ATTACKING_PLY_BONUS = 150
+_DEFENDING_PLY_BONUS = 30
+_DROP_BONUS = 250
+_KILLER_BONUS = 200
+_TABLE_MOVE_BONUS = 2**20
 """What they add to a slide's ordering score, in the units of the evaluation."""
 
 
@@ -116,7 +120,7 @@ def _ordering_score(layout: Layout, child: Duel, beta: int) -> int:
     """Harm to the opponent counts for more than safety, and most of all for a player who is holding out."""
     danger = dangers_at(layout, child.setting, child.attacker_last)
     threat = strength(layout, danger, child.defenders, True)
-    return strength(layout, danger, child.attackers, False) - (2 if beta > DRAW else 3) * threat
+    return strength(layout, danger, child.attackers, False) - (2 if beta > DRAW else 4) * threat
 
 
 @inline
@@ -148,9 +152,13 @@ def _bound_slides(
             continue
         if beta == DRAW and _was_met(layout, search, turned(child), _beta_of_reply(beta)):
             return DRAW, move, 0
-        ordering_score = _ordering_score(layout, child, beta) + _PLY_BONUS * (most if beta > DRAW else least)
-        ordering_score += _TABLE_MOVE_BONUS * (move == table_move) + _KILLER_BONUS * (
-            move == search.context.info.killers[beta]
+        prefetch_transposition(search.transpositions, _key(layout, turned(child), seen_in(layout, child), 0))
+        ordering_score = (
+            _ordering_score(layout, child, beta)
+            + (_ATTACKING_PLY_BONUS * most if beta > DRAW else _DEFENDING_PLY_BONUS * least)
+            + _DROP_BONUS * (child.defenders != duel.defenders)
+            + _KILLER_BONUS * (move == search.context.info.killers[beta])
+            + _TABLE_MOVE_BONUS * (move == table_move)
         )
         insert_sorted(search.tries[depth], left, 32 * -ordering_score + move)
         left += 1

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..kernel.bits import mix
 from ..kernel.jit import Array, inline
-from ..kernel.signals import read_shared, replace_shared, write_shared
+from ..kernel.signals import prefetch, read_shared, replace_shared, write_shared
 from ..runtime.memory import MemoryBudget
 
 Key = tuple[int, int, int]
@@ -31,6 +31,11 @@ def make_transpositions(memory: MemoryBudget, rows: int) -> Array:
 @inline
 def _row_of(transpositions: Array, key: Key) -> int:
     return mix(mix(mix(0, key[0]), key[1]), key[2]) & (len(transpositions) - ROW_WORDS)
+
+
+@inline
+def prefetch_transposition(transpositions: Array, key: Key) -> None:
+    prefetch(transpositions, _row_of(transpositions, key))
 
 
 @inline
