@@ -100,7 +100,7 @@ FRAME = np.dtype(
 )
 _REDUCED, _SCOUT, _FULL = range(3)
 _UNREDUCED_MOVES = 3
-_POLL_NODES = 4096
+_NODES_A_REPORT = 4096
 
 
 class SearchSpace(NamedTuple):
@@ -256,7 +256,7 @@ def search(
     signals: Int64s,
 ) -> int:
     """The root's score, or UNSETTLED if the search was cut short. `info.move` is tried first."""
-    frames, state, ply, polled = space.frames, State(*root), 0, info.nodes
+    frames, state, ply, reported = space.frames, State(*root), 0, info.nodes
     frames[0].depth, frames[0].alpha, frames[0].beta = depth, alpha, beta
     while True:
         score = _enter(layout, tables, space, info, state, ply)
@@ -266,12 +266,10 @@ def search(
             ply -= 1
             finished = _take_score(space, info, score * frames[ply].sign * frames[ply + 1].sign, ply)
             score = _leave(space, ply) if finished else UNSETTLED
-        if info.nodes - polled >= _POLL_NODES:
-            report_work(signals, info.nodes - polled)
-            polled = info.nodes
-            if should_stop(signals):
-                return UNSETTLED
-        if depth > 1 and info.nodes >= info.most_nodes:
+        if info.nodes - reported >= _NODES_A_REPORT:
+            report_work(signals, info.nodes - reported)
+            reported = info.nodes
+        if depth > 1 and (info.nodes >= info.most_nodes or should_stop(signals)):
             return UNSETTLED
         state = _descend(layout, space, info, ply)
         ply += 1

@@ -229,8 +229,8 @@ def simulate(
         _back_up(graph, info, graph.path, length)
         if not info.simulations & 63:
             report_work(signals, 64)
-            if should_stop(signals):
-                return
+        if should_stop(signals):
+            return
 
 
 @compiled

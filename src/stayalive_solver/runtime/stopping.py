@@ -53,25 +53,26 @@ class StopFlag:
         return _Polled(self)
 
     def check(self) -> None:
-        if cause := self.cause:
+        """It polls too, since the thread that should may be waiting for Python's global lock."""
+        if cause := self.poll():
             raise type(cause)(*cause.args)  # a copy, since a traceback keeps the work's arrays alive
 
     @contextmanager
     def scope(self, seconds: float = math.inf) -> Iterator[None]:
         """A part of the work that may be halted, or run out of `seconds`, without ending the rest."""
         outer_deadline, outer_cause = self.deadline, self.cause
-        if self._clock.elapsed + seconds < self.deadline:
-            self.deadline = self._clock.elapsed + seconds
-        if seconds < 2 * POLL_SECONDS:
-            self.changed.set()
         try:
-            self.poll()
+            self._move_deadline(min(outer_deadline, self._clock.elapsed + seconds))
             yield
         finally:
             with self._lock:
-                self.deadline, self.cause = outer_deadline, outer_cause
-                self._signals[STOP] = outer_cause is not None
-                self.poll()
+                self.cause, self._signals[STOP] = outer_cause, outer_cause is not None
+                self._move_deadline(outer_deadline)
+
+    def _move_deadline(self, deadline: float) -> None:
+        self.deadline = deadline
+        if not self.poll() and deadline - self._clock.elapsed < 2 * POLL_SECONDS:
+            self.changed.set()
 
 
 class _Polled(threading.Event):

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from ..engines.simulation import Evaluate
 
 # The part of a solve's time that is held back to find a move, should the answer be unknown.
+_CLOSING_SECONDS = 0.0007
+"""An engine stops this long before its budget ends, since reading out its move takes about that."""
 _FALLBACK_SHARE, _FALLBACK_SECONDS = 0.05, 0.5
 
 
@@ -170,7 +172,8 @@ class Solver:
                 f"there is no move to make: the game is over, and player {position.winner} has won"
             )
         threads = self._threads if nodes is None else 1
-        control = Control(seconds or math.inf, stop, progress, threads=threads, nodes=nodes or math.inf)
+        seconds = max(seconds - _CLOSING_SECONDS, seconds / 2) if seconds else math.inf
+        control = Control(seconds, stop, progress, threads=threads, nodes=nodes or math.inf)
 
         def work(caches: Caches) -> Choice:
             with suppress(LimitError), self._store(control, writes=False) as caches.store:

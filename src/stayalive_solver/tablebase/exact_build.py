@@ -24,7 +24,7 @@ BUILT, GIVEN_UP, PAST_HORIZON = range(3)
 NO_PASS_AT = 0
 """The arena's first word is an entry that is worth nothing."""
 
-_POLL_MASK = 0xFFF
+_POLL_MASK = 0xFF
 _WORTH_FINDING = 2
 _COLUMN_TO_BYTE = 0x0102_0408_1020_4080
 
