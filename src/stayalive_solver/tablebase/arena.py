@@ -1,10 +1,11 @@
 """The one arena of a board's tables, which all threads share: its growth, and what is evicted from it."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel.jit import Int64s, compiled
+from ..kernel.jit import Array, Int64s, compiled
 from ..kernel.lanes import WORDS
 from ..kernel.layout import Layout
 from ..kernel.rules import State
@@ -57,6 +58,17 @@ def _keep_only(tables: Tables, by_address: Int64s, by_number: Int64s) -> None:
     tables.usage.floor, tables.usage.tables = floor, ENDINGS + len(by_number)
 
 
+@cache
+def _endings(win_now: int) -> tuple[Array, Array, Array]:
+    """The headers, buckets and arena of a tablebase that holds only the tables of finished games."""
+    win, loss = uniform_entry(win_now), uniform_entry(256 - win_now)
+    arena = np.array([uniform_entry(NO_VALUE), 1, loss, win, loss, win, win, *ENDING_ENTRIES], np.int64)
+    headers = np.zeros(ENDINGS, TABLE)
+    headers["settings"], headers["index_at"], headers["stage"] = 1, 1, READY
+    headers["entries_at"][[SECOND_GONE, FIRST_GONE, BOTH_GONE]] = 2, 3, 5
+    return headers, np.full(1, MISSING, np.int64), arena
+
+
 class Statistics(NamedTuple):
     """The size of the tables that are built."""
 
@@ -106,21 +118,16 @@ class Tablebase:
 
     def clear(self) -> None:
         """Give up every table, and the memory."""
-        win, loss = uniform_entry(self._win_now), uniform_entry(256 - self._win_now)
-        arena = np.array([uniform_entry(NO_VALUE), 1, loss, win, loss, win, win, *ENDING_ENTRIES], np.int64)
-        headers = np.zeros(ENDINGS, TABLE)
-        headers["settings"], headers["index_at"], headers["stage"] = 1, 1, READY
-        headers["entries_at"][[SECOND_GONE, FIRST_GONE, BOTH_GONE]] = 2, 3, 5
         self.evictions += 1
         self._usage["tables"], self._usage["floor"] = ENDINGS, FIRST_WORDS
-        self.tables = Tables(headers, np.full(1, MISSING, np.int64), arena, self._usage)
+        headers, buckets, arena = (array.copy() for array in _endings(self._win_now))
+        self.tables = Tables(headers, buckets, arena, self._usage)
         self.reclaim_nodes()
 
     def reclaim_nodes(self) -> None:
         """Take back the threads' working nodes. Each gets new ones when it next builds."""
-        arena = self.tables.arena
         self._usage["generation"] += 1
-        self._usage["ceiling"], self._usage["alignment"] = len(arena), -arena.ctypes.data // 8 % WORDS
+        self._usage["ceiling"] = len(self.tables.arena)
 
     def make_room_for_headers(self) -> None:
         old, used = self.tables.headers, int(self._usage["tables"])
@@ -152,6 +159,7 @@ class Tablebase:
             grown = self.memory.array(size, np.int64, asker=self)
             grown[:floor] = arena[:floor]
             self.tables = self.tables._replace(arena=grown)
+            self._usage["alignment"] = -grown.ctypes.data // 8 % WORDS
             self.reclaim_nodes()
             return True
         self._evict_down_to(min(floor, len(arena) - words) // 2)
