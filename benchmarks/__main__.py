@@ -13,7 +13,7 @@ from rich.text import Text
 from .harness import DisagreementError, Row, machine
 
 MODULES = {
-    "two_players": ("exact", "starts", "fullsize", "workers"),
+    "two_players": ("exact", "starts", "house_starts", "referee", "fullsize", "workers"),
     "multiplayer": ("verdicts", "knockouts"),
     "engines": ("league", "chances", "safety"),
     "blind": ("blind_duels", "blind_games", "risks", "settling"),

@@ -3,9 +3,8 @@
 Each part's result is kept in docs/results.json, and a part that is there is not run again.
 """
 
-import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
@@ -22,28 +21,13 @@ from stayalive_solver.kernel.compiler import njit
 from stayalive_solver.kernel.rules import State, is_over, play
 from stayalive_solver.runtime.limits import PLY_CAP
 
-from .harness import FRESH_SEED, ROOT, Row, fresh_seeds, share_of
+from .harness import FRESH_SEED, RESULTS, Row, fresh_seeds, part, share_of
 
-RESULTS = ROOT / "docs" / "results.json"
 ORDERS = ("standard", "first-slide-2", "snake", "snake+first-slide-2")
 HANDS = ((1, 1), (2, 2), (4, 4), (3, 4), (4, 3))
 OUTCOMES = ("win", "draw", "loss")
 SAMPLE, PLACED_SAMPLE, GAMES = 400, 2000, 20_000
 MEMORY = "8G"
-
-
-def kept_parts() -> dict[str, Any]:
-    return json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
-
-
-def part(name: str, work: Callable[[], Any]) -> Any:
-    """The kept result of this name, or else the new one, which is then kept."""
-    if name not in kept_parts():
-        result = work()
-        parts = kept_parts() | {name: result}  # Another run may have added some meanwhile.
-        lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(parts[key])}" for key in sorted(parts))
-        write_text(RESULTS, f"{{\n{lines}\n}}\n")
-    return kept_parts()[name]
 
 
 def hands_text(hands: tuple[int, ...]) -> str:

@@ -1,4 +1,4 @@
-"""What every benchmark uses: a row of results, a stopwatch, seeded starts and a fresh process."""
+"""What every benchmark uses: a row of results, a stopwatch, kept parts, seeded starts and a fresh process."""
 
 import json
 import os
@@ -13,9 +13,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from stayalive_solver import Board, Position
+from stayalive_solver.game.files import write_text
 from stayalive_solver.study.intervals import wilson
 
 ROOT = Path(__file__).parents[1]
+RESULTS = ROOT / "docs" / "results.json"
 MIB = 2**20
 FRESH_SEED = 10_001
 TUNING_SEED = 1_000_000
@@ -49,6 +51,20 @@ def speed_up(measure: str, ours: float, theirs: float, wanted: float) -> Row:
 def timed(work: Callable[..., _Result], *arguments: Any, **options: Any) -> tuple[_Result, float]:
     started = time.perf_counter()
     return work(*arguments, **options), time.perf_counter() - started
+
+
+def kept_parts() -> dict[str, Any]:
+    return json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
+
+
+def part(name: str, work: Callable[[], Any]) -> Any:
+    """The kept result of this name, or else the new one, which is then kept."""
+    if name not in kept_parts():
+        result = work()
+        parts = kept_parts() | {name: result}  # Another run may have added some meanwhile.
+        lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(parts[key])}" for key in sorted(parts))
+        write_text(RESULTS, f"{{\n{lines}\n}}\n")
+    return kept_parts()[name]
 
 
 def fresh_seeds(count: int) -> range:

@@ -20,6 +20,7 @@ from .harness import FRESH_SEED, MIB, ROOT, Row, growth, in_fresh_process, place
 
 COMMAND = [sys.executable, "-m", "stayalive_solver"]
 ENGINES = ("auto", "alphabeta", "mcts")
+_SLACK_MS = 2
 
 
 def _crowded() -> Position:
@@ -36,19 +37,15 @@ def _overshoots() -> Iterator[Row]:
     ]
     for engine, position in product(ENGINES, positions):
         best_move(position, engine=engine, seconds=0.2)  # compiles all that the budgets below can reach
-    for seconds in (0.01, 0.2):
-        worst = max(
-            timed(best_move, at, engine=engine, seconds=seconds)[1]
-            for engine, at in product(ENGINES, positions)
-        )
-        slack = max(0.02, seconds / 10)
-        over = f"{1000 * (worst - seconds):.0f} ms"
-        yield Row(
-            f"best_move's worst overrun of {seconds} s",
-            over,
-            f"{1000 * slack:.0f} ms",
-            worst <= seconds + slack,
-        )
+    for seconds, repeats in ((0.005, 20), (0.2, 1)):
+        overruns = [
+            1000 * (timed(best_move, at, engine=engine, seconds=seconds)[1] - seconds)
+            for engine, at, _ in product(ENGINES, positions, range(repeats))
+        ]
+        kept = sum(overrun <= _SLACK_MS for overrun in overruns)
+        spread = f"median {statistics.median(overruns):.1f} ms, worst {max(overruns):.1f} ms"
+        value = f"{kept} of {len(overruns)} within {_SLACK_MS} ms; {spread}"
+        yield Row(f"best_move's overrun of {seconds} s", value, "all", kept == len(overruns))
 
 
 def solve_crowded() -> tuple[str, float, int]:

@@ -67,7 +67,7 @@ def cost_of(workload: str) -> float:
 def constant(workload: str, file: str, name: str, values: tuple[str, ...]) -> None:
     """Print a workload's cost with each of these values for a constant, in a copy of the source.
 
-    For example: constant plies twoplayer/bounds.py _FEWEST_MISSES 2 4 8
+    For example: constant plies twoplayer/bounds.py _TABLE_NODES_A_MISS 13 26 52
     """
     for value in values:
         with tempfile.TemporaryDirectory() as folder:

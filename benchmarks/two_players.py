@@ -1,11 +1,14 @@
 """Two players: exact values beside the C baseline, whole games, and a census."""
 
 import json
+import math
 import random
-import resource
 import statistics
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from distributed import LocalCluster
@@ -22,13 +25,18 @@ from .harness import (
     fresh_seeds,
     growth,
     in_fresh_process,
+    part,
     placements,
     resident,
+    share_of,
     speed_up,
     timed,
 )
 
-SAMPLE = 100
+_SAMPLES = {"travel": 300, "classic": 100}
+_TARGETS = {"travel": (20, 25, 60), "classic": (60, 100, 150)}
+"""How many times faster than the baseline: with plies on one thread, on two, and without plies."""
+_WORST_TARGET = 4
 _SIGNS = {"win": 1, "draw": 0, "loss": -1}
 
 
@@ -51,8 +59,10 @@ def warm_up() -> None:
 def exact() -> Iterator[Row]:
     """Exact solving beside the C baseline: time, memory and agreement."""
     warm_up()
-    for board, label in (("travel", "travel 4 v 4"), ("classic", "classic 5 v 5")):
-        yield from _compare(label, placements(board, SAMPLE))
+    for board, sample in _SAMPLES.items():
+        yield from _compare(board, placements(board, sample))
+    small = [timed(solve, position)[1] for position in placements("travel", 1000, marbles=2)]
+    yield Row("travel, 2 marbles each: mean", f"{1000 * statistics.mean(small):.2f} ms")
     peak = in_fresh_process(peak_over_cases)
     yield Row("peak memory over every sliding case", f"{peak / MIB:.0f} MiB", "under 1 GiB", peak < 2**30)
     position = Position.new("classic", seed=1, placed=True)
@@ -86,20 +96,21 @@ def _time_all(positions: list[Position]) -> Iterator[tuple[float, ...]]:
 
 def _compare(label: str, positions: list[Position]) -> Iterator[Row]:
     times = list(_time_all(positions))
-    theirs, on_one, on_two, for_quick = map(sum, zip(*times, strict=True))
+    theirs, *ours = map(sum, zip(*times, strict=True))
     yield Row(f"{label}: values agree", f"{len(positions)} positions, every move")
-    yield speed_up(f"{label}: exact plies, one thread", on_one, theirs, 10)
-    yield speed_up(f"{label}: exact plies, two threads", on_two, theirs, 17)
-    yield speed_up(f"{label}: plies=False, one thread", for_quick, theirs, 50)
-    yield Row(f"{label}: median, one thread", f"{1000 * statistics.median(row[1] for row in times):.0f} ms")
+    works = "exact plies, one thread", "exact plies, two threads", "plies=False, one thread"
+    for work, seconds, target in zip(works, ours, _TARGETS[label], strict=True):
+        yield speed_up(f"{label}: {work}", seconds, theirs, target)
+    yield Row(f"{label}: median, one thread", f"{1000 * statistics.median(row[1] for row in times):.1f} ms")
     slowest = max(range(len(times)), key=lambda at: times[at][1])
-    yield speed_up(f"{label}: slowest position", times[slowest][1], times[slowest][0], 1)
+    theirs, on_one, *_ = min(times, key=lambda row: row[0] / row[1])
+    yield speed_up(f"{label}: the position with our smallest lead", on_one, theirs, _WORST_TARGET)
     with baselines.start() as baseline:
         baselines.ask(baseline, baselines.question(positions[slowest]))
         peak = resident(process=baseline.pid)
     grown = in_fresh_process(growth_in_solving, str(positions[slowest]))
     value = f"{grown / peak:.2f} ({grown / MIB:.1f} MiB against {peak / MIB:.1f} MiB)"
-    yield Row(f"{label}: its memory over the baseline's peak", value, "at most 1", grown <= peak)
+    yield Row(f"{label}: memory on our slowest, over the baseline's peak", value, "at most 1", grown <= peak)
 
 
 def growth_in_solving(text: str) -> int:
@@ -115,7 +126,7 @@ def peak_over_cases() -> int:
     return resident()
 
 
-STARTS, EVERY_MOVE = 50, 5
+STARTS, EVERY_MOVE, HOUSE_STARTS = 50, 5, 20
 
 
 def starts() -> Iterator[Row]:
@@ -132,37 +143,76 @@ def starts() -> Iterator[Row]:
         yield Row(label, f"{sum(solution.seconds for solution in solutions):.1f} s")
 
 
-def prove(seed: int, store: str, seconds: float) -> tuple[str, float, float]:
-    """The result in words, the seconds, and the process's peak in GiB."""
-    solve(Position.new("classic", marbles=3, seed=TUNING_SEED))  # This loads the compiled code.
-    solve(Position.new(seed=TUNING_SEED, placed=True))
-    start = Position.new("classic", seed=seed)
-    solution = solve(start, seconds=seconds, store=store)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    return f"{str(start).split()[1]}: {solution.describe()}, by {solution.best}", solution.seconds, peak
+def house_starts() -> Iterator[Row]:
+    """Empty boards of `travel` under each house rule, within the default limits."""
+    warm_up()
+    games = [(rules, (4, 4)) for rules in ("first-slide-2", "snake", "snake+first-slide-2")]
+    for rules, hands in (*games, ("standard", (3, 4)), ("standard", (4, 3))):
+        solutions = [
+            solve(Position.new(marbles=hands, rules=rules, seed=seed)) for seed in fresh_seeds(HOUSE_STARTS)
+        ]
+        proved = sum(solution.outcome != "unknown" for solution in solutions)
+        value = f"{proved} of {HOUSE_STARTS}; {_spread([solution.seconds for solution in solutions])}"
+        yield Row(f"{rules}, hands {hands}", value, "9 in 10", proved >= 0.9 * HOUSE_STARTS)
 
 
-def check(store: str) -> tuple[str, float]:
-    result = verify(store)
-    return f"{result.status}, {result.claims:,} claims, {result.leaves:,} leaves", result.seconds
+def _spread(seconds: list[float]) -> str:
+    return f"median {statistics.median(seconds):.2f} s, from {min(seconds):.2f} to {max(seconds):.1f} s"
+
+
+def referee() -> Iterator[Row]:
+    """`examples/referee.py` on a standard start, and on the two that are drawn."""
+    drawn = [Position.new(notches=notches) for notches in ("23313/11322", "23313/13322")]
+    for start in (Position.new(seed=1), *drawn):
+        with tempfile.TemporaryDirectory() as folder:
+            solution = solve(start, seconds=math.inf, store=f"{folder}/start.db")
+            command = [sys.executable, ROOT / "examples" / "referee.py", f"{folder}/start.db"]
+            seconds = timed(subprocess.run, command, check=True, stdout=subprocess.DEVNULL)[1]
+        yield Row(f"{start}: {solution.outcome}", f"{seconds:.0f} s", "600 s", seconds <= 600)
+
+
+FULL_STARTS, FULL_VERIFIED = 100, 10
+
+
+def _prove_full(seed: int, is_verified: bool) -> dict[str, Any]:
+    """A proof that the default limits cut short goes on from its store."""
+    start, tries = Position.new("classic", seed=seed), []
+    with tempfile.TemporaryDirectory() as folder:
+        store = f"{folder}/start.db"
+        grown = growth(lambda: tries.append(solve(start, store=store)))
+        if tries[0].outcome == "unknown":
+            tries.append(solve(start, store=store, seconds=math.inf))
+        found = {
+            "notches": str(start).split()[1],
+            "outcome": tries[-1].outcome,
+            "best": str(tries[-1].best),
+            "within_limits": len(tries) == 1,
+            "seconds": round(sum(each.seconds for each in tries), 1),
+            "MiB": grown // MIB,
+        }
+        if is_verified:
+            check = verify(store)
+            found["verify"] = {"status": check.status, "claims": check.claims, "leaves": check.leaves}
+            found["verify"]["seconds"] = round(check.seconds, 1)
+    return found
 
 
 def fullsize() -> Iterator[Row]:
-    """Proves and verifies the empty `classic` with five marbles each, in the default memory."""
-    with tempfile.TemporaryDirectory() as folder:
-        for seed in range(1, 6):
-            words, seconds, peak = in_fresh_process(prove, seed, f"{folder}/{seed}.db", 3600)
-            yield Row(
-                f"seed {seed}", f"{words}; {seconds:.0f} s, {peak:.1f} GiB", "proved", "unknown" not in words
-            )
-            words, checking = in_fresh_process(check, f"{folder}/{seed}.db")
-            is_met = words.startswith("checked") and checking <= 10 * seconds
-            yield Row(
-                f"seed {seed}, verify",
-                f"{words}; {checking:.0f} s, {checking / seconds:.1f} times the proof",
-                "10",
-                is_met,
-            )
+    """Random empty boards of `classic` with five marbles each. Each result is kept in docs/results.json."""
+    warm_up()
+    proofs = [
+        part(f"classic {seed}", partial(_prove_full, seed, place < FULL_VERIFIED))
+        for place, seed in enumerate(fresh_seeds(FULL_STARTS))
+    ]
+    yield Row("won by player 1", share_of(sum(proof["outcome"] == "win" for proof in proofs), FULL_STARTS))
+    in_time = sum(proof["within_limits"] for proof in proofs)
+    yield Row("proved in 60 s and 3 GiB", f"{in_time} of {FULL_STARTS}", "95%", in_time >= 0.95 * FULL_STARTS)
+    yield Row("time", _spread([proof["seconds"] for proof in proofs]))
+    yield Row("the most that the process grew", f"{max(proof['MiB'] for proof in proofs)} MiB")
+    for proof in proofs[:FULL_VERIFIED]:
+        check = proof["verify"]
+        value = f"{check['status']} in {check['seconds']} s, where the proof took {proof['seconds']} s"
+        yield Row(f"verify {proof['notches']}", value, "checked", check["status"] == "checked")
 
 
 CENSUS_STARTS = 100

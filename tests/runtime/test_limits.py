@@ -1,16 +1,18 @@
 """Memory, threads and waiting, as the process really has them."""
 
+import math
 import sqlite3
 import subprocess
 import sys
 import threading
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
 from stayalive_solver import Position, best_move, census, solve, solve_shared, verify
-from stayalive_solver.runtime import threads
+from stayalive_solver.runtime import control, threads
 from tests.helpers import (
     COMMAND,
     FULL_SIZE,
@@ -81,12 +83,12 @@ import os, signal
 from stayalive_solver import solve
 from stayalive_solver.runtime import threads
 threads._PARKED_SECONDS = {PATIENCE}
-solve("{SMALL}")
+solve("{FULL_SIZE}")
 while not threads._parked:
     pass
 if not os.fork():
     signal.alarm(10)
-    print(solve("{SMALL}").outcome, flush=True)
+    print(solve("{FULL_SIZE}").outcome, flush=True)
     os._exit(0)
 os.wait()
 """
@@ -142,3 +144,34 @@ def test_the_limits_act_while_another_connection_holds_the_store(store, transact
         assert best_move(start, store=store, seconds=0.05).move in start.legal_moves()
         assert census("mini", store=store, stop=stop).rows == ()
     assert solve(start, store=store).outcome == "win" and verify(store).status == "checked"
+
+
+def test_a_brief_solve_needs_no_thread(monkeypatch):
+    position = Position.new(marbles=2, seed=1, placed=True)
+    expected = solve(position)
+    monkeypatch.setattr(threads.Job, "begin", lambda _: False)
+    assert solve(position) == expected
+    assert expected.outcome != "unknown"
+
+
+def test_a_solve_that_turns_out_long_gives_the_same_answer(monkeypatch):
+    kinds = ({"marbles": 2}, {"marbles": 2, "placed": True}, {"marbles": 4, "placed": True})
+    cases = [(Position.new(seed=seed, **kind), seed % 2 == 0) for kind in kinds for seed in range(12)]
+
+    def answers():
+        return [solve(position, plies=plies, threads=2) for position, plies in cases]
+
+    monkeypatch.setattr(control, "_BRIEF_SECONDS", math.inf)
+    expected = [(each.outcome, each.plies) for each in answers()]
+    monkeypatch.undo()
+    for nodes in (1, 40, 1500, 2**16):
+        monkeypatch.setattr(control, "_BRIEF_NODES", nodes)
+        assert [(each.outcome, each.plies) for each in answers()] == expected
+
+
+def test_the_end_of_a_part_wakes_the_caller_if_the_deadline_is_near():
+    stop = control.Control(seconds=PATIENCE).stop
+    stop.deadline, stop._clock = 0.005, SimpleNamespace(elapsed=0.0, limit=0.005)
+    with stop.scope(0.001):
+        stop.changed.clear()
+    assert stop.changed.is_set()

@@ -51,6 +51,14 @@ class OneSolver(RuleBasedStateMachine):
         self.position = position
         self.solve(all_moves=False, plies=True)
 
+    @rule(seed=seeds)
+    def last_placements(self, seed):
+        for players in (2, 3, 4):
+            self.position = Position.new("mini", players=players, marbles=1, seed=seed)
+            while sum(self.position.hand) > 1:
+                self.position = self.position.play(self.position.legal_moves()[0])
+            self.solve(all_moves=False, plies=True)
+
     @rule(seed=seeds, all_moves=st.booleans())
     def one_notch_apart(self, seed, all_moves):
         """Positions that nearly coincide are the ones that a cache confuses."""

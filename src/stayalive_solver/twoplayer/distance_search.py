@@ -94,7 +94,7 @@ def _count_node(layout: Layout, search: DistanceSearch, depth: int) -> bool:
     """Count a node, and return whether the search may go on."""
     context, info = search.context, search.context.info
     info.nodes += 1
-    context.workspace.plan.nodes_left -= 1
+    context.workspace.plan.nodes_left -= context.workspace.plan.nodes_left > 0
     if not info.nodes % _REPORTED:
         report_work(context.signals, _REPORTED)
         if count(info.nodes) == 1:
