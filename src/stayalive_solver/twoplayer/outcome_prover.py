@@ -1,6 +1,5 @@
 """Runs `outcome_search` and `placement_search` at a chosen effort. They prove a win, or else say nothing."""
 
-import itertools
 import math
 from collections import Counter
 from collections.abc import Callable
@@ -11,7 +10,7 @@ import numpy as np
 
 from ..kernel.jit import Array, Record
 from ..kernel.layout import Layout
-from ..kernel.rules import NOBODY, State, facts_of, moves_in, opponent
+from ..kernel.rules import NOBODY, State, facts_of, moves_in
 from ..runtime.control import Control
 from ..runtime.threads import PerThread
 from ..tablebase.arena import Tablebase
@@ -115,7 +114,8 @@ class OutcomeProver:
     ) -> Array:
         """For each state, the attacker's winning move, NO_MOVE if it wins and is not to move, or UNPROVED.
 
-        Claims are made about the win of `seat`. It raises LimitError if a limit comes first.
+        Claims are made about the win of `seat`. If the attacker is NOBODY, both seats try a sliding state.
+        It raises LimitError if a limit comes first.
         """
         work, info, frames, goal, builder = self._threads.get()
         tablebase, control = self._tablebase, self._control
@@ -125,7 +125,8 @@ class OutcomeProver:
         info["allowance"] = min(2**40, effort.allowance * GROWTH**self._marbles)
         info["attacker"], info["must_drop"], goal["seat"], goal["done"] = attacker, must_drop, seat, 0
         (goal["tries"], goal["last_tries"]), goal["joined"] = effort.cells, joined
-        goal["is_exact"], signals = effort.is_exact, (control.signals, tablebase.lock.wanted_alone)
+        goal["is_exact"], goal["is_either"] = effort.is_exact, attacker == NOBODY
+        signals = control.signals, tablebase.lock.wanted_alone
 
         def search() -> int:
             info["nodes"], info["blocks"], info["logged"], info["most_work"] = 0, 0, 0, control.nodes_left
@@ -151,13 +152,10 @@ class OutcomeProver:
 
     def search(self, state: State, effort: Effort, *, must_drop: bool = False) -> tuple[int, int]:
         """The seat whose win a search shows in a sliding state, and its slide. Otherwise NOBODY."""
-        states, levels = np.array([state], np.int64), range(effort.first_level, effort.last_level + 1)
-        if not has_lingering_lock(self.layout, state):
-            for level, seat in itertools.product(levels, (state.turn, opponent(state))):
-                one_level = effort._replace(first_level=level, last_level=level)
-                if (answer := int(self.prove(states, seat, one_level, must_drop=must_drop)[0])) != UNPROVED:
-                    return seat, answer
-        return NOBODY, UNPROVED
+        if has_lingering_lock(self.layout, state):
+            return NOBODY, UNPROVED
+        answer = int(self.prove(np.array([state], np.int64), NOBODY, effort, must_drop=must_drop)[0])
+        return NOBODY if answer == UNPROVED else int(self._threads.get().info["attacker"]), answer
 
     def found_winner(self, state: State) -> int:
         """For one of many sliding states: the winner if a search finds one, and otherwise NOBODY."""

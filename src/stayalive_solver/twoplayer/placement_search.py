@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ..engines.evaluation import rank_cells
-from ..kernel.bits import as_word
+from ..kernel.bits import as_word, lowest
 from ..kernel.jit import Int64Rows, Int64s, Record, compiled, inline, subroutine
 from ..kernel.layout import SLIDERS, Layout
 from ..kernel.rules import NO_MOVE, State, hand_of, in_hand, legal_moves, load_state, marbles_of, play
@@ -26,6 +26,7 @@ GOAL = np.dtype(
         ("tries", np.int64),  # how many cells the attacker tries for a marble
         ("last_tries", np.int64),  # and for its last
         ("is_exact", np.int64),  # whether leaves are decided, so that with every cell tried failure is proof
+        ("is_either", np.int64),  # whether both seats of a sliding state are tried as the attacker
         ("joined", np.int64),  # how many threads were at work on the state before this one
         ("done", np.int64),  # how many of the states have their results
         ("answer", np.int64),  # of the last claim that was made or found
@@ -180,6 +181,20 @@ def _prove(layout: Layout, search: OutcomeSearch, goal: Record, journal: Journal
     return _settle(search, goal, journal, state, result, NO_MOVE)
 
 
+@inline
+def _prove_either(layout: Layout, search: OutcomeSearch, state: State) -> int:
+    """Both seats try a level before either tries the next. `info.attacker` is left at the last to try."""
+    info, result = search.info, FAILED
+    first_level, last_level = info.first_level, info.last_level
+    for step in range(2 * first_level, 2 * last_level + 2):
+        if result == FAILED:
+            info.first_level = info.last_level = step >> 1
+            info.attacker = lowest(state.alive ^ 1 << state.turn) if step & 1 else state.turn
+            result = prove_sliding(layout, search, state, info.attacker)
+    info.first_level, info.last_level = first_level, last_level
+    return result
+
+
 @compiled
 def prove_each(
     layout: Layout,
@@ -200,7 +215,11 @@ def prove_each(
             goal.cells = rank_cells(layout, state, goal.order)
             result = _prove(layout, search, goal, journal, state)
         else:
-            result = prove_sliding(layout, search, state, search.info.attacker)
+            result = (
+                _prove_either(layout, search, state)
+                if goal.is_either
+                else prove_sliding(layout, search, state, search.info.attacker)
+            )
             goal.answer = search.frames[0].lemma.answers[0] if state.turn == search.info.attacker else NO_MOVE
         if result > PROVED:
             return result
