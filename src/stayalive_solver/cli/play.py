@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from ..errors import NotationError, StayAliveError, quoted
+from ..errors import NotationError, StayAliveError
 from ..game.board import Board
+from ..game.files import naming_file
 from ..game.text import LONGEST_RECORD
 from ..runtime.limits import MOVE_SECONDS
 from . import options
@@ -23,12 +24,9 @@ def _read_game(
     from ..game.blind import blind_game_in
     from ..game.record import Game
 
-    try:
-        return blind_game_in(text, board, rules) or Game.parse(
-            text, board=cast(Board | None, board), rules=rules
-        )
-    except StayAliveError as error:
-        raise type(error)(f"{quoted(path, 200)}: {error}" if path else str(error)) from None
+    with naming_file(path):
+        known = cast(Board | None, board)
+        return blind_game_in(text, board, rules) or Game.parse(text, board=known, rules=rules)
 
 
 @click.command("play", cls=options.TakesPosition)

@@ -7,7 +7,7 @@ from ..errors import BoardError, NotationError, StayAliveError, quoted
 from . import notation, reader
 from .board import Board
 from .conversion import fields_of, state_of
-from .files import FilePath, file_name, read_text, write_text
+from .files import FilePath, naming_file, read_text, write_text
 from .looks import Looks, chance_of_opening, evidence_of, fitting_board, looks_in_file, looks_of_board
 from .move import Move, as_move, slider_in_words
 from .notation import Cell, Notches
@@ -47,11 +47,8 @@ class BlindGame:
     @classmethod
     def load(cls, path: FilePath, looks: Looks | None = None, *, rules: str | None = None) -> "BlindGame":
         text = read_text(path, LONGEST_RECORD, NotationError)
-        try:
+        with naming_file(path):
             return cls.parse(text, looks, rules=rules)
-        except StayAliveError as error:
-            error.args = (f"{file_name(path, NotationError)}: {error}",)
-            raise
 
     def save(self, path: FilePath) -> None:
         """Write the record, which also holds what was known before the game."""

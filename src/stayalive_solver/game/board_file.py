@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import BoardError, quoted
-from .files import FilePath, file_name, read_text
+from .files import FilePath, naming_file, read_text
 from .text import LONGEST_BOARD_FILE, in_quotes, plain
 
 _Board = TypeVar("_Board")
@@ -15,10 +15,8 @@ _KEYS = ("name", "marbles", "rows", "columns", "looks")
 
 def read(path: FilePath, make: Callable[..., _Board]) -> _Board:
     text = read_text(path, LONGEST_BOARD_FILE, BoardError)
-    try:
+    with naming_file(path):
         return parse(text, Path(path).stem[:100], make)
-    except BoardError as error:
-        raise BoardError(f"{file_name(path, BoardError)}: {error}") from None
 
 
 def parse(text: str, default_name: str, make: Callable[..., _Board]) -> _Board:

@@ -39,6 +39,17 @@ def file_name(path: FilePath, error: type[StayAliveError]) -> str:
     return quoted(os.fspath(path), 200)
 
 
+@contextlib.contextmanager
+def naming_file(path: FilePath | None) -> Iterator[None]:
+    """An error about a text says which file it came from, if any."""
+    try:
+        yield
+    except StayAliveError as error:
+        if path is not None:
+            error.args = (f"{file_name(path, StayAliveError)}: {error}",)
+        raise
+
+
 def as_path(path: FilePath, error: type[StayAliveError] = StayAliveError) -> Path:
     """A leading `~` is the home folder, since a prompt or `--out=~/x` leaves it as typed."""
     file_name(path, error)

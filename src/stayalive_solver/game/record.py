@@ -13,7 +13,7 @@ from ..runtime.limits import listed, whole_number
 from . import reader
 from .board import BoardLike, move_on
 from .conversion import fields_of
-from .files import FilePath, file_name, read_text, write_text
+from .files import FilePath, naming_file, read_text, write_text
 from .move import Move
 from .notation import MARKS
 from .position import Position, as_position, replay, start_of
@@ -97,10 +97,8 @@ class Game:
     @classmethod
     def load(cls, path: FilePath, *, board: BoardLike | None = None, rules: str | None = None) -> "Game":
         text = read_text(path, LONGEST_RECORD, NotationError)
-        try:
+        with naming_file(path):
             return cls.parse(text, board=board, rules=rules)
-        except StayAliveError as error:
-            raise type(error)(f"{file_name(path, NotationError)}: {error}") from None
 
     def save(self, path: FilePath) -> None:
         write_text(path, str(self))

@@ -114,9 +114,8 @@ class Workers:
         `ran_short` of memory beside others is run again alone. Close the iterator to end early.
         """
         again: list[_Task] = []
-        ahead = (
-            2 if queued and self._count in (None, self._size) else 1
-        )  # or the executor would run them at once
+        # An executor with more workers than were asked for would run the queued tasks at once.
+        ahead = 2 if queued and self._count in (None, self._size) else 1
         for task, result in self._run(work, iter(tasks), control, lambda: self.count * ahead):
             if self._cache and self.count > 1 and ran_short(result):
                 again.append(task)

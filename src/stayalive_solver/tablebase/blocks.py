@@ -31,19 +31,11 @@ _SMALL = np.dtype(
     [
         ("order", np.int64, SLIDERS),  # the sliders that matter, inner ones first
         ("strides", np.int64, SLIDERS),  # by slider
-        (
-            "holes",
-            np.int64,
-            (SLIDERS, NOTCHES),
-        ),  # the marbles over a hole: 16 bits for rows, then 16 for columns
+        ("holes", np.int64, (SLIDERS, NOTCHES)),  # the marbles over one: 16 bits for rows, 16 for columns
         ("marbles", np.int64, MOST_MARBLES),
         ("inner", np.int64, PAIRS),  # by lane: the sum of `holes`
         ("link_sliders", np.int64, MOST_LINKS),
-        (
-            "link_shifts",
-            np.int64,
-            (MOST_PLANES, MOST_LINKS),
-        ),  # to the plane that the defender's slide leads to
+        ("link_shifts", np.int64, (MOST_PLANES, MOST_LINKS)),  # to the plane after the defender's slide
         ("fallen", np.int64, PAIRS),  # by child: the marbles that it lacks,
         ("index_at", np.int64, PAIRS),  # and where its parts lie
         ("entries_at", np.int64, PAIRS),
