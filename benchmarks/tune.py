@@ -46,6 +46,8 @@ def cost_of(workload: str) -> float:
     seeds = range(TUNING_SEED, TUNING_SEED + 60)
     if workload == "blind":
         return 1 - total_points(5, 2, True, 0.05, range(TUNING_SEED, TUNING_SEED + 800, 2)) / 400
+    if workload == "fullsize":
+        return sum(solve(Position.new("classic", seed=seed)).seconds for seed in seeds[:12])
     if workload == "league":
         scores = [league_match(rival, 3, 0.01, 60, TUNING_SEED).scores[0] for rival in ("mcts", "greedy")]
         return 1 - sum(score.points for score in scores) / sum(score.games for score in scores)
@@ -60,7 +62,9 @@ def cost_of(workload: str) -> float:
 
 
 @main.command()
-@click.argument("workload", type=click.Choice(["plies", "outcomes", "starts", "verdicts", "league", "blind"]))
+@click.argument(
+    "workload", type=click.Choice(["plies", "outcomes", "starts", "fullsize", "verdicts", "league", "blind"])
+)
 @click.argument("file")
 @click.argument("name")
 @click.argument("values", nargs=-1, required=True)

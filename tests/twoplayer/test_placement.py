@@ -1,5 +1,6 @@
 from collections import Counter
 from functools import cache
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -40,6 +41,24 @@ def test_every_cell_agrees_with_plain_minimax(position):
         m: winner(position.play(m)) for m in position.legal_moves()
     }
     assert {winner(at) for at in Game(position, solution.line).positions} == {solution.winner}
+
+
+CROWDED = [
+    ("xoooxo,oxxoxo,xxooxx/xoxox,xxoxx,oooxo,xxoox", "223/3121"),
+    ("xxooxo,ooxoxx,oxooxx/oxooo,xoxxo,xxoxx,ooxxo", "123/1131"),
+    ("oxxoox,ooxoxx,oxooxo/xxoox,oxxox,xxooo,xooox", "122/1322"),
+]
+"""Nine closed cells for nine marbles, so that the search is deep and plain minimax is still quick."""
+
+
+def test_full_hands_agree_with_plain_minimax(store):
+    winners = set()
+    for (patterns, notches), rules in product(CROWDED, ("standard", "snake+first-slide-2")):
+        start = Position.parse(f"board {patterns} rules {rules} ..../..../.... {notches} 1 -,- 5,4")
+        winner, solution = plain_minimax(), solve(start, threads=2, store=store)
+        assert solution.winner == winner(start) == winner(start.play(solution.best)), str(start)
+        winners.add(solution.winner)
+    assert winners == {1, 2, None} and verify(store).status == "checked"
 
 
 @pytest.mark.parametrize("threads", [1, 3])

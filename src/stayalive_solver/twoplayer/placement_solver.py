@@ -24,6 +24,8 @@ from .placement_search import CLAIM_WORDS, JOURNAL, UNPROVED, Journal, empty_jou
 Children = list[tuple[int, State]]
 _MOST_COMPILED = 6
 """Marbles in hand. Above that there are few states, and they are what threads share out."""
+_CELLS_TRIED = 6
+"""How many cells `_easy_cell` tries. Tune it with `python -m benchmarks.tune constant`, on `fullsize`."""
 _MOST_TRIED_IN_FULL = 4
 """With so few in hand, it costs less to try every cell than to refute those before the one that wins."""
 MOST_DECIDED = 4
@@ -148,11 +150,36 @@ class LocalSearch(PlacementSearch):
             return next((cell for cell, leaf in children if (winner(leaf) == seat) == wants_win), NO_MOVE)
         if not is_root:
             children.sort(key=lambda item: not self._is_known_to_suit(state, item[1], seat))
+            is_choosing = seat == state.turn and in_hand(state) > _MOST_COMPILED
+            if is_choosing and (cell := self._easy_cell(children, seat)) != UNPROVED:
+                return cell
         if seat != state.turn and in_hand(state) >= self._root_hand - 1:
             self._replies = [child for _, child in children], seat
             self._count_replies()
         cell = self._first_that_suits(state, seat, self._in_turn(children, seat, seat != state.turn))
         return self._first_that_suits(state, seat, children) if is_root and cell != NO_MOVE else cell
+
+    def _easy_cell(self, children: Children, seat: int) -> int:
+        """Iterative broadening: a close contest after one cell can cost far more than a win after another."""
+        return next(
+            (cell for cell, child in children[:_CELLS_TRIED] if self._wins_easily(child, seat)), UNPROVED
+        )
+
+    def _wins_easily(self, state: State, seat: int) -> bool:
+        """Whether the compiled search alone shows the seat's win, here or in the states below."""
+        if (cell := self.claims.get(state, seat)) is None:
+            self._control.check()
+            if in_hand(state) <= _MOST_COMPILED:
+                cell = self._try(state, seat)
+            elif seat == state.turn:
+                cell = self._easy_cell(self._children(state), seat)
+            else:
+                replies = self._in_turn(self._children(state), seat, needs_all=True)
+                cell = NO_MOVE if all(self._wins_easily(reply, seat) for _, reply in replies) else UNPROVED
+            if cell == UNPROVED:
+                return False
+            self.claims.record({question(state, seat): cell})
+        return says_yes(state, seat, cell)
 
     def _count_replies(self) -> None:
         """Progress is how many of the opponent's first placements have been refuted."""
