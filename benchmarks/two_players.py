@@ -171,48 +171,52 @@ def referee() -> Iterator[Row]:
         yield Row(f"{start}: {solution.outcome}", f"{seconds:.0f} s", "600 s", seconds <= 600)
 
 
-FULL_STARTS, FULL_VERIFIED = 100, 10
+FULL_SEEDS, FULL_VERIFIED = range(10_101, 10_201), 10
+_MORE_MEMORY = "16G"
 
 
-def _prove_full(seed: int, is_verified: bool) -> dict[str, Any]:
-    """A proof that the default limits cut short goes on from its store."""
-    start, tries = Position.new("classic", seed=seed), []
+def _prove_full(seed: int, **limits: Any) -> dict[str, Any]:
+    start, solutions = Position.new("classic", seed=seed), []
+    grown = growth(lambda: solutions.append(solve(start, **limits)))
+    return {
+        "notches": str(start).split()[1],
+        "outcome": solutions[0].outcome,
+        "best": solutions[0].best and str(solutions[0].best),
+        "seconds": round(solutions[0].seconds, 1),
+        "MiB": grown // MIB,
+    }
+
+
+def _verify_full(seed: int) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
-        store = f"{folder}/start.db"
-        grown = growth(lambda: tries.append(solve(start, store=store)))
-        if tries[0].outcome == "unknown":
-            tries.append(solve(start, store=store, seconds=math.inf))
-        found = {
-            "notches": str(start).split()[1],
-            "outcome": tries[-1].outcome,
-            "best": str(tries[-1].best),
-            "within_limits": len(tries) == 1,
-            "seconds": round(sum(each.seconds for each in tries), 1),
-            "MiB": grown // MIB,
-        }
-        if is_verified:
-            check = verify(store)
-            found["verify"] = {"status": check.status, "claims": check.claims, "leaves": check.leaves}
-            found["verify"]["seconds"] = round(check.seconds, 1)
-    return found
+        solve(Position.new("classic", seed=seed), seconds=math.inf, store=f"{folder}/start.db")
+        check = verify(f"{folder}/start.db")
+    return {
+        "status": check.status,
+        "claims": check.claims,
+        "leaves": check.leaves,
+        "seconds": round(check.seconds),
+    }
 
 
 def fullsize() -> Iterator[Row]:
     """Random empty boards of `classic` with five marbles each. Each result is kept in docs/results.json."""
     warm_up()
-    proofs = [
-        part(f"classic {seed}", partial(_prove_full, seed, place < FULL_VERIFIED))
-        for place, seed in enumerate(fresh_seeds(FULL_STARTS))
-    ]
-    yield Row("won by player 1", share_of(sum(proof["outcome"] == "win" for proof in proofs), FULL_STARTS))
-    in_time = sum(proof["within_limits"] for proof in proofs)
-    yield Row("proved in 60 s and 3 GiB", f"{in_time} of {FULL_STARTS}", "95%", in_time >= 0.95 * FULL_STARTS)
-    yield Row("time", _spread([proof["seconds"] for proof in proofs]))
-    yield Row("the most that the process grew", f"{max(proof['MiB'] for proof in proofs)} MiB")
-    for proof in proofs[:FULL_VERIFIED]:
-        check = proof["verify"]
-        value = f"{check['status']} in {check['seconds']} s, where the proof took {proof['seconds']} s"
-        yield Row(f"verify {proof['notches']}", value, "checked", check["status"] == "checked")
+    proofs = {seed: part(f"classic {seed}", partial(_prove_full, seed)) for seed in FULL_SEEDS}
+    in_time = [seed for seed in FULL_SEEDS if proofs[seed]["outcome"] != "unknown"]
+    yield Row("proved in 60 s and 3 GiB", f"{len(in_time)} of {len(proofs)}", "95", len(in_time) >= 95)
+    yield Row("time", _spread([proof["seconds"] for proof in proofs.values()]))
+    yield Row("the most that the process grew", f"{max(proof['MiB'] for proof in proofs.values())} MiB")
+    for seed in in_time[:FULL_VERIFIED]:
+        check = part(f"classic {seed} verified", partial(_verify_full, seed))
+        value = f"{check['status']} in {check['seconds']} s, where the proof took {proofs[seed]['seconds']} s"
+        yield Row(f"verify {seed}", value, "checked", check["status"] == "checked")
+    for seed in sorted(proofs.keys() - in_time):
+        work = partial(_prove_full, seed, seconds=math.inf, memory=_MORE_MEMORY)
+        proofs[seed] = part(f"classic {seed} unlimited", work)
+        yield Row(f"{seed} in {_MORE_MEMORY}", f"{proofs[seed]['outcome']} in {proofs[seed]['seconds']} s")
+    wins = sum(proof["outcome"] == "win" for proof in proofs.values())
+    yield Row("won by player 1", share_of(wins, len(proofs)))
 
 
 CENSUS_STARTS = 100
@@ -238,11 +242,12 @@ def workers() -> Iterator[Row]:
     ):
         value = f"{one / two:.2f}× ({two:.1f} s against {one:.1f} s)"
         yield Row(f"{CENSUS_STARTS} travel starts, 4 each: two workers over one, {kind}", value)
-    for marbles, sample in ((1, None), (2, 10_000)):
+    for players, marbles, sample in ((2, 1, None), (2, 2, 10_000), (3, 4, 200), (4, 4, 200)):
         one, two = (
-            census("travel", marbles=marbles, sample=sample, workers=count).seconds for count in (1, 2)
+            census("travel", players=players, marbles=marbles, sample=sample, workers=count).seconds
+            for count in (1, 2)
         )
         yield Row(
-            f"{sample or 'all'} travel starts, {marbles} each: two threads over one",
+            f"{sample or 'all'} travel starts, {players} players, {marbles} each: two threads over one",
             f"{one / two:.2f}× ({two:.1f} s against {one:.1f} s)",
         )
