@@ -67,7 +67,7 @@ def _interrupt(arguments: list[str]) -> float:
 def _interrupts() -> Row:
     start, three = (str(Position.new("classic", players=players, seed=1)) for players in (2, 3))
     commands = [
-        ["solve", start],
+        ["solve", start, "--all-moves"],
         ["solve", three, "--rules", "round-lock", "--all-moves"],
         ["solve", str(Position.new("classic", marbles=12, seed=1, placed=True)), "--memory", "16G"],
         ["best", three, "--seconds", "60"],
