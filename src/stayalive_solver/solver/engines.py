@@ -36,7 +36,9 @@ _SECONDS_A_LEAF = 0.3e-6
 _NODES_A_SIMULATION = 100
 """About how many of alpha-beta's nodes cost as much as a simulation."""
 _GAMES_SHARE, _GAMES_A_MOVE = 0.15, 240
-"""The most that sample games may take of the budget, and how many settle a move's chances."""
+"""The share of the budget that sample games may take, and how many settle a move's chances."""
+_SECONDS_A_GAME = 70e-6
+"""A rough rate. Every move gets one sample game whatever the clock says, so that time is set aside first."""
 
 
 def _random(position: Position, caches: Caches, control: Control, seed: int) -> Choice:
@@ -94,6 +96,7 @@ def _solve_if_affordable(position: Position, caches: Caches, control: Control) -
     with control.at_most(control.affords(builder.NODES_A_SECOND)):
         with suppress(LimitError), control.share(_PLIES_SHARE):
             return _with_most_traps(state, solve_exactly(position, caches, control), caches, control)
+        control.stop.check()  # Making room for a search takes time too.
         return solve_exactly(position, caches, control, plies=False)
 
 
@@ -152,10 +155,9 @@ def choose_with_chances(
     else:
         starts = moves + _turns_sampled(state)
         games = starts * max(1, min(_GAMES_A_MOVE, int(_GAMES_SHARE * control.nodes_left) // starts))
-        with (
-            control.at_most(control.nodes_left - games),
-            control.stop.scope((1 - _GAMES_SHARE) * control.seconds_left),
-        ):
+        left = control.seconds_left
+        seconds = min((1 - _GAMES_SHARE) * left, max(left - starts * _SECONDS_A_GAME, left / 2))
+        with control.at_most(control.nodes_left - games), control.stop.scope(seconds):
             found = choose(engine, position, caches, control, seed)
         with suppress(Stopped):  # The sample games may still be being compiled.
             found = _with_games(layout, state, found, control, seed)
