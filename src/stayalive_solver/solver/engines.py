@@ -39,6 +39,8 @@ _GAMES_SHARE, _GAMES_A_MOVE = 0.15, 240
 """The share of the budget that sample games may take, and how many settle a move's chances."""
 _SECONDS_A_GAME = 70e-6
 """A rough rate. Every move gets one sample game whatever the clock says, so that time is set aside first."""
+_LEAST_SEARCH_SHARE = 0.5
+"""The search keeps this share of the time, however many moves need a sample game."""
 
 
 def _random(position: Position, caches: Caches, control: Control, seed: int) -> Choice:
@@ -156,7 +158,8 @@ def choose_with_chances(
         starts = moves + _turns_sampled(state)
         games = starts * max(1, min(_GAMES_A_MOVE, int(_GAMES_SHARE * control.nodes_left) // starts))
         left = control.seconds_left
-        seconds = min((1 - _GAMES_SHARE) * left, max(left - starts * _SECONDS_A_GAME, left / 2))
+        after_first_games = max(left - starts * _SECONDS_A_GAME, _LEAST_SEARCH_SHARE * left)
+        seconds = min((1 - _GAMES_SHARE) * left, after_first_games)
         with control.at_most(control.nodes_left - games), control.stop.scope(seconds):
             found = choose(engine, position, caches, control, seed)
         with suppress(Stopped):  # The sample games may still be being compiled.
