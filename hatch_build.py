@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,9 +19,10 @@ class CompileKernels(BuildHookInterface):
         path = os.pathsep.join([str(Path(self.root, "src")), *sys.path])
         command = [sys.executable, "-m", "stayalive_solver.kernel.build", self._objects.name]
         if subprocess.run(command, env=os.environ | {"PYTHONPATH": path}).returncode:
-            self.app.display_warning(
-                "Some kernels could not be compiled, so their first use will compile them."
-            )
+            raise RuntimeError("the kernels could not be compiled, for the reason given above")
+        # The machine code is for one system and one kind of processor, but for any version of Python.
+        platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
+        build_data.update(pure_python=False, tag=f"py3-none-{platform}")
         build_data["force_include"][self._objects.name] = "stayalive_solver/kernel/objects"
 
     def finalize(self, *_: Any) -> None:

@@ -85,6 +85,10 @@ def main(kinds: list[str]) -> None:
             [sys.executable, "-m", "build", "--outdir", folder, ROOT], check=True, capture_output=True
         )
         wheel, sdist = (str(next(folder.glob(pattern))) for pattern in ("*.whl", "*.tar.gz"))
+        assert not wheel.endswith("-any.whl"), "it holds machine code, so its tag must name a platform"
+        command = [sys.executable, "-m", "build", "--wheel", "--outdir", folder / "refused", ROOT]
+        slip = os.environ | {"STAYALIVE_INSTRUCTIONS": "x86_64-v4"}
+        assert subprocess.run(command, env=slip, capture_output=True).returncode, "it built without kernels"
         installation = Installation(folder)
         installation.pip("install", wheel)
         for arguments in WITHOUT_EXTRAS:

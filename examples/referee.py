@@ -6,7 +6,8 @@ It needs only NumPy and Numba. It has three parts, which follow docs/rules.md an
 2. A solver for positions in which every marble is placed. It is retrograde analysis.
 3. The referee, which plays the stored strategy against every reply, and solves each position that it ends in.
 
-The exit status is 0 if every finished proof holds, 1 if one does not, and 2 if the file cannot be checked.
+The exit status is 0 if every proof holds, 1 if one does not, and 2 if the file cannot be checked. It is 3 if
+none fails, but one is unfinished or too large for this referee.
 """
 
 import itertools
@@ -200,7 +201,7 @@ class Solver:
         standing, first = np.flatnonzero(table == -1), self.used
         self.used += len(standing)
         if self.used > MOST_ENTRIES:
-            raise ValueError("a position is too large for this referee")
+            raise MemoryError(f"a position needs more than this referee's {MOST_ENTRIES:,} entries")
         table.flat[standing] = np.arange(first, self.used)
         # A win starts out false everywhere, so it must come to an end. Not losing starts out true.
         self.entries[first : self.used] = 0 if self.must_win else ALL
@@ -328,23 +329,35 @@ def check_root(store: sqlite3.Connection, number: int, game: Game, root: Positio
     )
 
 
-def check_store(path: str) -> bool:
-    """Print a line for each finished proof, and return whether all of them hold."""
-    all_hold = True
+HOLDS, FAILS, UNFINISHED = 0, 1, 3
+
+
+def check_store(path: str) -> int:
+    """Print a line for each proof, and return the exit status."""
+    statuses = set()
     with closing(sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", uri=True)) as store:
         query = "SELECT id, board, rules, position, outcome FROM roots JOIN games ON id = game"
-        roots = store.execute(f"{query} WHERE outcome IS NOT NULL").fetchall()
+        roots = store.execute(query).fetchall()
         if not roots:
-            raise ValueError("it holds no finished proof")
+            raise ValueError("it holds no proof")
         for number, board, rules, text, outcome in roots:
             game, started = read_game(board, rules), time.monotonic()
+            status, verdict = UNFINISHED, "proof is unfinished: solve it again with this store"
             try:
-                solved = check_root(store, number, game, read_position(game, text), outcome)
-                verdict = f"holds; positions solved: {solved:,}, in {time.monotonic() - started:.0f} s"
+                if outcome:
+                    solved = check_root(store, number, game, read_position(game, text), outcome)
+                    seconds = time.monotonic() - started
+                    status, verdict = (
+                        HOLDS,
+                        f"{outcome} holds; positions solved: {solved:,}, in {seconds:.0f} s",
+                    )
             except ProofError as error:
-                all_hold, verdict = False, f"FAILS: {error}"
-            print(f"{rules} {text}: the {outcome} {verdict}", flush=True)
-    return all_hold
+                status, verdict = FAILS, f"{outcome} FAILS: {error}"
+            except MemoryError as error:
+                verdict = f"{outcome} is not checked: {error}"
+            print(f"{rules} {text}: the {verdict}", flush=True)
+            statuses.add(status)
+    return FAILS if FAILS in statuses else max(statuses)
 
 
 if __name__ == "__main__":
@@ -352,7 +365,7 @@ if __name__ == "__main__":
         print("give one store: python examples/referee.py proofs.db", file=sys.stderr)
         sys.exit(2)
     try:
-        sys.exit(0 if check_store(sys.argv[1]) else 1)
+        sys.exit(check_store(sys.argv[1]))
     except (sqlite3.Error, ValueError, LookupError) as failure:
         print(f"cannot check {sys.argv[1]}: {failure}", file=sys.stderr)
         sys.exit(2)

@@ -4,10 +4,10 @@ The names in `__all__` and the two modules in `adapters` are public. Every other
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
 from .version import __version__ as __version__
 
+TYPE_CHECKING = False  # Importing `typing` would lengthen the moment in which Ctrl-C gives a traceback.
 if TYPE_CHECKING:
     from .errors import (
         BoardError,
@@ -137,7 +137,7 @@ __all__ = [
 
 if not TYPE_CHECKING:  # or a type checker would accept any name
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         value = globals()[name] = getattr(import_module(f".{_HOMES[name]}", __name__), name)

@@ -7,6 +7,7 @@ class StayAliveError(ValueError):
     """The base of this package's errors. The message is one line that names the cause."""
 
     _argument: str | None = None  # Inside the package: the argument of `Position.build` that is at fault.
+    _finished: Any = None  # Inside the package: the result of the work that was done before the error.
 
 
 class NotationError(StayAliveError):

@@ -157,3 +157,20 @@ def test_the_bot_is_picklable_and_names_a_wrapped_game():
     )
     with pytest.raises(ValueError, match="a game that wraps it"):
         bot.step(pyspiel.load_game("misere(game=stay_alive(board=mini,seed=1))").new_initial_state())
+
+
+def test_states_from_different_texts_have_different_information_states():
+    game = load_game(board="mini")
+    states = [game.new_initial_state(str(Position.new("mini", seed=seed))) for seed in range(3)]
+    assert len({state.information_state_string(0) for state in states}) == 3
+
+
+@pytest.mark.parametrize("recall", [False, True])
+def test_an_observer_without_public_information_sees_nothing(recall):
+    game = load_game(board="mini", seed=1)
+    observer = game.make_py_observer(pyspiel.IIGObservationType(public_info=False, perfect_recall=recall))
+    assert (
+        observer.string_from(game.new_initial_state().child(game.new_initial_state().legal_actions()[0]), 0)
+        == ""
+    )
+    assert observer.tensor is None

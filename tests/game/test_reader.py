@@ -52,6 +52,9 @@ def test_one_changed_word_is_read_or_is_named(record, edit, seed, word):
     try:
         read = Game.parse(text)
     except StayAliveError as error:
+        if "speaks of a rule" in str(error):  # With its keyword gone, a rule's name stands in a title.
+            assert game.start.rules != "standard" and at <= 3
+            return
         found = MESSAGE.fullmatch(str(error))
         assert found, error
         blamed, line = (
@@ -59,7 +62,7 @@ def test_one_changed_word_is_read_or_is_named(record, edit, seed, word):
             text.split("\n")[int(found[2] or 1) - 1],
         )
         assert blamed.split()[0] in line and ast.literal_eval(found[3]).strip(". ") in line
-        is_title = at == 0 and edit == "change" and text.startswith(f"{word}\n")
+        is_title = edit == "change" and (word in text.split("\n") or at <= 3)  # then a later word is blamed
         if word in NONSENSE and edit != "drop" and not is_title:
             assert blamed in word or word in blamed, error
         elif isinstance(error, NotationError) and "an empty grid" not in str(error):
@@ -68,8 +71,8 @@ def test_one_changed_word_is_read_or_is_named(record, edit, seed, word):
             assert blamed.split()[0] in near, error
             assert "expected" in found[4] or "known ones" in found[4] or "contradicts" in found[4]
     else:
-        is_title = at == 0 and edit == "insert" and word in read.comments.get(0, "")
-        assert word not in NONSENSE or edit == "drop" or (is_title and read == game)
+        is_kept = word in "".join(read.comments.values()) and read.start == game.start
+        assert word not in NONSENSE or edit == "drop" or (is_kept and (edit == "change" or read == game))
 
 
 @pytest.mark.parametrize(
@@ -83,8 +86,7 @@ def test_one_changed_word_is_read_or_is_named(record, edit, seed, word):
         ("132/211 1", "at '132/211' in .*the grid before the notches"),
         ("Nonsense", "at 'Nonsense' in 'Nonsense': expected a grid"),
         (f"bord mini\n{SMALL}", "at 'bord' in line 1, 'bord mini'"),
-        (f"Rule round-lock\n{SMALL}", "at 'Rule' in line 1"),
-        (f"A classic night\n{SMALL}", "at 'A' in line 1, 'A classic night': .*starts with #"),
+        (f"Turn: 2\n{SMALL}", "at 'Turn:' in line 1, 'Turn: 2': .*starts with #"),
         (f"{SMALL}\nmoves\nr2- R1+\nR1- C2+", r"at 'R1-' in line 4, 'R1- C2\+': move 3: .*rule 6"),
         (f"{SMALL}\nmoves r2- Left", "at 'Left' in line 2, 'moves r2- Left': expected a move"),
         (f"{SMALL} moves r2-???", "expected one of the marks"),

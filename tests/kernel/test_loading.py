@@ -185,3 +185,14 @@ perft("{SMALL}", 3)
 print(seconds_compiling() > 0)
 """
     assert python(code).split() == ["False", "True"]
+
+
+def test_a_users_numba_settings_file_is_not_read(tmp_path):
+    (tmp_path / ".numba_config.yaml").write_text("disable_jit: 1\n")
+    assert python(COUNT_MOVES, cwd=tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "cache")) == "8"
+
+
+def test_without_a_cache_it_promises_no_quick_start(tmp_path):
+    (tmp_path / "file").touch()
+    done = run("show", SMALL, env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "file")})
+    assert "set NUMBA_CACHE_DIR" in done.stderr and "Later runs" not in done.stderr

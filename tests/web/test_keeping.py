@@ -1,7 +1,7 @@
 """The page never loses work, never moves under the pointer, and works on a phone."""
 
 import json
-from urllib.parse import urlencode
+from urllib.parse import parse_qs, urlencode
 
 import pytest
 
@@ -245,3 +245,68 @@ def test_a_link_is_read_without_its_scheme_and_a_bad_word_is_quoted_as_typed(pag
     expect(moves(page)).to_have_count(1)
     paste(page, f"Postion {SMALL}")
     expect(page.locator("#paste .problem")).to_contain_text("at 'Postion' in")
+
+
+def test_a_game_keeps_its_players_whatever_another_tab_does(page, server):
+    page.visit(SMALL)
+    other = page.context.new_page()
+    other.goto(f"{server.url}#{urlencode({'game': Game(SMALL).with_tags({'Name1': 'Ann', 'Name2': 'Bo'})})}")
+    expect(other.get_by_label("Name of player 2")).to_have_value("Bo")
+    page.get_by_label("Name of player 1").fill("Cy")
+    page.get_by_label("Player 2", exact=True).select_option("easy")
+    other.reload()
+    expect(other.locator("#status-text")).to_contain_text("to slide")
+    for game in (downloaded(other), Game.parse(parse_qs(other.url.partition("#")[2])["game"][0])):
+        assert (game.names, game.seats) == (("Ann", "Bo"), ("human", "human"))
+
+
+def test_notes_outlast_undo_and_redo(page):
+    page.visit(SMALL)
+    play(page, "r2-")
+    page.click("#undo")
+    page.fill("#comment", '[Name1 "Zed"]')
+    page.click("#redo")
+    page.fill("#comment", "on the move")
+    page.click("#undo")
+    play(page, "r1+")
+    game = downloaded(page)
+    assert (game.comments, game.names) == ({0: '[Name1 "Zed"]', 1: "on the move"}, (None, None))
+
+
+def test_a_record_and_a_link_carry_the_whole_tree(page):
+    page.visit(f"{SMALL} moves r2- # main\nr1+")
+    expect(moves(page)).to_have_count(2)
+    page.click("#first")
+    play(page, "r1+")
+    page.fill("#comment", 'a "side" line\nof two')
+    play(page, "c3+")
+    page.click("#back")
+    listed, game = page.inner_text("#moves"), downloaded(page)
+    assert (game, game.comments) == (Game(SMALL, "r2- r1+"), {1: "main"})
+    other = page.context.browser.new_page()
+    other.goto(copied_link(page))
+    expect(other.locator("#comment")).to_have_value('a "side" line\nof two')
+    assert other.inner_text("#moves") == listed
+    paste(other, str(game))
+    expect(other.locator("#last-move")).to_contain_text("Player 2 played r1+", ignore_case=True)
+    assert other.inner_text("#moves") == listed and str(downloaded(other)) == str(game)
+    other.close()
+
+
+def test_a_chosen_turn_stays_while_marbles_are_set_up(page):
+    page.visit(str(Position.new("mini", notches="132/211")))
+    page.click("#open-editor")
+    page.get_by_label("Player 2 is to move").check()
+    page.get_by_label("Add marbles of player 2").check()
+    page.click('#editor [data-cell="r1c2"]')
+    expect(page.locator("#draft-status")).to_contain_text("player 2 to place (in hand: 2, 1)")
+
+
+@pytest.mark.parametrize("hints", [True, False])
+def test_a_win_by_dropping_all_names_its_rule(page, hints):
+    page.visit("board xoxox/xoo,xxx,xoo 1.2 1/212 2")
+    page.set_checked("#hints", hints)
+    page.fill("#typed", "r1+")
+    page.keyboard.press("Enter")
+    expect(page.locator("#last-move")).to_contain_text("rule 10")
+    expect(page.locator("#last-move")).not_to_contain_text("is out")

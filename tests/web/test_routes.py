@@ -1,7 +1,10 @@
 import http.client
 import json
+import re
 import signal
 import socket
+import subprocess
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pytest
@@ -167,3 +170,25 @@ def test_analyses_that_are_abandoned_in_line_never_start(server):
         for connection in [send(server, "analyse", LONG) for _ in range(50)]:
             connection.close()
         assert post(server, "analyse", GOOD["analyse"])[0] == 200
+
+
+def test_silent_connections_lose_their_places():
+    with start("serve", "--port", 0, "--no-open", stderr=subprocess.DEVNULL) as process, ExitStack() as stack:
+        stack.callback(process.terminate)
+        port = int(re.search(r":(\d+)/", process.stdout.readline())[1])
+        silent = [stack.enter_context(socket.create_connection(("127.0.0.1", port), 20)) for _ in range(3)]
+        silent[1].sendall(b"GET / HTTP/1.1\r\nHost: loc")
+        silent[2].sendall(b"HEAD / HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        assert b"200 OK" in silent[2].recv(4096)
+        silent[2].sendall(b"GET /")
+        assert [connection.recv(1) for connection in silent] == [b""] * 3
+
+
+@pytest.mark.skipif(not socket.has_dualstack_ipv6(), reason="needs IPv6")
+def test_every_address_means_both_families():
+    with start("serve", "--host", "::", "--port", 0, "--no-open") as process, ExitStack() as stack:
+        stack.callback(process.terminate)
+        port = int(re.search(r":(\d+)/", process.stdout.readline())[1])
+        connection = stack.enter_context(socket.create_connection(("127.0.0.1", port), 20))
+        connection.sendall(b"HEAD / HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
+        assert b"200 OK" in connection.recv(4096)

@@ -148,9 +148,7 @@ class StayAliveGame(pyspiel.Game):
 
     def make_py_observer(self, kind: Any = None, params: Any = None) -> "_Observer":
         # Asked for the default kind, OpenSpiel passes the parameters in its place.
-        return _Observer(
-            self.options.start(0).to_array().shape, getattr(kind, "perfect_recall", False), self._own_view
-        )
+        return _Observer(self.options.start(0).to_array().shape, kind, self._own_view)
 
 
 class StayAliveState(pyspiel.State):
@@ -163,6 +161,7 @@ class StayAliveState(pyspiel.State):
         super().__init__(game)
         self.position: Position | None = game.start
         self._notches: tuple[int, ...] = ()
+        self._origin = ""  # The position that it was made from, which its history does not hold.
         self._own_view = game._own_view
         self._plies_left, self._placements = game.options.ply_cap, game._placements
 
@@ -179,6 +178,7 @@ class StayAliveState(pyspiel.State):
         left = re.search(r"# (\d{1,10}) pl(?:y|ies) left|# ended at the ply cap", text)
         self._plies_left = min(options.ply_cap, int(left[1] or 0)) if left else options.ply_cap
         self._placements = sum(self.position.hand) if self._placements else 0
+        self._origin = f"{self}\n"
 
     def current_player(self) -> int:
         if self.position is None or self._placements:
@@ -257,9 +257,12 @@ class StayAliveState(pyspiel.State):
 
 
 class _Observer:
-    def __init__(self, shape: tuple[int, ...], recalls: bool, own_view: bool) -> None:
-        self._recalls, self._own_view = recalls, own_view
-        self.tensor = None if recalls else np.zeros(np.prod(shape), np.float32)
+    def __init__(self, shape: tuple[int, ...], kind: Any, own_view: bool) -> None:
+        self._recalls = getattr(kind, "perfect_recall", False)
+        self._is_public = getattr(kind, "public_info", True)
+        self._own_view = own_view
+        has_planes = self._is_public and not self._recalls
+        self.tensor = np.zeros(np.prod(shape), np.float32) if has_planes else None
         self.dict = {} if self.tensor is None else {"observation": self.tensor.reshape(shape)}
 
     def set_from(self, state: StayAliveState, player: int) -> None:
@@ -269,7 +272,9 @@ class _Observer:
             )
 
     def string_from(self, state: StayAliveState, player: int) -> str:
-        return state.history_str() if self._recalls else str(state)
+        if not self._is_public:
+            return ""  # Nothing is private to a player.
+        return state._origin + state.history_str() if self._recalls else str(state)
 
 
 class EngineBot(pyspiel.Bot):

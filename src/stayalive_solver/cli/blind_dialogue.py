@@ -9,6 +9,7 @@ from ..errors import StayAliveError
 from ..game.blind import BlindGame
 from ..game.looks import Looks
 from ..game.move import Move, slider_in_words
+from ..game.notation import read_notches
 from ..game.observations import read_grid
 from ..game.packing import Marbles, check_hands
 from ..game.results import BestMove
@@ -17,7 +18,7 @@ from ..runtime.limits import check_engine
 from ..solver.api import Solver
 from ..views.captions import events
 from ..views.reports import advice, blind_advice_text
-from .dialogue import HELP, path_to_save, typed_lines
+from .dialogue import HELP, TypedMove, path_to_save, typed_lines
 from .output import board_text, say
 
 _HUMAN = "human"
@@ -26,12 +27,15 @@ After a slide, type what its line shows: o for an open cell and . for a closed o
 A move may carry that, as in r1+:o..o. And save FILE.toml keeps what is known of the set."""
 
 
-def ask_for_start(looks: Looks, players: int, marbles: Marbles | None, notches: str | None) -> str:
+def ask_for_start(looks: Looks | str, players: int, marbles: Marbles | None, notches: str | None) -> str:
     """The text of a game with every marble in hand, from what the person sees on the toy."""
-    hands, lines = ",".join(map(str, check_hands(looks.marbles, players, marbles))), typed_lines()
+    lines = typed_lines()
     if notches is None:
         click.echo("the notches of the rows, /, and those of the columns, such as 132/211> ", nl=False)
         notches = next(lines, "").strip()
+    if not isinstance(looks, Looks):  # Nothing is known, so the notches give the size.
+        looks = Looks(*map(len, read_notches(notches)))
+    hands = ",".join(map(str, check_hands(looks.marbles, players, marbles)))
     if "?" in (grid := "/".join(looks.grid_at(notches))):
         click.echo(f"the grid, with o for each open cell and . for the rest; I expect {grid} > ", nl=False)
         grid = "/".join(read_grid(next(lines, ""), "the grid"))
@@ -53,7 +57,8 @@ class BlindDialogue:
         self._names = [printable(name.strip()) for name in names or [""] * game.players]
         if len(self._seats) != game.players or len(self._names) != game.players:
             raise StayAliveError(f"the game has {game.players} players, so give that many seats and names")
-        self._games, self._save, self._lines = [game], save, typed_lines()
+        self._games = [game.take_back(plies) for plies in range(len(game.moves), 0, -1)] + [game]
+        self._save, self._lines = save, typed_lines()
         self._solver, self._settings = Solver(book=settings.pop("store")), settings
 
     def run(self) -> None:
@@ -110,10 +115,13 @@ class BlindDialogue:
             is_set = path.lower().endswith(".toml")
             (game.looks if is_set else game).save(path)
             say(f"saved; use it later with {'--board' if is_set else '--resume'} {printable(path)}")
-        elif ":" in word:
-            self._keep(game.play(word))
-        elif word:
-            return self._play(Move.parse(line))
+        else:
+            typed = TypedMove.of(line)
+            if ":" in typed.move:
+                self._keep(game.play(typed.move))
+            elif typed.move and not self._play(Move.parse(typed.move if typed.mark else line)):
+                return False
+            self._games[-1] = typed.noted(self._games[-1])
         return True
 
     def _undo(self) -> None:
@@ -121,7 +129,7 @@ class BlindDialogue:
         turns = [at for at, game in enumerate(self._games[:-1]) if self._seats[game.turn - 1] == _HUMAN]
         if not turns:
             raise StayAliveError("there is no move to take back")
-        del self._games[turns[-1] + 1 :]
+        self._games[turns[-1] :] = [self._games[-1].take_back(len(self._games) - 1 - turns[-1])]
 
     def _play(self, move: Move) -> bool:
         """Ask what the line shows, unless all of that is known. False if the person leaves."""

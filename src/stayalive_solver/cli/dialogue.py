@@ -1,13 +1,17 @@
 """The conversation of `stayalive play`."""
 
+import re
 import sys
 from collections.abc import Iterator
+from typing import NamedTuple, TypeVar
 
 import click
 
 from ..errors import StayAliveError
 from ..game.files import as_path
 from ..game.move import Move
+from ..game.notes import MARKS
+from ..game.record import _Annotated
 from ..game.text import LONGEST_LINE, clean, counted, plain, printable, with_names
 from ..study.sittings import NOTICE, Sitting
 from ..views.captions import board_note, events, heading
@@ -15,10 +19,12 @@ from ..views.reports import advice, hints_text
 from .options import check_output
 from .output import board_text, say
 
+_Game = TypeVar("_Game", bound=_Annotated)
 HELP = """\
 Place with a cell: r3c2 is row 3, column 2.
 Slide with a slider and a direction: r3 left, or column 2 down.
 For short, r3+ is left, r3- right, c2+ up, and c2- down.
+A mark or a note may follow a move, as in r3+? # hasty, and a note may stand alone.
 Or type: hint, undo, moves, save FILE, help, quit."""
 
 
@@ -61,6 +67,9 @@ def _takes_back(sitting: Sitting, lines: Iterator[str]) -> bool:
     while sitting.position.is_over:
         click.echo("the game is over: type undo, save FILE, or Enter to leave> ", nl=False)
         line = next(lines, "")
+        if line.lstrip().startswith("#"):
+            sitting.game = TypedMove.of(line).noted(sitting.game)
+            return True
         if clean(line, "a move").split()[:1] not in (["undo"], ["save"]):
             return False
         try:
@@ -143,6 +152,31 @@ def path_to_save(line: str) -> str:
     return path
 
 
+class TypedMove(NamedTuple):
+    """The parts of a line such as `r1-? # hasty`."""
+
+    move: str
+    mark: str
+    comment: str
+
+    @classmethod
+    def of(cls, line: str) -> "TypedMove":
+        code = clean(line, "a move")
+        mark = re.search(r"[!?]+(?=:|$)", code)
+        if mark and mark[0] not in MARKS:
+            raise StayAliveError(f"a mark is one of {' '.join(MARKS)}")
+        move = code[: mark.start()] + code[mark.end() :] if mark else code
+        return cls(move.strip(), mark[0] if mark else "", printable(line.partition("#")[2].strip()))
+
+    def noted(self, game: _Game) -> _Game:
+        """The game with this mark and comment added to its last move."""
+        if not (self.mark or self.comment):
+            return game
+        last = len(game.moves)
+        comment = "\n".join(filter(None, [game.comments.get(last), self.comment]))
+        return game.annotate(last, comment=comment, mark=self.mark or None)
+
+
 def _obey(sitting: Sitting, line: str) -> None:
     word = clean(line, "a move")
     if word in ("help", "?"):
@@ -156,5 +190,8 @@ def _obey(sitting: Sitting, line: str) -> None:
     elif word.split()[:1] == ["save"]:
         sitting.game.save(path := path_to_save(line))
         say(f"saved; go on later with: stayalive play --resume {printable(path)}")
-    elif word:
-        _make(sitting, Move.parse(line))
+    else:
+        typed = TypedMove.of(line)
+        if typed.move:
+            _make(sitting, Move.parse(typed.move if typed.mark else line))
+        sitting.game = typed.noted(sitting.game)

@@ -6,7 +6,7 @@ import click
 
 from ..runtime.limits import MATCH_SECONDS
 from . import options
-from .output import ctrl_c_stops, progress_bar, report
+from .output import ctrl_c_stops, progress_bar, report, reporting_finished_work
 
 
 @click.command("match")
@@ -40,6 +40,7 @@ def command(
         settings["starts"] = options.read_positions(
             options.note_input("the file of starts", starts), settings["board"], rules
         )
-    with ctrl_c_stops() as stop, progress_bar() as progress:
-        result = match(list(engines), rules=rules or "standard", progress=progress, stop=stop, **settings)
-    report(reports.match_text(result), result.to_dict(), as_json, stop)
+    with ctrl_c_stops() as stop:
+        with reporting_finished_work(reports.match_text, as_json), progress_bar() as progress:
+            result = match(list(engines), rules=rules or "standard", progress=progress, stop=stop, **settings)
+        report(reports.match_text(result), result.to_dict(), as_json, stop)

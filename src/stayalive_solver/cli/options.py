@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 
 from ..errors import NotationError, StayAliveError, quoted
-from ..game.board import Board, as_board, names_a_file
-from ..game.files import check_writable, open_input, read_lines
+from ..game.board import Board, as_board, is_unknown, names_a_file
+from ..game.files import as_path, check_writable, open_input, read_lines
 from ..game.notation import EXAMPLE, read_marbles
 from ..runtime import limits
+from .output import warn
 
 if TYPE_CHECKING:
     from ..game.blind import BlindGame
@@ -81,11 +82,19 @@ def check_output(path: str) -> None:
     check_writable(path, click.get_current_context().meta.get("inputs", ()))
 
 
+def warn_of_suffix(path: str, kind: str, usual: tuple[str, ...]) -> None:
+    """A name such as f.png promises another format than the file gets."""
+    if as_path(path).suffix.lower() not in ("", *usual):
+        warn(f"{quoted(path, 200)} will hold {kind}, whatever its name says: the usual ending is {usual[0]}")
+
+
 def _read_board(text: str) -> Board:
     return as_board(note_input("the board file", text) if names_a_file(text) else text)
 
 
-def _read_board_or_looks(text: str) -> "Board | Looks":
+def _read_board_or_looks(text: str) -> "Board | Looks | str":
+    if is_unknown(text):
+        return text
     if not names_a_file(text):
         return as_board(text)
     from ..game.looks import Looks

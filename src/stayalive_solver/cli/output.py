@@ -5,11 +5,13 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from ..errors import StayAliveError
 
 if TYPE_CHECKING:
     from ..game.blind import BlindGame
@@ -59,6 +61,10 @@ def note_missing_locks(position: "Position | BlindGame", text: str | None = None
         say(note)
 
 
+def warn(message: str) -> None:
+    click.echo(f"warning: {message}", err=True)
+
+
 def complain(message: str) -> None:
     click.echo(f"error: {message}", err=True)
 
@@ -91,7 +97,10 @@ def progress_bar() -> Iterator["Reporter | None"]:
 
 @contextmanager
 def ctrl_c_stops() -> Iterator[threading.Event]:
-    """The first Ctrl-C sets a stop event, so that finished work is reported. A second one ends the run."""
+    """The first Ctrl-C sets a stop event, so that finished work is reported. A second one ends the run.
+
+    After the first, the block ends as Ctrl-C does.
+    """
     stop = threading.Event()
 
     def on_ctrl_c(*_: object) -> None:
@@ -106,16 +115,29 @@ def ctrl_c_stops() -> Iterator[threading.Event]:
     finally:
         if signal.getsignal(signal.SIGINT) is on_ctrl_c:
             signal.signal(signal.SIGINT, previous)
+    if stop.is_set():
+        raise KeyboardInterrupt
 
 
 def report(text: str, document: dict[str, Any], as_json: bool, stop: threading.Event) -> None:
-    """Print the result of work that Ctrl-C may have cut short, and then end as Ctrl-C does."""
+    """Print the result of work that Ctrl-C may have cut short."""
     if as_json:
         say_json(document | ({"partial": True} if stop.is_set() else {}))
     else:
         say(text + "\n\nThis is a partial result: the run was interrupted." * stop.is_set())
-    if stop.is_set():
-        raise KeyboardInterrupt
+
+
+@contextmanager
+def reporting_finished_work(as_text: Callable[[Any], str], as_json: bool) -> Iterator[None]:
+    """If an error such as a full disk ends a long run, print what it had finished before the error."""
+    try:
+        yield
+    except StayAliveError as error:
+        if error._finished is not None and as_json:
+            say_json(error._finished.to_dict() | {"partial": True})
+        elif error._finished is not None:
+            say(as_text(error._finished))
+        raise
 
 
 def _new_bar() -> Any:

@@ -8,8 +8,10 @@ import click
 from ..errors import StayAliveError
 from ..game.board import Board
 from ..game.files import write_text
+from ..game.text import counted
+from ..runtime.limits import SOLVE_SECONDS
 from . import options
-from .output import note_missing_locks, progress_bar, say_board, say_json
+from .output import DONE, LIMIT_REACHED, note_missing_locks, progress_bar, say_board, say_json, warn
 
 if TYPE_CHECKING:
     from ..game.looks import Looks
@@ -22,7 +24,10 @@ VALUES_SECONDS = 10.0
 @options.board_or_looks_and_rules
 @click.option("--svg", metavar="FILE", help="Write a picture to this file. - is standard output.")
 @click.option("--values", is_flag=True, help="In the picture, give each move's value.")
-@options.seconds(f"The time for --values: {VALUES_SECONDS:g} by default.")
+@click.option("--all-moves", is_flag=True, help="As --values, but wait until every move is proved.")
+@options.seconds(
+    f"The time for --values: {VALUES_SECONDS:g} by default, and {SOLVE_SECONDS:g} with --all-moves."
+)
 @click.option("--move", metavar="MOVE", help="In the picture, mark the marbles that this move would drop.")
 @click.option("--patterns", is_flag=True, help="In the picture, show the strips under the grid.")
 @options.as_json
@@ -32,14 +37,16 @@ def command(
     rules: str | None,
     svg: str | None,
     values: bool,
+    all_moves: bool,
     seconds: float | None,
     move: str | None,
     patterns: bool,
     as_json: bool,
-) -> None:
+) -> int:
     """Draw a position, in the terminal or as SVG."""
+    values, status = values or all_moves, DONE
     if svg is None and (values or move or patterns):
-        raise StayAliveError("--values, --move and --patterns add to a picture, so they need --svg FILE")
+        raise StayAliveError("--values, --all-moves, --move and --patterns add to a picture: give --svg FILE")
     position = options.read_position_or_blind_game(words, board, rules)
     if svg is not None:
         from ..game.position import as_position
@@ -50,21 +57,25 @@ def command(
             render_svg(position, move=move)  # An illegal move is refused now, and not after the analysis.
         if svg != "-":
             options.check_output(svg)
+            options.warn_of_suffix(svg, "SVG", (".svg", ".xml"))
         draw = partial(render_svg, position, move=move, patterns=patterns)
         if values:
+            if seconds is None:
+                seconds = SOLVE_SECONDS if all_moves else VALUES_SECONDS
             with progress_bar() as progress:
-                analysis = analyse(
-                    as_position(position),
-                    seconds=VALUES_SECONDS if seconds is None else seconds,
-                    progress=progress,
-                )
+                analysis = analyse(as_position(position), seconds=seconds, progress=progress)
+            if analysis.estimates:
+                left = counted(len(analysis.estimates), "move")
+                warn(f"the time limit of {seconds:g} s left {left} unproved, so the picture has estimates")
+                status = LIMIT_REACHED if all_moves else DONE
             draw = partial(draw, values=analysis.values, caption=analysis.describe())
         if svg == "-":
             click.echo(draw().encode())  # XML is UTF-8, whatever the terminal is
-            return
+            return status
         write_text(svg, draw() + "\n")
     if as_json:
         say_json(position.to_dict())
     elif svg is None:
         say_board(position)
         note_missing_locks(position)
+    return status

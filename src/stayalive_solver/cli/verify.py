@@ -27,7 +27,8 @@ def command(file: str, as_json: bool, **settings: Any) -> int:
     from ..study.checks import verify
     from ..views import reports
 
-    with ctrl_c_stops() as stop, progress_bar() as progress:
-        result = verify(file, progress=progress, stop=stop, **settings)
-    report(reports.verification_text(result), result.to_dict(), as_json, stop)
+    with ctrl_c_stops() as stop:
+        with progress_bar() as progress:
+            result = verify(file, progress=progress, stop=stop, **settings)
+        report(reports.verification_text(result), result.to_dict(), as_json, stop)
     return {CHECKED: DONE, FAILED: VERIFICATION_FAILED}.get(result.status, LIMIT_REACHED)

@@ -1,24 +1,33 @@
 """A game at a real table, where the players see only which cells are open."""
 
 import re
-from typing import Any
+from typing import Any, Self
 
 from ..errors import BoardError, NotationError, StayAliveError, quoted
+from ..runtime.limits import whole_number
 from . import notation, reader
 from .board import Board
 from .conversion import fields_of, state_of
-from .files import FilePath, naming_file, read_text, write_text
-from .looks import Looks, chance_of_opening, evidence_of, fitting_board, looks_in_file, looks_of_board
+from .files import FilePath, naming_file, read_text
+from .looks import (
+    Looks,
+    chance_of_opening,
+    evidence_of,
+    fitting_board,
+    looks_in_file,
+    looks_of_board,
+    with_slots,
+)
 from .move import Move, as_move, slider_in_words
 from .notation import Cell, Notches
-from .position import Position, cells_over, line_shown
+from .notes import NO_NOTES, Notes
+from .observations import look_in_comment
+from .position import Position, cells_over, check_marbles_shown, line_shown
+from .record import _Annotated
 from .text import LONGEST_RECORD
 
-_KNOWLEDGE = re.compile(r"(look|slots):\s*([1-3]+/[1-3]+\s+[.ox/]+|[xo?,]+/[xo?,]+)", re.IGNORECASE)
-"""The comments in which a record holds what was known of the set before the game."""
 
-
-class BlindGame:
+class BlindGame(_Annotated):
     """The game so far, and the `looks` that it has given. It is immutable. Make one with `parse` or `load`.
 
     All that is on the table was seen, so it is the same on every board that fits. The rules are therefore
@@ -50,9 +59,23 @@ class BlindGame:
         with naming_file(path):
             return cls.parse(text, looks, rules=rules)
 
-    def save(self, path: FilePath) -> None:
-        """Write the record, which also holds what was known before the game."""
-        write_text(path, str(self))
+    def _with_notes(self, notes: Notes) -> Self:
+        game = object.__new__(type(self))
+        game._before, game._start, game._steps = self._before, self._start, self._steps
+        game._looks, game._position, game._notes = self._looks, self._position, notes
+        return game
+
+    @property
+    def _players(self) -> int:
+        return self.players
+
+    def take_back(self, plies: int = 1) -> "BlindGame":
+        """The game without its last moves and what they showed. Their comments are kept."""
+        kept = len(self._steps) - whole_number("plies", plies, 0, len(self._steps))
+        game = BlindGame.parse(f"board unknown {self._start}", self._before, rules=self.rules)
+        for move, marks in self._steps[:kept]:
+            game = game.play(move, marks)
+        return game._with_notes(self._notes.cut(self.moves, kept))
 
     @property
     def looks(self) -> Looks:
@@ -140,7 +163,11 @@ class BlindGame:
                 f"with o for each open cell, as in {move}:{example}"
             )
         position = self._position if looks is self._looks else on_board(self, fitting_board(looks))
-        return _game(self._before, self._start, (*self._steps, (move, marks)), looks, position.play(move))
+        position = position.play(move)
+        if shows:
+            check_marbles_shown(position, cells, shows)
+        game = _game(self._before, self._start, (*self._steps, (move, marks)), looks, position)
+        return game._with_notes(self._notes.going_on())
 
     def to_dict(self) -> dict[str, Any]:
         """What `stayalive show --json` prints."""
@@ -150,23 +177,30 @@ class BlindGame:
 
     def __str__(self) -> str:
         """The record."""
-        known, lines = evidence_of(self._before), ["board unknown"]
+        return self._record(self._notes)
+
+    def _record(self, notes: Notes) -> str:
+        known, lines = evidence_of(self._before), [*notes.comment_lines(0), "board unknown"]
         lines += [f"rules {self.rules}"] * (self.rules != notation.STANDARD)
         if (slots := "/".join(map(",".join, known.given))).strip("?,/"):
             lines.append(f"# slots: {slots}")
         lines += [*(f"# look: {look}" for look in known.looks), self._start]
         words = [f"{move}:{marks}" if marks else str(move) for move, marks in self._steps]
-        lines += ["moves " * (not at) + " ".join(words[at : at + 8]) for at in range(0, len(words), 8)]
-        return "\n".join(lines) + "\n"
+        lines += ["moves " * (not at) + line for at, line in enumerate(notes.move_lines(words))]
+        return "\n".join([*lines, *notes.tag_lines(), ""])
 
     def __repr__(self) -> str:
         return f"BlindGame.parse({str(self)!r})"
 
     def __eq__(self, other: object) -> bool:
-        return str(self) == str(other) if isinstance(other, BlindGame) else NotImplemented
+        return (
+            self._record(NO_NOTES) == other._record(NO_NOTES)
+            if isinstance(other, BlindGame)
+            else NotImplemented
+        )
 
     def __hash__(self) -> int:
-        return hash(str(self))
+        return hash(self._record(NO_NOTES))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return BlindGame.parse, (str(self), self._before)
@@ -183,6 +217,7 @@ def _game(
         looks,
         position,
     )
+    game._notes = NO_NOTES
     return game
 
 
@@ -207,17 +242,24 @@ def marked_fields(position: Position) -> str:
 
 def _known_before(written: reader.Written, looks: Looks | None) -> Looks:
     """The given looks, or a named board, with what the record's comments add."""
-    notes = [found for _, text in written.source.comments if (found := _KNOWLEDGE.fullmatch(text))]
+    notes = [found for _, text in written.source.comments if (found := reader.KNOWLEDGE.fullmatch(text))]
     if board := written.arguments["board"]:
         looks = looks_of_board(board)
-    for slots in (note[2].split("/") for note in notes if note[1].lower() == "slots" and looks is None):
-        looks = looks_in_file(rows=slots[0].split(","), columns=slots[1].split(","))
+    for slots in (note[4] for note in notes if note[3]):
+        if not (
+            layers := re.match(r"([xo?,]+)/([xo?,]+)(?!\S)", re.sub(r" *([,/]) *", r"\1", slots.lower()))
+        ):
+            raise NotationError(
+                f"{quoted(slots)} gives no slots: write the rows' patterns, /, and the columns'"
+            )
+        given = looks_in_file(rows=layers[1].split(","), columns=layers[2].split(","))
+        looks = given if looks is None else with_slots(looks, evidence_of(given).given)
     rows = written.words["marbles"].text.split("/")
     looks = looks or Looks(len(rows), len(rows[0]))
     if not board:
         notation.board_for("grid", len(rows), len(rows[0]), fitting_board(looks))
-    for note in notes:
-        looks = looks.add(*note[2].split()) if note[1].lower() == "look" else looks
+    for look in (look_in_comment(note[2]) for note in notes if note[1]):
+        looks = looks.add(*look)
     return looks
 
 
@@ -240,13 +282,16 @@ def _read(written: reader.Written, given: Looks | None) -> BlindGame:
         error.args = written.located(error).args  # A ContradictionError keeps its conflicts.
         raise
     game = _game(before, marked_fields(start), (), looks, start)
+    marks = []
     for number, step in enumerate(written.source.moves(written.moves_at), 1):
+        marks.append((step.word.start, step.mark))
         try:
             game = game.play(step.move, step.shows)
         except StayAliveError as error:
             error.args = written.source.error(step.word, f"move {number}: {error}").args
             raise
-    return game
+    comments = (each for each in written.source.comments if not reader.KNOWLEDGE.fullmatch(each[1]))
+    return game._with_notes(Notes.read(comments, marks))
 
 
 def _settled_board(game: BlindGame) -> Board:
@@ -268,7 +313,7 @@ def settled_end(game: BlindGame) -> Position:
 
 
 def blind_game_in(
-    text: str, board: Board | Looks | None = None, rules: str | None = None
+    text: str, board: Board | Looks | str | None = None, rules: str | None = None
 ) -> BlindGame | None:
     """The blind game that a text holds, or None if its board is known."""
     if isinstance(board, Looks):

@@ -18,6 +18,7 @@ from .text import clean, counted, printable
 
 DEFAULT_MARBLES = 4
 LONGEST_NAME = 200
+UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)
@@ -253,10 +254,19 @@ def names_a_file(board: object) -> bool:
     return not (text.replace("-", "").isalnum() and len(text) < LONGEST_NAME) or Path(board).exists()
 
 
+def is_unknown(board: object) -> bool:
+    """Whether `board=` asks for a blind game."""
+    return isinstance(board, str) and clean(board, "a board") == UNKNOWN
+
+
 def as_board(board: BoardLike) -> Board:
     """What `board=` and `--board` mean."""
     if isinstance(board, Board):
         return board
+    if is_unknown(board):
+        raise BoardError(
+            "with unknown holes the game is blind, and has no exact value: use best, show or play"
+        )
     return Board.load(board) if names_a_file(board) else board_in_text(board)  # type: ignore[arg-type]
 
 

@@ -1,6 +1,7 @@
 """The TOML form of a board."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,6 +24,8 @@ def parse(text: str, default_name: str, make: Callable[..., _Board]) -> _Board:
     fields = _fields(text)
     if not str(fields.get("name", "")).strip():
         fields["name"] = default_name
+    if isinstance(marbles := fields.get("marbles"), str) and re.fullmatch(r"\s*[0-9]{1,9}\s*", marbles):
+        fields["marbles"] = int(marbles)
     return make(**fields)
 
 

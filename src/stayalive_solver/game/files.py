@@ -6,16 +6,16 @@ import io
 import json
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from ..errors import NotationError, StayAliveError, quoted
+from .prose import is_remark, rules_named
 from .text import LONGEST_LINE, clean
 
 FilePath = str | os.PathLike[str]
 
-_DATABASE = b"SQLite format 3\0"
 
 # Bytes that are not UTF-8 come from Windows' own code page.
 codecs.register_error(
@@ -25,6 +25,7 @@ codecs.register_error(
 
 
 def _as_text(stream: BinaryIO) -> io.TextIOWrapper:
+    """Closing it closes the stream."""
     buffered = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
     encoding = json.detect_encoding(buffered.peek(4)[:4])
     if encoding.startswith("utf-8"):
@@ -61,8 +62,32 @@ def cause_of(failure: Exception) -> str:
     return cause[:1].lower() + cause[1:]
 
 
+def uri_of(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, but takes a Windows network path as part of the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
+def is_database(path: Path) -> bool:
+    """Only SQLite may look. On POSIX, closing a file any other way drops all of the process's locks on it."""
+    import sqlite3  # Most runs open no file.
+
+    try:
+        if not path.is_file():
+            return False
+        uri = f"{uri_of(path.resolve())}?mode=ro&immutable=1"
+        with contextlib.closing(sqlite3.connect(uri, uri=True)) as database:
+            return bool(database.execute("PRAGMA page_count").fetchone()[0])
+    except sqlite3.Error as error:
+        return error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT
+    except (OSError, ValueError):
+        return False
+
+
 def open_input(path: FilePath, error: type[StayAliveError] = NotationError) -> BinaryIO:
     name = file_name(path, error)
+    if is_database(as_path(path)):
+        raise error(f"{name} is not a text file: it is a store, or another database")
     try:
         return as_path(path).open("rb")
     except (OSError, ValueError) as failure:
@@ -73,7 +98,8 @@ def read_text(path: FilePath, longest: int, error: type[StayAliveError]) -> str:
     """A whole file, in any encoding that Windows saves."""
     with open_input(path, error) as stream:
         try:
-            text = _as_text(stream).read(longest + 1)
+            with _as_text(stream) as reader:
+                text = reader.read(longest + 1)
         except OSError as failure:
             raise error(f"cannot read {file_name(path, error)}: {cause_of(failure)}") from None
     if len(text) > longest:
@@ -84,22 +110,21 @@ def read_text(path: FilePath, longest: int, error: type[StayAliveError]) -> str:
 
 
 def read_lines(stream: BinaryIO) -> Iterator[tuple[int, str]]:
-    """The numbered lines that hold more than a comment, as they arrive."""
-    text = _as_text(stream)
-    for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE + 1), ""), 1):
-        if len(line.rstrip("\n")) > LONGEST_LINE:
-            raise NotationError(f"line {number} is longer than the limit of {LONGEST_LINE:,} characters")
-        if clean(line, "a line"):
-            yield number, line
+    """The numbered lines of a file of positions, as they arrive. Comments and titles are left out."""
+    has_begun = False
+    with _as_text(stream) as text:
+        for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE + 1), ""), 1):
+            if len(line.rstrip("\n")) > LONGEST_LINE:
+                raise NotationError(f"line {number} is longer than the limit of {LONGEST_LINE:,} characters")
+            code = clean(line, "a line")
+            is_title = not has_begun and is_remark(code) and not rules_named(code)
+            if code and not is_title:
+                has_begun = True
+                yield number, line
 
 
 def _refuse_database(target: Path, name: str) -> None:
-    start = b""
-    with contextlib.suppress(OSError, ValueError):
-        if target.is_file():
-            with target.open("rb") as stream:
-                start = stream.read(len(_DATABASE))
-    if start == _DATABASE:
+    if is_database(target):
         raise StayAliveError(f"cannot write {name}: it is a store, or another database")
 
 

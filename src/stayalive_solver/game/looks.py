@@ -17,7 +17,18 @@ from . import board_file
 from .board import DEFAULT_MARBLES, Board, evidence_in_file
 from .files import FilePath, write_text
 from .move import LONGEST_SIDE
-from .observations import LOOKS, Cell, Evidence, Look, Notches, check_size, read_grid, unknown_patterns
+from .observations import (
+    LOOKS,
+    Cell,
+    ContradictionError,
+    Evidence,
+    Look,
+    Notches,
+    Patterns,
+    check_size,
+    read_grid,
+    unknown_patterns,
+)
 from .packing import check_notches
 from .sampling import sample_strips
 
@@ -192,6 +203,21 @@ def looks_in_text(text: str, name: str = "my set") -> Looks:
 
 def looks_of_board(board: Board) -> Looks:
     return _of(Evidence((board.rows, board.columns)), board.name, board.marbles)
+
+
+def with_slots(looks: Looks, slots: Patterns) -> Looks:
+    """These looks, with more of the set's slots given."""
+    evidence = looks._evidence
+    if tuple(map(len, slots)) != (looks.height, looks.width):
+        raise BoardError(f"the slots do not fit a set of {looks.height}×{looks.width} cells")
+
+    def merged(old: str, new: str) -> str:
+        if any({first, second} == {"x", "o"} for first, second in zip(old, new, strict=True)):
+            raise ContradictionError(f"the slots {new} contradict the set's own, {old}")
+        return "".join(second if first == "?" else first for first, second in zip(old, new, strict=True))
+
+    rows, columns = (tuple(map(merged, old, new)) for old, new in zip(evidence.given, slots, strict=True))
+    return _of(replace(evidence, given=(rows, columns)).checked(), looks.name, looks.marbles)
 
 
 def evidence_of(looks: Looks) -> Evidence:

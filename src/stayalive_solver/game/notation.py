@@ -11,7 +11,6 @@ from .observations import Cell as Cell
 from .observations import Notches as Notches
 from .text import clean
 
-MARKS = ("!", "?", "!!", "??", "!?", "?!")
 STANDARD = "standard"
 RULES = (STANDARD, "round-lock", "snake")
 _FIRST_SLIDES = tuple(f"first-slide-{player}" for player in range(1, 5))
@@ -30,7 +29,7 @@ def check_rules(rules: str) -> str:
 
 @lru_cache(maxsize=64)
 def variant_of(rules: str) -> Variant:
-    names = {name.strip() for name in clean(rules, "rules").split("+")}
+    names = {name.strip() for name in re.split("[+,]", clean(rules, "rules"))}
     for name in sorted(names - {*RULES, *_FIRST_SLIDES}):
         raise _unknown_rules(name or rules)
     first, *others = sorted(names & {*_FIRST_SLIDES}) or _FIRST_SLIDES[:1]
@@ -68,7 +67,9 @@ def board_for(what: str, height: int, width: int, board: Board | None) -> Board:
 
 
 def read_notches(text: str) -> Notches:
-    found = re.fullmatch(r"([0-9]{1,99}) ?/ ?([0-9]{1,99})", clean(text, "notches"))
+    words = clean(text, "notches")
+    words = words.replace(" ", "") if "/" in words else "/".join(words.split())
+    found = re.fullmatch(r"([0-9]{1,99})/([0-9]{1,99})", words)
     if not found:
         raise NotationError(
             f"{quoted(text)} is not a setting: write the rows' notches, /, then the columns': 132/211"

@@ -191,6 +191,14 @@ def read_look(text: object) -> Look:
     return Look(notches, read_grid(found[3], f"the look at {found[1]}/{found[2]}"))
 
 
+def look_in_comment(text: str) -> Look:
+    """A look that a note may follow. Its notches say where its grid ends."""
+    found = re.match(r"([1-3]{1,8}) ?/ ?([1-3]{1,8})[\s:,]+", words := clean(text, "a look"))
+    row = found and f"[.ox1-4]{{{len(found[2])}}}"
+    grid = found and re.match(rf"(?:{row}[\s/]+){{{len(found[1]) - 1}}}{row}(?![\w/])", words[found.end() :])
+    return read_look(words[: found.end() + grid.end()] if found and grid else text)
+
+
 def check_size(look: Look, height: int, width: int) -> Look:
     if tuple(map(len, look.notches)) != (height, width) or list(map(len, look.grid)) != [width] * height:
         raise BoardError(f"the look {quoted(str(look), 100)} does not fit a set of {height}×{width} cells")

@@ -16,6 +16,7 @@ from . import notation, packing, planes, reader, setup
 from .board import BUILT_IN, Board, BoardLike, as_board, label_of, move_on
 from .move import PLACEMENTS, SLIDER_NAMES, SLIDES, Move, slider_in_words
 from .notation import Cell, Notches
+from .source import Source, WrittenMove
 from .text import clean, counted
 
 if TYPE_CHECKING:
@@ -312,9 +313,7 @@ def start_of(written: reader.Written) -> Position:
     return start
 
 
-def replay(
-    position: Position, source: reader.Source, at: int
-) -> Iterator[tuple[reader.WrittenMove, Position]]:
+def replay(position: Position, source: Source, at: int) -> Iterator[tuple[WrittenMove, Position]]:
     """Each move of a text from this place on, with the position that it reaches."""
     for number, written in enumerate(source.moves(at), 1):
         try:
@@ -323,6 +322,7 @@ def replay(
                 cells, marks = line_shown(position.board, written.move, written.shows)
                 if fault := _disagreement(position, cells, marks):
                     raise ImpossiblePositionError(fault)
+                check_marbles_shown(position, cells, written.shows)
         except StayAliveError as error:
             raise source.error(written.word, f"move {number}: {error}", type(error)) from None
         yield written, position
@@ -341,12 +341,23 @@ def line_shown(board: Board, move: Move, shows: str) -> tuple[list[Cell], str]:
     if not move.slider:
         raise NotationError(f"{move} is a placement, which shows nothing new")
     cells, marks = cells_over(board, move.slider), "".join(clean(shows, "what a line shows").split())
+    if "0" in marks:
+        raise NotationError(f"{quoted(shows)} holds the digit 0: write the letter o for an open cell")
     if len(marks) != len(cells) or marks.strip(".ox1234"):
         raise NotationError(
             f"{slider_in_words(move.slider)} has {counted(len(cells), 'cell')}: write o for each open one "
             f"and . for each closed one, as in {'o'.ljust(len(cells), '.')}, and not {quoted(shows)}"
         )
     return cells, "".join("o" if mark == "o" else "." for mark in marks)
+
+
+def check_marbles_shown(position: Position, cells: Sequence[Cell], shows: str) -> None:
+    """A digit in what a line shows says whose marble is there."""
+    for cell, mark in zip(cells, "".join(clean(shows, "what a line shows").split()), strict=True):
+        if mark.isdigit() and position.marbles.get(cell) != int(mark):
+            raise ImpossiblePositionError(
+                f"{quoted(shows)} puts a marble of player {mark} on {Move(cell=cell)}, but none is there"
+            )
 
 
 def _disagreement(position: Position, cells: Sequence[Cell], marks: str) -> str | None:

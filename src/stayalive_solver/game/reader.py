@@ -4,128 +4,28 @@ Every error goes through `Source.error`, so each quotes the word at which readin
 """
 
 import re
-import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 from ..errors import BoardError, NotationError, StayAliveError, quoted
-from .board import BUILT_IN, BoardLike, as_board, board_in_text, label_of
-from .move import Move, hint_for, read_move
-from .notation import COURSE_DIGITS, EXAMPLE, MARKS, RULES, STANDARD, board_for, check_rules, read_notches
-from .text import LINE_BREAK, check_text, counted, plain
+from . import prose
+from .board import BUILT_IN, BoardLike, as_board, board_in_text, is_unknown, label_of
+from .notation import COURSE_DIGITS, EXAMPLE, STANDARD, board_for, check_rules, read_notches, variant_of
+from .source import GRID, LIST_NUMBER, ONE_AT_A_TIME, Source, Word, loose_fields, starts_a_position
+from .text import counted
 
-_KEYWORD = re.compile(r"\s*+(board|rules)(?:\s*+[:=]|(?!\S))", re.IGNORECASE)
+_KEYWORD = re.compile(rf"\s*+(board|{prose.RULES_KEYWORD})(?:\s*+[:=]|(?!\S))", re.IGNORECASE)
 _MOVES = re.compile(r"\bmoves\b:?", re.IGNORECASE)
 # A space beside a comma or a slash does not end a word.
 _WORD = re.compile(r"\s*+((?:[^\s,/]|\s*+[,/]\s*+)++)")
-_PLUS = re.compile(r"\s*+\+")
-_LIST_NUMBER = re.compile(r"\s*+[0-9]{1,9}[.)]\s++(?=[.1-9o/]++\s++[1-3]++/[1-3]++(?!\S))")
-_QUOTING = re.compile(r"\s*+(?:>\s*+)++|\s*+```\w*+\s*+$")
-_GRID, _SETTING = re.compile(r"[.1-9o]+(/[.1-9o]+)*"), re.compile(r"[0-9]{1,99}/[0-9]{1,99}")
-_MOVE = r"r[1-8]c[1-8](?!\d)|[rc][1-8] ?[+-]|[hv][1-8][oi]"
-_MOVE_NUMBER = r"\d++\s?(?:\.+|[):])"
-_SHOWS = r"(?:[^\S\n]*+:[^\S\n]*+([.ox1-4]++))?"
-_AFTER_MOVES = re.compile(
-    rf"{_MOVE_NUMBER}|({_MOVE}){_SHOWS}(?:[^\S\n]*+([!?]+))?|([^\s,;.][^\s,;]*)", re.IGNORECASE
+_JOINER = r"(?:\s*+[+,&]\s*+| and | ++)"
+_RULES = re.compile(
+    rf"\s*+((?:{prose.RULE})(?:{_JOINER}(?:{prose.RULE}))*+)\.?(?!\S)(?!\s*+[+,])", re.IGNORECASE
 )
-_EXCERPT = 80
-
-
-class Word(NamedTuple):
-    """`text` is in lower case, and without spaces. It is empty where the text has ended."""
-
-    text: str
-    start: int
-    end: int
-
-
-class WrittenMove(NamedTuple):
-    move: Move
-    mark: str
-    word: Word
-    shows: str | None  # What the slider's line then showed, with `o` for an open cell.
-
-
-class Source:
-    """A text, split into its `code` and its `comments`. Each comment comes with its place in the code."""
-
-    def __init__(self, text: str, what: str = "a position") -> None:
-        lines, self.comments, length = list[str](), list[tuple[int, str]](), 0
-        typed = LINE_BREAK.split(check_text(text, what))
-        has_begun = what != "a position"
-        for number, line in enumerate(typed, 1):
-            code, has_comment, comment = line.partition("#")
-            code = unicodedata.normalize("NFKC", plain(code))
-            code = code[found.end() :] if (found := _QUOTING.match(code)) else code
-            if not has_begun and code.strip():
-                if number < len(typed) and _is_title(code) and _WORD.match("".join(typed[number:][:50])):
-                    code, has_comment, comment = "", "#", line.lstrip("> \ufeff")
-                else:
-                    has_begun = True
-            lines.append(code)
-            length += len(code) + 1
-            if has_comment:
-                self.comments.append((length - 1, comment.strip()))
-        self.code = _without_quotes("\n".join(lines))
-
-    def error(self, word: Word, cause: object, kind: type[StayAliveError] = NotationError) -> StayAliveError:
-        code, (_, start, end) = self.code, word
-        if not code.strip():
-            return kind(f"the text is empty: {cause}")
-        first, last = code.rfind("\n", 0, start) + 1, (code + "\n").index("\n", start)
-        # Of a long line, only the part round the word is shown.
-        shown_from = max(first, min(start - _EXCERPT // 2, last - _EXCERPT))
-        line = quoted("..." * (shown_from > first) + code[shown_from:last].strip(), _EXCERPT + 6)
-        number = f"line {code.count(chr(10), 0, start) + 1}, " * ("\n" in code.rstrip() or bool(first))
-        return kind(
-            f"{'at' if word.text else 'after'} {quoted(code[start:end].strip())} in {number}{line}: {cause}"
-        )
-
-    def moves(self, start: int = 0) -> Iterator[WrittenMove]:
-        """Move numbers, commas and semicolons are passed over."""
-        for found in _AFTER_MOVES.finditer(self.code, start):
-            word, (move, shows, mark, other) = Word(found[0].lower(), *found.span()), found.groups()
-            if other and _starts_a_position(word.text):
-                raise self.error(word, _ONE_AT_A_TIME)
-            if other:
-                raise self.error(word, f"expected a move: {hint_for(word.text)}")
-            if mark and mark not in MARKS:
-                raise self.error(word, f"expected one of the marks {' '.join(MARKS)} after the move")
-            if move:
-                yield WrittenMove(read_move(move.lower().replace(" ", "")), mark or "", word, shows)
-
-
-_ONE_AT_A_TIME = "expected no more, but this holds more than one position or record: give one at a time"
-
-
-def _without_quotes(code: str) -> str:
-    """A pasted argument may still have its quotes. Spaces take their place, so that nothing shifts."""
-    inner = code.strip()
-    if len(inner) > 1 and inner[0] == inner[-1] and inner[0] in "\"'`":
-        return code.replace(inner, f" {inner[1:-1]} ")
-    return code
-
-
-def _is_title(line: str) -> bool:
-    """Whether a line is prose. One that may be a slip for a part of the notation is not passed over."""
-    if re.search(
-        rf"[.1-9]/[.1-9o]|o/[.1-9]|[0-9]{{9}}|[xo]{{3}}[,/]|\b({_MOVE})",
-        re.sub(r"\d+/\d+/\d{4}", "", line.lower()),
-    ):
-        return False
-    import difflib  # Few texts have a title.
-
-    words = re.findall(r"[^\W\d_][\w-]*", line.lower())
-    return (
-        bool(words)
-        and not difflib.get_close_matches(words[0], ("board", "rules", "moves"), cutoff=0.7)
-        and not {*BUILT_IN, *RULES, "board", "rules"} & set(words)
-    )
-
-
-def _starts_a_position(word: str) -> bool:
-    return word.rstrip(":") == "board" or ("/" in word and _GRID.fullmatch(word) is not None)
+_PLUS = re.compile(r"\s*+\+")
+_SETTING = re.compile(r"[0-9]{1,99}/[0-9]{1,99}")
+KNOWLEDGE = re.compile(r"(look)\s*:?\s*([0-9]+\s*/\s*[0-9]+.*)|(slots)\s*:\s*([xo?]{3}.*)", re.IGNORECASE)
+"""The comments in which a blind game's record holds what was known of the set before the game."""
 
 
 @dataclass
@@ -154,17 +54,22 @@ class _Reader:
         keyword = _MOVES.search(source.code)
         self._at, self._end = 0, keyword.start() if keyword else len(source.code)
         self._keyword = keyword and Word("moves", *keyword.span())
-        self._previous, self._is_unknown, self._may_be_blind = Word("", 0, 0), False, is_blind
+        self._previous, self._is_unknown, self._may_be_blind = Word("", 0, 0), is_unknown(board), is_blind
         self._board, self._rules = (
-            None if board is None else as_board(board),
+            None if board is None or self._is_unknown else as_board(board),
             None if rules is None else check_rules(rules),
         )
+        self._queued: list[Word] = []
         self.written = Written(source, moves_at=keyword.end() if keyword else len(source.code))
 
     def _fail(self, word: Word, cause: object, kind: type[StayAliveError] = NotationError) -> NoReturn:
         raise self._source.error(word, cause, kind) from None
 
     def _next(self) -> Word | None:
+        if self._queued:
+            self._previous = self._queued.pop(0)
+            self._at = self._previous.end
+            return self._previous
         found = _WORD.match(self._source.code, self._at, self._end)
         if found:
             self._at, self._previous = found.end(), Word("".join(found[1].lower().split()), *found.span(1))
@@ -180,13 +85,16 @@ class _Reader:
 
     def read(self) -> Written:
         self._read_prefix()
-        if number := _LIST_NUMBER.match(self._source.code, self._at):
+        if number := LIST_NUMBER.match(self._source.code, self._at):
             self._at = number.end()
+        if loose := loose_fields(self._source.code, self._at):
+            self._queued = list(loose)
         first = self._required(f"a position: a grid, notches and a turn, such as '{EXAMPLE}'")
         if re.match(r"[0-9]{9}", first.text):
             self._read_course(first)
         else:
             self._read_fields(first)
+        self._check_prose()
         self.written.arguments |= {"board": self._board, "rules": self._rules or STANDARD}
         return self.written
 
@@ -194,16 +102,42 @@ class _Reader:
         while keyword := _KEYWORD.match(self._source.code, self._at, self._end):
             self._at, self._previous = keyword.end(), Word(keyword[1].lower(), *keyword.span(1))
             is_board = self._previous.text == "board"
-            word = self._required("a board's name or its patterns" if is_board else "the name of the rules")
-            while not is_board and (word.text.endswith("+") or _PLUS.match(self._source.code, self._at)):
-                more = self._required("the name of a rule after +")
-                word = Word(word.text + more.text, word.start, more.end)
+            word = self._required("a board's name or its patterns") if is_board else self._name_of_rules()
             try:
                 self._agree_on_board(word.text) if is_board else self._agree_on_rules(word.text)
             except StayAliveError as error:
                 self._fail(word, error, type(error))
             if not is_board:
                 self.written.words["rules"] = word
+
+    def _name_of_rules(self) -> Word:
+        if known := _RULES.match(self._source.code, self._at, self._end):
+            names = re.findall(prose.RULE, known[1].lower())
+            spelt = ("-".join(re.findall(r"round|lock|first|slide|\d|[a-z]+", name)) for name in names)
+            self._at, self._previous = known.end(), Word("+".join(spelt), *known.span(1))
+            return self._previous
+        word = self._required("the name of the rules")
+        while word.text.endswith("+") or _PLUS.match(self._source.code, self._at):
+            more = self._required("the name of a rule after +")
+            word = Word(word.text + more.text, word.start, more.end)
+        return word
+
+    def _check_prose(self) -> None:
+        """Refuse a line of prose that speaks of a rule which would matter here, and is not in force."""
+        given, variant = self.written.arguments, variant_of(self._rules or STANDARD)
+        is_placing = any(given.get("hand", ()))
+        players = max(given.get("players", 0), len(given.get("last", ())), *given["marbles"].values())
+        for number, line in self._source.prose:
+            is_left_out = {
+                "snake": is_placing and not variant.snake,
+                "round-lock": players > 2 and not variant.round_lock,
+                "first-slide": is_placing and str(variant.first_slider + 1) not in line,
+            }
+            for rule in filter(is_left_out.get, prose.rules_named(line)):
+                raise NotationError(
+                    f"line {number}, {quoted(line, 80)}, speaks of a rule that would change the game: write "
+                    f"'rules {rule.replace('slide', 'slide-N')}' to play by it, or start the line with #"
+                )
 
     def _agree_on_board(self, name: str) -> None:
         if name == "unknown":
@@ -227,7 +161,7 @@ class _Reader:
         if not _SETTING.fullmatch(setting.text):
             if _SETTING.fullmatch(grid.text):
                 self._fail(grid, "expected the grid before the notches, such as .11/..2/2..")
-            if len(rows) == 1 and len(setting.text) == len(grid.text) and _GRID.fullmatch(setting.text):
+            if len(rows) == 1 and len(setting.text) == len(grid.text) and GRID.fullmatch(setting.text):
                 self._fail(
                     setting, "expected the grid's rows joined by /, top row first, such as .11/..2/2.."
                 )
@@ -242,16 +176,18 @@ class _Reader:
             self.written.grid = tuple(rows)
         if self._board is None and (self.written.grid or self._may_be_blind):
             return
+        if self._board is None and any(KNOWLEDGE.fullmatch(text) for _, text in self._source.comments):
+            self._fail(grid, "expected 'board unknown' or a board's name first, since a comment gives a look")
         try:
             self._board = board_for("grid", len(rows), len(rows[0]), self._board)
         except BoardError as error:
             self._fail(grid, error, BoardError)
 
     def _read_grid(self, word: Word) -> list[str]:
-        rows = word.text.split("/")
+        rows = word.text.replace("x", ".").split("/")
         for number, row in enumerate(rows, 1):
             stray = row.strip(".123456789o")
-            if re.fullmatch(r"[xo,]+/[xo,]+", word.text) and word.text.strip("o/"):
+            if re.fullmatch(r"[xo,]+/[xo,]+", word.text) and "," in word.text:
                 self._fail(word, "expected the word 'board' before a board's patterns")
             if stray and len(rows) == 1:
                 self._fail(
@@ -270,10 +206,12 @@ class _Reader:
 
     def _next_list(self) -> Word | None:
         word = self._next()
-        if word and re.match(rf"{_MOVE}|\d+[.)](?![.1-9]*/)", word.text):
+        if word and re.match(rf"{prose.MOVE}|\d+[.)](?![.1-9]*/)", word.text):
             self._fail(word, "expected the word 'moves' before any moves")
-        if word and _starts_a_position(word.text):
-            self._fail(word, _ONE_AT_A_TIME)
+        if word and starts_a_position(word.text):
+            self._fail(word, ONE_AT_A_TIME)
+        if word and _KEYWORD.match(self._source.code, word.start):
+            self._fail(word, "expected the rules before the position, and not after it")
         return word
 
     def _read_lists(self) -> None:

@@ -73,6 +73,15 @@ def folder() -> Path | None:
     return None
 
 
+def writable_folder() -> Path | None:
+    """The user's cache, if it can be made and written."""
+    with suppress(OSError):
+        if cached := folder():
+            cached.mkdir(parents=True, exist_ok=True)
+            return cached if os.access(cached, os.W_OK) else None
+    return None
+
+
 def _checksum(name: str, code: bytes) -> bytes:
     return hashlib.sha256(name.encode() + code).digest()
 

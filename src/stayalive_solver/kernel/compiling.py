@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import StayAliveError
@@ -21,6 +22,7 @@ while_waiting: ContextVar[Callable[[], None]] = ContextVar("while_waiting", defa
 """It is called many times a second during a wait for the compiler, and ends the wait if it raises."""
 
 _POLL_SECONDS = 0.02
+_NO_CACHE = "Compiling will be needed again: set NUMBA_CACHE_DIR to a folder that can be written."
 _SERVE = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.build import serve; serve()"
 
 
@@ -32,11 +34,13 @@ class CompilerProcess:
 
     def _start(self, target: Target) -> "Popen[str]":
         import subprocess  # Most runs compile nothing.
+        import sysconfig
 
         # The user's settings for Numba must not change code that is stored under a name that ignores them.
         variables = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
         return subprocess.Popen(
-            [sys.executable, "-c", _SERVE, *map(str, sys.path)],
+            [sys.executable, "-c", _SERVE, *(str(Path(entry).absolute()) for entry in sys.path)],
+            cwd=sysconfig.get_path("stdlib"),  # Numba would read a .numba_config.yaml in the user's folder.
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -131,13 +135,14 @@ def compile_now(module: str, target: Target) -> bytes:
         if code := cache.read(name):  # Another thread has just compiled it.
             return code
         is_first, _on_demand.has_announced = not _on_demand.has_announced, True
+        folder = cache.writable_folder()
         if is_first:
-            _say("Compiling for this machine. Later runs start at once.")
+            _say(f"Compiling for this machine. {'Later runs start at once.' if folder else _NO_CACHE}")
         code = _on_demand.process.compile(module, target)
         try:
-            if folder := cache.folder():
+            if folder:
                 cache.write(name, code, folder)
         except OSError:
             if is_first:
-                _say("Compiling will be needed again: set NUMBA_CACHE_DIR to a folder that can be written.")
+                _say(_NO_CACHE)
         return code

@@ -5,6 +5,7 @@ from typing import Any
 
 from llvmlite import binding
 
+from ..errors import StayAliveError
 from . import cache, compiling, targets
 from .boundary import as_builtin, symbol_of
 
@@ -15,6 +16,17 @@ _linked: dict[str, binding.ExecutionEngine] = {}
 def _stored(module: str) -> bytes | None:
     found = (cache.read(cache.file_name(module, str(target))) for target in targets.runnable())
     return next(filter(None, found), None)
+
+
+def _check_execution() -> None:
+    """Without this, a process that may not make executable memory would crash at the first call."""
+    try:
+        binding.check_jit_execution()
+    except OSError:
+        raise StayAliveError(
+            "this process may not make executable memory, which the solver's compiled code needs: "
+            "lift the ban, such as systemd's MemoryDenyWriteExecute or SELinux's execmem"
+        ) from None
 
 
 def _link(code: bytes) -> binding.ExecutionEngine:
@@ -28,6 +40,7 @@ def _link(code: bytes) -> binding.ExecutionEngine:
 def load(kernel: Callable[..., Any]) -> Callable[..., Any]:
     module = kernel.__module__
     if module not in _linked:
+        _check_execution()
         _linked[module] = _link(_stored(module) or compiling.compile_now(module, targets.runnable()[0]))
     engine = _linked[module]
     return as_builtin(kernel, engine.get_function_address(symbol_of(kernel)), engine)

@@ -124,8 +124,8 @@ class MultiplayerSolver:
                 and set(seats) & set(possible_winners)
                 and len(set_bits(first | second)) <= PROBED_MARBLES
             ):
-                with self._builder.reading():
-                    self._builder.build(first, second)
+                with self._builder.built(first, second):
+                    pass
 
     def _search_within(self, state: State, seat: int, plies: int) -> bool:
         wins = self._search.wins_within(state, seat, plies)

@@ -12,10 +12,12 @@ import zlib
 from contextlib import suppress
 from functools import cache
 
+import numpy as np
+
 from ..errors import StayAliveError, StoreError
 from ..game.board import BUILT_IN, Board, board_in_text, patterns_of
 from ..game.conversion import Forced, Verdict
-from ..game.files import FilePath, as_path, file_name, read_text, write_text
+from ..game.files import FilePath, as_path, cause_of, file_name, open_input, read_text, write_text
 from ..game.notation import STANDARD, name_of, read_marbles, variant_of
 from ..game.position import Position
 from ..game.results import Outcome
@@ -30,6 +32,7 @@ SHIPPED: dict[tuple[Board, tuple[int, ...], str], str] = {
 _OUTCOMES = (None, Outcome.WIN, Outcome.DRAW, Outcome.LOSS)
 _WINNERS = {Outcome.WIN: 0, Outcome.DRAW: NOBODY, Outcome.LOSS: 1}
 _LONGEST = 2**26
+_LOCK_SECONDS = 30
 
 
 def _order_of(rules: str) -> str:
@@ -65,6 +68,27 @@ class Book:
         ).hexdigest()
 
     def save(self, path: FilePath) -> None:
+        """Add these entries to the file's, which another run may be adding to as well."""
+        from filelock import FileLock  # It is slow to import.
+
+        file, name = as_path(path, StoreError).resolve(), file_name(path, StoreError)
+        try:
+            with FileLock(file.with_name(f".{file.name}.lock"), timeout=_LOCK_SECONDS):
+                ours = np.frombuffer(self._starts, np.uint8)
+                self.read_file(path)
+                theirs = np.frombuffer(self._starts, np.uint8)
+                self._starts = bytearray(np.where(ours, ours, theirs))
+                self._write(path)
+        except OSError as failure:
+            raise StoreError(f"cannot write {name}: {cause_of(failure)}") from None
+
+    def read_file(self, path: FilePath) -> None:
+        """A file that is missing or empty holds no entries."""
+        file = as_path(path, StoreError)
+        if file.exists() and file.stat().st_size:
+            self.read(read_text(path, _LONGEST, StoreError), file_name(path, StoreError))
+
+    def _write(self, path: FilePath) -> None:
         starts = base64.b64encode(zlib.compress(self._starts)).decode()
         fields = {"book": self._version, **self._game, "sha256": self._checksum(), "starts": starts}
         write_text(path, json.dumps(fields, indent=0) + "\n")
@@ -97,8 +121,11 @@ class Book:
 
 def is_book(path: FilePath) -> bool:
     """A book is a JSON object, and a store is a SQLite file. What cannot be read is left to the store."""
-    with suppress(OSError), as_path(path, StoreError).open("rb") as file:
-        return file.read(64).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
+    with suppress(OSError, StoreError):
+        # An empty file may be a store whose first write is under way.
+        if as_path(path, StoreError).stat().st_size:
+            with open_input(path, StoreError) as file:
+                return file.read(64).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
     return False
 
 
@@ -114,14 +141,6 @@ def load_book(path: FilePath) -> tuple[Book, Position]:
     book = Book(start.board, start.hand, start.rules)
     book.read(text, name)
     return book, start
-
-
-def open_book(path: FilePath, board: Board, hands: tuple[int, ...], rules: str) -> Book:
-    """A file that is missing or empty is an empty book."""
-    book, file = Book(board, hands, rules), as_path(path, StoreError)
-    if file.exists() and file.stat().st_size:
-        book.read(read_text(path, _LONGEST, StoreError), file_name(path, StoreError))
-    return book
 
 
 @cache

@@ -5,23 +5,17 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from ..errors import LimitError, StoreError
-from ..game.files import FilePath, as_path, cause_of, file_name
+from ..game.files import FilePath, as_path, cause_of, file_name, uri_of
 from ..runtime.stopping import StopFlag
 
 APPLICATION_ID = int.from_bytes(b"StAl")
 FORMAT_VERSION = 1
 _POLL_SECONDS, _GRACE_SECONDS, _BUSY_SECONDS = 0.05, 0.2, 30.0
 _Result = TypeVar("_Result")
-
-
-def uri_of(path: PurePath) -> str:
-    """SQLite refuses a host in a URI, but takes a Windows network path as part of the path."""
-    uri = path.as_uri()
-    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 class Database:

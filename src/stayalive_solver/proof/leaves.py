@@ -59,7 +59,10 @@ def _won_by_lemmas(
     scratch = audit.make_audit(min(_MOST_SETTINGS, room // audit.BYTES_A_SETTING), memory.array)
 
     def on_return(lemmas: Array) -> None:
-        check_lemmas(tablebase.layout, Checker(tablebase.tables, scratch, info, won), lemmas, states, is_won)
+        # If another thread has evicted a lemma's tables meanwhile, the lemma is rejected.
+        with tablebase.lock.shared(control.stop):
+            checker = Checker(tablebase.tables, scratch, info, won)
+            check_lemmas(tablebase.layout, checker, lemmas, states, is_won)
 
     prover = OutcomeProver(tablebase, control, marble_count(first), len(states))
     prover.log, prover.on_return = (

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import LimitError, StayAliveError, StoreError
 from ..game.board import patterns_of
 from ..game.conversion import bit_of, layout_of, position_of, seat_of, state_of
-from ..game.files import FilePath, as_path, cause_of, check_writable, file_name, read_text, write_text
+from ..game.files import FilePath, as_path, cause_of, check_writable, file_name, read_text
 from ..game.position import Position
 from ..game.results import Outcome, Result
 from ..kernel.rules import State, after, children_of
@@ -44,16 +44,23 @@ class Checkpoint:
         if heading != _HEADING:
             raise StayAliveError(f"{file_name(path, StayAliveError)} is not a checkpoint of verify")
         self._digests = set(lines)
-        write_text(path, "\n".join([_HEADING, *lines, ""]))  # a kill may have cut the last line short
+        if not text.strip():
+            self._append(f"{_HEADING}\n")
+        elif not text.endswith("\n"):  # A kill has cut the last line short.
+            self._append("\n")
 
     def has(self, task: LeavesTask) -> bool:
         return bool(self._digests) and _digest(task) in self._digests
 
     def add(self, task: LeavesTask) -> None:
+        self._append(f"{_digest(task)}\n")
+
+    def _append(self, text: str) -> None:
+        """The file is never written anew, since another run may be adding to it."""
         if self._path is not None:
             try:
                 with as_path(self._path).open("a", encoding="utf-8", newline="\n") as file:
-                    file.write(f"{_digest(task)}\n")
+                    file.write(text)
             except OSError as failure:
                 raise StayAliveError(
                     f"cannot write {file_name(self._path, StayAliveError)}: {cause_of(failure)}"

@@ -51,7 +51,9 @@ class Cluster:
             )
 
     def _look(self) -> None:
-        threads = self._client.nthreads()
+        # Unlike running a function there, asking this leaves no line in the scheduler's log.
+        workers = self._client.scheduler_info(n_workers=-1)["workers"]
+        threads = {address: worker["nthreads"] for address, worker in workers.items()}
         if new := list(threads.keys() - self._checked):
             with suppress(KeyError):  # one has left already
                 for version in self._client.run(
@@ -59,7 +61,7 @@ class Cluster:
                 ).values():
                     self._check_version("a worker", version)
                 self._checked.update(new)
-        paused = set(self._client.run_on_scheduler(_paused_workers)) if not self._problem else set()
+        paused = {address for address, worker in workers.items() if worker["status"] == "paused"}
         working = [count for worker, count in threads.items() if worker not in paused]
         had_workers, self._paused = self.workers > 0, len(paused)
         self.workers, self.threads = len(working), sum(working)
@@ -94,11 +96,6 @@ class Cluster:
             raise StayAliveError(self._problem)
         if not self.threads and time.monotonic() - self._last_staffed > EMPTY_SECONDS:
             raise StayAliveError(self.trouble)
-
-
-def _paused_workers(dask_scheduler: Any) -> list[str]:
-    """It runs on the scheduler, which passes itself by this name."""
-    return [address for address, worker in dask_scheduler.workers.items() if worker.status.name == "paused"]
 
 
 @contextmanager
@@ -200,11 +197,11 @@ def cancellation() -> threading.Event | None:
     return None if worker is None else _Cancellation(worker)
 
 
-def worker_memory(share: int | None) -> int:
-    """Inside a task: the share or the default, but no more than keeps Dask from pausing the worker."""
-    worker, memory = _this_worker(), limits.usable_memory(share)
+def worker_room() -> int:
+    """Inside a task: the most memory that it can take before Dask would pause the worker."""
+    worker = _this_worker()
     if not (cap := worker and worker.memory_manager.memory_limit):
-        return memory
+        return sys.maxsize
     size = worker.monitor.get_process_memory()
     room = int(_USABLE_SHARE * cap) - size
     if room < _LEAST_ROOM:
@@ -212,4 +209,4 @@ def worker_memory(share: int | None) -> int:
             f"a worker's memory limit of {limits.format_size(cap)} leaves no room beside the "
             f"{limits.format_size(size)} that its process takes: raise --memory-limit of 'dask worker'"
         )
-    return min(memory, cap // 2, room)
+    return min(cap // 2, room)

@@ -39,6 +39,10 @@ class Cache(Protocol):
         """Give up the least useful part. Repeated calls bring `bytes` to 0."""
 
 
+class EvictionNeeded(Exception):
+    """A cache can grow only if others give way. It must let go of its lock, and call `evict_for`."""
+
+
 class Lease:
     """Bytes that count against a budget for as long as this object lives."""
 
@@ -57,7 +61,7 @@ class MemoryBudget:
         self.limit = limit
         self.subject: State | None = None
         """The state being solved. Caches that do not cover it are the first to go."""
-        self._name = name
+        self.name = name
         self._leased: dict[int, int] = {}
         self._caches: weakref.WeakKeyDictionary[Cache, None] = weakref.WeakKeyDictionary()
         self._lock = threading.Lock()
@@ -84,7 +88,7 @@ class MemoryBudget:
         return max(1, min(wanted, self.limit // _BYTES_A_THREAD))
 
     def exhausted(self) -> OutOfMemory:
-        return OutOfMemory(f"it needs more than {self._name or format_limit(self.limit)}")
+        return OutOfMemory(f"it needs more than {self.name or format_limit(self.limit)}")
 
     def _in_eviction_order(self) -> list[Cache]:
         with self._lock:
@@ -97,15 +101,31 @@ class MemoryBudget:
             return Lease(self._leased, size) if size <= self.free else None
 
     def lease(self, size: int, asker: Cache | None = None) -> Lease:
-        """Take bytes, evicting from every cache but the one that asks, or raise OutOfMemory."""
-        if lease := self.try_lease(size):
-            return lease
-        for cache in self._in_eviction_order() if size <= self.limit else ():
-            while cache is not asker and cache.bytes:
-                cache.evict()
-                if lease := self.try_lease(size):
-                    return lease
-        raise self.exhausted()
+        """Take bytes, evicting from the caches if need be, or raise OutOfMemory.
+
+        A cache that asks holds its own lock, and must not wait for another's. So it gets EvictionNeeded.
+        """
+        while not (lease := self.try_lease(size)):
+            if size > self.limit or not self._evictable(asker):
+                raise self.exhausted()
+            if asker is not None:
+                raise EvictionNeeded
+            self.evict_for(None)
+        return lease
+
+    def _evictable(self, asker: Cache | None) -> list[Cache]:
+        return [cache for cache in self._in_eviction_order() if cache is not asker and cache.bytes]
+
+    def evict_for(self, asker: Cache | None) -> None:
+        """Give up the least useful part of any other cache."""
+        for cache in self._evictable(asker)[:1]:
+            cache.evict()
+
+    def resize(self, limit: int) -> None:
+        """Change the limit. The caches stay, as far as they fit."""
+        self.limit = limit
+        while self.free < 0 and self._evictable(None):
+            self.evict_for(None)
 
     def array(
         self,

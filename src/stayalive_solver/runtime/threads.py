@@ -165,13 +165,21 @@ def share_out(
 
 
 class SharedLock:
-    """Many threads hold it at once, or one alone. Waiting ends when the stop flag is raised."""
+    """Many threads hold it at once, or one alone. Waiting ends when the stop flag is raised.
+
+    A thread that takes it twice would wait for itself, so that raises RuntimeError instead.
+    """
 
     def __init__(self) -> None:
         self._condition = threading.Condition()
-        self._holders = 0
+        self._holders: set[int] = set()
+        self._lone_holder: int | None = None
         self.wanted_alone = np.zeros(1, np.int64)
         """By how many threads. Compiled code that holds the lock for long can look, and come back."""
+
+    @property
+    def is_held_here(self) -> bool:
+        return threading.get_ident() in self._holders
 
     def _wait(self, is_free: Callable[[], bool], stop: StopFlag | None) -> None:
         while not self._condition.wait_for(is_free, POLL_SECONDS):
@@ -180,31 +188,40 @@ class SharedLock:
 
     @contextmanager
     def shared(self, stop: StopFlag | None = None) -> Iterator[None]:
+        thread = threading.get_ident()
+        if thread in self._holders:
+            raise RuntimeError("this thread holds the lock already")
         with self._condition:
             self._wait(lambda: not self.wanted_alone[0], stop)
-            self._holders += 1
+            self._holders.add(thread)
         try:
             yield
         finally:
             with self._condition:
-                self._holders -= 1
+                self._holders.remove(thread)
                 self._condition.notify_all()
 
     @contextmanager
     def alone(self, stop: StopFlag | None = None) -> Iterator[None]:
         """Inside `shared`. Others may go alone first, but none does between its end and `shared`'s."""
+        thread = threading.get_ident()
+        if thread not in self._holders or thread == self._lone_holder:
+            raise RuntimeError("a thread takes the lock alone only once, and only while it holds it shared")
         with self._condition:
-            self._holders, self.wanted_alone[0] = self._holders - 1, self.wanted_alone[0] + 1
+            self._holders.remove(thread)
+            self.wanted_alone[0] += 1
             try:
                 self._wait(lambda: not self._holders, stop)
             except BaseException:
                 self.wanted_alone[0] -= 1
                 raise
             finally:
-                self._holders += 1
+                self._holders.add(thread)
+            self._lone_holder = thread
         try:
             yield
         finally:
             with self._condition:
+                self._lone_holder = None
                 self.wanted_alone[0] -= 1
                 self._condition.notify_all()

@@ -26,13 +26,24 @@ class _ProcessCache:
     """What the tasks of one run keep in one process."""
 
     def __init__(self) -> None:
-        self._lock, self._name, self._kept = threading.Lock(), None, None
+        self._lock = threading.Lock()
+        self._name: Hashable = None
+        self._kept: Any = None
+        self._budget = MemoryBudget(0)
+        self._room = 0
 
-    def get(self, name: Any, make: Callable[[], Any]) -> Any:
+    def get(self, name: Hashable, make: Callable[[MemoryBudget], Any], worker: "WorkerContext") -> Any:
         with self._lock:
             if self._name != name:
                 self._name = self._kept = None
-                self._name, self._kept = name, make()
+                # It is measured only now, since later the process holds the tables themselves.
+                self._room = dask.worker_room()
+                self._budget = worker.budget(self._room)
+                self._kept = make(self._budget)
+                self._name = name
+            elif (wanted := worker.budget(self._room)).limit != self._budget.limit:
+                self._budget.name = wanted.name  # A worker has joined or left.
+                self._budget.resize(wanted.limit)
             return self._kept
 
 
@@ -53,10 +64,10 @@ class WorkerContext:
     def stop(self) -> threading.Event | None:
         return self.recall or dask.cancellation()
 
-    def budget(self) -> MemoryBudget:
-        """This process's share."""
+    def budget(self, room: int) -> MemoryBudget:
+        """This process's share, on a cluster within the `room` that Dask leaves it."""
         if self.on_cluster:
-            share = dask.worker_memory(self.memory and self.memory // self.processes)
+            share = min(room, limits.usable_memory(self.memory and max(1, self.memory // self.processes)))
         else:
             share = limits.usable_memory(self.memory) // self.processes
         whole = self.memory if self.on_cluster and self.memory else limits.usable_memory(self.memory)
@@ -65,9 +76,7 @@ class WorkerContext:
 
     def kept(self, name: Hashable, make: Callable[[MemoryBudget], _Kept]) -> _Kept:
         """What an earlier task left under this name, or else a new one."""
-        return (self.cache or _process_cache).get(
-            (name, self.memory, self.processes), lambda: make(self.budget())
-        )
+        return (self.cache or _process_cache).get((name, self.memory), make, self)
 
 
 class Workers:

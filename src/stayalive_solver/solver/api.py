@@ -85,7 +85,8 @@ class Solver:
             )
         with self._caches(position) as caches:
             exactly = partial(solve_exactly, position, caches, control, all_moves=all_moves, plies=plies)
-            if self._path is None and is_likely_brief(position) and (verdict := control.try_here(exactly)):
+            is_brief = self._path is None and progress is None and is_likely_brief(position)
+            if is_brief and (verdict := control.try_here(exactly)):
                 return solution_of(position, verdict, control.clock.elapsed)
             solution = control.run(lambda: self._solve(position, caches, control, exactly))
         return replace(solution, seconds=control.clock.elapsed)

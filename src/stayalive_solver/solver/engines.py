@@ -6,16 +6,15 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ..engines import simulation
-from ..engines.chances import SampleGames, chances_whoever_moves, duel_chances, exact_chances, levelled
+from ..engines.chances import GAMES_A_MOVE, duel_chances, exact_chances, sample_moves, turns_sampled
 from ..engines.choice import Choice, Estimate
 from ..engines.deepening import NODES_A_SECOND, Deepening
 from ..engines.evaluation import by_one_ply_score
 from ..errors import LimitError, OutOfMemory, Stopped
 from ..game.conversion import Verdict, bit_of, state_of
 from ..game.position import Position
-from ..game.results import Chances
 from ..kernel.layout import Layout
-from ..kernel.rules import NO_MOVE, NOBODY, State, after, children_of, marble_count
+from ..kernel.rules import NO_MOVE, NOBODY, State, after, marble_count
 from ..multiplayer.advice import Adviser
 from ..proof.book import from_the_book
 from ..runtime.control import Control
@@ -35,8 +34,10 @@ _SECONDS_A_LEAF = 0.3e-6
 """Times 2 ** marbles, a rough rate for a placement proof. It only decides what is worth a try."""
 _NODES_A_SIMULATION = 100
 """About how many of alpha-beta's nodes cost as much as a simulation."""
-_GAMES_SHARE, _GAMES_A_MOVE = 0.15, 240
-"""The share of the budget that sample games may take, and how many settle a move's chances."""
+_GAMES_SHARE = 0.25
+"""The share of the budget that sample games may take."""
+_STARTS_A_MOVE = 3
+"""Games start after each move, and after its best reply, and a few after each of its other replies."""
 _SECONDS_A_GAME = 70e-6
 """A rough rate. Every move gets one sample game whatever the clock says, so that time is set aside first."""
 _LEAST_SEARCH_SHARE = 0.5
@@ -155,8 +156,10 @@ def choose_with_chances(
         ]
         found = found._replace(estimates=estimates, chances=duel_chances(layout, state, found.score))
     else:
-        starts = moves + _turns_sampled(state)
-        games = starts * max(1, min(_GAMES_A_MOVE, int(_GAMES_SHARE * control.nodes_left) // starts))
+        starts = moves + turns_sampled(state)
+        games = max(
+            starts, min(_STARTS_A_MOVE * GAMES_A_MOVE * starts, int(_GAMES_SHARE * control.nodes_left))
+        )
         left = control.seconds_left
         after_first_games = max(left - starts * _SECONDS_A_GAME, _LEAST_SEARCH_SHARE * left)
         seconds = min((1 - _GAMES_SHARE) * left, after_first_games)
@@ -181,34 +184,21 @@ def choose_guided(
     return _random(position, caches, control, seed)
 
 
-def _turns_sampled(state: State) -> int:
-    """Once all is placed, games also start from the position itself, with each player to move."""
-    return 0 if state.hand else state.alive.bit_count()
-
-
 def _with_games(layout: Layout, state: State, found: Choice, control: Control, seed: int) -> Choice:
     """Fill in the chances that are missing. A game counts as a visit to its move, or else to the best one."""
-    children, before = children_of(layout, state), control.nodes
-    games, sampled, shared = SampleGames(layout, children, control, seed), dict[int, Chances](), 0
-    listed = found.estimates or [Estimate(found.line[0], 0, found.score, found.chances)]
-    if missing := [each.move for each in listed if not each.chances]:
-        turns = _turns_sampled(state)
-        rounds = min(_GAMES_A_MOVE, control.nodes_left // (len(missing) + turns))
-        with control.stop.scope(control.seconds_left * turns / (len(missing) + turns)):
-            level = chances_whoever_moves(layout, state, control, seed, rounds) if turns else ()
-        shared = control.nodes - before
-        games.play(missing, _GAMES_A_MOVE)
-        sampled = {move: games.chances(move) for move in missing}
-        top = max(missing, key=lambda move: sampled[move][state.turn])
-        if level and children[top].occupied == state.occupied:
-            sampled = levelled(sampled, top, level, state.turn)
-
-    def filled(each: Estimate) -> Estimate:
-        visits = each.visits + games.played(each.move) + shared * (each.move == found.line[0])
-        return each._replace(visits=visits, chances=each.chances or sampled[each.move])
-
-    best = next(each for each in listed if each.move == found.line[0])
-    return found._replace(estimates=[filled(each) for each in found.estimates], chances=filled(best).chances)
+    chosen = found.line[0]
+    listed = found.estimates or [Estimate(chosen, 0, found.score, found.chances)]
+    estimates = {each.move: each for each in listed}
+    if missing := [move for move, each in estimates.items() if not each.chances]:
+        nodes_before = control.nodes
+        samples = sample_moves(layout, state, missing, control, seed)
+        for move, (games, chances) in samples.items():
+            estimates[move] = estimates[move]._replace(visits=estimates[move].visits + games, chances=chances)
+        other_games = control.nodes - nodes_before - sum(sample.games for sample in samples.values())
+        estimates[chosen] = estimates[chosen]._replace(visits=estimates[chosen].visits + other_games)
+    return found._replace(
+        estimates=[estimates[each.move] for each in found.estimates], chances=estimates[chosen].chances
+    )
 
 
 def _with_proof(layout: Layout, state: State, found: Choice) -> Choice:

@@ -16,7 +16,7 @@ from ..game.packing import Marbles
 from ..game.position import Position
 from ..game.results import Chances, Outcome, Result
 from ..game.setup import count_settings
-from .intervals import wilson
+from .intervals import allowing_for
 
 COLUMNS = (
     "board",
@@ -104,12 +104,15 @@ def _solved(players: int) -> tuple[str, ...]:
 
 
 def _shares(counts: dict[str, int], players: int, is_whole: bool) -> dict[str, tuple[float, float, float]]:
-    solved = sum(counts[name] for name in _solved(players))
-    shares = {name: counts[name] / max(1, solved) for name in _solved(players)}
-    return {
-        name: (share, share, share) if is_whole and solved else (share, *wilson(counts[name], solved))
-        for name, share in shares.items()
-    }
+    solved, unknown = sum(counts[name] for name in _solved(players)), counts[Outcome.UNKNOWN]
+    total, shares = max(1, solved + unknown), {}
+    for name in _solved(players):
+        share = counts[name] / total
+        if is_whole and solved + unknown:
+            shares[name] = share, share, (counts[name] + unknown) / total
+        else:
+            shares[name] = share, *allowing_for(unknown, counts[name], solved)
+    return shares
 
 
 class _Table(Result, ABC):
@@ -149,6 +152,8 @@ class Census(_Table):
     resumed: int = field(default=0, compare=False)
     seconds: float = field(default=0.0, compare=False)
     players: int = 2
+    reason: str | None = field(default=None, compare=False)
+    """The limit that left some starts unknown."""
 
     @property
     def chances(self) -> Chances:
@@ -158,16 +163,21 @@ class Census(_Table):
 
     @property
     def counts(self) -> dict[str, int]:
-        """How many starts are a win, a draw or open, a loss, unknown, and without room."""
+        """How many starts are a win, a draw or open, a loss, unknown, and without room.
+
+        A start that was never reached is unknown too.
+        """
         counted = Counter(row.outcome for row in self.rows)
+        counted[Outcome.UNKNOWN] += self.starts - len(self.rows)
         return {name: counted[name] for name in (*_solved(self.players), str(Outcome.UNKNOWN), UNPLAYABLE)}
 
     @property
     def shares(self) -> dict[str, tuple[float, float, float]]:
-        """Each outcome's share of the solved starts, and its 95% interval. A full count has no width."""
-        counts = self.counts
-        is_whole = len(self.rows) - counts[Outcome.UNKNOWN] == count_settings(self.board)
-        return _shares(counts, self.players, is_whole)
+        """For each outcome: the share of the starts with room that is proved to have it, and a 95% interval.
+
+        The interval allows for the unknown starts. That of a full count is certain, and has no other width.
+        """
+        return _shares(self.counts, self.players, self.starts == count_settings(self.board))
 
     def _text(self, is_csv: bool) -> str:
         as_text = as_csv if is_csv else as_json_lines
@@ -199,17 +209,30 @@ class PlacedCensus(_Table):
     is_exact: bool
     rows: tuple[PlacedRow, ...]
     seconds: float = field(default=0.0, compare=False)
+    sample: int | None = field(default=None, compare=False)
+    """How many positions were drawn, or None if all of them were to be counted."""
+    reason: str | None = field(default=None, compare=False)
+    """The limit that left some positions unknown."""
 
     @property
     def counts(self) -> dict[str, int]:
-        """How many of those that were looked at are a win, a draw or open, a loss, and unknown."""
-        names = (*_solved(self.players), str(Outcome.UNKNOWN))
-        return {name: sum(row.positions for row in self.rows if row.outcome == name) for name in names}
+        """How many of the positions, or of the sample, are a win, a draw or open, a loss, and unknown."""
+        counts = {
+            name: sum(row.positions for row in self.rows if row.outcome == name)
+            for name in _solved(self.players)
+        }
+        total = self.positions if self._is_whole else self.sample or sum(row.positions for row in self.rows)
+        return counts | {str(Outcome.UNKNOWN): total - sum(counts.values())}
+
+    @property
+    def _is_whole(self) -> bool:
+        """A result that release 0.3.0 pickled has neither a `sample` nor a `reason`."""
+        return self.is_exact or (self.sample is None and self.reason is not None)
 
     @property
     def shares(self) -> dict[str, tuple[float, float, float]]:
         """As a `Census` has them."""
-        return _shares(self.counts, self.players, self.is_exact)
+        return _shares(self.counts, self.players, self._is_whole)
 
     @property
     def longest(self) -> PlacedRow | None:

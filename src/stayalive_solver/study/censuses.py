@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any, Literal, overload
 
-from ..engines.chances import SampleGames, exact_chances
+from ..engines.chances import exact_chances, sample_games
 from ..errors import ImpossiblePositionError, LimitError, StayAliveError, Stopped
 from ..game.board import BUILT_IN, Board, BoardLike, as_board
 from ..game.conversion import bit_of, layout_of, solution_of, state_of, unknown
@@ -24,7 +24,7 @@ from ..game.results import Chances, Outcome, Solution
 from ..game.setup import count_settings, setting_number
 from ..kernel.layout import NOTCHES
 from ..kernel.rules import NO_MOVE, NOBODY
-from ..proof.book import Book, open_book
+from ..proof.book import Book
 from ..proof.store import Store
 from ..runtime import limits
 from ..runtime.control import Control
@@ -85,9 +85,8 @@ def _solve_start(task: ProofTask, worker: WorkerContext) -> tuple[ProofReport, C
         verdict = control.run(partial(solve_exactly, position, caches, control, all_moves=task.all_moves))
     except LimitError as error:
         return ProofReport(unknown(position, error), None, {}, control.clock.elapsed, type(error)), ()
-    games = SampleGames(layout, {0: state}, Control(), seed=state.setting)
-    games.play([0], _GAMES_A_START)
-    chances = exact_chances(layout, state, verdict.forced) or games.chances(0)
+    sample = sample_games(layout, {0: state}, _GAMES_A_START, Control(), seed=state.setting)[0]
+    chances = exact_chances(layout, state, verdict.forced) or sample.chances
     return ProofReport(solution_of(position, verdict), None, {}, control.clock.elapsed, None), chances
 
 
@@ -106,12 +105,14 @@ class _Coordinator:
     store: Store | None = None
     rows: list[CensusRow] = field(default_factory=list)
     resumed: int = 0
+    reason: str | None = None
     saved_at: float = field(default_factory=time.monotonic)
 
     def run(self, numbers: Sequence[int], workers: Workers, seconds: float) -> None:
         if self.book_path is not None:
             check_writable(self.book_path)
-            self.book = open_book(self.book_path, self.board, self.hands, self.rules)
+            self.book = Book(self.board, self.hands, self.rules)
+            self.book.read_file(self.book_path)
             numbers = [number for number in numbers if not self._look_up(self.book, number)]
         try:
             if len(self.hands) == 2 and self.store is None and not self.all_moves:
@@ -126,6 +127,20 @@ class _Coordinator:
                     self._take(report, chances)
         finally:
             self._save_book()
+
+    def result(self) -> Census:
+        is_cut_short = len(self.rows) < self.starts
+        return Census(
+            self.board,
+            self.rules,
+            as_marbles(self.hands),
+            self.starts,
+            tuple(sorted(self.rows, key=lambda row: row.notches)),
+            self.resumed,
+            self.control.clock.elapsed,
+            len(self.hands),
+            str(self.control.stop.poll() or "an error came first") if is_cut_short else self.reason,
+        )
 
     def _run_in_batches(self, numbers: Sequence[int], workers: Workers, seconds: float) -> Sequence[int]:
         """Small starts are all decided so, and most others are won on their safest cell. Returns the rest."""
@@ -193,6 +208,7 @@ class _Coordinator:
         if self.store and (report.claims or report.limit is not Stopped):
             self.store.add_root(report.solution, report.claims)
         if report.limit is not Stopped:
+            self.reason = self.reason or report.solution.reason
             row = replace(_row(report.solution, self.all_moves, report.seconds), chances=chances)
             self._add(row, setting_number(report.solution.position.notches))
 
@@ -283,20 +299,14 @@ def census(  # type: ignore[misc]
         numbers = sorted(generator.sample(numbers, sample))
 
     coordinator = _Coordinator(board, rules, hands, all_moves, control, len(numbers), book)
-    with (
-        open_workers(workers, memory, executor, cluster) as opened,
-        suppress(Stopped),
-        nullcontext() if store is None else Store(store, control.stop) as coordinator.store,
-    ):
-        coordinator.run(numbers, opened, seconds)
-    rows = tuple(sorted(coordinator.rows, key=lambda row: row.notches))
-    return Census(
-        board,
-        rules,
-        as_marbles(hands),
-        len(numbers),
-        rows,
-        coordinator.resumed,
-        control.clock.elapsed,
-        players,
-    )
+    try:
+        with (
+            open_workers(workers, memory, executor, cluster) as opened,
+            suppress(Stopped),
+            nullcontext() if store is None else Store(store, control.stop) as coordinator.store,
+        ):
+            coordinator.run(numbers, opened, seconds)
+    except StayAliveError as error:
+        error._finished = coordinator.result() if coordinator.rows else None
+        raise
+    return coordinator.result()

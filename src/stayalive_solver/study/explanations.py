@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
 
 from ..game.board import move_on
 from ..game.conversion import position_of, seat_of, state_of
@@ -18,6 +19,7 @@ from ..solver.api import Solver, as_solver
 
 _MOST_NAMED, _MANY_OVER_A_SLIDER = 3, 3
 _LEAST_SECONDS = 1e-3
+BY_RULE_10 = "by dropping all of the last marbles (rule 10)"
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Explanation(Result):
             return [f"takes a cell that {_fate(position, self.move.cell)}"]
         clauses = [f"drops {self._marbles(self.drops, position)}"] * bool(self.drops)
         if reached.winner == position.turn:
-            return [*clauses, "wins the game"]
+            return [*clauses, "wins the game" if reached.alive else f"wins the game {BY_RULE_10}"]
         if position.turn not in reached.alive:
             return [f"loses at once: it {clauses[0]}, and player {position.turn} has no marble left"]
         if out := [f"player {player}" for player in position.alive if player not in reached.alive]:
@@ -282,14 +284,17 @@ def punishment(before: Solution, after: Solution) -> Move | None:
     return after.best if is_punished and _throws_away(before, after) else None
 
 
-def as_mistake(facts: Explanation, better: Move | None, solver: Solver, seconds: float) -> Explanation:
+def as_mistake(
+    facts: Explanation, better: Move | None, solver: Solver, seconds: float, **watchers: Any
+) -> Explanation:
     """Add the better move, and within `seconds` its answer to the reply that punishes this one."""
     if better is None:
         return facts
     reply, instead, answer = facts.punished_by, facts.position.play(better), None
     if reply in instead.legal_moves() and seconds > _LEAST_SECONDS:
         reached = instead.play(reply)
-        found = solver.solve(reached, seconds=seconds) if reached.turn == facts.position.turn else None
+        is_own_turn = reached.turn == facts.position.turn
+        found = solver.solve(reached, seconds=seconds, **watchers) if is_own_turn else None
         answer = found.best if found and found.outcome != Outcome.UNKNOWN else None
     return replace(facts, better=better, answer=answer)
 

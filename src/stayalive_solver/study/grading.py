@@ -19,7 +19,7 @@ from ..kernel.jit import Array
 from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.progress import Reporter
-from .intervals import wilson
+from .intervals import allowing_for
 from .labels import Labeller, Labels
 from .sittings import ask, name_of
 
@@ -62,6 +62,10 @@ class Grade(Result):
     reason: str | None = None
     """The limit that left some positions out of these counts."""
     seconds: float = field(default=0.0, compare=False)
+    unjudged: int = 0
+    """How many positions a limit left out. The intervals allow for them, and for the next too."""
+    unfinished: int = 0
+    """How many won positions were not played out to a verdict."""
 
     @property
     def error_rate(self) -> float:
@@ -69,7 +73,7 @@ class Grade(Result):
 
     @property
     def error_interval(self) -> tuple[float, float]:
-        return wilson(self.errors, self.critical)
+        return allowing_for(self.unjudged, self.errors, self.critical)
 
     @property
     def conversion_rate(self) -> float:
@@ -77,17 +81,18 @@ class Grade(Result):
 
     @property
     def conversion_interval(self) -> tuple[float, float]:
-        return wilson(self.converted, self.won)
+        return allowing_for(self.unjudged + self.unfinished, self.converted, self.won)
 
     def describe(self) -> str:
         errors = f"errs in {self.errors:,} of {counted(self.critical, 'critical position')}"
-        errors += _share(self.errors, self.critical)
-        wins = f"converts {self.converted:,} of {counted(self.won, 'win')}{_share(self.converted, self.won)}"
+        errors += _share(self.error_rate, self.error_interval)
+        wins = f"converts {self.converted:,} of {counted(self.won, 'win')}"
+        wins += _share(self.conversion_rate, self.conversion_interval)
         return f"{errors}; {wins}" + (f"; partial, since {self.reason}" if self.reason else "")
 
 
-def _share(part: int, whole: int) -> str:
-    return " ({:.1%}; {:.1%} to {:.1%})".format(part / whole, *wilson(part, whole)) if whole else ""
+def _share(rate: float, interval: tuple[float, float]) -> str:
+    return "" if math.isnan(rate) else " ({:.1%}; {:.1%} to {:.1%})".format(rate, *interval)
 
 
 def _severity(slip: Slip) -> tuple[bool, float]:
@@ -111,14 +116,17 @@ class _Examiner:
     ) -> None:
         self._policy, self._batched, self._labeller, self._ply_cap = policy, batched, labeller, ply_cap
         self._control = control
-        self.counts = Counter(positions=0, critical=0, errors=0, won=0, converted=0, circled=0)
+        self.counts = Counter(positions=0, critical=0, errors=0, won=0, converted=0, circled=0, unfinished=0)
         self.slips: list[Slip] = []
         self.reason: str | None = None
 
     def _label(self, batch: Batch) -> Labels:
         """Under a control of its own, so that progress counts whole positions."""
         control = Control(
-            self._control.seconds_left, self._control.stop.as_event(), threads=self._control.threads
+            self._control.seconds_left,
+            self._control.stop.as_event(),
+            lambda _: self._control.meter.report(),
+            threads=self._control.threads,
         )
         labels = self._labeller.label(batch, control)
         if labels.reason:
@@ -192,6 +200,7 @@ class _Examiner:
                 won=int((is_known & ~going).sum()),
                 converted=int(is_converted.sum()),
                 circled=int(is_circling.sum()),
+                unfinished=int((~is_known).sum()),
             )
             games, heroes, numbers, actions = (
                 games[going],
@@ -239,5 +248,9 @@ def grade(
             break
         examiner.examine(batch[first : first + _GROUP])
     return Grade(
-        **examiner.counts, worst=tuple(examiner.slips), reason=examiner.reason, seconds=control.clock.elapsed
+        **examiner.counts,
+        worst=tuple(examiner.slips),
+        reason=examiner.reason,
+        seconds=control.clock.elapsed,
+        unjudged=int((batch.winner == 0).sum()) - examiner.counts["positions"],
     )

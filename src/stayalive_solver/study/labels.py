@@ -192,8 +192,7 @@ class _Job:
                 if row is None:
                     return
                 control.check()
-                with suppress(OutOfMemory), builder.reading():
-                    builder.build(*sides(State._make(self._states[row].tolist())))
+                with suppress(OutOfMemory), builder.built(*sides(State._make(self._states[row].tolist()))):
                     built += 1
                     label(
                         rows if built % (1 + len(rows) // _ROWS_A_BUILD) == 0 else np.array([row], np.int64)

@@ -26,7 +26,7 @@ from ..runtime.limits import check_engine
 from ..runtime.progress import Reporter
 from ..runtime.workers import WorkerContext, open_workers
 from ..solver.api import Solver, move_alone
-from .intervals import wilson
+from .intervals import allowing_for
 from .sittings import ENDINGS, WON, Player, ask, ending_of, name_of
 
 Budget = tuple[float | None, int | None]
@@ -44,6 +44,8 @@ class Score(Result):
     points: float
     distinct: int | None = field(default=None, compare=False)
     """How many of the games differ. A game that is played again the same way is no new evidence."""
+    unfinished: int = field(default=0, compare=False)
+    """How many more games a stop cut short. Short games end first, so the interval allows for these."""
 
     @property
     def share(self) -> float:
@@ -53,7 +55,7 @@ class Score(Result):
     def interval(self) -> tuple[float, float]:
         """The share's 95% interval, over the distinct games."""
         trials = self.games if self.distinct is None else self.distinct
-        return wilson(self.share * trials, trials)
+        return allowing_for(self.unfinished, self.share * trials, trials)
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,10 @@ class Match(Result):
     def by_seat(self) -> tuple[Score, ...]:
         """The same games, scored for each seat."""
         seats = range(1, len(self.scores) + 1)
-        return tuple(_score(f"player {seat}", [(seat, game) for game in self.games]) for seat in seats)
+        unfinished = self.scores[0].unfinished
+        return tuple(
+            _score(f"player {seat}", [(seat, game) for game in self.games], unfinished) for seat in seats
+        )
 
 
 class _Fixture(NamedTuple):
@@ -95,6 +100,12 @@ class _Fixture(NamedTuple):
     @property
     def start_number(self) -> int:
         return (self.number - 1) // len(self.seating)
+
+
+class _Played(NamedTuple):
+    fixture: _Fixture
+    game: Game
+    ending: str
 
 
 class _Referee:
@@ -181,14 +192,32 @@ def _budgets(seconds: Any, nodes: Any, seats: int) -> list[Budget]:
     ]
 
 
-def _score(name: str, played: Sequence[tuple[int, Game]]) -> Score:
+def _score(name: str, played: Sequence[tuple[int, Game]], unfinished: int) -> Score:
     """Each game comes with the player whose score this is."""
     sharers: Counter[int] = Counter()
     for player, game in played:
         scoring = (game.end.winner,) if game.end.is_over else game.end.alive
         sharers[len(scoring)] += player in scoring
     points = sum(games / among for among, games in sorted(sharers.items()))
-    return Score(name, len(played), sharers[1], sharers.total() - sharers[1], points, len(set(played)))
+    wins, shared = sharers[1], sharers.total() - sharers[1]
+    return Score(name, len(played), wins, shared, points, len(set(played)), unfinished)
+
+
+def _match_of(like: Position, names: list[str], played: list[_Played], begun: int, seconds: float) -> Match:
+    """`begun` is how many games there would be, had every start that was begun been played out."""
+    # A start that was not played from every seat would favour whoever had the better seat.
+    games_of = Counter(each.fixture.start_number for each in played)
+    kept = [each for each in played if games_of[each.fixture.start_number] == len(names)]
+    kept.sort(key=lambda each: each.fixture.number)
+    scores = tuple(
+        _score(
+            name, [(each.fixture.seating.index(entrant) + 1, each.game) for each in kept], begun - len(kept)
+        )
+        for entrant, name in enumerate(names)
+    )
+    games, endings = tuple(each.game for each in kept), tuple(each.ending for each in kept)
+    seatings = tuple(each.fixture.seating for each in kept)
+    return Match(like.board, like.rules, scores, games, seatings, seconds, endings)
 
 
 def match(
@@ -238,7 +267,13 @@ def match(
     else:
         given = _given_starts(starts, board, rules, len(engines))
         first, count, positions = given[0], len(given), iter(given)
-    control, played = Control(stop=stop, progress=progress), []
+    control, played = Control(stop=stop, progress=progress), list[_Played]()
+    # Starts that are given are no random sample, so the intervals allow for all of them.
+    begun = set() if starts is None else set(range(count))
+
+    def result() -> Match:
+        return _match_of(first, referee.names, played, len(begun) * len(engines), control.clock.elapsed)
+
     control.meter.count("games", 0, count * len(engines))
     with open_workers(workers, memory) as opened:
         folder, share = (
@@ -247,25 +282,22 @@ def match(
         )
 
         def play(fixture: _Fixture, worker: WorkerContext) -> tuple[Game, str] | None:
+            begun.add(fixture.start_number)
             return referee.play(fixture, share, worker.stop)
 
-        with closing(opened.results(play, _fixtures(positions, generator), control, queued=True)) as ended:
-            for fixture, (game, ending) in ((fixture, result) for fixture, result in ended if result):
-                played.append((fixture, game, ending))
-                control.meter.count("games", len(played), count * len(engines))
-                if folder:
-                    _save(folder, fixture, game)
-    # After a stop, a start that was not played from every seat would favour whoever had the better seat.
-    games_of = Counter(fixture.start_number for fixture, *_ in played)
-    played = [item for item in played if games_of[item[0].start_number] == len(engines)]
-    played.sort(key=lambda item: item[0].number)
-    scores = tuple(
-        _score(name, [(fixture.seating.index(entrant) + 1, game) for fixture, game, _ in played])
-        for entrant, name in enumerate(referee.names)
-    )
-    finished, endings = tuple(game for _, game, _ in played), tuple(ending for *_, ending in played)
-    seatings = tuple(fixture.seating for fixture, *_ in played)
-    return Match(first.board, first.rules, scores, finished, seatings, control.clock.elapsed, endings)
+        try:
+            with closing(
+                opened.results(play, _fixtures(positions, generator), control, queued=True)
+            ) as ended:
+                for fixture, (game, ending) in ((fixture, end) for fixture, end in ended if end):
+                    played.append(_Played(fixture, game, ending))
+                    control.meter.count("games", len(played), count * len(engines))
+                    if folder:
+                        _save(folder, fixture, game)
+        except StayAliveError as error:
+            error._finished = result() if played else None
+            raise
+    return result()
 
 
 def _save(folder: Path, fixture: _Fixture, game: Game) -> None:

@@ -53,6 +53,7 @@ class _Task(NamedTuple):
 class _Report(NamedTuple):
     tally: Tally
     ran_short: bool = False
+    reason: str | None = None
 
 
 @compiled
@@ -83,8 +84,7 @@ def _count_tables(task: _Task, caches: Caches, control: Control) -> Tally:
     like, layout, builder = state_of(task.position), caches.layout, Builder(caches.tablebase, control, 1)
     values, found = np.empty(64, np.uint8), np.zeros((WIN_NOW + 1, 4), np.int64)
     for second in _sets_of(int(layout["cells"]) & ~like.occupied, task.rivals):
-        with builder.reading():
-            builder.build(like.occupied, second)
+        with builder.built(like.occupied, second):
             state = like._replace(occupied=like.occupied | second, owner_low=second)
             _count_values(layout, caches.tablebase.tables, state[:], values, found)
     return {
@@ -108,7 +108,7 @@ def _work(task: _Task, worker: WorkerContext) -> _Report:
     except LimitError as error:
         is_counted = not task.rivals and not control.stop.requested
         tally: Tally = {(_UNKNOWN, None): (1, state_of(task.position))} if is_counted else {}
-        return _Report(tally, isinstance(error, OutOfMemory))
+        return _Report(tally, isinstance(error, OutOfMemory), str(error))
 
 
 def _drawn(like: Position, hands: tuple[int, ...], size: int, generator: random.Random) -> Iterator[Position]:
@@ -172,15 +172,19 @@ def count_placed(
     else:
         tasks = (_Task(position, seconds) for position in _drawn(like, hands, sample or SAMPLE, generator))
     tally: Tally = {}
+    reason = None
     total, done = positions if is_full else sample or SAMPLE, 0
     with closing(
         workers.results(_work, tasks, control, lambda report: report.ran_short, queued=True)
     ) as results:
         for _, report in results:
             _add(tally, report.tally)
+            reason = reason or report.reason
             done += sum(number for number, _ in report.tally.values())
             control.meter.count("positions", done, total)
     rows, is_exact = tuple(_rows(like, tally)), is_full and done == positions
+    if done < total:
+        reason = str(control.stop.poll() or reason)
     return PlacedCensus(
         like.board,
         like.rules,
@@ -190,4 +194,6 @@ def count_placed(
         is_exact,
         rows,
         control.clock.elapsed,
+        None if is_full else total,
+        reason,
     )

@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ..errors import StayAliveError, quoted
 from ..game.files import FilePath
@@ -199,10 +200,10 @@ def _judge(number: int, move: Move, here: Analysis, there: Analysis) -> Reviewed
     )
 
 
-def _with_contrast(item: ReviewedMove, solver: Solver, seconds: float) -> ReviewedMove:
+def _with_contrast(item: ReviewedMove, solver: Solver, seconds: float, **watchers: Any) -> ReviewedMove:
     if not (item.is_mistake and item.explanation):
         return item
-    return replace(item, explanation=as_mistake(item.explanation, item.better, solver, seconds))
+    return replace(item, explanation=as_mistake(item.explanation, item.better, solver, seconds, **watchers))
 
 
 def _with_circling(moves: Iterable[ReviewedMove], game: Game) -> Iterator[ReviewedMove]:
@@ -243,6 +244,7 @@ def review(
         raise StayAliveError(f"expected a Game or its record, not {quoted(game)}")
     seconds, solver = limits.check_seconds(seconds, limits.MOVE_SECONDS), as_solver(solver, store)
     control = Control(stop=stop, progress=progress)
+    watchers: dict[str, Any] = {"stop": stop, "progress": progress and (lambda _: control.meter.report())}
     # From the end back, so that each position adds to the tables and proofs of those after it.
     positions, analyses = (
         dict.fromkeys(reversed(game.positions) if game.moves else ()),
@@ -251,12 +253,12 @@ def review(
     for position in positions:
         control.meter.count("positions", len(analyses), len(positions))
         control.meter.report()
-        analyses[position] = analyse(position, seconds=seconds, all_moves=False, solver=solver, stop=stop)
+        analyses[position] = analyse(position, seconds=seconds, all_moves=False, solver=solver, **watchers)
         control.stop.poll()
         control.check()
-    steps = enumerate(zip(game.moves, game.positions, game.positions[1:], strict=False), 1)
-    moves = tuple(
-        _with_contrast(_judge(number, move, analyses[here], analyses[there]), solver, _ANSWER_SHARE * seconds)
-        for number, (move, here, there) in steps
-    )
+    moves = []
+    for number, move in enumerate(game.moves, 1):
+        here, there = game.positions[number - 1 : number + 1]
+        judged = _judge(number, move, analyses[here], analyses[there])
+        moves.append(_with_contrast(judged, solver, _ANSWER_SHARE * seconds, **watchers))
     return Review(game, tuple(_with_circling(moves, game)), control.clock.elapsed)

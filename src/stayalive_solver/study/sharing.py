@@ -97,23 +97,23 @@ class _SharedSearch(PlacementSearch):
         """Work on these until all have answers, or the seat is found not to win one."""
         answers = {state: cell for state in states if (cell := self.claims.get(state, seat)) is not None}
         while len(answers) < len(states) and all(says_yes(state, seat, answers[state]) for state in answers):
-            self._control.meter.count("replies", len(answers), len(states))
+            self.control.meter.count("replies", len(answers), len(states))
             waiting = self._tasks([state for state in states if state not in answers], seat)
-            with closing(self._workers.results(prove, waiting, self._control, ran_short)) as results:
+            with closing(self._workers.results(prove, waiting, self.control, ran_short)) as results:
                 for task, report in results:
                     self._take(task, report)
                     if report.answer is not None:
                         answers[state_of(task.position)] = report.answer
-                        self._control.meter.count("replies", len(answers), len(states))
+                        self.control.meter.count("replies", len(answers), len(states))
                         if not says_yes(state_of(task.position), seat, report.answer):
                             break
-            if len(answers) < len(states) and (cause := self._control.stop.poll()):
+            if len(answers) < len(states) and (cause := self.control.stop.poll()):
                 raise type(cause)(f"{cause}{self._workers.trouble}")
         return answers
 
     def _tasks(self, states: list[State], seat: int) -> Iterator[ProofTask]:
         for state in states:
-            position, seconds = position_of(state, self.claims.start.position), self._control.seconds_left
+            position, seconds = position_of(state, self.claims.start.position), self.control.seconds_left
             yield ProofTask(position, min(self._slice, seconds), self.claims.below(state), seat)
 
     def _take(self, task: ProofTask, report: ProofReport) -> None:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..errors import LimitError, OutOfMemory, OutOfNodes
 from ..kernel.jit import Record
 from ..kernel.lanes import WORDS
 from ..runtime.control import Control
+from ..runtime.memory import EvictionNeeded
 from ..runtime.threads import share_out
 from . import plan as planning
 from .arena import MOST_WORDS, Tablebase
@@ -51,26 +52,53 @@ class Builder:
             finally:
                 control.nodes += allowed - int(plan["nodes_left"])
 
-    def resume(self, search: Callable[[], int], request: Record, most_evictions: int) -> int:
+    @contextmanager
+    def _reading_after(self, make_room: Callable[[], None]) -> Iterator[None]:
+        """`reading`, from the moment that `make_room` has run. Other caches give way outside the lock."""
+        with ExitStack() as held:
+            while True:
+                held.enter_context(self.reading())
+                try:
+                    make_room()
+                    break
+                except EvictionNeeded:
+                    held.close()
+                self.tablebase.memory.evict_for(self.tablebase)
+                self._control.stop.check()
+            yield
+
+    def built(self, first: int, second: int, threads: int = 1) -> AbstractContextManager[None]:
+        """`reading`, with these marbles' table and all below it built. It may raise LimitError."""
+        return self._reading_after(partial(self._build, first, second, threads))
+
+    def resume(
+        self,
+        search: Callable[[], int],
+        request: Record,
+        most_evictions: int,
+        on_return: Callable[[], None] = lambda: None,
+    ) -> int:
         """Call a compiled search until it ends, and meet its `request` whenever it returns NO_ROOM.
 
         Returns its last status. That is NO_ROOM if the table cannot fit, or if other tables were evicted more
         than `most_evictions` times: tables that push each other out would never all be there at once.
+        `on_return` is called whenever the search has come back, and the lock has been let go.
         """
         status, evictions = PAUSED, 0
         while True:
+            before = self.tablebase.evictions
             # The lock is taken afresh each time, or a thread that came for the same room would wait for ever.
-            with self.reading():
-                if status == NO_ROOM:
-                    before = self.tablebase.evictions
-                    try:
-                        self._meet(request)
-                    except OutOfMemory:
+            held = self._reading_after(partial(self._meet, request)) if status == NO_ROOM else self.reading()
+            try:
+                with held:
+                    if status == NO_ROOM and self.tablebase.evictions != before:
+                        evictions += 1
+                    if evictions > most_evictions:
                         return NO_ROOM
-                    evictions += self.tablebase.evictions != before
-                if evictions > most_evictions:
-                    return NO_ROOM
-                status = search()
+                    status = search()
+            except OutOfMemory:
+                return NO_ROOM
+            on_return()
             if status not in (NO_ROOM, PAUSED):
                 return status
             self._control.check()
@@ -80,18 +108,17 @@ class Builder:
         if words:
             self._make_room(words)
         elif not build_limit:
-            self.build(first, second)
+            self._build(first, second)
         else:
             plan = self.workspace.plan
             held_back, plan["nodes_left"] = int(plan["nodes_left"]) - build_limit, build_limit
             try:
                 with suppress(OutOfNodes):  # The search goes on without a table that costs too much.
-                    self.build(first, second)
+                    self._build(first, second)
             finally:
                 plan["nodes_left"] += held_back
 
-    def build(self, first: int, second: int, threads: int = 1) -> None:
-        """Inside `reading`: make sure of these marbles' table and all below it, or raise LimitError."""
+    def _build(self, first: int, second: int, threads: int = 1) -> None:
         tablebase, workspaces = self.tablebase, [self.workspace]
         is_planned = self._list(first, second) == planning.PLANNED
         if is_planned and not self.workspace.plan["listed"]:
@@ -112,10 +139,10 @@ class Builder:
         """
         tablebase, spare = self.tablebase, self.tablebase.memory.spare // (16 * self._control.threads)
         if settings := min(settings, _MOST_PREPARED, spare // BYTES_A_SETTING):
-            self.workspace = self.workspace._replace(scratch=make_scratch(settings, self._allocate))
+            self.workspace = self.workspace._replace(scratch=make_scratch(settings, tablebase.memory.array))
         if not tablebase.bytes and spare > _LEAST_SPARE:
-            with tablebase.lock.shared(self._control.stop):
-                self._make_room(1)
+            with self._reading_after(partial(self._make_room, 1)):
+                pass
 
     def _make_room(self, words: int) -> None:
         """Under the shared lock: make room for one more table of this size."""

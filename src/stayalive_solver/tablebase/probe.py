@@ -129,8 +129,7 @@ def forced_of(state: State, value: int) -> Forced:
 @contextmanager
 def tables_of(state: State, builder: Builder, threads: int = 1) -> Iterator[Reader]:
     """Build a state's tables if need be, or raise LimitError. They stay while inside."""
-    with builder.reading():
-        builder.build(*sides(state), threads)
+    with builder.built(*sides(state), threads):
         yield Reader(builder.tablebase)
 
 

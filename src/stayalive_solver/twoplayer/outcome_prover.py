@@ -99,7 +99,7 @@ class OutcomeProver:
         self._miss_counts = memory.array(len(self.transpositions) // ROW_WORDS, np.int64, zeroed=True)
         self.journal, self.log = _NO_JOURNAL, _NO_LOG
         self.on_return: Callable[[Array], None] = lambda _: None
-        """It is given the new lemmas whenever the search comes back, while their tables still stand."""
+        """It is given the new lemmas whenever the search comes back, outside the arena's lock."""
         self._threads = PerThread(partial(_make_thread_data, tablebase, control, marbles, positions))
 
     def prove(
@@ -137,14 +137,16 @@ class OutcomeProver:
             is_full = (
                 self.journal.head["size"] == len(self.journal.rows) > 0 or info["logged"] == len(self.log) > 0
             )
-            self.on_return(self.log[: info["logged"]])
             if status == PAUSED and is_full:
                 # With a tiny transposition table, the same claims could fill the journal for ever.
                 pauses[int(goal["done"])] += 1
                 goal["done"] += pauses[int(goal["done"])] == _MOST_PAUSES
             return status
 
-        while builder.resume(search, info["request"], _MOST_EVICTIONS) == NO_ROOM:
+        def on_return() -> None:
+            self.on_return(self.log[: info["logged"]])
+
+        while builder.resume(search, info["request"], _MOST_EVICTIONS, on_return) == NO_ROOM:
             info["most_marbles"] = info["wanted"] - 1  # It goes on with smaller tables.
             if effort.is_exact or (self._positions > _MOST_WITHOUT_TABLES and info["wanted"] <= _SMALL_TABLE):
                 raise tablebase.memory.exhausted()

@@ -8,11 +8,13 @@ import itertools
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Protocol, cast
 
 import numpy as np
 
+from ..errors import LimitError
 from ..game.conversion import Forced, Verdict
 from ..kernel.rules import NO_MOVE, NOBODY, State, after, children_of, in_hand, marble_count, moves_in
 from ..runtime.control import Control
@@ -31,6 +33,7 @@ _MOST_TRIED_IN_FULL = 4
 MOST_DECIDED = 4
 """With so few marbles in all, the compiled search decides every leaf, draws included."""
 _JOURNAL_ROWS = 1024
+_NODES_FOR_AN_EASY_CELL = 2**20
 
 
 class Leaves(Protocol):
@@ -46,7 +49,7 @@ class PlacementSearch(ABC):
     """The search itself. A subclass says where the work below a state is done."""
 
     def __init__(self, claims: ClaimCache, control: Control) -> None:
-        self.claims, self._control, self._layout = claims, control, claims.start.layout
+        self.claims, self.control, self._layout = claims, control, claims.start.layout
 
     def ask(self, state: State, seat: int) -> int:
         """A claim's answer, or LimitError."""
@@ -62,7 +65,7 @@ class PlacementSearch(ABC):
     def _answer(self, state: State, seat: int) -> int:
         cell = self.claims.get(state, seat)
         if cell is None:
-            self._control.check()
+            self.control.check()
             cell = self._choose(state, seat)
             self.claims.record({question(state, seat): cell})
         return cell
@@ -129,8 +132,8 @@ class LocalSearch(PlacementSearch):
         self.leaves(state)  # They must exist before the threads start.
         self._root, self._busy = question(state, seat), set()
         self._root_hand, self._replies = in_hand(state), ([], seat)
-        threads = self._control.threads if in_hand(state) > 2 else 1
-        return share_out(lambda _: self._answer(state, seat), threads, self._control.stop, race=True)[0]
+        threads = self.control.threads if in_hand(state) > 2 else 1
+        return share_out(lambda _: self._answer(state, seat), threads, self.control.stop, race=True)[0]
 
     def likely_first(self, otherwise: int) -> tuple[int, int]:
         """Both seats. The one that won the last state comes first, since it is likely to win the next."""
@@ -168,7 +171,7 @@ class LocalSearch(PlacementSearch):
     def _wins_easily(self, state: State, seat: int) -> bool:
         """Whether the compiled search alone shows the seat's win, here or in the states below."""
         if (cell := self.claims.get(state, seat)) is None:
-            self._control.check()
+            self.control.check()
             if in_hand(state) <= _MOST_COMPILED:
                 cell = self._try(state, seat)
             elif seat == state.turn:
@@ -185,7 +188,7 @@ class LocalSearch(PlacementSearch):
         """Progress is how many of the opponent's first placements have been refuted."""
         replies, seat = self._replies
         refuted = sum(self.claims.peek(reply, seat) is not None for reply in replies)
-        self._control.meter.count("placements", refuted, len(replies) or None)
+        self.control.meter.count("placements", refuted, len(replies) or None)
 
     def _try(self, state: State, seat: int) -> int:
         """A proof that the other seat wins shows that this one does not, and by the same placements."""
@@ -267,10 +270,16 @@ def solve_placing(state: State, search: LocalSearch, *, all_moves: bool) -> Verd
     verdict, layout = prove(state, search), search.claims.start.layout
     if not all_moves:
         return verdict
-    return verdict.with_moves(
-        search.claims.start.ranked(state),
-        lambda cell: Forced(_winner_after(after(layout, state, cell), search)),
-    )
+
+    def solve(cell: int) -> Forced:
+        return Forced(_winner_after(after(layout, state, cell), search))
+
+    # The easy cells come first, so that a close contest cannot use up the time before they have their turn.
+    cells, moves = search.claims.start.ranked(state), dict(verdict.moves)
+    for cell in (cell for cell in cells if cell not in moves):
+        with suppress(LimitError), search.control.at_most(_NODES_FOR_AN_EASY_CELL):
+            moves[cell] = solve(cell)
+    return verdict._replace(moves=moves).with_moves(cells, solve)
 
 
 def _winner_after(child: State, search: LocalSearch) -> int:

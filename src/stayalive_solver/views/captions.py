@@ -6,6 +6,7 @@ from ..game.looks import Looks
 from ..game.move import Move
 from ..game.position import Position
 from ..game.results import MoveEstimate, MoveValue, Outcome, describe_chances, percent
+from ..study.explanations import BY_RULE_10
 
 NO_LOCK = "No last moves were given, so no slider is taken to be locked."
 OWN_TOY = "For advice on a real toy, mark its open cells with o."
@@ -46,6 +47,8 @@ def events(before: Position | BlindGame, after: Position | BlindGame) -> list[st
     fallen = {cell: owner for cell, owner in before.marbles.items() if cell not in after.marbles}
     dropped = [f"{Move(cell=cell)} (player {owner})" for cell, owner in fallen.items()]
     out = [f"player {player} is out" for player in before.alive if player not in after.alive]
+    if not after.alive:
+        out = [f"player {after.winner} wins {BY_RULE_10}"]
     return [f"drops {', '.join(dropped)}", *out] if dropped else []
 
 

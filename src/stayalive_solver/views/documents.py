@@ -170,6 +170,7 @@ def _of_census(census: "Census") -> Document:
         "chances": census.chances,
         "starts": census.starts,
         "resumed": census.resumed,
+        "reason": census.reason,
         "seconds": round(census.seconds, 4),
         **_counted(census),
     }

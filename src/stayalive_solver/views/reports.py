@@ -181,6 +181,10 @@ def match_text(match: "Match") -> str:
     ]
     if match.distinct < len(match.games):
         lines.append(f"only {counted(match.distinct, 'distinct game')}: the intervals count no repeat")
+    if unfinished := match.scores[0].unfinished:
+        lines.append(
+            f"{counted(unfinished, 'more game')} cannot be counted: the intervals allow for any result"
+        )
     capped = len(match.games) - counts["won"]
     lines.append(
         f"{capped:,} reached the ply cap, where those still in share the point; {fair}" if capped else fair
@@ -243,11 +247,16 @@ def _census_lines(census: "Census | PlacedCensus", summary: str, counted_things:
     )
     title = f"{heading(census.board, census.rules)}, {hands}"
     title += f" for {census.players} players" * (census.players > 2)
-    return [title, summary, "", *_table(rows, right=(1, 2))]
+    lines = [title, summary, "", *_table(rows, right=(1, 2))]
+    if counts["unknown"]:
+        note = f"Some {counted_things} are unknown: {census.reason}. Each share is only what was proved, and "
+        lines += ["", textwrap.fill(note + "each interval allows for the unknown going either way.", _WIDTH)]
+    return lines
 
 
 def placed_census_text(census: "PlacedCensus") -> str:
-    which = "all" if census.is_exact else f"{sum(census.counts.values()):,} of the"
+    solved = sum(census.counts.values()) - census.counts["unknown"]
+    which = "all" if census.is_exact else f"{solved:,} of the"
     summary = f"{which} {counted(census.positions, 'placed position')}, in {census.seconds:.1f} s"
     lines = _census_lines(census, summary, "positions")
     if longest := census.longest:
@@ -265,15 +274,16 @@ def census_text(census: "Census") -> str:
     summary = f"{counted(len(census.rows), 'start')} in {census.seconds:.1f} s"
     summary += f", {census.resumed:,} of them from an earlier run" if census.resumed else ""
     lines = _census_lines(census, summary, "starts")
+    among = " (in the solved starts alone, which may not be typical)" if census.counts["unknown"] else ""
     if cells := [row for row in census.rows if row.winning is not None]:
         winning = sum(len(row.winning or ()) for row in cells)
         total = winning + sum(
             len(row.drawing or ()) + len(row.open or ()) + len(row.losing or ()) for row in cells
         )
-        lines += ["", f"{winning:,} of {total:,} first placements win ({winning / total:.1%})"]
+        lines += ["", f"{winning:,} of {total:,} first placements win ({winning / total:.1%}){among}"]
     if census.chances:
         seats = ", ".join(f"player {player} {chance:.1%}" for player, chance in enumerate(census.chances, 1))
-        lines += ["", f"chances in fallible play: {seats}"]
+        lines += ["", f"chances in fallible play: {seats}{among}"]
     label, rare = ("not won", ("draw", "loss")) if census.players == 2 else ("not open", ("win", "loss"))
     if exceptions := [f"{row.notches} ({row.outcome})" for row in census.rows if row.outcome in rare]:
         more = ", ..." if len(exceptions) > _MOST_LISTED else ""

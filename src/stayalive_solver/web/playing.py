@@ -1,5 +1,9 @@
 """The answers that start, load and show a game."""
 
+import re
+from contextlib import suppress
+
+from ..errors import StayAliveError
 from ..game.board import BUILT_IN, Board
 from ..game.conversion import Verdict, solution_of
 from ..game.move import Move
@@ -55,7 +59,13 @@ def new_game(fields: Fields) -> Document:
 
 
 def load_game(fields: Fields) -> Document:
-    return _of_game(fields.game())
+    """A tag such as `Variation1` holds a side line, as moves from the start. An illegal one stays a tag."""
+    game, variations = fields.game(), {}
+    for tag, moves in game.tags.items():
+        if re.fullmatch(r"Variation[0-9]+", tag):
+            with suppress(StayAliveError):
+                variations[tag] = _of_game(Game(game.start, moves))
+    return _of_game(game) | {"variations": variations}
 
 
 def view(fields: Fields) -> Document:

@@ -1,5 +1,6 @@
 """Listens on a port and runs the application."""
 
+import asyncio
 import contextlib
 import errno
 import socket
@@ -8,18 +9,44 @@ import webbrowser
 from collections.abc import Callable
 
 import uvicorn
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from ..errors import StayAliveError, quoted
 from ..game.board import Board
 from ..game.files import FilePath, cause_of
 from ..runtime.limits import whole_number
 from .app import make_app
+from .guard import SECONDS_TO_SEND
+
+
+class _TimedProtocol(H11Protocol):
+    """Closes a connection that sends no request in time. Uvicorn would let it keep its place for ever."""
+
+    _timer: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._expect_request()
+
+    def on_response_complete(self) -> None:
+        self._expect_request()
+        super().on_response_complete()
+
+    def _expect_request(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = self.loop.call_later(SECONDS_TO_SEND, self._close_if_idle)
+
+    def _close_if_idle(self) -> None:
+        if self.cycle is None or self.cycle.response_complete:
+            self.transport.close()
 
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, whole_number("the port", port, 0, 65535)), family=family)
+        address = host, whole_number("the port", port, 0, 65535)
+        listener = socket.create_server(address, family=family, dualstack_ipv6=host == "::")
         # Connections inherit it. Without it, an answer's body waits 40 ms for its headers to be acknowledged.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return listener
@@ -52,7 +79,9 @@ def serve(
         announce(url)
         if opens:
             threading.Thread(target=_open, args=(url,), daemon=True).start()
-        config = uvicorn.Config(app, log_level="warning", lifespan="off", limit_concurrency=128, ws="none")
+        config = uvicorn.Config(
+            app, log_level="warning", lifespan="off", limit_concurrency=128, ws="none", http=_TimedProtocol
+        )
         # Off the main thread, uvicorn leaves Ctrl-C to the caller: nothing here is worth an orderly shutdown.
         server = threading.Thread(target=uvicorn.Server(config).run, args=([listener],), daemon=True)
         server.start()

@@ -1,6 +1,6 @@
 // What a person can do. Each is a change of the state.
 
-import { isAtEnd, isEnded, isEnginesTurn, nameOf, reviewOf, strengthOnTurn, viewOf } from "./queries.js";
+import { isAtEnd, isEnded, isEnginesTurn, nameOf, reviewOf, seatsOf, strengthOnTurn, viewOf } from "./queries.js";
 import { readRecord } from "./record.js";
 import { state, update } from "./state.js";
 import { keepForUndo } from "./storage.js";
@@ -22,25 +22,17 @@ function changeGame(change) {
   });
 }
 
-export function show(game, seats) {
+export function show(game) {
   keepForUndo();
   update(() => {
-    Object.assign(state, { game, seats: seats ?? state.seats, reviewing: null });
+    Object.assign(state, { game, reviewing: null });
     leavePosition();
   });
 }
 
-/** A link to a line of the game that is here keeps that game's other lines. */
-export function begin(answer, { isLive = false, ply, isLink = false } = {}) {
-  const { game, seats } = readRecord(answer, { isLive, ply, choices: state.choices });
-  const ids = isLink && state.game && trees.findIn(state.game.tree, game.tree);
-  const isSameLine = (id) => state.game.tree.nodes[ids.get(id)].comment === game.tree.nodes[id].comment;
-  if (ids && [...ids.keys()].every(isSameLine)) {
-    const tree = { ...structuredClone(state.game.tree), current: ids.get(game.tree.current) };
-    const end = ids.get(trees.line(game.tree).at(-1));
-    if (trees.line(tree).at(-1) === end) Object.assign(game, { tree, endedAt: ids.get(game.endedAt) ?? null });
-  }
-  show(game, seats);
+/** A record that names no players gets those of the game that is here. */
+export function begin(answer, { isLive = false, ...place } = {}) {
+  show(readRecord(answer, { isLive, ...place, choices: state.choices, seats: seatsOf(state) }));
 }
 
 /** It takes back a person's last move, with the engines' replies. With no such move, it brings back the last game. */
@@ -49,15 +41,17 @@ export function undo() {
   if (!last) return history.back();
   changeGame((tree) => {
     state.game.undone.push({ tree: structuredClone(tree), done: state.game.done.pop() });
-    if (last.isNew) trees.remove(tree, last.id);
+    const hasNotes = trees.below(tree, last.id).some((id) => tree.nodes[id].comment);
+    if (last.isNew && !hasNotes) trees.remove(tree, last.id);
     else tree.current = tree.nodes[last.id].parent;
   });
 }
 
 export function redo() {
   if (!state.game?.undone.length) return history.forward();
-  changeGame(() => {
+  changeGame(({ nodes }) => {
     const { tree, done } = state.game.undone.pop();
+    for (const [id, node] of Object.entries(tree.nodes)) node.comment = (nodes[id] ?? node).comment;
     state.game.tree = tree;
     state.game.done.push(done);
   });
@@ -111,12 +105,12 @@ export const preview = (move) => update(() => Object.assign(state, { previewed: 
 export const point = (move) => state.pointed === (move ?? null) || update(() => (state.pointed = move ?? null));
 export const setLive = (isLive) => update(() => (state.game.isLive = isLive));
 export const setSetting = (name, value) => update(() => (state.settings[name] = value));
-export const nameSeat = (seat, name) => update(() => (state.seats[seat].name = name));
+export const nameSeat = (seat, name) => update(() => (state.game.seats[seat].name = name));
 
 /** An engine that is given the seat on turn waits to be let go, since a list can be passed through by its keys. */
 export function giveSeat(seat, strength) {
   update(() => {
-    Object.assign(state.seats[seat], { strength, engine: undefined });
+    Object.assign(state.game.seats[seat], { strength, engine: undefined });
     if (state.game && (viewOf(state)?.turn ?? seat + 1) === seat + 1) state.game.isLive = false;
   });
 }

@@ -80,7 +80,7 @@ export function drawAnalysis(state) {
   byId("verdict").className = verdict?.outcome ?? "waiting";
   byId("analysis").classList.toggle("off", !state.settings.hints);
   byId("best-key").hidden = !state.settings.hints;
-  if (isOutdated(byId("best"), analysis?.position, analysis?.values, state.seats)) drawValues(state, analysis);
+  if (isOutdated(byId("best"), analysis?.position, analysis?.values, state.game?.seats)) drawValues(state, analysis);
 
   const pointed = analysis?.values.slice(HINTS).find(({ move }) => move === state.pointed);
   const prompt = analysis?.values.length > HINTS ? "Point at a move to see what it does." : "";

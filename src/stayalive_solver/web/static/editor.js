@@ -47,7 +47,7 @@ const onGrid = (seat) => Object.values(draft.marbles).filter((each) => each === 
 /** While placing, a marble comes out of its owner's hand, and the server says whose turn that makes it. */
 function followMarbles() {
   draft.hand = draft.totals.map((total, seat) => (fields.placing.checked ? Math.max(0, total - onGrid(seat)) : 0));
-  draft.follows_order = fields.placing.checked;
+  draft.follows_order = fields.placing.checked && !draft.isTurnChosen;
   drawRows();
 }
 
@@ -92,7 +92,7 @@ function row(seat) {
     marble(player),
   );
   const turn = radio("turn", `Player ${player} is to move`, draft.turn === player, () =>
-    change(() => Object.assign(draft, { turn: player, follows_order: false })),
+    change(() => Object.assign(draft, { turn: player, follows_order: false, isTurnChosen: true })),
   );
   return make("tr", {}, ...[adds, turn, last, hand].map((control) => make("td", {}, control)));
 }

@@ -56,7 +56,7 @@ function wantMove() {
 
 function wantEngine(tree) {
   const isReady = isEnginesTurn(state) && standoffOf(state) === null;
-  const fields = isReady && { position: here(tree).position, strength: state.seats[state.view.turn - 1].strength };
+  const fields = isReady && { position: here(tree).position, strength: state.game.seats[state.view.turn - 1].strength };
   want("engine", fields && { ...fields, node: tree.current }, async (ask, signal) => {
     const [{ move }] = await Promise.all([
       ask("move", fields),

@@ -25,7 +25,7 @@ async function copyLink() {
     await navigator.clipboard.writeText(new URL(linkOf(state), location.href));
     actions.tell("The link is copied.", true);
   } catch {
-    actions.tell("Copy the link from the address bar: it restores this line of the game.", true);
+    actions.tell("Copy the link from the address bar: it restores the whole game.", true);
   }
 }
 

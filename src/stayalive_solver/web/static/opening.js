@@ -13,7 +13,7 @@ async function open(ask, { link }) {
   update(() => (state.choices = choices));
   let problem;
   try {
-    if (link) begin(await ask("load", { record: link.record }), { ply: link.ply, isLink: true });
+    if (link) begin(await ask("load", { record: link.record }), link.place);
   } catch (error) {
     if (!error.isRefusal) throw error;
     problem = `the link cannot be read: ${error.message}`;
@@ -36,7 +36,6 @@ export function arrive({ isReload = false } = {}) {
     const at = entry?.at ?? (state.game ? state.steps.at + 1 : 0);
     state.steps = { at, last: entry ? Math.max(at, state.steps.last) : at };
     state.game = game ? { ...game, isLive: game.isLive && isReload && Boolean(entry) } : null;
-    state.seats = (!isReload && entry?.seats) || state.seats;
     state.reviewing = null;
     leavePosition();
   });

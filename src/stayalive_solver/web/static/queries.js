@@ -1,5 +1,6 @@
 // What follows from the state, for those who draw it and those who act on it.
 
+import { emptySeats } from "./state.js";
 import { here, line, plyOf, recordOf } from "./tree.js";
 
 const isOfHere = (answer, { game }) => Boolean(game) && answer?.position === here(game.tree).position;
@@ -12,8 +13,8 @@ export const analysisOf = (state) => (isOfHere(state.analysis, state) && wantsAn
 export const reviewOf = ({ game }) => (game?.review?.record === (game && recordOf(game.tree)) ? game?.review : null);
 
 export const strengthOnTurn = (state) =>
-  viewOf(state)?.winner === null ? state.seats[state.view.turn - 1].strength : "";
-export const areEnginesAlone = (state) => viewOf(state).alive.every((player) => state.seats[player - 1].strength);
+  viewOf(state)?.winner === null ? seatsOf(state)[state.view.turn - 1].strength : "";
+export const areEnginesAlone = (state) => viewOf(state).alive.every((player) => seatsOf(state)[player - 1].strength);
 export const isEnded = ({ game }) => game.endedAt === game.tree.current;
 export const isAtEnd = ({ game }) => line(game.tree).at(-1) === game.tree.current;
 export const isCapped = (state) => areEnginesAlone(state) && plyOf(state.game.tree) >= state.choices.ply_cap;
@@ -52,8 +53,9 @@ export function endingText(state) {
   return `The game ended ${ending === "stand-off" ? "in a stand-off" : `(${ending})`}, shared by ${sharing}.`;
 }
 
-export const nameOf = ({ seats }, player) => seats[player - 1].name.trim() || `player ${player}`;
+export const seatsOf = ({ game }) => game?.seats ?? emptySeats();
+export const nameOf = (state, player) => seatsOf(state)[player - 1].name.trim() || `player ${player}`;
 
 /** The server says "player 2". */
 export const withNames = (state, text) =>
-  (text ?? "").replace(/\b[Pp]layer ([1-4])\b/g, (words, player) => state.seats[player - 1].name.trim() || words);
+  (text ?? "").replace(/\b[Pp]layer ([1-4])\b/g, (words, player) => seatsOf(state)[player - 1].name.trim() || words);

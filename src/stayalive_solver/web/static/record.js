@@ -1,7 +1,7 @@
 // Turns the server's reading of a record into a game, and a game back into a record that loses nothing.
 
 import { gameOf } from "./state.js";
-import { goToPly, line, plyOf, treeOf } from "./tree.js";
+import { addLine, goToPly, line, lineEnds, pathTo, plyOf, treeOf } from "./tree.js";
 
 const HUMAN = "human";
 
@@ -18,21 +18,28 @@ function seatIn(tags, player, { engines }) {
 
 const isAboutSeats = (tag) => /^(Name|Seat|Strength)[1-4]$/.test(tag);
 
-/** The game, and the seats if its record has any. */
-export function readRecord(answer, { isLive, ply, choices }) {
-  const { Ending: ending, ...tags } = answer.tags;
-  const game = gameOf(treeOf(answer), isLive);
-  game.tags = Object.fromEntries(Object.entries(tags).filter(([tag]) => !isAboutSeats(tag)));
-  if (ending) Object.assign(game, { ending, endedAt: game.tree.current });
-  goToPly(game.tree, ply ?? Infinity);
+/** `seats` are for a record that names none. `variation` and `ply` say where the game is opened. */
+export function readRecord(answer, { isLive, ply, variation, choices, seats }) {
+  const { tags, variations = {} } = answer;
+  const tree = treeOf(answer.positions[0], answer.comments[0]);
   const hasSeats = Object.keys(tags).some(isAboutSeats);
-  return { game, seats: hasSeats ? [1, 2, 3, 4].map((player) => seatIn(tags, player, choices)) : null };
+  const game = gameOf(tree, isLive, hasSeats ? [1, 2, 3, 4].map((player) => seatIn(tags, player, choices)) : seats);
+  const isPlain = ([tag]) => tag !== "Ending" && !isAboutSeats(tag) && !Object.hasOwn(variations, tag);
+  game.tags = Object.fromEntries(Object.entries(tags).filter(isPlain));
+  const ends = [answer, ...Object.values(variations)].map((each) => {
+    addLine(tree, each);
+    if (each.tags.Ending) Object.assign(game, { ending: each.tags.Ending, endedAt: tree.current });
+    return tree.current;
+  });
+  tree.current = ends[Number(variation)] ?? ends[0];
+  goToPly(tree, ply ?? Infinity);
+  return game;
 }
 
-function tagsOf({ game, seats, choices }, ids) {
+function tagsOf({ game, choices }) {
   // The last field of a position has a number for each player.
-  const seated = seats.slice(0, game.tree.nodes[0].position.split(" ").at(-1).split(",").length);
-  const tags = { ...game.tags, Ending: game.endedAt === ids.at(-1) && (game.ending ?? "stand-off") };
+  const seated = game.seats.slice(0, game.tree.nodes[0].position.split(" ").at(-1).split(",").length);
+  const tags = { ...game.tags };
   for (const [seat, { name, strength, engine }] of seated.entries()) {
     tags[`Name${seat + 1}`] = name.trim();
     tags[`Seat${seat + 1}`] = strength ? (engine ?? choices?.engines[strength]) : HUMAN;
@@ -41,31 +48,56 @@ function tagsOf({ game, seats, choices }, ids) {
   return Object.entries(tags).filter(([, value]) => value);
 }
 
+// A note of this form is written after a backslash, or it would be read as a tag.
+const LIKE_A_TAG = /^\\*\[\s*[A-Za-z]\w*\s+["“”].*["“”]\s*\]$/;
+
 const commentLines = (comment) =>
   comment
     .split(/\r\n|[\n\r\x85\u2028\u2029]/)
-    .map((text) => `# ${text}\n`)
+    .map((text) => (LIKE_A_TAG.test(text.trim()) ? `# \\${text.trim()}\n` : `# ${text}\n`))
     .join("");
 const inQuotes = (text) =>
   JSON.stringify(text).replace(/[\x85\u2028\u2029]/g, (end) => `\\u${end.charCodeAt(0).toString(16).padStart(4, 0)}`);
 
-/** The current line, with its comments, marks, players and ending. */
-export function wholeRecord(state) {
-  const { nodes } = state.game.tree;
-  const ids = line(state.game.tree);
-  const words = ids.map((id, ply) => {
-    const { position, move, mark = "", comment } = nodes[id];
-    const text = ply === 0 ? position : `${ply === 1 ? "moves " : ""}${move}${mark}`;
-    return comment?.trim() ? `${text} ${commentLines(comment.trim())}` : `${text} `;
-  });
-  const tags = tagsOf(state, ids).map(([tag, value]) => `\n# [${tag} ${inQuotes(value)}]`);
-  return words.join("").trimEnd() + tags.join("");
+const tagLine = ([tag, value]) => `\n# [${tag} ${inQuotes(value)}]`;
+
+/** The moves up to `end`. The notes of the nodes in `written` are left out, since an earlier line has them. */
+function movesText(game, end, written) {
+  const words = pathTo(game.tree, end)
+    .slice(1)
+    .map((id) => {
+      const { move, mark = "", comment } = game.tree.nodes[id];
+      if (written.has(id)) return `${move} `;
+      written.add(id);
+      return `${move}${mark} ${comment?.trim() ? commentLines(comment.trim()) : ""}`;
+    });
+  return words.join("").trimEnd() + (game.endedAt === end ? tagLine(["Ending", game.ending ?? "stand-off"]) : "");
 }
 
-export const linkOf = (state) => `#${new URLSearchParams({ game: wholeRecord(state), ply: plyOf(state.game.tree) })}`;
+/** The main line with its notes and players, and a tag for each variation. */
+export function wholeRecord(state) {
+  const [{ game }, written] = [state, new Set()];
+  const { position, comment, children } = game.tree.nodes[0];
+  const [main, ...variations] = lineEnds(game.tree).map((end) => movesText(game, end, written));
+  const start = `${position} ${comment?.trim() ? commentLines(comment.trim()) : ""}`;
+  const tags = tagsOf(state);
+  let number = 1;
+  for (const moves of variations) {
+    while (Object.hasOwn(game.tags, `Variation${number}`)) number += 1;
+    tags.push([`Variation${number++}`, moves]);
+  }
+  return `${start}${children.length ? "moves " : ""}${main}`.trimEnd() + tags.map(tagLine).join("");
+}
 
-/** The record and the ply that a link to this page holds, or null. */
+export function linkOf(state) {
+  const { tree } = state.game;
+  const variation = lineEnds(tree).indexOf(line(tree).at(-1));
+  return `#${new URLSearchParams({ game: wholeRecord(state), ply: plyOf(tree), ...(variation && { variation }) })}`;
+}
+
+/** The record and the place in it that a link to this page holds, or null. */
 export function readLink(text) {
   const link = new URLSearchParams(/^\s*[^\s#]*#(\S*)\s*$/.exec(text)?.[1]);
-  return link.has("game") ? { record: link.get("game"), ply: link.get("ply") ?? undefined } : null;
+  const place = { ply: link.get("ply") ?? undefined, variation: link.get("variation") ?? 0 };
+  return link.has("game") ? { record: link.get("game"), place } : null;
 }

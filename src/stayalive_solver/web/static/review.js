@@ -76,7 +76,7 @@ export function drawReview(state) {
   );
   setText("review", unsettled.length ? "Go on reviewing" : "Review");
   byId("review").disabled = line(tree).length === 1;
-  if (!isOutdated(byId("comments"), review?.record, review?.seconds, plyOf(tree), state.seats)) return;
+  if (!isOutdated(byId("comments"), review?.record, review?.seconds, plyOf(tree), state.game.seats)) return;
   byId("plot").replaceChildren(...(review ? [plot(state, review, plyOf(tree))] : []));
   refill(
     byId("comments"),

@@ -54,8 +54,8 @@ export function drawSeats(state) {
     );
   for (const [seat, row] of [...list.children].entries()) {
     const [name, strength] = row.querySelectorAll("input, select");
-    if (name.value !== state.seats[seat].name) name.value = state.seats[seat].name;
-    strength.value = state.seats[seat].strength;
+    if (name.value !== state.game.seats[seat].name) name.value = state.game.seats[seat].name;
+    strength.value = state.game.seats[seat].strength;
   }
   drawEngineBar(state);
 }

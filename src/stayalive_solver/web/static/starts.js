@@ -80,7 +80,7 @@ export function openNewGame(board = undefined) {
 
 const paste = dialogWithForm("paste", async ({ record }, options) => {
   const link = readLink(record.value) ?? { record: record.value };
-  begin(await ask("load", { record: link.record }, options), { ply: link.ply });
+  begin(await ask("load", { record: link.record }, options), link.place);
 });
 
 export function openPaste() {
@@ -90,8 +90,8 @@ export function openPaste() {
 
 const games = dialogWithForm("games", () => {});
 
-function gameButton({ game, seats, time }) {
-  const names = seats.map(({ name }) => name.trim()).filter(Boolean);
+function gameButton({ game, time }) {
+  const names = game.seats.map(({ name }) => name.trim()).filter(Boolean);
   const [{ nodes }, when] = [game.tree, new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })];
   const moves = Object.keys(nodes).length - 1;
   const words = [when, `${moves} ${moves === 1 ? "move" : "moves"}`, ...names].join(", ");
@@ -100,7 +100,7 @@ function gameButton({ game, seats, time }) {
     {},
     make(
       "button",
-      { onclick: () => show({ ...game, isLive: false }, seats) },
+      { onclick: () => show({ ...game, isLive: false }) },
       words,
       make("small", {}, nodes[0].position),
     ),

@@ -1,8 +1,10 @@
 // The page's one model. Everything is drawn from it, and it changes only through `update`.
 
+/** A seat with no strength is a person's. */
+export const emptySeats = () => Array.from({ length: 4 }, () => ({ name: "", strength: "" }));
+
 /** What is kept between visits, beside the game. */
 export const defaults = () => ({
-  seats: Array.from({ length: 4 }, () => ({ name: "", strength: "" })), // with no strength, a person
   settings: { hints: true, threats: false, patterns: false },
   sets: [], // the user's own boards
   newGame: null, // the last choices in New game
@@ -31,8 +33,9 @@ export const state = {
 };
 
 /** Engines move only while a game `isLive`: from a move of a person, until anyone steps about in it. */
-export const gameOf = (tree, isLive) => ({
+export const gameOf = (tree, isLive, seats) => ({
   tree,
+  seats: structuredClone(seats),
   isLive,
   tags: {},
   review: null,

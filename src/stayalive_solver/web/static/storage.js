@@ -1,13 +1,14 @@
 // Keeps the game in the browser's history, which gives undo, and the rest in its local storage.
 
 import { linkOf } from "./record.js";
-import { defaults, gameOf, state } from "./state.js";
+import { defaults, emptySeats, gameOf, state } from "./state.js";
 import { findIn } from "./tree.js";
 
 const FORMAT = 1;
 const KEY = "stayalive";
 const [RESAVE_MS, BURST, BURST_MS] = [1500, 50, 30_000];
 const MOST_GAMES = 30;
+const AUTHOR = Math.random(); // Only this visit's own copy of a game gives way to one with other names or notes.
 const saved = {};
 let resave, archived;
 let writtenAt = [];
@@ -43,44 +44,52 @@ export function restorePreferences() {
   state.steps.last = read("sessionStorage", "steps")?.value ?? 0;
 }
 
-/** An earlier release stored games with fewer fields. */
-const whole = (game) => game && { ...gameOf(game.tree, false), ...game };
+/** Earlier releases stored games with fewer fields, and kept the seats beside the game. */
+const whole = (game, seats) =>
+  game && { ...gameOf(game.tree, false, seats ?? storedByName("seats") ?? emptySeats()), ...game };
 
 /** The history's entry may lag behind, and then this tab's session storage has the newer game. */
 export function currentEntry() {
   const [entry, newer] = [ofThisFormat(history.state), read("sessionStorage", "entry")?.value];
   const latest = entry?.stamp && newer?.stamp === entry.stamp ? newer : entry;
-  return latest && { ...latest, game: whole(latest.game) };
+  return latest && { ...latest, game: whole(latest.game, latest.seats) };
 }
 
 export const lastGame = () => whole(read("localStorage", "game")?.value);
 
-/** The newest first, from all tabs: { game, seats, time }. */
-export const earlierGames = () => read("localStorage", "games")?.value ?? [];
+/** The newest first, from all tabs: { game, time }. */
+export const earlierGames = () =>
+  (storedByName("games") ?? []).map(({ game, seats, time }) => ({ game: whole(game, seats), time }));
 
 /** A game takes the place only of those that it contains, so that no tab can destroy another's. */
 function archive(game) {
   const { nodes } = game.tree;
-  const contents = JSON.stringify([Object.values(nodes).map(({ proof, ...node }) => node), game.endedAt, state.seats]);
+  const contents = JSON.stringify([Object.values(nodes).map(({ proof, ...node }) => node), game.endedAt, game.seats]);
   if (contents === archived || (Object.keys(nodes).length === 1 && !nodes[0].comment)) return;
   archived = contents;
-  const others = earlierGames().filter((each) => !findIn(game.tree, each.game.tree));
-  if (others.some((each) => findIn(each.game.tree, game.tree))) return;
-  const entry = { game: { ...game, review: null, done: [], undone: [] }, seats: state.seats, time: Date.now() };
+  const words = ({ tree, seats }, ids) => JSON.stringify([seats, ids.map((id) => tree.nodes[id].comment ?? "")]);
+  const contains = (larger, smaller) => {
+    const ids = findIn(larger.tree, smaller.tree);
+    return ids && words(larger, [...ids.values()]) === words(smaller, [...ids.keys()]);
+  };
+  const isEditedHere = (other) => other.author === AUTHOR && findIn(game.tree, other.tree);
+  const others = earlierGames().filter((each) => !contains(game, each.game) && !isEditedHere(each.game));
+  if (others.some((each) => contains(each.game, game))) return;
+  const entry = { game: { ...game, review: null, done: [], undone: [], author: AUTHOR }, time: Date.now() };
   write("localStorage", "games", [entry, ...others].slice(0, MOST_GAMES));
 }
 
-const entryNow = (stamp) => ({ format: FORMAT, game: state.game, seats: state.seats, at: state.steps.at, stamp });
+const entryNow = (stamp) => ({ format: FORMAT, game: state.game, at: state.steps.at, stamp });
 
 function toHistory(method) {
   attempt(() => history[method](entryNow(Math.random()), "", linkOf(state)));
 }
 
 export function save() {
-  const changed = Object.keys(defaults()).filter((name) => write("localStorage", name, state[name]));
+  for (const name of Object.keys(defaults())) write("localStorage", name, state[name]);
   write("sessionStorage", "steps", state.steps.last);
   if (!state.game || !state.choices) return;
-  const isChanged = write("localStorage", "game", state.game) || changed.includes("seats");
+  const isChanged = write("localStorage", "game", state.game);
   if (!isChanged && history.state?.at === state.steps.at) return;
   archive(state.game);
   // A key that is held down would reach the browser's limit on changes of the history, and so block undo.

@@ -4,18 +4,34 @@
 
 const ROOT = 0;
 
-export function treeOf({ positions, moves, movers, comments, marks }) {
-  const tree = {
-    nodes: { [ROOT]: { position: positions[0], comment: comments[0], children: [] } },
-    current: ROOT,
-    last: ROOT,
-  };
+export const treeOf = (position, comment) => ({
+  nodes: { [ROOT]: { position, comment, children: [] } },
+  current: ROOT,
+  last: ROOT,
+});
+
+/** Add a line from the start, as the server has read it. Its end becomes the current node. */
+export function addLine(tree, { positions, moves, movers, comments, marks }) {
+  tree.current = ROOT;
   for (const [at, move] of moves.entries()) {
     add(tree, move, movers[at], positions[at + 1]);
-    Object.assign(here(tree), { comment: comments[at + 1], mark: marks[at + 1] });
+    here(tree).comment ??= comments[at + 1];
+    here(tree).mark ??= marks[at + 1];
   }
-  return tree;
 }
+
+/** A node and all that follow it, with each main move's before its variations'. */
+export function below(tree, id = ROOT) {
+  const [found, waiting] = [[], [id]];
+  while (waiting.length) {
+    found.push(waiting.pop());
+    waiting.push(...[...tree.nodes[found.at(-1)].children].reverse());
+  }
+  return found;
+}
+
+/** The last node of every line, the main line's first. */
+export const lineEnds = (tree) => below(tree).filter((id) => !tree.nodes[id].children.length);
 
 export const here = (tree) => tree.nodes[tree.current];
 
@@ -72,11 +88,7 @@ export function promote(tree) {
 export function remove(tree, id) {
   tree.current = tree.nodes[id].parent;
   here(tree).children = here(tree).children.filter((child) => child !== id);
-  const doomed = [id];
-  for (const each of doomed) {
-    doomed.push(...tree.nodes[each].children);
-    delete tree.nodes[each];
-  }
+  for (const each of below(tree, id)) delete tree.nodes[each];
 }
 
 /** The ids in `whole` of the nodes of `part`, or null unless it has all of those moves, and a note wherever they do. */
