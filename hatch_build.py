@@ -17,13 +17,13 @@ class CompileKernels(BuildHookInterface):
         if version == "editable":  # Its source will change, so it compiles into the user's cache.
             return
         path = os.pathsep.join([str(Path(self.root, "src")), *sys.path])
-        command = [sys.executable, "-m", "stayalive_solver.kernel.build", self._objects.name]
+        command = [sys.executable, "-m", "stayalive_solver.native.build", self._objects.name]
         if subprocess.run(command, env=os.environ | {"PYTHONPATH": path}).returncode:
             raise RuntimeError("the kernels could not be compiled, for the reason given above")
         # The machine code is for one system and one kind of processor, but for any version of Python.
         platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
         build_data.update(pure_python=False, tag=f"py3-none-{platform}")
-        build_data["force_include"][self._objects.name] = "stayalive_solver/kernel/objects"
+        build_data["force_include"][self._objects.name] = "stayalive_solver/native/objects"
 
     def finalize(self, *_: Any) -> None:
         self._objects.cleanup()

@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 
 from stayalive_solver import Board, Position, census
-from stayalive_solver.engines.rollouts import fallible_choice
+from stayalive_solver.engines.fallible_play import fallible_choice
 from stayalive_solver.game.conversion import layout_of, state_of
-from stayalive_solver.game.files import write_text
-from stayalive_solver.game.notation import check_rules
 from stayalive_solver.game.setup import placements_by_room
-from stayalive_solver.kernel.bits import set_bits
-from stayalive_solver.kernel.compiler import njit
-from stayalive_solver.kernel.rules import State, is_over, play
+from stayalive_solver.native.compiler import njit
+from stayalive_solver.notation.files import write_text
+from stayalive_solver.notation.words import check_rules
+from stayalive_solver.rules.bits import set_bits
+from stayalive_solver.rules.rules import State, is_over, play
 from stayalive_solver.runtime.limits import PLY_CAP
 
 from .harness import FRESH_SEED, RESULTS, Row, fresh_seeds, part, share_of

@@ -7,7 +7,7 @@ from itertools import count, islice, product
 import numpy as np
 
 from stayalive_solver import Game, Match, Move, Position, Solver, analyse, best_move, match, solve
-from stayalive_solver.engines.rollouts import fallible_move
+from stayalive_solver.engines.fallible_play import fallible_move
 from stayalive_solver.game.conversion import layout_of, move_of, player_of, state_of
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.limits import PLY_CAP

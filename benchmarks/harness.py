@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from stayalive_solver import Board, Position
-from stayalive_solver.game.files import write_text
+from stayalive_solver.notation.files import write_text
 from stayalive_solver.study.intervals import wilson
 
 ROOT = Path(__file__).parents[1]

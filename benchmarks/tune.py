@@ -17,12 +17,12 @@ import numpy as np
 from stayalive_solver import Game, Position, solve
 from stayalive_solver.engines.chances import SHARPNESS
 from stayalive_solver.engines.evaluation import LOGIT, features
-from stayalive_solver.engines.rollouts import seat_features
+from stayalive_solver.engines.fallible_play import seat_features
 from stayalive_solver.game.board import Board
 from stayalive_solver.game.conversion import layout_of, state_of
-from stayalive_solver.kernel.compiler import njit
-from stayalive_solver.kernel.dangers import dangers
-from stayalive_solver.kernel.rules import State, marbles_of
+from stayalive_solver.native.compiler import njit
+from stayalive_solver.rules.dangers import dangers
+from stayalive_solver.rules.rules import State, marbles_of
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.memory import MemoryBudget
 from stayalive_solver.tablebase.arena import Tablebase
@@ -83,7 +83,7 @@ def constant(workload: str, file: str, name: str, values: tuple[str, ...]) -> No
             source.write_text(text)
             variables = {"PYTHONPATH": f"{folder}/src"}
             subprocess.run(
-                [sys.executable, "-m", "stayalive_solver.kernel.build"], env=os.environ | variables
+                [sys.executable, "-m", "stayalive_solver.native.build"], env=os.environ | variables
             )
             click.echo(f"{name} = {value}: {in_fresh_process(cost_of, workload, env=variables):.3f}")
 
@@ -188,7 +188,7 @@ def _sharpness() -> float:
 
 @main.command()
 def chances() -> None:
-    """Fit the weights of engines/rollouts.py, and SHARPNESS, to games of fallible play."""
+    """Fit the weights of engines/fallible_play.py, and SHARPNESS, to games of fallible play."""
     player, boards = FalliblePlayer(TUNING_SEED), ("travel", "travel", "classic")
     seeds = range(TUNING_SEED, TUNING_SEED + GAMES)
     games = [

@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from stayalive_solver.kernel.build import compile_all
+from stayalive_solver.native.build import compile_all
 
 settings.register_profile(
     "seeded",

@@ -5,6 +5,7 @@ The names in `__all__` and the two modules in `adapters` are public. Every other
 
 from importlib import import_module
 
+from . import _moved as _moved
 from .version import __version__ as __version__
 
 TYPE_CHECKING = False  # Importing `typing` would lengthen the moment in which Ctrl-C gives a traceback.
@@ -19,15 +20,15 @@ if TYPE_CHECKING:
         StoreError,
     )
     from .game.batch import Batch
-    from .game.blind import BlindGame
     from .game.board import Board
-    from .game.looks import Looks
     from .game.move import Move
-    from .game.observations import ContradictionError
     from .game.perft import perft
     from .game.position import Position
     from .game.record import Game
-    from .game.results import BestMove, MoveEstimate, MoveValue, Outcome, Solution
+    from .game.solutions import BestMove, MoveEstimate, MoveValue, Outcome, Solution
+    from .hidden.blind import BlindGame
+    from .hidden.looks import Looks
+    from .notation.observations import ContradictionError
     from .proof.verification import RootReport, Verification
     from .runtime.progress import Progress
     from .solver.api import Solver, best_move, solve
@@ -48,17 +49,17 @@ if TYPE_CHECKING:
 # Loaded on first use, so that `stayalive --help` does not wait for Numba.
 _MODULES = {
     "game.batch": "Batch",
-    "game.blind": "BlindGame",
-    "game.looks": "Looks",
+    "hidden.blind": "BlindGame",
+    "hidden.looks": "Looks",
     "game.board": "Board",
     "game.perft": "perft",
     "errors": "BoardError IllegalMoveError ImpossiblePositionError LimitError NotationError "
     "StayAliveError StoreError",
     "game.move": "Move",
-    "game.observations": "ContradictionError",
+    "notation.observations": "ContradictionError",
     "game.position": "Position",
     "game.record": "Game",
-    "game.results": "BestMove MoveEstimate MoveValue Outcome Solution",
+    "game.solutions": "BestMove MoveEstimate MoveValue Outcome Solution",
     "runtime.progress": "Progress",
     "solver.api": "Solver best_move solve",
     "study.analysis": "Analysis analyse",

@@ -102,7 +102,7 @@ def test_odd_surroundings_get_one_line(tmp_path, script, cause):
 
 
 def test_a_windows_network_path_has_no_host_in_its_uri():
-    from stayalive_solver.proof.database import uri_of
+    from stayalive_solver.notation.files import uri_of
 
     assert uri_of(PureWindowsPath(r"\\server\share\my proofs.db")) == "file:////server/share/my%20proofs.db"
     assert uri_of(PureWindowsPath(r"C:\proofs.db")) == "file:///C:/proofs.db"

@@ -20,9 +20,9 @@ from stayalive_solver import (
     best_move,
     solve,
 )
-from stayalive_solver.game.blind import marked_fields
 from stayalive_solver.game.position import cells_over
-from stayalive_solver.game.sampling import SAFE_WEIGHTS
+from stayalive_solver.hidden.blind import marked_fields
+from stayalive_solver.hidden.sampling import SAFE_WEIGHTS
 from tests.game.test_observations import nine_looks
 from tests.helpers import run
 from tests.strategies import positions, seeds

@@ -20,7 +20,7 @@ from stayalive_solver import (
     best_move,
     solve,
 )
-from stayalive_solver.game import files, text
+from stayalive_solver.notation import files, text
 from tests.helpers import FULL_SIZE, SMALL
 
 IMPOSSIBLE, UNREADABLE = ImpossiblePositionError, NotationError

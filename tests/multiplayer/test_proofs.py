@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from stayalive_solver import Position, Solver, best_move, solve
 from stayalive_solver.game.conversion import layout_of, player_of, position_of
-from stayalive_solver.kernel.rules import State
 from stayalive_solver.multiplayer.guards import possible_winners
 from stayalive_solver.multiplayer.safety_solver import SafetySolver
+from stayalive_solver.rules.rules import State
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.memory import MemoryBudget
 from stayalive_solver.tablebase.arena import Tablebase

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from stayalive_solver import Position, StayAliveError, census, solve_shared, verify
-from stayalive_solver.runtime import cluster as connection
+from stayalive_solver.parallel import cluster as connection
 from tests.helpers import HARD_START, SMALL, run, wait_until
 
 distributed = pytest.importorskip("distributed")

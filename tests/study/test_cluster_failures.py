@@ -105,8 +105,8 @@ def test_a_machine_that_lacks_the_package_is_named(dask, lacking):
 
 
 def test_memory_follows_the_workers_and_not_the_coordinator(monkeypatch):
+    from stayalive_solver.parallel.workers import WorkerContext
     from stayalive_solver.runtime import limits
-    from stayalive_solver.runtime.workers import WorkerContext
 
     monkeypatch.setattr(limits, "machine_memory", lambda: 64 * 2**30)
     assert (
@@ -116,7 +116,7 @@ def test_memory_follows_the_workers_and_not_the_coordinator(monkeypatch):
 
 
 def test_workers_that_are_all_paused_count_as_none(dask, monkeypatch, caplog):
-    monkeypatch.setattr("stayalive_solver.runtime.cluster.EMPTY_SECONDS", 0.5)
+    monkeypatch.setattr("stayalive_solver.parallel.cluster.EMPTY_SECONDS", 0.5)
     address = dask("scheduler").address
     dask("worker")
     await_workers(address, 1)

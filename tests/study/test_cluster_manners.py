@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from stayalive_solver.runtime.workers import WorkerContext, open_workers
+from stayalive_solver.parallel.workers import WorkerContext, open_workers
 
 distributed = pytest.importorskip("distributed")
 

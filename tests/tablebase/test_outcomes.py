@@ -8,9 +8,9 @@ from hypothesis import given, settings
 
 from stayalive_solver import Position, Solver
 from stayalive_solver.game.conversion import layout_of, state_of
-from stayalive_solver.kernel.compiler import njit
-from stayalive_solver.kernel.rules import State, last_of, marbles_of
+from stayalive_solver.native.compiler import njit
 from stayalive_solver.proof.audit import make_audit, passes_audit
+from stayalive_solver.rules.rules import State, last_of, marbles_of
 from stayalive_solver.runtime.memory import MemoryBudget
 from stayalive_solver.tablebase.arena import Tablebase
 from stayalive_solver.tablebase.blocks import make_blocks

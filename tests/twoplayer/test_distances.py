@@ -7,7 +7,7 @@ from hypothesis import given, settings
 
 from stayalive_solver import Board, LimitError, Position, Solver, solve
 from stayalive_solver.game.conversion import layout_of, state_of
-from stayalive_solver.kernel.rules import marble_count, opponent
+from stayalive_solver.rules.rules import marble_count, opponent
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.memory import MemoryBudget
 from stayalive_solver.tablebase.arena import Tablebase

@@ -5,7 +5,7 @@ import random
 from itertools import product
 
 from stayalive_solver import BlindGame, Board, Looks, Position
-from stayalive_solver.game.notation import write_setting
+from stayalive_solver.notation.words import write_setting
 from tests.game.test_observations import holes, nine_looks
 from tests.helpers import SMALL
 from tests.web.browsing import browser, expect, needs_browser, page, phone

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from ..errors import StayAliveError
 from ..game.board import Board, BoardLike, as_board
-from ..game.notation import check_rules
 from ..game.packing import Marbles
 from ..game.position import Position, as_position
+from ..notation.words import check_rules
 from ..runtime import limits
 
 

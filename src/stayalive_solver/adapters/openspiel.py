@@ -8,10 +8,10 @@ import numpy as np
 
 from ..errors import IllegalMoveError, StayAliveError, missing_extra
 from ..game.board import BoardLike
-from ..game.notation import read_marbles, write_setting
 from ..game.packing import Marbles
 from ..game.position import Position
 from ..game.setup import notch_weights
+from ..notation.words import read_marbles, write_setting
 from ..runtime.limits import PLY_CAP, check_budget, check_engine, check_seed, whole_number
 from ..solver.api import Solver
 from ._episodes import Options, final_returns

@@ -10,8 +10,8 @@ import click
 
 from .. import __version__
 from ..errors import LimitError, StayAliveError
-from ..game.files import cause_of
-from ..game.text import printable
+from ..notation.files import cause_of
+from ..notation.text import printable
 from . import best, census, match, new, play, review, serve, show, solve, verify
 from .output import BAD_INPUT, CLOSED_PIPE, INTERRUPTED, LIMIT_REACHED, complain
 

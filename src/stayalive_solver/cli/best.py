@@ -10,7 +10,7 @@ from . import options
 from .output import note_missing_locks, progress_bar, say, say_board, say_json
 
 if TYPE_CHECKING:
-    from ..game.looks import Looks
+    from ..hidden.looks import Looks
 
 
 @click.command("best", cls=options.TakesPosition)

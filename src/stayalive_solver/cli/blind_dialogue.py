@@ -6,14 +6,14 @@ from typing import Any
 import click
 
 from ..errors import StayAliveError
-from ..game.blind import BlindGame
-from ..game.looks import Looks
 from ..game.move import Move, slider_in_words
-from ..game.notation import read_notches
-from ..game.observations import read_grid
 from ..game.packing import Marbles, check_hands
-from ..game.results import BestMove
-from ..game.text import clean, printable, with_names
+from ..game.solutions import BestMove
+from ..hidden.blind import BlindGame
+from ..hidden.looks import Looks
+from ..notation.observations import read_grid
+from ..notation.text import clean, printable, with_names
+from ..notation.words import read_notches
 from ..runtime.limits import check_engine
 from ..solver.api import Solver
 from ..views.captions import events

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..errors import quoted
-from ..game.files import as_path
+from ..notation.files import as_path
 from ..runtime.limits import SOLVE_SECONDS
 from . import options
 from .output import DONE, LIMIT_REACHED, ctrl_c_stops, progress_bar, report, reporting_finished_work, warn

@@ -8,11 +8,11 @@ from typing import NamedTuple, TypeVar
 import click
 
 from ..errors import StayAliveError
-from ..game.files import as_path
 from ..game.move import Move
-from ..game.notes import MARKS
 from ..game.record import _Annotated
-from ..game.text import LONGEST_LINE, clean, counted, plain, printable, with_names
+from ..notation.files import as_path
+from ..notation.notes import MARKS
+from ..notation.text import LONGEST_LINE, clean, counted, plain, printable, with_names
 from ..study.sittings import NOTICE, Sitting
 from ..views.captions import board_note, events, heading
 from ..views.reports import advice, hints_text

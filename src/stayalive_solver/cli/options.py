@@ -7,15 +7,15 @@ import click
 
 from ..errors import NotationError, StayAliveError, quoted
 from ..game.board import Board, as_board, is_unknown, names_a_file
-from ..game.files import as_path, check_writable, open_input, read_lines
-from ..game.notation import EXAMPLE, read_marbles
+from ..notation.files import as_path, check_writable, open_input, read_lines
+from ..notation.words import EXAMPLE, read_marbles
 from ..runtime import limits
 from .output import warn
 
 if TYPE_CHECKING:
-    from ..game.blind import BlindGame
-    from ..game.looks import Looks
     from ..game.position import Position
+    from ..hidden.blind import BlindGame
+    from ..hidden.looks import Looks
 
 Decorator = Callable[[Any], Any]
 
@@ -53,7 +53,7 @@ def read_position_or_blind_game(
     words: tuple[str, ...], board: "Board | Looks | None", rules: str | None
 ) -> "Position | BlindGame":
     text = position_text(words)
-    from ..game.blind import blind_game_in
+    from ..hidden.blind import blind_game_in
 
     return blind_game_in(text, board, rules) or read_position(words, cast(Board | None, board), rules)
 
@@ -97,7 +97,7 @@ def _read_board_or_looks(text: str) -> "Board | Looks | str":
         return text
     if not names_a_file(text):
         return as_board(text)
-    from ..game.looks import Looks
+    from ..hidden.looks import Looks
 
     looks = Looks.load(note_input("the board file", text))
     return looks.board or looks

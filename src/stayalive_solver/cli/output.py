@@ -14,8 +14,8 @@ import click
 from ..errors import StayAliveError
 
 if TYPE_CHECKING:
-    from ..game.blind import BlindGame
     from ..game.position import Position
+    from ..hidden.blind import BlindGame
     from ..runtime.progress import Progress, Reporter
 
 DONE, VERIFICATION_FAILED, BAD_INPUT, LIMIT_REACHED = range(4)
@@ -52,8 +52,8 @@ def say_board(position: "Position | BlindGame") -> None:
 
 
 def note_missing_locks(position: "Position | BlindGame", text: str | None = None) -> None:
-    from ..game.blind import BlindGame, seen_position
-    from ..game.reader import read
+    from ..hidden.blind import BlindGame, seen_position
+    from ..notation.reader import read
     from ..views.captions import lock_note
 
     position = seen_position(position) if isinstance(position, BlindGame) else position

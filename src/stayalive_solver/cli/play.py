@@ -6,23 +6,23 @@ import click
 
 from ..errors import NotationError, StayAliveError
 from ..game.board import Board
-from ..game.files import naming_file
-from ..game.text import LONGEST_RECORD
+from ..notation.files import naming_file
+from ..notation.text import LONGEST_RECORD
 from ..runtime.limits import MOVE_SECONDS
 from . import options
 from .output import note_missing_locks
 
 if TYPE_CHECKING:
-    from ..game.blind import BlindGame
-    from ..game.looks import Looks
     from ..game.record import Game
+    from ..hidden.blind import BlindGame
+    from ..hidden.looks import Looks
 
 
 def _read_game(
     text: str, path: str | None, board: "Board | Looks | None", rules: str | None
 ) -> "BlindGame | Game":
-    from ..game.blind import blind_game_in
     from ..game.record import Game
+    from ..hidden.blind import blind_game_in
 
     with naming_file(path):
         known = cast(Board | None, board)
@@ -67,9 +67,9 @@ def command(
 
     At the prompt, type a move, or: hint, undo, moves, save FILE, help, quit.
     """
-    from ..game.files import read_text
     from ..game.position import Position
     from ..game.record import Game
+    from ..notation.files import read_text
     from ..study.sittings import Sitting, seats_of
     from .dialogue import converse
 

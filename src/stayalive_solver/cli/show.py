@@ -7,14 +7,14 @@ import click
 
 from ..errors import StayAliveError
 from ..game.board import Board
-from ..game.files import write_text
-from ..game.text import counted
+from ..notation.files import write_text
+from ..notation.text import counted
 from ..runtime.limits import SOLVE_SECONDS
 from . import options
 from .output import DONE, LIMIT_REACHED, note_missing_locks, progress_bar, say_board, say_json, warn
 
 if TYPE_CHECKING:
-    from ..game.looks import Looks
+    from ..hidden.looks import Looks
 
 VALUES_SECONDS = 10.0
 

@@ -10,8 +10,8 @@ import click
 
 from ..errors import StayAliveError
 from ..game.board import Board
-from ..game.files import open_input, read_lines
-from ..game.notation import check_rules
+from ..notation.files import open_input, read_lines
+from ..notation.words import check_rules
 from ..runtime.limits import SOLVE_SECONDS, check_seconds
 from . import options
 from .output import (
@@ -28,7 +28,7 @@ from .output import (
 
 if TYPE_CHECKING:
     from ..game.position import Position
-    from ..game.results import Solution
+    from ..game.solutions import Solution
 
 
 @click.command("solve", cls=options.TakesPosition)
@@ -76,7 +76,7 @@ def command(
             solver = Solver(memory=memory, threads=threads, store=store)
             solve = partial(solver.solve, seconds=seconds, all_moves=all_moves, plies=not no_plies)
         else:
-            from ..runtime.workers import open_workers
+            from ..parallel.workers import open_workers
             from ..study.sharing import check_shareable, solve_on
 
             if position is not None:

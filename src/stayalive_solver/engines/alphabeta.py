@@ -8,12 +8,12 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..kernel.bits import count, insert_sorted, lowest, random_below, without_lowest
-from ..kernel.jit import Array, Int64Rows, Int64s, Record, compiled, compiled_brief, inline
-from ..kernel.layout import Layout
-from ..kernel.rules import NO_MOVE, State, Words, is_over, load_state, play, save_state, winner_of
-from ..kernel.signals import report_work, should_stop
-from ..kernel.symmetry import KEY_WORDS, Key, bits_that_matter, distinct_moves, hash_of, key_of
+from ..native.jit import Array, Int64Rows, Int64s, Record, compiled, compiled_brief, inline
+from ..native.signals import report_work, should_stop
+from ..rules.bits import count, insert_sorted, lowest, random_below, without_lowest
+from ..rules.layout import Layout
+from ..rules.rules import NO_MOVE, State, Words, is_over, load_state, play, save_state, winner_of
+from ..rules.symmetry import KEY_WORDS, Key, bits_that_matter, distinct_moves, hash_of, key_of
 from ..tablebase.entries import DRAW
 from ..tablebase.format import Tables, fits_tables, probe
 from .evaluation import score_for

@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ..game.conversion import Forced
-from ..game.results import Chances
-from ..kernel.bits import set_bits, signed
-from ..kernel.jit import Array
-from ..kernel.layout import Layout
-from ..kernel.rules import NO_LAST_MOVE, NOBODY, State, children_of
+from ..game.solutions import Chances
+from ..native.jit import Array
+from ..rules.bits import set_bits, signed
+from ..rules.layout import Layout
+from ..rules.rules import NO_LAST_MOVE, NOBODY, State, children_of
 from ..runtime.control import Control
-from .rollouts import Games, play_games
+from .fallible_play import Games, play_games
 
 SHARPNESS = 1.75
 """Sample games miss forced wins, so they understate a lead. From `python -m benchmarks.tune chances`."""

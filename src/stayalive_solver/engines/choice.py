@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..game.conversion import Forced
-from ..game.results import Chances
+from ..game.solutions import Chances
 
 
 class Estimate(NamedTuple):

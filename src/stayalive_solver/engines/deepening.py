@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ..game.conversion import Forced
-from ..kernel.bits import signed
-from ..kernel.rules import NO_MOVE, STATE_WORDS, State, after, facts_of, opponent
+from ..rules.bits import signed
+from ..rules.rules import NO_MOVE, STATE_WORDS, State, after, facts_of, opponent
 from ..runtime.control import Control
 from ..tablebase.arena import Tablebase
 from . import alphabeta

@@ -4,20 +4,11 @@ import math
 
 import numpy as np
 
-from ..kernel.bits import count, insert_sorted, lowest, random_below, set_bits, without_lowest
-from ..kernel.dangers import Dangers, dangers
-from ..kernel.jit import Array, Int64s, compiled_brief, inline
-from ..kernel.layout import SIDE, Layout
-from ..kernel.rules import (
-    NOBODY,
-    State,
-    Words,
-    is_over,
-    legal_moves,
-    marbles_of,
-    play,
-    winner_of,
-)
+from ..native.jit import Array, Int64s, compiled_brief, inline
+from ..rules.bits import count, insert_sorted, lowest, random_below, set_bits, without_lowest
+from ..rules.dangers import Dangers, dangers
+from ..rules.layout import SIDE, Layout
+from ..rules.rules import NOBODY, State, Words, is_over, legal_moves, marbles_of, play, winner_of
 
 LOGIT = 100
 """The score that multiplies the odds of winning by e."""

@@ -12,14 +12,14 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..kernel.batches import action_of
-from ..kernel.bits import as_word, count, lowest, without_lowest
-from ..kernel.jit import Array, Int64Rows, Int64s, Record, compiled, inline
-from ..kernel.layout import Layout
-from ..kernel.rules import NOBODY, State, Words, legal_moves, load_state, play, save_state, winner_of
-from ..kernel.signals import report_work, should_stop
-from ..kernel.state_set import ABSENT, StateSet, slot_of
-from ..kernel.symmetry import bits_that_matter, distinct_moves
+from ..native.jit import Array, Int64Rows, Int64s, Record, compiled, inline
+from ..native.signals import report_work, should_stop
+from ..rules.batches import action_of
+from ..rules.bits import as_word, count, lowest, without_lowest
+from ..rules.layout import Layout
+from ..rules.rules import NOBODY, State, Words, legal_moves, load_state, play, save_state, winner_of
+from ..rules.state_set import ABSENT, StateSet, slot_of
+from ..rules.symmetry import bits_that_matter, distinct_moves
 from .evaluation import CERTAIN, LOGIT, one_ply_score, play_out, write_chances, write_win
 
 NODE = np.dtype(

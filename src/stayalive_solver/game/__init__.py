@@ -1,1 +1,1 @@
-"""Boards, positions, moves, records, their notation, and the results of solving them."""
+"""Boards, positions, moves, games and their values."""

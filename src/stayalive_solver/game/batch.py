@@ -10,15 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import IllegalMoveError, StayAliveError, quoted
-from ..kernel import batches
-from ..kernel.bits import signed
-from ..kernel.jit import Array
-from ..kernel.rules import NO_LAST_MOVE, STATE_WORDS, State
+from ..native.jit import Array
+from ..rules import batches
+from ..rules.bits import signed
+from ..rules.planes import planes_of_each, planes_shape
+from ..rules.rules import NO_LAST_MOVE, STATE_WORDS, State
 from ..runtime.limits import check_room, check_seed, listed, whole_number
 from .board import Board, BoardLike, label_of
 from .conversion import layout_of, position_of, state_of
 from .packing import Marbles, check_hands, pack_setting
-from .planes import planes_of_each, planes_shape
 from .position import Position, as_position
 from .setup import random_notches
 

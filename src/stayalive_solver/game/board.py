@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import BoardError, IllegalMoveError, quoted
+from ..notation import board_file, observations
+from ..notation.files import FilePath, write_text
+from ..notation.text import clean, counted, printable
 from ..runtime.limits import check_seed, whole_number
-from . import board_file, observations
-from .files import FilePath, write_text
 from .move import LONGEST_SIDE, MOVE_BITS, PLACEMENTS, SLIDES, Move, as_move
-from .text import clean, counted, printable
 
 DEFAULT_MARBLES = 4
 LONGEST_NAME = 200

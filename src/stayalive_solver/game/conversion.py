@@ -8,13 +8,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..errors import LimitError
-from ..kernel.bits import set_bits
-from ..kernel.layout import Layout
-from ..kernel.rules import NOBODY, State, after, in_hand
+from ..notation.words import name_of, variant_of
+from ..rules.bits import set_bits
+from ..rules.layout import Layout
+from ..rules.rules import NOBODY, State, after, in_hand
 from .move import MOVE_BITS, PLACEMENTS, SLIDES, Move
-from .notation import name_of, variant_of
 from .position import Position
-from .results import MoveValue, Outcome, Solution, outcome_of, sort_key
+from .solutions import MoveValue, Outcome, Solution, outcome_of, sort_key
 
 
 class Forced(NamedTuple):

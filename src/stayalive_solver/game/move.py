@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ..errors import NotationError, quoted
+from ..notation.text import clean
 from ..runtime.limits import whole_number
-from .text import clean
 
 LONGEST_SIDE = 8
 

@@ -6,14 +6,15 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..errors import ImpossiblePositionError, NotationError, StayAliveError, quoted
-from ..kernel import rules as kernel
-from ..kernel.bits import set_bits, signed
-from ..kernel.layout import SIDE, Layout, make_layout
+from ..notation.observations import Cell, Notches
+from ..notation.text import counted
+from ..notation.words import BLIND_EXAMPLE, board_for, read_notches, variant_of
+from ..rules import rules as kernel
+from ..rules.bits import set_bits, signed
+from ..rules.layout import SIDE, Layout, make_layout
 from ..runtime.limits import listed, whole_number
 from .board import Board
 from .move import PLACEMENTS, SLIDER_NAMES, slider_in_words
-from .notation import BLIND_EXAMPLE, Cell, Notches, board_for, read_notches, variant_of
-from .text import counted
 
 MOST_PLAYERS = 4
 Marbles = int | Sequence[int]

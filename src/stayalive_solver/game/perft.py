@@ -4,11 +4,11 @@ import threading
 
 import numpy as np
 
-from ..kernel.bits import count, lowest, without_lowest
-from ..kernel.jit import Int64Rows, Int64s, compiled
-from ..kernel.layout import Layout
-from ..kernel.rules import STATE_WORDS, State, Words, legal_moves, load_state, play, save_state
-from ..kernel.signals import report_work, should_stop
+from ..native.jit import Int64Rows, Int64s, compiled
+from ..native.signals import report_work, should_stop
+from ..rules.bits import count, lowest, without_lowest
+from ..rules.layout import Layout
+from ..rules.rules import STATE_WORDS, State, Words, legal_moves, load_state, play, save_state
 from ..runtime.control import Control
 from ..runtime.limits import whole_number
 from ..runtime.progress import Reporter

@@ -8,19 +8,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import IllegalMoveError, ImpossiblePositionError, NotationError, StayAliveError, quoted
-from ..kernel import rules as kernel
-from ..kernel.bits import set_bits
-from ..kernel.layout import SIDE, Layout
+from ..notation import reader, words
+from ..notation.observations import Cell, Notches
+from ..notation.source import Source, WrittenMove
+from ..notation.text import clean, counted
+from ..rules import planes
+from ..rules import rules as kernel
+from ..rules.bits import set_bits
+from ..rules.layout import SIDE, Layout
 from ..runtime.limits import check_seed, whole_number
-from . import notation, packing, planes, reader, setup
+from . import packing, setup
 from .board import BUILT_IN, Board, BoardLike, as_board, label_of, move_on
 from .move import PLACEMENTS, SLIDER_NAMES, SLIDES, Move, slider_in_words
-from .notation import Cell, Notches
-from .source import Source, WrittenMove
-from .text import clean, counted
 
 if TYPE_CHECKING:
-    from .blind import BlindGame
+    from ..hidden.blind import BlindGame
 
 _new_tuple = tuple.__new__  # twice as fast as a named tuple's own constructor
 
@@ -107,7 +109,7 @@ class Position:
         board = None if board is None else as_board(board)
         with packing.about("notches"):
             board, notches = packing.check_notches(notches, board)
-        rules = notation.check_rules(rules)
+        rules = words.check_rules(rules)
         return cls._of(board, rules, *packing.pack(board, rules, marbles, notches, turn, players, last, hand))
 
     @property
@@ -252,14 +254,14 @@ class Position:
         """The course format's 65 digits, which drop the last moves and the rules."""
         if self._board != BUILT_IN["classic"] or self.is_placing:
             raise NotationError("the course format holds only the classic board, with every marble placed")
-        return notation.write_course(self._players, self.turn, self.notches, self._grid())
+        return words.write_course(self._players, self.turn, self.notches, self._grid())
 
     def _grid(self) -> list[list[int]]:
         marbles, board = self.marbles, self._board
         return [[marbles.get((r + 1, c + 1), 0) for c in range(board.width)] for r in range(board.height)]
 
     def _fields(self) -> str:
-        return notation.write_fields(self._grid(), self.notches, self.turn, self.last, self.hand)
+        return words.write_fields(self._grid(), self.notches, self.turn, self.last, self.hand)
 
     def _identity(self) -> tuple[Board, str, int, tuple[int, ...]]:
         return self._board, self._rules, self._players, self._state[:]
@@ -277,7 +279,7 @@ class Position:
         return self
 
     def __str__(self) -> str:
-        return notation.write_prefix(self._board, self._rules) + self._fields()
+        return words.write_prefix(self._board, self._rules) + self._fields()
 
     def __repr__(self) -> str:
         return f"Position.parse({str(self)!r})"
@@ -300,7 +302,7 @@ def _cell(bit: int) -> Cell:
 def start_of(written: reader.Written) -> Position:
     """The position before a text's moves. A blind game has one only if what it shows settles the board."""
     if written.arguments["board"] is None:
-        from .blind import settled_start
+        from ..hidden.blind import settled_start
 
         return settled_start(written)
     try:
@@ -376,7 +378,7 @@ def as_position(position: "Position | BlindGame | str") -> Position:
         return Position.parse(position)
     if isinstance(position, Position):
         return position
-    from .blind import BlindGame, settled_end
+    from ..hidden.blind import BlindGame, settled_end
 
     if not isinstance(position, BlindGame):
         raise StayAliveError(f"expected a Position or its text, not {quoted(position)}")

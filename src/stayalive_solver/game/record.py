@@ -4,16 +4,16 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from ..errors import NotationError, StayAliveError
+from ..notation import reader
+from ..notation.files import FilePath, naming_file, read_text, write_text
+from ..notation.notes import NO_NOTES, Notes
+from ..notation.source import Source
+from ..notation.text import LONGEST_RECORD
 from ..runtime.limits import listed, whole_number
-from . import reader
 from .board import BoardLike, move_on
 from .conversion import fields_of
-from .files import FilePath, naming_file, read_text, write_text
 from .move import Move
-from .notes import NO_NOTES, Notes
 from .position import Position, as_position, replay, start_of
-from .source import Source
-from .text import LONGEST_RECORD
 
 HUMAN = "human"
 

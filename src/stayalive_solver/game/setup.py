@@ -9,9 +9,9 @@ from functools import lru_cache
 import numpy as np
 
 from ..errors import ImpossiblePositionError
-from ..kernel.jit import Array
+from ..native.jit import Array
+from ..notation.observations import Notches
 from .board import Board, label_of
-from .notation import Notches
 from .packing import layout_for
 
 _BLIND_TRIES = 20

@@ -16,8 +16,8 @@ from ..engines.deepening import NODES_A_SECOND, PROBED_MARBLES, Deepening
 from ..engines.evaluation import by_one_ply_score
 from ..errors import LimitError, OutOfMemory, OutOfNodes
 from ..game.conversion import Forced, Verdict
-from ..kernel.bits import set_bits
-from ..kernel.rules import NOBODY, State, children_of, facts_of, marble_count, marbles_of
+from ..rules.bits import set_bits
+from ..rules.rules import NOBODY, State, children_of, facts_of, marble_count, marbles_of
 from ..runtime.control import Control
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import Builder

@@ -3,12 +3,12 @@
 A marble that its owner can keep is a *guard*. These tests need no search, and settle most positions.
 """
 
-from ..kernel.bits import count, lowest
-from ..kernel.dangers import dangers
-from ..kernel.jit import compiled_brief, inline
-from ..kernel.layout import Layout
-from ..kernel.rules import NO_LAST_MOVE, State, Words, last_of, marbles_of, notch_of
-from ..kernel.symmetry import bits_seen, idle_sliders
+from ..native.jit import compiled_brief, inline
+from ..rules.bits import count, lowest
+from ..rules.dangers import dangers
+from ..rules.layout import Layout
+from ..rules.rules import NO_LAST_MOVE, State, Words, last_of, marbles_of, notch_of
+from ..rules.symmetry import bits_seen, idle_sliders
 
 
 @inline

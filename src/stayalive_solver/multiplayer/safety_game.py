@@ -13,10 +13,11 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..kernel.bits import count, lowest, mix, without_lowest
-from ..kernel.jit import Array, Int32s, Int64s, Record, compiled, inline
-from ..kernel.layout import Layout
-from ..kernel.rules import (
+from ..native.jit import Array, Int32s, Int64s, Record, compiled, inline
+from ..native.signals import should_stop
+from ..rules.bits import count, lowest, mix, without_lowest
+from ..rules.layout import Layout
+from ..rules.rules import (
     NOBODY,
     State,
     Words,
@@ -29,9 +30,8 @@ from ..kernel.rules import (
     winner_of,
     without_last_move,
 )
-from ..kernel.signals import should_stop
-from ..kernel.state_set import ABSENT, StateSet, slot_of
-from ..kernel.symmetry import bits_that_matter, distinct_moves
+from ..rules.state_set import ABSENT, StateSet, slot_of
+from ..rules.symmetry import bits_that_matter, distinct_moves
 from ..tablebase.entries import DRAW
 from ..tablebase.format import Tables, fits_tables, probe, two_seats
 from ..tablebase.plan import NO_ROOM, REQUEST, TOO_HARD

@@ -6,9 +6,9 @@ from contextlib import suppress
 import numpy as np
 
 from ..errors import LimitError, OutOfMemory, OutOfNodes
-from ..kernel.jit import Record
-from ..kernel.rules import State
-from ..kernel.state_set import BYTES_A_STATE, make_state_set
+from ..native.jit import Record
+from ..rules.rules import State
+from ..rules.state_set import BYTES_A_STATE, make_state_set
 from ..runtime.control import Control
 from ..runtime.threads import PerThread, share_out
 from ..tablebase.arena import Tablebase

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel.bits import as_word, lowest, without_lowest
-from ..kernel.jit import Array, Int64s, Record, UInt32s, inline, subroutine
-from ..kernel.layout import SLIDERS, Layout
-from ..kernel.rules import NO_LAST_MOVE, last_move_after, open_cells, repeat_locked, slid, slides_in_range
-from ..kernel.symmetry import bits_seen, next_setting
+from ..native.jit import Array, Int64s, Record, UInt32s, inline, subroutine
+from ..rules.bits import as_word, lowest, without_lowest
+from ..rules.layout import SLIDERS, Layout
+from ..rules.rules import NO_LAST_MOVE, last_move_after, open_cells, repeat_locked, slid, slides_in_range
+from ..rules.symmetry import bits_seen, next_setting
 from ..tablebase.format import MISSING, Tables
 from ..tablebase.outcomes import (
     AFTER_ONCE,

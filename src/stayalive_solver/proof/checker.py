@@ -9,10 +9,10 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..kernel.bits import as_word, lowest, without_lowest
-from ..kernel.jit import Array, Bools, Int64Rows, Record, compiled, inline
-from ..kernel.layout import Layout
-from ..kernel.rules import (
+from ..native.jit import Array, Bools, Int64Rows, Record, compiled, inline
+from ..rules.bits import as_word, lowest, without_lowest
+from ..rules.layout import Layout
+from ..rules.rules import (
     State,
     is_over,
     last_of,
@@ -25,8 +25,8 @@ from ..kernel.rules import (
     with_last,
     without_last_move,
 )
-from ..kernel.state_set import ABSENT, StateSet, slot_of
-from ..kernel.symmetry import bits_seen, distinct_moves
+from ..rules.state_set import ABSENT, StateSet, slot_of
+from ..rules.symmetry import bits_seen, distinct_moves
 from ..tablebase.format import Tables
 from ..tablebase.outcomes import find_outcomes, is_lost
 from ..twoplayer.duel import LEMMA

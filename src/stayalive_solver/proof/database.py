@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from ..errors import LimitError, StoreError
-from ..game.files import FilePath, as_path, cause_of, file_name, uri_of
+from ..notation.files import FilePath, as_path, cause_of, file_name, uri_of
 from ..runtime.stopping import StopFlag
 
 APPLICATION_ID = int.from_bytes(b"StAl")

@@ -12,11 +12,11 @@ import numpy as np
 from ..errors import LimitError, OutOfMemory
 from ..game.conversion import layout_of
 from ..game.position import Position
-from ..kernel.jit import Array
-from ..kernel.rules import NOBODY, State, facts_of, marble_count
-from ..kernel.state_set import BYTES_A_STATE, make_state_set
+from ..native.jit import Array
+from ..parallel.workers import WorkerContext
+from ..rules.rules import NOBODY, State, facts_of, marble_count
+from ..rules.state_set import BYTES_A_STATE, make_state_set
 from ..runtime.control import Control
-from ..runtime.workers import WorkerContext
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import Builder
 from ..tablebase.probe import tables_of

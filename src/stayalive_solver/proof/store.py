@@ -8,10 +8,10 @@ from ..errors import StayAliveError, StoreError
 from ..game.board import board_in_text, patterns_of
 from ..game.conversion import bit_of, fields_of, move_of, player_of, position_of, seat_of, state_of
 from ..game.move import Move
-from ..game.notation import write_setting
 from ..game.position import Position
-from ..game.results import Outcome, Solution
-from ..kernel.rules import NO_MOVE, State
+from ..game.solutions import Outcome, Solution
+from ..notation.words import write_setting
+from ..rules.rules import NO_MOVE, State
 from ..twoplayer.claims import Claims, Start, question, says_yes
 from .database import Database
 

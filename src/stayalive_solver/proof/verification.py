@@ -10,12 +10,12 @@ import numpy as np
 from ..errors import LimitError, StayAliveError, StoreError
 from ..game.board import patterns_of
 from ..game.conversion import bit_of, layout_of, position_of, seat_of, state_of
-from ..game.files import FilePath, as_path, cause_of, check_writable, file_name, read_text
 from ..game.position import Position
-from ..game.results import Outcome, Result
-from ..kernel.rules import State, after, children_of
+from ..game.solutions import Outcome, Result
+from ..notation.files import FilePath, as_path, cause_of, check_writable, file_name, read_text
+from ..parallel.workers import Workers
+from ..rules.rules import State, after, children_of
 from ..runtime.control import Control
-from ..runtime.workers import Workers
 from ..twoplayer.claims import question
 from .leaves import LeavesTask, check_leaves, ran_short
 from .store import Damaged, Root, Store, StoredClaim

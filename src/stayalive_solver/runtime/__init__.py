@@ -1,1 +1,1 @@
-"""What long work runs on: the clock, the stop flag, threads, the memory budget and workers."""
+"""A call's limits, clock, threads and memory."""

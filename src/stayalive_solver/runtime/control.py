@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from ..errors import LimitError, OutOfNodes, Stopped
-from ..kernel.compiling import while_waiting
+from ..native.compiling import while_waiting
 from .limits import check_watchers
 from .progress import Clock, Meter, Reporter
 from .stopping import StopFlag

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ..errors import OutOfMemory
-from ..kernel.jit import Array
-from ..kernel.rules import State
+from ..native.jit import Array
+from ..rules.rules import State
 from .control import Control
 from .limits import format_limit
 

@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..kernel.compiling import is_compiling, seconds_compiling
-from ..kernel.jit import Array
-from ..kernel.signals import DONE
+from ..native.compiling import is_compiling, seconds_compiling
+from ..native.jit import Array
+from ..native.signals import DONE
 
 
 class Clock:

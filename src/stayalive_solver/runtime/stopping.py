@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..errors import LimitError, OutOfTime, Stopped
-from ..kernel.jit import Array
-from ..kernel.signals import STOP
+from ..native.jit import Array
+from ..native.signals import STOP
 from .progress import Clock
 
 POLL_SECONDS = 0.02

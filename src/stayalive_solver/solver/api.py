@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 
 from ..engines.choice import Choice
 from ..errors import IllegalMoveError, LimitError, StayAliveError, quoted
-from ..game.blind import BlindGame, blind_game_in, seen_position
 from ..game.conversion import Verdict, line_of, move_of, player_of, solution_of, state_of, unknown
-from ..game.files import FilePath
-from ..game.looks import are_settled_at
 from ..game.move import Move
 from ..game.position import Position, as_position
-from ..game.results import BestMove, MoveEstimate, Outcome, Solution, outcome_of
+from ..game.solutions import BestMove, MoveEstimate, Outcome, Solution, outcome_of
+from ..hidden.blind import BlindGame, blind_game_in, seen_position
+from ..hidden.looks import are_settled_at
+from ..notation.files import FilePath
 from ..proof.store import Store
 from ..runtime import limits
 from ..runtime.control import Control
@@ -32,7 +32,7 @@ from .engines import choose, choose_guided, choose_with_chances
 from .methods import Caches, is_likely_brief, solve_exactly
 
 if TYPE_CHECKING:
-    from ..engines.simulation import Evaluate
+    from ..engines.tree_search import Evaluate
 
 # The part of a solve's time that is held back to find a move, should the answer be unknown.
 _CLOSING_SECONDS = 0.0007

@@ -10,15 +10,15 @@ import random
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..engines import simulation
+from ..engines import tree_search
 from ..engines.choice import Choice, Estimate
 from ..engines.evaluation import LOGIT, one_ply_scores
 from ..errors import LimitError, Stopped
-from ..game.blind import BlindGame, on_board, seen_position
 from ..game.board import Board
 from ..game.conversion import Forced, bit_of, layout_of, state_of
 from ..game.position import Position
-from ..kernel.rules import NOBODY, moves_in
+from ..hidden.blind import BlindGame, on_board, seen_position
+from ..rules.rules import NOBODY, moves_in
 from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
 from ..tablebase.arena import Tablebase
@@ -101,7 +101,7 @@ def _scores(
             verdict = solve_for_plies(state, Tablebase(layout, memory), control)
             return {move: _discounted(forced, state.turn) for move, forced in verdict.moves.items()}
     with control.at_most(_SIMULATIONS_A_BOARD):
-        found = simulation.search(layout, state, memory, control, seed)
+        found = tree_search.search(layout, state, memory, control, seed)
     return dict.fromkeys(moves_in(layout, state), 0.0) | {each.move: each.score for each in found.estimates}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from ..engines import simulation
+from ..engines import tree_search
 from ..engines.chances import GAMES_A_MOVE, duel_chances, exact_chances, sample_moves, turns_sampled
 from ..engines.choice import Choice, Estimate
 from ..engines.deepening import NODES_A_SECOND, Deepening
@@ -13,20 +13,20 @@ from ..engines.evaluation import by_one_ply_score
 from ..errors import LimitError, OutOfMemory, Stopped
 from ..game.conversion import Verdict, bit_of, state_of
 from ..game.position import Position
-from ..kernel.layout import Layout
-from ..kernel.rules import NO_MOVE, NOBODY, State, after, marble_count
-from ..multiplayer.advice import Adviser
 from ..proof.book import from_the_book
+from ..rules.layout import Layout
+from ..rules.rules import NO_MOVE, NOBODY, State, after, marble_count
 from ..runtime.control import Control
 from ..tablebase import builder
 from ..tablebase.probe import tables_of
 from ..twoplayer.claims import has_claims
 from ..twoplayer.outcome_prover import leaves_below
 from ..twoplayer.placement_solver import known_verdict
+from .advice import Adviser
 from .methods import Caches, multiplayer_solver, solve_exactly
 
 if TYPE_CHECKING:
-    from ..engines.simulation import Evaluate
+    from ..engines.tree_search import Evaluate
 
 _EXACT_SHARE, _PLIES_SHARE = 0.6, 0.6
 """`auto` gives an exact method the first of these shares of its budget, and the plies the second of that."""
@@ -56,7 +56,7 @@ def _alphabeta(position: Position, caches: Caches, control: Control, seed: int) 
 
 def _mcts(position: Position, caches: Caches, control: Control, seed: int) -> Choice:
     control.meter.begin("simulations")
-    found = simulation.search(caches.layout, state_of(position), caches.memory, control, seed)
+    found = tree_search.search(caches.layout, state_of(position), caches.memory, control, seed)
     return _with_shortest_win(state_of(position), found, caches, control, seed)
 
 
@@ -176,7 +176,7 @@ def choose_guided(
     """MCTS led by a user's function. Call it outside `Control.run`, as it works on the caller's thread."""
     state = state_of(position)
     with suppress(Stopped), control.on_this_thread():
-        found = simulation.guided_search(position, evaluate, caches.memory, control)
+        found = tree_search.guided_search(position, evaluate, caches.memory, control)
         if found.forced is None:
             return found
         shortest = control.run(lambda: _with_shortest_win(state, found, caches, control, seed))

@@ -8,9 +8,9 @@ from ..engines.evaluation import by_one_ply_score
 from ..errors import LimitError, OutOfMemory
 from ..game.conversion import Forced, Verdict, layout_of, seat_of, state_of, without_vacant_seats
 from ..game.position import Position
-from ..kernel.rules import NO_MOVE, NOBODY, State, marble_count, moves_in
 from ..multiplayer.forced_wins import MultiplayerSolver, solve_multiplayer
 from ..proof.store import Store
+from ..rules.rules import NO_MOVE, NOBODY, State, marble_count, moves_in
 from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
 from ..runtime.threads import PerThread

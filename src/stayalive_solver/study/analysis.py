@@ -8,7 +8,7 @@ from functools import partial
 from ..game.conversion import solution_of
 from ..game.move import Move
 from ..game.position import Position, as_position
-from ..game.results import (
+from ..game.solutions import (
     SCORES,
     BestMove,
     Chances,

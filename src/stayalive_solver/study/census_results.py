@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..game.board import Board, label_of
-from ..game.files import FilePath, write_text
 from ..game.move import Move
 from ..game.packing import Marbles
 from ..game.position import Position
-from ..game.results import Chances, Outcome, Result
 from ..game.setup import count_settings
+from ..game.solutions import Chances, Outcome, Result
+from ..notation.files import FilePath, write_text
 from .intervals import allowing_for
 
 COLUMNS = (

@@ -11,19 +11,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import StayAliveError
-from ..game.files import FilePath
 from ..game.move import PLACEMENTS
-from ..game.notation import write_setting
 from ..game.position import Position
-from ..game.results import Outcome, outcome_of
 from ..game.setup import setting_numbered
+from ..game.solutions import Outcome, outcome_of
+from ..notation.files import FilePath
+from ..notation.words import write_setting
+from ..parallel.workers import Workers, open_workers
 from ..proof.book import Book, is_book, load_book
 from ..proof.store import Store
 from ..proof.verification import CHECKED, FAILED, UNFINISHED, RootReport, Verification, check_store
 from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.progress import Reporter
-from ..runtime.workers import Workers, open_workers
 from .sharing import ProofTask, prove, ran_short
 
 

@@ -8,11 +8,11 @@ from typing import Any
 from ..game.board import move_on
 from ..game.conversion import position_of, seat_of, state_of
 from ..game.move import Move, slider_in_words
-from ..game.notation import Cell
 from ..game.position import Position, as_position
-from ..game.results import WORTH, MoveValue, Outcome, Result, Solution, outcome_of
-from ..game.text import counted
-from ..kernel.rules import without_last_move
+from ..game.solutions import WORTH, MoveValue, Outcome, Result, Solution, outcome_of
+from ..notation.observations import Cell
+from ..notation.text import counted
+from ..rules.rules import without_last_move
 from ..runtime import limits
 from ..runtime.progress import Clock
 from ..solver.api import Solver, as_solver

@@ -13,9 +13,9 @@ from ..errors import StayAliveError, quoted
 from ..game.batch import Batch, as_array, like_of, refuse_rows, states_of
 from ..game.move import Move
 from ..game.position import Position
-from ..game.results import Outcome, Result
-from ..game.text import counted
-from ..kernel.jit import Array
+from ..game.solutions import Outcome, Result
+from ..native.jit import Array
+from ..notation.text import counted
 from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.progress import Reporter

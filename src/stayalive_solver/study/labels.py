@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 from ..errors import LimitError, NotationError, OutOfMemory
 from ..game.batch import Batch, like_of, states_of
 from ..game.conversion import solution_of, unknown
-from ..game.files import FilePath, file_name, open_input, write_bytes
 from ..game.position import Position
-from ..game.results import SCORES, MoveValue, Outcome, Solution, outcome_of
-from ..kernel.jit import Array
-from ..kernel.layout import SLIDERS
-from ..kernel.rules import State
+from ..game.solutions import SCORES, MoveValue, Outcome, Solution, outcome_of
+from ..native.jit import Array
+from ..notation.files import FilePath, file_name, open_input, write_bytes
+from ..rules.layout import SLIDERS
+from ..rules.rules import State
 from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget

@@ -13,18 +13,18 @@ from typing import Any, NamedTuple
 from ..errors import StayAliveError, quoted
 from ..game.batch import Batch
 from ..game.board import Board, BoardLike, as_board
-from ..game.files import FilePath, make_folder
 from ..game.move import Move
-from ..game.notation import check_rules
 from ..game.packing import Marbles
 from ..game.position import Position, as_position
 from ..game.record import Game
-from ..game.results import Result
+from ..game.solutions import Result
+from ..notation.files import FilePath, make_folder
+from ..notation.words import check_rules
+from ..parallel.workers import WorkerContext, open_workers
 from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.limits import check_engine
 from ..runtime.progress import Reporter
-from ..runtime.workers import WorkerContext, open_workers
 from ..solver.api import Solver, move_alone
 from .intervals import allowing_for
 from .sittings import ENDINGS, WON, Player, ask, ending_of, name_of

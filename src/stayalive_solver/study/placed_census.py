@@ -17,15 +17,15 @@ from ..errors import LimitError, OutOfMemory
 from ..game.conversion import layout_of, position_of, state_of
 from ..game.packing import as_marbles
 from ..game.position import Position
-from ..game.results import Outcome, outcome_of
 from ..game.setup import placements_by_room, random_notches
-from ..kernel.bits import count, set_bits, signed
-from ..kernel.jit import Int64Rows, UInt8s, compiled
-from ..kernel.layout import LOW_BITS, Layout
-from ..kernel.rules import NOBODY, State, Words, open_cells
-from ..kernel.symmetry import bits_seen, idle_sliders, next_setting
+from ..game.solutions import Outcome, outcome_of
+from ..native.jit import Int64Rows, UInt8s, compiled
+from ..parallel.workers import WorkerContext, Workers
+from ..rules.bits import count, set_bits, signed
+from ..rules.layout import LOW_BITS, Layout
+from ..rules.rules import NOBODY, State, Words, open_cells
+from ..rules.symmetry import bits_seen, idle_sliders, next_setting
 from ..runtime.control import Control
-from ..runtime.workers import WorkerContext, Workers
 from ..solver.methods import Caches, kind_of, solve_exactly
 from ..tablebase.builder import Builder
 from ..tablebase.entries import WIN_NOW

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import StayAliveError, quoted
-from ..game.files import FilePath
 from ..game.move import Move
 from ..game.position import Position
 from ..game.record import Game
-from ..game.results import WORTH, Chances, MoveValue, Outcome, Result, describe_chances, outcome_of, percent
+from ..game.solutions import WORTH, Chances, MoveValue, Outcome, Result, describe_chances, outcome_of, percent
+from ..notation.files import FilePath
 from ..runtime import limits
 from ..runtime.control import Control
 from ..runtime.progress import Reporter

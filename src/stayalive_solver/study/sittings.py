@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 
 from ..errors import IllegalMoveError, StayAliveError, quoted
 from ..game.board import move_on
-from ..game.files import FilePath
 from ..game.move import Move
 from ..game.position import Position
 from ..game.record import HUMAN, Game
-from ..game.results import BestMove, MoveEstimate, MoveValue, Outcome
-from ..game.text import printable
+from ..game.solutions import BestMove, MoveEstimate, MoveValue, Outcome
+from ..notation.files import FilePath
+from ..notation.text import printable
 from ..runtime import limits
 from ..runtime.limits import ENGINES, check_engine
 from ..solver.api import Solver

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel.jit import Array, Int64s, compiled
-from ..kernel.lanes import WORDS
-from ..kernel.layout import Layout
-from ..kernel.rules import State
+from ..native.jit import Array, Int64s, compiled
+from ..native.lanes import WORDS
+from ..rules.layout import Layout
+from ..rules.rules import State
 from ..runtime.memory import MemoryBudget
 from ..runtime.threads import SharedLock
 from .entries import NO_VALUE, WIN_NOW, uniform_entry

@@ -10,13 +10,13 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..kernel import lanes
-from ..kernel.bits import as_word, count, lowest, without_lowest
-from ..kernel.jit import Array, Int32s, Int64s, Record, UInt8s, UInt16s, UInt32s, inline
-from ..kernel.lanes import PAIRS
-from ..kernel.layout import LOW_BITS, NOTCHES, SIDE, SLIDERS, Layout
-from ..kernel.rules import notch_of
-from ..kernel.symmetry import idle_sliders
+from ..native import lanes
+from ..native.jit import Array, Int32s, Int64s, Record, UInt8s, UInt16s, UInt32s, inline
+from ..native.lanes import PAIRS
+from ..rules.bits import as_word, count, lowest, without_lowest
+from ..rules.layout import LOW_BITS, NOTCHES, SIDE, SLIDERS, Layout
+from ..rules.rules import notch_of
+from ..rules.symmetry import idle_sliders
 from .outcomes import MASKS, MOST_PLANES
 
 MOST_MARBLES = 16

@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 
 from ..errors import LimitError, OutOfMemory, OutOfNodes
-from ..kernel.jit import Record
-from ..kernel.lanes import WORDS
+from ..native.jit import Record
+from ..native.lanes import WORDS
 from ..runtime.control import Control
 from ..runtime.memory import EvictionNeeded
 from ..runtime.threads import share_out

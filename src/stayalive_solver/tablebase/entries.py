@@ -15,10 +15,10 @@ Values are bytes, as the player who just moved sees them, that move included: DR
 larger the sooner, and DRAW - n is the matching loss.
 """
 
-from ..kernel import lanes
-from ..kernel.jit import Array, inline
-from ..kernel.lanes import Lanes, arrangement, every_byte, if_above, if_equal
-from ..kernel.layout import SLIDERS
+from ..native import lanes
+from ..native.jit import Array, inline
+from ..native.lanes import Lanes, arrangement, every_byte, if_above, if_equal
+from ..rules.layout import SLIDERS
 
 DRAW = 128
 WIN_NOW = 255

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel import lanes
-from ..kernel.bits import as_word, count, lowest, next_subset, shift_right, wrapping_product
-from ..kernel.jit import Array, Int64s, Record, compiled, inline
-from ..kernel.layout import SIDE, SLIDERS, Layout
-from ..kernel.rules import crossing_holes, in_rows, notch_of
-from ..kernel.signals import replace_shared, report_work, should_stop, write_shared, yield_processor
-from ..kernel.symmetry import can_always_pass, idle_sliders
+from ..native import lanes
+from ..native.jit import Array, Int64s, Record, compiled, inline
+from ..native.signals import replace_shared, report_work, should_stop, write_shared, yield_processor
+from ..rules.bits import as_word, count, lowest, next_subset, shift_right, wrapping_product
+from ..rules.layout import SIDE, SLIDERS, Layout
+from ..rules.rules import crossing_holes, in_rows, notch_of
+from ..rules.symmetry import can_always_pass, idle_sliders
 from . import entries
 from .entries import NODE_WORDS
 from .format import CLAIMED, PLACED, READY, Tables, entry_at, find, rank_of, stage_of

@@ -12,12 +12,12 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..kernel.bits import count, lowest, mix, set_bits, without_lowest
-from ..kernel.jit import Array, Int64s, Record, compiled_brief, inline
-from ..kernel.lanes import weigh_notches
-from ..kernel.layout import SLIDERS, Layout
-from ..kernel.rules import NO_LAST_MOVE, State, last_of, marbles_of
-from ..kernel.signals import read_shared
+from ..native.jit import Array, Int64s, Record, compiled_brief, inline
+from ..native.lanes import weigh_notches
+from ..native.signals import read_shared
+from ..rules.bits import count, lowest, mix, set_bits, without_lowest
+from ..rules.layout import SLIDERS, Layout
+from ..rules.rules import NO_LAST_MOVE, State, last_of, marbles_of
 from .entries import read_entry
 
 TABLE = np.dtype(

@@ -4,14 +4,14 @@ stand they start empty, and bits only ever turn on, so every win that they recor
 
 import numpy as np
 
-from ..kernel import lanes
-from ..kernel.bits import as_word, count, lowest, without_lowest
-from ..kernel.jit import Record, inline, subroutine
-from ..kernel.lanes import PAIRS, and_, and_not, if_pair_equal, or_
-from ..kernel.layout import NOTCHES, SLIDERS, Layout
-from ..kernel.rules import notch_of
-from ..kernel.signals import acquire, release, replace_shared, write_shared
-from ..kernel.symmetry import bits_seen
+from ..native import lanes
+from ..native.jit import Record, inline, subroutine
+from ..native.lanes import PAIRS, and_, and_not, if_pair_equal, or_
+from ..native.signals import acquire, release, replace_shared, write_shared
+from ..rules.bits import as_word, count, lowest, without_lowest
+from ..rules.layout import NOTCHES, SLIDERS, Layout
+from ..rules.rules import notch_of
+from ..rules.symmetry import bits_seen
 from .blocks import (
     BLOCK,
     MOST_LINKS,

@@ -16,10 +16,10 @@ table then has a *plane* of words for each history: none, and each watched slide
 
 import numpy as np
 
-from ..kernel.bits import as_word, lowest
-from ..kernel.jit import Array, Record, inline
-from ..kernel.lanes import weigh_notches
-from ..kernel.layout import SIDE, SLIDERS, Layout
+from ..native.jit import Array, Record, inline
+from ..native.lanes import weigh_notches
+from ..rules.bits import as_word, lowest
+from ..rules.layout import SIDE, SLIDERS, Layout
 from .format import FIRST_WORDS, Tables, rank_of, search_buckets
 
 FRESH, REPEATED, AFTER_ONCE, AFTER_TWICE = range(4)

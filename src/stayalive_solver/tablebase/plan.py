@@ -8,13 +8,13 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..kernel.bits import count, lowest, next_subset, without_lowest
-from ..kernel.jit import Array, Int32s, Int64s, Record, UInt8s, UInt32s, compiled, inline
-from ..kernel.lanes import WORDS
-from ..kernel.layout import LOW_BITS, SIDE, SLIDERS, Layout
-from ..kernel.rules import crossing_holes, in_rows, notch_of
-from ..kernel.signals import acquire, release, should_stop, write_shared
-from ..kernel.symmetry import bits_seen, can_always_pass, next_setting
+from ..native.jit import Array, Int32s, Int64s, Record, UInt8s, UInt32s, compiled, inline
+from ..native.lanes import WORDS
+from ..native.signals import acquire, release, should_stop, write_shared
+from ..rules.bits import count, lowest, next_subset, without_lowest
+from ..rules.layout import LOW_BITS, SIDE, SLIDERS, Layout
+from ..rules.rules import crossing_holes, in_rows, notch_of
+from ..rules.symmetry import bits_seen, can_always_pass, next_setting
 from .entries import NODE_WORDS
 from .format import LISTED, MISSING, PLACED, READY, Tables, search_buckets, stage_of
 

@@ -7,11 +7,11 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ..game.conversion import Forced, Verdict
-from ..kernel.batches import action_of
-from ..kernel.bits import as_word, lowest, set_bits, without_lowest
-from ..kernel.jit import Array, Bools, Int64Rows, Int64s, UInt8s, compiled, compiled_brief, inline
-from ..kernel.layout import SLIDERS, Layout
-from ..kernel.rules import (
+from ..native.jit import Array, Bools, Int64Rows, Int64s, UInt8s, compiled, compiled_brief, inline
+from ..rules.batches import action_of
+from ..rules.bits import as_word, lowest, set_bits, without_lowest
+from ..rules.layout import SLIDERS, Layout
+from ..rules.rules import (
     NO_LAST_MOVE,
     NO_MOVE,
     NOBODY,

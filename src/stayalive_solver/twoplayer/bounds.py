@@ -11,10 +11,10 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..kernel.bits import as_word, count, mix
-from ..kernel.dangers import Dangers, dangers_at, safest_marble
-from ..kernel.jit import Int64s, Record, inline, subroutine
-from ..kernel.layout import Layout
+from ..native.jit import Int64s, Record, inline, subroutine
+from ..rules.bits import as_word, count, mix
+from ..rules.dangers import Dangers, dangers_at, safest_marble
+from ..rules.layout import Layout
 from ..tablebase.entries import DRAW, LOSS_NOW, WIN_NOW
 from ..tablebase.exact_build import PAST_HORIZON, await_table, build_tables
 from ..tablebase.format import MISSING, READY, Tables, search_buckets, stage_of, value_in

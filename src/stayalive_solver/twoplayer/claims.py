@@ -15,9 +15,9 @@ import numpy as np
 from ..engines.evaluation import cells_by_safety
 from ..game.conversion import layout_of, position_of, state_of
 from ..game.position import Position
-from ..kernel.bits import signed
-from ..kernel.jit import Array
-from ..kernel.rules import NO_MOVE, State, in_hand, marble_count
+from ..native.jit import Array
+from ..rules.bits import signed
+from ..rules.rules import NO_MOVE, State, in_hand, marble_count
 from ..runtime.memory import Lease, MemoryBudget
 
 Claims = dict[int, int]

@@ -10,13 +10,13 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ..engines.evaluation import strength
-from ..kernel.bits import as_word, count, insert_sorted, lowest, without_lowest
-from ..kernel.dangers import dangers_at
-from ..kernel.jit import Array, Int64s, compiled, inline, subroutine
-from ..kernel.layout import SLIDERS, Layout
-from ..kernel.rules import NO_LAST_MOVE, notch_of
-from ..kernel.signals import read_shared, report_work, should_stop, write_shared
-from ..kernel.symmetry import can_always_pass, distinct_slides
+from ..native.jit import Array, Int64s, compiled, inline, subroutine
+from ..native.signals import read_shared, report_work, should_stop, write_shared
+from ..rules.bits import as_word, count, insert_sorted, lowest, without_lowest
+from ..rules.dangers import dangers_at
+from ..rules.layout import SLIDERS, Layout
+from ..rules.rules import NO_LAST_MOVE, notch_of
+from ..rules.symmetry import can_always_pass, distinct_slides
 from ..runtime.limits import MOST_THREADS
 from ..tablebase.entries import DRAW, DRAWN_LINE, LOSS_NOW, NO_VALUE, WIN_NOW, one_ply_earlier
 from ..tablebase.plan import PAUSED, TOO_HARD

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..game.conversion import Forced, Verdict
-from ..kernel.bits import signed
-from ..kernel.jit import Array, Record
-from ..kernel.layout import Layout
-from ..kernel.rules import State, last_of, marbles_of, opponent
+from ..native.jit import Array, Record
+from ..rules.bits import signed
+from ..rules.layout import Layout
+from ..rules.rules import State, last_of, marbles_of, opponent
 from ..runtime.control import Control
 from ..runtime.threads import PerThread, share_out
 from ..tablebase.arena import Tablebase

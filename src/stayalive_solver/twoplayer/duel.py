@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel.bits import lowest, without_lowest
-from ..kernel.jit import inline
-from ..kernel.layout import SIDE, Layout
-from ..kernel.rules import (
+from ..native.jit import inline
+from ..rules.bits import lowest, without_lowest
+from ..rules.layout import SIDE, Layout
+from ..rules.rules import (
     NO_LAST_MOVE,
     State,
     both_slides,
@@ -22,7 +22,7 @@ from ..kernel.rules import (
     slid,
     slides_in_range,
 )
-from ..kernel.symmetry import bits_seen, distinct_slides
+from ..rules.symmetry import bits_seen, distinct_slides
 
 LEMMA = np.dtype(
     [

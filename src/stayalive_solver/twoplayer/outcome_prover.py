@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernel.jit import Array, Record
-from ..kernel.layout import Layout
-from ..kernel.rules import NOBODY, State, facts_of, moves_in
+from ..native.jit import Array, Record
+from ..rules.layout import Layout
+from ..rules.rules import NOBODY, State, facts_of, moves_in
 from ..runtime.control import Control
 from ..runtime.threads import PerThread
 from ..tablebase.arena import Tablebase

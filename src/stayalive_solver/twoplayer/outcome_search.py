@@ -17,13 +17,13 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ..engines.evaluation import lead
-from ..kernel.bits import as_word, count, insert_sorted, lowest, mix, without_lowest
-from ..kernel.dangers import dangers_at, safest_marble
-from ..kernel.jit import Array, Int64s, Record, inline, subroutine
-from ..kernel.layout import Layout
-from ..kernel.rules import NO_LAST_MOVE, State, is_over, winner_of
-from ..kernel.signals import read_shared, should_stop
-from ..kernel.symmetry import distinct_slides
+from ..native.jit import Array, Int64s, Record, inline, subroutine
+from ..native.signals import read_shared, should_stop
+from ..rules.bits import as_word, count, insert_sorted, lowest, mix, without_lowest
+from ..rules.dangers import dangers_at, safest_marble
+from ..rules.layout import Layout
+from ..rules.rules import NO_LAST_MOVE, State, is_over, winner_of
+from ..rules.symmetry import distinct_slides
 from ..tablebase.blocks import MOST_MARBLES, Blocks
 from ..tablebase.format import MISSING, Tables
 from ..tablebase.outcome_build import BUILT, NEEDS_ROOM, TOO_BIG, build_outcomes

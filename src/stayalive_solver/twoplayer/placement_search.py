@@ -9,11 +9,11 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ..engines.evaluation import rank_cells
-from ..kernel.bits import as_word, lowest
-from ..kernel.jit import Int64Rows, Int64s, Record, compiled, inline, subroutine
-from ..kernel.layout import SLIDERS, Layout
-from ..kernel.rules import NO_MOVE, State, hand_of, in_hand, legal_moves, load_state, marbles_of, play
-from ..kernel.signals import acquire, release
+from ..native.jit import Int64Rows, Int64s, Record, compiled, inline, subroutine
+from ..native.signals import acquire, release
+from ..rules.bits import as_word, lowest
+from ..rules.layout import SLIDERS, Layout
+from ..rules.rules import NO_MOVE, State, hand_of, in_hand, legal_moves, load_state, marbles_of, play
 from ..tablebase.entries import DRAW
 from ..tablebase.plan import NO_ROOM, PAUSED
 from ..tablebase.probe import value_moves

@@ -16,7 +16,7 @@ import numpy as np
 
 from ..errors import LimitError
 from ..game.conversion import Forced, Verdict
-from ..kernel.rules import NO_MOVE, NOBODY, State, after, children_of, in_hand, marble_count, moves_in
+from ..rules.rules import NO_MOVE, NOBODY, State, after, children_of, in_hand, marble_count, moves_in
 from ..runtime.control import Control
 from ..runtime.threads import share_out
 from .claims import ClaimCache, as_rows, from_rows, question, says_yes, suits

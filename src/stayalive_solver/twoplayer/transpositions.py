@@ -6,9 +6,9 @@ sequence lock: a reader that finds the count of writes odd, or changed under it,
 
 import numpy as np
 
-from ..kernel.bits import mix
-from ..kernel.jit import Array, inline
-from ..kernel.signals import prefetch, read_shared, replace_shared, write_shared
+from ..native.jit import Array, inline
+from ..native.signals import prefetch, read_shared, replace_shared, write_shared
+from ..rules.bits import mix
 from ..runtime.memory import MemoryBudget
 
 Key = tuple[int, int, int]

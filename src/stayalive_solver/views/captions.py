@@ -1,11 +1,11 @@
 """The words that go with a picture."""
 
-from ..game.blind import BlindGame
 from ..game.board import BUILT_IN, Board, label_of
-from ..game.looks import Looks
 from ..game.move import Move
 from ..game.position import Position
-from ..game.results import MoveEstimate, MoveValue, Outcome, describe_chances, percent
+from ..game.solutions import MoveEstimate, MoveValue, Outcome, describe_chances, percent
+from ..hidden.blind import BlindGame
+from ..hidden.looks import Looks
 from ..study.explanations import BY_RULE_10
 
 NO_LOCK = "No last moves were given, so no slider is taken to be locked."

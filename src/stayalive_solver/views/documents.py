@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from ..game.blind import BlindGame, seen_position
 from ..game.move import Move
 from ..game.position import Position
-from ..game.results import BestMove, MoveEstimate, MoveValue, Result, Solution
+from ..game.solutions import BestMove, MoveEstimate, MoveValue, Result, Solution
+from ..hidden.blind import BlindGame, seen_position
 from ..study.explanations import Explanation, facts_about
 from .captions import risks_in_words
 

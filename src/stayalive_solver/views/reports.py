@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from ..game.blind import BlindGame
 from ..game.move import Move
-from ..game.results import BestMove, MoveEstimate, MoveValue, Outcome, Solution, percent
-from ..game.text import counted, printable
+from ..game.solutions import BestMove, MoveEstimate, MoveValue, Outcome, Solution, percent
+from ..hidden.blind import BlindGame
+from ..notation.text import counted, printable
 from ..proof.book import from_the_book
 from ..study.explanations import Explanation, facts_about
 from .captions import heading, marbles_at_risk, risks_in_words, value_in_words

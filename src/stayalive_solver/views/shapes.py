@@ -7,8 +7,8 @@ colour-blind readers, and never carry a meaning alone.
 
 from html import escape
 
-from ..game.results import MoveEstimate, MoveValue, Outcome, percent
-from ..game.text import printable
+from ..game.solutions import MoveEstimate, MoveValue, Outcome, percent
+from ..notation.text import printable
 
 INK, PAPER, HOLE = "#1c2230", "#ffffff", "#0d1017"
 MARBLE_RADIUS = 18

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..errors import StayAliveError, quoted
-from ..game.blind import BlindGame, seen_position
 from ..game.board import Board
 from ..game.move import Move, as_move, slider_in_words
-from ..game.notation import Cell, Notches
 from ..game.position import Position, as_position
-from ..game.results import MoveEstimate, MoveValue, Outcome
+from ..game.solutions import MoveEstimate, MoveValue, Outcome
+from ..hidden.blind import BlindGame, seen_position
+from ..notation.observations import Cell, Notches
 from ..runtime.limits import listed
 from . import shapes
 from .captions import heading, status, value_in_words

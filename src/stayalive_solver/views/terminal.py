@@ -2,8 +2,8 @@
 
 import click
 
-from ..game.blind import BlindGame, seen_position
 from ..game.position import Position, as_position
+from ..hidden.blind import BlindGame, seen_position
 from .captions import OWN_TOY, board_note, heading, knowledge, status
 
 PLAYER_COLOURS = ("bright_blue", "bright_yellow", "bright_green", "bright_magenta")

@@ -18,8 +18,8 @@ from starlette.types import ASGIApp
 
 from ..errors import StayAliveError
 from ..game.board import Board
-from ..game.files import FilePath
-from ..kernel.compiling import is_compiling
+from ..native.compiling import is_compiling
+from ..notation.files import FilePath
 from ..runtime.limits import usable_memory
 from ..solver.api import Solver
 from ..views.documents import Document

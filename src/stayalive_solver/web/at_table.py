@@ -4,12 +4,12 @@ import threading
 from typing import Any
 
 from ..errors import StayAliveError
-from ..game.blind import BlindGame, on_board, seen_position
 from ..game.conversion import fields_of
-from ..game.looks import Looks, evidence_of, looks_in_file, looks_in_text
 from ..game.move import Move
-from ..game.notation import write_setting
-from ..game.results import Outcome
+from ..game.solutions import Outcome
+from ..hidden.blind import BlindGame, on_board, seen_position
+from ..hidden.looks import Looks, evidence_of, looks_in_file, looks_in_text
+from ..notation.words import write_setting
 from ..solver.api import Solver
 from ..views.captions import events, knowledge, risks_in_words, status
 from ..views.documents import Document, risks_document

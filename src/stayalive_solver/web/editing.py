@@ -11,13 +11,13 @@ from functools import partial
 from typing import Any
 
 from ..errors import BoardError, StayAliveError, quoted
-from ..game import board_file
 from ..game.board import Board, settled_board
 from ..game.move import LONGEST_SIDE, Move
-from ..game.notation import Cell, variant_of
-from ..game.observations import LOOKS, ContradictionError, Sighting, doubtful, instruction
 from ..game.packing import MOST_PLAYERS
 from ..game.position import Position
+from ..notation import board_file
+from ..notation.observations import LOOKS, Cell, ContradictionError, Sighting, doubtful, instruction
+from ..notation.words import variant_of
 from ..runtime.limits import whole_number
 from ..views.captions import status
 from ..views.documents import Document

@@ -7,9 +7,9 @@ from ..errors import StayAliveError
 from ..game.board import BUILT_IN, Board
 from ..game.conversion import Verdict, solution_of
 from ..game.move import Move
-from ..game.notation import STANDARD, check_rules, read_marbles
 from ..game.position import Position
 from ..game.record import Game
+from ..notation.words import STANDARD, check_rules, read_marbles
 from ..proof.book import from_the_book
 from ..runtime.limits import PLY_CAP
 from ..study.explanations import facts_about, under_threat

@@ -13,7 +13,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from ..errors import StayAliveError, quoted
 from ..game.board import Board
-from ..game.files import FilePath, cause_of
+from ..notation.files import FilePath, cause_of
 from ..runtime.limits import whole_number
 from .app import make_app
 from .guard import SECONDS_TO_SEND

@@ -6,7 +6,7 @@ from typing import Any
 from ..errors import StayAliveError, quoted
 from ..game.move import Move
 from ..game.position import Position
-from ..game.results import MoveEstimate, MoveValue, Outcome, Solution, outcome_of
+from ..game.solutions import MoveEstimate, MoveValue, Outcome, Solution, outcome_of
 from ..runtime.limits import MOVE_SECONDS, whole_number
 from ..solver.api import Solver
 from ..study.analysis import analyse, with_earlier_proof

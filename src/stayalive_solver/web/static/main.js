@@ -16,8 +16,8 @@ import { drawSeats } from "./seats.js";
 import { openEarlierGames, openNewGame, openPaste } from "./starts.js";
 import { state, subscribe, update } from "./state.js";
 import { restorePreferences, save } from "./storage.js";
-import { drawTable } from "./table.js";
-import { drawAtTable, openAtTable } from "./toy.js";
+import { drawBoardView } from "./board-view.js";
+import { drawAtTable, openAtTable } from "./at-table.js";
 import { here } from "./tree.js";
 
 async function copyLink() {
@@ -104,7 +104,7 @@ for (const listener of [
   save,
   wantOpening,
   runEffects,
-  drawTable,
+  drawBoardView,
   drawAnalysis,
   drawSeats,
   drawMoves,

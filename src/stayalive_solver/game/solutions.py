@@ -1,0 +1,159 @@
+"""What solving and searching return."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+from ..notation.text import counted
+from .move import MOVE_BITS, Move
+from .position import Position
+
+if TYPE_CHECKING:
+    from ..hidden.blind import BlindGame
+
+Chances = tuple[float, ...]
+"""Each player's expected share of the point. docs/engines.md states the model of play behind it."""
+
+
+def percent(chance: float) -> str:
+    """Only what is certain reads as 0% or 100%."""
+    return f"{chance if chance in (0, 1) else min(0.99, max(0.01, chance)):.0%}"
+
+
+def describe_chances(chances: Chances) -> str:
+    """Such as "49% / 28% / 23%", in the order of the players."""
+    return " / ".join(map(percent, chances))
+
+
+class Result:
+    """The base of every public result."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """As plain lists, numbers and text. Where a command gives this result, it is what `--json` prints."""
+        from ..views.documents import document_of
+
+        return document_of(self)
+
+
+class Outcome(StrEnum):
+    """For the player to move, or for the one who makes a move."""
+
+    WIN = "win"
+    LOSS = "loss"
+    DRAW = "draw"
+    OPEN = "open"
+    UNKNOWN = "unknown"
+
+
+SCORES = {Outcome.WIN: 1.0, Outcome.DRAW: 0.0, Outcome.LOSS: -1.0}
+"""The outcomes that have an exact score."""
+
+WORTH = SCORES | {Outcome.OPEN: 0.0}
+"""A move throws value away if it lowers this."""
+
+_RANKS = {Outcome.WIN: 0, Outcome.DRAW: 1, Outcome.OPEN: 2, Outcome.LOSS: 3}
+
+
+def outcome_of(player: int, winner: int | None, alive: Sequence[int]) -> Outcome:
+    """For a player, given who can force a win and who is in."""
+    if winner == player:
+        return Outcome.WIN
+    if winner is not None or player not in alive:
+        return Outcome.LOSS
+    return Outcome.DRAW if len(alive) == 2 else Outcome.OPEN
+
+
+@dataclass(frozen=True)
+class MoveValue(Result):
+    """A move's exact value for its maker. `plies` includes the move."""
+
+    move: Move
+    outcome: Outcome
+    winner: int | None = None
+    plies: int | None = None
+    chances: Chances = field(default=(), compare=False, repr=False)
+    """Given only in an analysis."""
+
+    def describe(self) -> str:
+        """Such as "wins in 13"."""
+        verb = {Outcome.WIN: "wins", Outcome.LOSS: "loses", Outcome.DRAW: "draws"}.get(
+            self.outcome, "stays open"
+        )
+        return verb if self.plies is None else f"{verb} in {self.plies}"
+
+
+def sort_key(value: MoveValue) -> tuple[int, float, int]:
+    """It sorts the better move first."""
+    if value.outcome == Outcome.LOSS:
+        # A move that puts its maker out at once has no plies, and is the shortest loss of all.
+        return _RANKS[value.outcome], -(value.plies or 0), MOVE_BITS[value.move]
+    return _RANKS[value.outcome], value.plies or float("inf"), MOVE_BITS[value.move]
+
+
+def in_order(values: Iterable[MoveValue], best: Move | None = None) -> tuple[MoveValue, ...]:
+    return tuple(sorted(values, key=lambda value: (value.move != best, sort_key(value))))
+
+
+@dataclass(frozen=True)
+class Solution(Result):
+    """A position's exact value, unless `outcome` is UNKNOWN: then `reason` names the limit."""
+
+    position: Position
+    outcome: Outcome
+    winner: int | None = None
+    plies: int | None = None
+    best: Move | None = None
+    moves: tuple[MoveValue, ...] = ()
+    line: tuple[Move, ...] = ()
+    reason: str | None = None
+    seconds: float = field(default=0.0, compare=False)
+
+    def describe(self) -> str:
+        """Such as "player 1 wins in 13 plies"."""
+        if self.position.is_over:
+            return f"player {self.winner} has won"
+        if self.winner:
+            return f"player {self.winner} wins" + (
+                f" in {counted(self.plies, 'ply', 'plies')}" if self.plies else ""
+            )
+        return {
+            Outcome.DRAW: "a draw: neither player can force a win",
+            Outcome.OPEN: "open: nobody can force a win",
+        }.get(self.outcome, f"unknown: {self.reason}")
+
+    def _repr_svg_(self) -> str:
+        from ..views.svg import render_svg
+
+        return render_svg(self.position, values=self.moves, caption=self.describe())
+
+
+@dataclass(frozen=True)
+class MoveEstimate(Result):
+    """What sampling makes of a move: its simulations, its maker's score from -1 to 1, and the chances."""
+
+    move: Move
+    visits: int
+    score: float
+    chances: Chances = ()
+
+
+@dataclass(frozen=True)
+class BestMove(Result):
+    """An engine's choice. `outcome` is UNKNOWN unless `proved`. `score` is the mover's, from -1 to 1."""
+
+    position: "Position | BlindGame"
+    move: Move
+    proved: bool
+    outcome: Outcome
+    score: float
+    depth: int
+    nodes: int
+    line: tuple[Move, ...]
+    engine: str
+    method: str
+    """What found the move: `exact`, `book`, `alphabeta`, `mcts`, `sampling`, `random` or `function`."""
+    moves: tuple[MoveEstimate, ...] = ()
+    seconds: float = field(default=0.0, compare=False)
+    chances: Chances = ()
+    """After the move."""

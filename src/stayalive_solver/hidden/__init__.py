@@ -1,0 +1,1 @@
+"""Games and sets whose holes are not known."""

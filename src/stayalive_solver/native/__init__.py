@@ -1,0 +1,1 @@
+"""Compiles kernels, keeps their machine code, and lets Python call them."""

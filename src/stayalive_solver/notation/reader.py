@@ -1,0 +1,263 @@
+"""Reads the text of positions and records. Whether they obey the rules is decided elsewhere.
+
+Every error goes through `Source.error`, so each quotes the word at which reading stopped, and its line.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+from ..errors import BoardError, NotationError, StayAliveError, quoted
+from ..game.board import BUILT_IN, BoardLike, as_board, board_in_text, is_unknown, label_of
+from . import prose
+from .source import GRID, LIST_NUMBER, ONE_AT_A_TIME, Source, Word, loose_fields, starts_a_position
+from .text import counted
+from .words import COURSE_DIGITS, EXAMPLE, STANDARD, board_for, check_rules, read_notches, variant_of
+
+_KEYWORD = re.compile(rf"\s*+(board|{prose.RULES_KEYWORD})(?:\s*+[:=]|(?!\S))", re.IGNORECASE)
+_MOVES = re.compile(r"\bmoves\b:?", re.IGNORECASE)
+# A space beside a comma or a slash does not end a word.
+_WORD = re.compile(r"\s*+((?:[^\s,/]|\s*+[,/]\s*+)++)")
+_JOINER = r"(?:\s*+[+,&]\s*+| and | ++)"
+_RULES = re.compile(
+    rf"\s*+((?:{prose.RULE})(?:{_JOINER}(?:{prose.RULE}))*+)\.?(?!\S)(?!\s*+[+,])", re.IGNORECASE
+)
+_PLUS = re.compile(r"\s*+\+")
+_SETTING = re.compile(r"[0-9]{1,99}/[0-9]{1,99}")
+KNOWLEDGE = re.compile(r"(look)\s*:?\s*([0-9]+\s*/\s*[0-9]+.*)|(slots)\s*:\s*([xo?]{3}.*)", re.IGNORECASE)
+"""The comments in which a blind game's record holds what was known of the set before the game."""
+
+
+@dataclass
+class Written:
+    """A position as written: the arguments of `Position.build`, the word for each, and where moves begin."""
+
+    source: Source
+    arguments: dict[str, Any] = field(default_factory=dict)
+    words: dict[str, Word] = field(default_factory=dict)
+    moves_at: int = 0
+    grid: tuple[str, ...] | None = None
+    """The rows of the grid, if it says which cells are open. With no board, it is then a blind game."""
+
+    def located(self, error: StayAliveError) -> StayAliveError:
+        """An error about one of the arguments, at the word that gave it."""
+        return self.source.error(
+            self.words.get(error._argument or "") or self.words["marbles"], error, type(error)
+        )
+
+
+class _Reader:
+    """Reads the words before `moves`, from left to right."""
+
+    def __init__(self, text: str, board: BoardLike | None, rules: str | None, is_blind: bool) -> None:
+        self._source = source = Source(text)
+        keyword = _MOVES.search(source.code)
+        self._at, self._end = 0, keyword.start() if keyword else len(source.code)
+        self._keyword = keyword and Word("moves", *keyword.span())
+        self._previous, self._is_unknown, self._may_be_blind = Word("", 0, 0), is_unknown(board), is_blind
+        self._board, self._rules = (
+            None if board is None or self._is_unknown else as_board(board),
+            None if rules is None else check_rules(rules),
+        )
+        self._queued: list[Word] = []
+        self.written = Written(source, moves_at=keyword.end() if keyword else len(source.code))
+
+    def _fail(self, word: Word, cause: object, kind: type[StayAliveError] = NotationError) -> NoReturn:
+        raise self._source.error(word, cause, kind) from None
+
+    def _next(self) -> Word | None:
+        if self._queued:
+            self._previous = self._queued.pop(0)
+            self._at = self._previous.end
+            return self._previous
+        found = _WORD.match(self._source.code, self._at, self._end)
+        if found:
+            self._at, self._previous = found.end(), Word("".join(found[1].lower().split()), *found.span(1))
+        return self._previous if found else None
+
+    def _required(self, expected: str) -> Word:
+        return self._next() or self._fail(
+            self._keyword or self._previous._replace(text=""), f"expected {expected}"
+        )
+
+    def _keep(self, argument: str, word: Word, value: object) -> None:
+        self.written.arguments[argument], self.written.words[argument] = value, word
+
+    def read(self) -> Written:
+        self._read_prefix()
+        if number := LIST_NUMBER.match(self._source.code, self._at):
+            self._at = number.end()
+        if loose := loose_fields(self._source.code, self._at):
+            self._queued = list(loose)
+        first = self._required(f"a position: a grid, notches and a turn, such as '{EXAMPLE}'")
+        if re.match(r"[0-9]{9}", first.text):
+            self._read_course(first)
+        else:
+            self._read_fields(first)
+        self._check_prose()
+        self.written.arguments |= {"board": self._board, "rules": self._rules or STANDARD}
+        return self.written
+
+    def _read_prefix(self) -> None:
+        while keyword := _KEYWORD.match(self._source.code, self._at, self._end):
+            self._at, self._previous = keyword.end(), Word(keyword[1].lower(), *keyword.span(1))
+            is_board = self._previous.text == "board"
+            word = self._required("a board's name or its patterns") if is_board else self._name_of_rules()
+            try:
+                self._agree_on_board(word.text) if is_board else self._agree_on_rules(word.text)
+            except StayAliveError as error:
+                self._fail(word, error, type(error))
+            if not is_board:
+                self.written.words["rules"] = word
+
+    def _name_of_rules(self) -> Word:
+        if known := _RULES.match(self._source.code, self._at, self._end):
+            names = re.findall(prose.RULE, known[1].lower())
+            spelt = ("-".join(re.findall(r"round|lock|first|slide|\d|[a-z]+", name)) for name in names)
+            self._at, self._previous = known.end(), Word("+".join(spelt), *known.span(1))
+            return self._previous
+        word = self._required("the name of the rules")
+        while word.text.endswith("+") or _PLUS.match(self._source.code, self._at):
+            more = self._required("the name of a rule after +")
+            word = Word(word.text + more.text, word.start, more.end)
+        return word
+
+    def _check_prose(self) -> None:
+        """Refuse a line of prose that speaks of a rule which would matter here, and is not in force."""
+        given, variant = self.written.arguments, variant_of(self._rules or STANDARD)
+        is_placing = any(given.get("hand", ()))
+        players = max(given.get("players", 0), len(given.get("last", ())), *given["marbles"].values())
+        for number, line in self._source.prose:
+            is_left_out = {
+                "snake": is_placing and not variant.snake,
+                "round-lock": players > 2 and not variant.round_lock,
+                "first-slide": is_placing and str(variant.first_slider + 1) not in line,
+            }
+            for rule in filter(is_left_out.get, prose.rules_named(line)):
+                raise NotationError(
+                    f"line {number}, {quoted(line, 80)}, speaks of a rule that would change the game: write "
+                    f"'rules {rule.replace('slide', 'slide-N')}' to play by it, or start the line with #"
+                )
+
+    def _agree_on_board(self, name: str) -> None:
+        if name == "unknown":
+            self._is_unknown = True
+            return
+        stated = board_in_text(name)
+        if self._board not in (None, stated):
+            raise BoardError(f"this contradicts the board '{label_of(self._board)}'")
+        self._board = self._board or stated
+
+    def _agree_on_rules(self, name: str) -> None:
+        if self._rules not in (None, stated := check_rules(name)):
+            raise NotationError(f"this contradicts the rules {self._rules}")
+        self._rules = stated
+
+    def _read_fields(self, grid: Word) -> None:
+        rows = self._read_grid(grid)
+        setting = self._required(
+            expected := "the rows' notches, /, and the columns' notches, such as 132/211"
+        )
+        if not _SETTING.fullmatch(setting.text):
+            if _SETTING.fullmatch(grid.text):
+                self._fail(grid, "expected the grid before the notches, such as .11/..2/2..")
+            if len(rows) == 1 and len(setting.text) == len(grid.text) and GRID.fullmatch(setting.text):
+                self._fail(
+                    setting, "expected the grid's rows joined by /, top row first, such as .11/..2/2.."
+                )
+            self._fail(setting, f"expected {expected}")
+        self._keep("notches", setting, read_notches(setting.text))
+        turn = self._required(expected := "the turn: the number of the player to move")
+        if not re.fullmatch(r"[0-9]{1,9}", turn.text):
+            self._fail(turn, f"expected {expected}")
+        self._keep("turn", turn, int(turn.text))
+        self._read_lists()
+        if self._is_unknown or "o" in grid.text:
+            self.written.grid = tuple(rows)
+        if self._board is None and (self.written.grid or self._may_be_blind):
+            return
+        if self._board is None and any(KNOWLEDGE.fullmatch(text) for _, text in self._source.comments):
+            self._fail(grid, "expected 'board unknown' or a board's name first, since a comment gives a look")
+        try:
+            self._board = board_for("grid", len(rows), len(rows[0]), self._board)
+        except BoardError as error:
+            self._fail(grid, error, BoardError)
+
+    def _read_grid(self, word: Word) -> list[str]:
+        rows = word.text.replace("x", ".").split("/")
+        for number, row in enumerate(rows, 1):
+            stray = row.strip(".123456789o")
+            if re.fullmatch(r"[xo,]+/[xo,]+", word.text) and "," in word.text:
+                self._fail(word, "expected the word 'board' before a board's patterns")
+            if stray and len(rows) == 1:
+                self._fail(
+                    word, "expected a grid such as .11/..2/2.., or board or rules; a note starts with #"
+                )
+            if stray:
+                self._fail(
+                    word, f"expected ., o or an owner's digit, but grid row {number} holds {quoted(stray[0])}"
+                )
+            if len(row) != len(rows[0]):
+                cells = f"row {number} has {counted(len(row), 'cell')}, but row 1 has {len(rows[0])}"
+                self._fail(word, f"expected rows of one length, but the grid is ragged: {cells}")
+        owners = {(r, c): owner for r, row in enumerate(rows, 1) for c, owner in enumerate(row, 1)}
+        self._keep("marbles", word, {cell: int(owner) for cell, owner in owners.items() if owner.isdigit()})
+        return rows
+
+    def _next_list(self) -> Word | None:
+        word = self._next()
+        if word and re.match(rf"{prose.MOVE}|\d+[.)](?![.1-9]*/)", word.text):
+            self._fail(word, "expected the word 'moves' before any moves")
+        if word and starts_a_position(word.text):
+            self._fail(word, ONE_AT_A_TIME)
+        if word and _KEYWORD.match(self._source.code, word.start):
+            self._fail(word, "expected the rules before the position, and not after it")
+        return word
+
+    def _read_lists(self) -> None:
+        if last := self._next_list():
+            entries = last.text.split(",", 9)
+            if re.fullmatch(r"[0-9]+(,[0-9]+)+", last.text):
+                self._fail(
+                    last, "expected the last moves before the hands: write - for each player, as in -,-"
+                )
+            if not all(re.fullmatch(r"-|[rc][1-8]\*?", entry) for entry in entries):
+                self._fail(
+                    last, "expected each player's last slider, such as -,r3 or c1,r3*, or the word 'moves'"
+                )
+            if len(entries) < 2:
+                self._fail(last, f"expected a last move for each player, as in -,{entries[0]}")
+            self._keep("last", last, tuple(None if entry == "-" else entry for entry in entries))
+        if hand := self._next_list():
+            if not re.fullmatch(r"[0-9]{1,9}(,[0-9]{1,9}){1,9}", hand.text):
+                self._fail(hand, "expected each player's marbles in hand, such as 4,4, or the word 'moves'")
+            self._keep("hand", hand, tuple(map(int, hand.text.split(","))))
+        if extra := self._next_list():
+            self._fail(extra, "expected the word 'moves', or nothing, after the position's five fields")
+
+    def _read_course(self, word: Word) -> None:
+        """Moves may follow the digits at once, with or without the word `moves`."""
+        digits = re.split(r"[^0-9]", self._source.code[word.start : word.end], maxsplit=1)[0]
+        if self._board not in (None, BUILT_IN["classic"]):
+            self._fail(
+                word, "the course format is always on classic, which contradicts the board", BoardError
+            )
+        if len(digits) != COURSE_DIGITS:
+            self._fail(word, f"expected the course format's {COURSE_DIGITS} digits, not {len(digits)}")
+        players, turn, *numbers = map(int, digits)
+        for place, notch in enumerate(numbers[:14], 3):
+            if notch > 2:
+                self._fail(word, f"expected a notch from 0 to 2 as digit {place}, not {notch}")
+        notches = [notch + 1 for notch in numbers[:14]]
+        marbles = {(at // 7 + 1, at % 7 + 1): owner for at, owner in enumerate(numbers[14:]) if owner}
+        self._keep("marbles", word, marbles)
+        self.written.arguments |= {"notches": (notches[:7], notches[7:]), "turn": turn, "players": players}
+        self._board, self.written.moves_at = BUILT_IN["classic"], word.start + COURSE_DIGITS
+        self._source.code = _MOVES.sub(lambda found: " " * len(found[0]), self._source.code, 1)
+
+
+def read(
+    text: str, board: BoardLike | None = None, rules: str | None = None, *, is_blind: bool = False
+) -> Written:
+    """With no board, the grid's size names a built-in one, unless the text or `is_blind` says it is blind."""
+    return _Reader(text, board, rules, is_blind).read()

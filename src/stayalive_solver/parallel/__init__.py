@@ -1,0 +1,1 @@
+"""Hands tasks to threads, processes or a Dask cluster."""

@@ -1,0 +1,129 @@
+"""States as NumPy planes, for learning. docs/learning.md lists the planes."""
+
+from typing import Annotated
+
+import numpy as np
+from llvmlite import ir
+from numpy.typing import NDArray
+
+from ..game.board import Board
+from ..native.jit import VOID, Array, Int64Rows, Memory, compiled, compiled_brief, inline, primitive
+from .bits import lowest, without_lowest
+from .layout import LOW_BITS, SIDE, Layout
+from .rules import (
+    NO_LAST_MOVE,
+    State,
+    Words,
+    hand_of,
+    in_columns,
+    in_rows,
+    is_over,
+    last_of,
+    load_state,
+    locked_slides,
+    marbles_of,
+    notch_of,
+)
+
+SHARED_PLANES = 8
+PLANES_A_PLAYER = 5
+_ROW = ir.VectorType(ir.FloatType(), SIDE)
+
+
+@primitive(VOID)
+def _spread(builder: ir.IRBuilder, planes: Memory, index: ir.Value, bits: ir.Value, value: ir.Value) -> None:
+    """Write eight floats: `value` for each of the low bits that is set, and otherwise 0."""
+    lane = ir.IntType(32)
+    values = builder.insert_element(_ROW(None), builder.fptrunc(value, _ROW.element), lane(0))
+    values = builder.shuffle_vector(values, values, ir.VectorType(lane, SIDE)(None))
+    chosen = builder.bitcast(builder.trunc(bits, ir.IntType(SIDE)), ir.VectorType(ir.IntType(1), SIDE))
+    target = builder.bitcast(planes.pointer(index, SIDE), _ROW.as_pointer())
+    builder.store(builder.select(chosen, values, _ROW(None)), target, align=4)
+
+
+@inline
+def _write(layout: Layout, planes: Array, at: int, cells: int, value: float) -> int:
+    """One plane.
+
+    Each row runs over into the next, which is written after it. Returns where the next plane starts.
+    """
+    height, width = layout.height, layout.width
+    for row in range(height):
+        _spread(planes, at + row * width, cells >> SIDE * row, value)
+    return at + height * width
+
+
+@inline
+def _write_notches(layout: Layout, planes: Array, at: int, setting: int) -> int:
+    size = layout.height * layout.width
+    for row in range(layout.height):
+        _spread(planes, at + row * layout.width, -1, notch_of(setting, row) / 2)
+    for column in range(layout.width):
+        for row in range(layout.height):
+            planes[np.uint64(at + size + row * layout.width + column)] = notch_of(setting, SIDE + column) / 2
+    return at + 2 * size
+
+
+@inline
+def _lines_of(layout: Layout, slides: int) -> int:
+    cells, slides = 0, slides & LOW_BITS
+    while slides:
+        cells, slides = cells | layout.line[lowest(slides) >> 1], without_lowest(slides)
+    return cells
+
+
+@inline
+def _write_state(layout: Layout, planes: Array, at: int, state: State, first: int) -> int:
+    rows, columns = in_rows(layout.holes_now, state.setting), in_columns(layout.holes_now, state.setting)
+    for cells in (rows & columns, rows, columns):
+        at = _write(layout, planes, at, cells, 1.0)
+    at, locked = (
+        _write_notches(layout, planes, at, state.setting),
+        0 if is_over(state) else locked_slides(layout, state),
+    )
+    for cells in (
+        _lines_of(layout, locked & 0xFFFF),
+        _lines_of(layout, locked & ~0xFFFF),
+        -(state.hand != 0),
+    ):
+        at = _write(layout, planes, at, cells, 1.0)
+    for place in range(layout.players):
+        seat = first + place - layout.players * (first + place >= layout.players)
+        last, held = last_of(state, seat), hand_of(state, seat)
+        moved = 0 if last == NO_LAST_MOVE else layout.line[last >> 1]
+        at = _write(layout, planes, at, marbles_of(state, seat), 1.0)
+        at = _write(layout, planes, at, -(state.turn == seat), 1.0)
+        at = _write(layout, planes, at, -1, held / (layout.height * layout.width))
+        at = _write(layout, planes, _write(layout, planes, at, moved, 1.0), moved * (last & 1), 1.0)
+    return at
+
+
+@compiled_brief
+def _write_one(layout: Layout, words: Words, first: int, planes: Annotated[Array, np.float32]) -> None:
+    _write_state(layout, planes, 0, State(*words), first)
+
+
+@compiled
+def _write_each(layout: Layout, states: Int64Rows, planes: Annotated[Array, np.float32]) -> None:
+    at = 0
+    for row in range(len(states)):
+        state = load_state(states, row)
+        at = _write_state(layout, planes, at, state, state.turn)
+
+
+def planes_shape(board: Board, players: int) -> tuple[int, int, int]:
+    return SHARED_PLANES + PLANES_A_PLAYER * players, len(board.rows), len(board.columns)
+
+
+def planes_of(layout: Layout, state: State, shape: tuple[int, int, int], first: int) -> NDArray[np.float32]:
+    """With the planes of the seat `first` before the others'."""
+    planes = np.empty(shape[0] * shape[1] * shape[2] + SIDE, np.float32)
+    _write_one(layout, state[:], first, planes)
+    return planes[:-SIDE].reshape(shape)
+
+
+def planes_of_each(layout: Layout, states: Array, shape: tuple[int, int, int]) -> NDArray[np.float32]:
+    """With each mover's planes first."""
+    planes = np.empty(len(states) * shape[0] * shape[1] * shape[2] + SIDE, np.float32)
+    _write_each(layout, states, planes)
+    return planes[:-SIDE].reshape(len(states), *shape)
