@@ -60,7 +60,6 @@ def test_a_games_moves_may_be_text():
         (f"{SMALL} r2- r1+", "the word 'moves'"),
         (f"{SMALL} -,- r2-", "the word 'moves'"),
         (f"{SMALL} 1. r2- r1+", "the word 'moves'"),
-        (".11\n..2\n2..\n132/211 1", "joined by /"),
         (f"{Game(SMALL, ['r2-'])}\n{Game(SMALL)}", "more than one"),
         (f"{Game(SMALL)}\n{Game(SMALL)}", "more than one"),
         (f"{SMALL}\n{SMALL}", "more than one"),

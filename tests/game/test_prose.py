@@ -138,7 +138,7 @@ def test_a_note_that_looks_like_a_tag_stays_a_note(note):
         f"{BLIND} moves r1+:1o.",
         f"{BLIND} moves r1+:.2.",
         f"{BLIND} moves r1+:.o1",
-        f"board mini {SMALL} moves r2-:3o2",
+        f"{BLIND} moves r1+:..1",
     ],
 )
 def test_a_marble_that_is_not_there_is_refused(text):

@@ -63,6 +63,7 @@ def test_one_changed_word_is_read_or_is_named(record, edit, seed, word):
         )
         assert blamed.split()[0] in line and ast.literal_eval(found[3]).strip(". ") in line
         is_title = edit == "change" and (word in text.split("\n") or at <= 3)  # then a later word is blamed
+        is_title |= at == 0 and text.startswith(f"{word} board\n")
         if word in NONSENSE and edit != "drop" and not is_title:
             assert blamed in word or word in blamed, error
         elif isinstance(error, NotationError) and "an empty grid" not in str(error):

@@ -44,7 +44,7 @@ def test_one_file_imports_numba_and_uses_only_these_private_parts():
     importing = [
         path for path in PACKAGE.rglob("*.py") if re.search(rb"(from|import) numba", path.read_bytes())
     ]
-    assert importing == [PACKAGE / "kernel" / "compiler.py"]
+    assert importing == [PACKAGE / "native" / "compiler.py"]
     source = importing[0].read_text(encoding="utf-8")
     imports = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom))
     private = {

@@ -17,7 +17,7 @@ from stayalive_solver import (
     verify,
 )
 from stayalive_solver.game.setup import setting_number, setting_numbered
-from stayalive_solver.proof.book import SHIPPED, open_book
+from stayalive_solver.proof.book import SHIPPED, Book
 from tests.helpers import ROOT, run
 
 OUTCOMES = ("win", "draw", "loss")
@@ -151,3 +151,9 @@ def test_verify_names_a_damaged_book(tmp_path, text):
     (path := tmp_path / "own.book").write_text(text)
     with pytest.raises(StoreError, match="not a book, or it is damaged"):
         verify(path)
+
+
+def open_book(path, *game):
+    book = Book(*game)
+    book.read_file(path)
+    return book

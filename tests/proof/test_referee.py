@@ -62,7 +62,7 @@ def test_it_accepts_wins_draws_and_losses_without_the_package(store):
 def test_it_catches_a_missing_reply_and_an_altered_row(store, capsys, text, change, cause):
     solve(text, store=store)
     sql(store, change)
-    assert not REFEREE["check_store"](store) and cause in capsys.readouterr().out
+    assert REFEREE["check_store"](store) == 1 and cause in capsys.readouterr().out
 
 
 def test_it_catches_a_false_claim_in_a_whole_strategy(store, capsys):
@@ -71,7 +71,7 @@ def test_it_catches_a_false_claim_in_a_whole_strategy(store, capsys):
     sql(store, "DELETE FROM claims WHERE player = 1")
     sql(store, "UPDATE claims SET player = 1, wins = 1")
     sql(store, "UPDATE roots SET outcome = 'win'")
-    assert not REFEREE["check_store"](store)
+    assert REFEREE["check_store"](store) == 1
     assert "it is not true that player 1 wins" in capsys.readouterr().out
 
 

@@ -110,7 +110,7 @@ def test_memory_follows_the_workers_and_not_the_coordinator(monkeypatch):
 
     monkeypatch.setattr(limits, "machine_memory", lambda: 64 * 2**30)
     assert (
-        WorkerContext(limits.check_memory(400 * 2**30), processes=10, on_cluster=True).budget().limit
+        WorkerContext(limits.check_memory(400 * 2**30), processes=10, on_cluster=True).budget(2**62).limit
         == 40 * 2**30
     )
 

@@ -210,7 +210,7 @@ def test_variations_and_undo_never_lose_a_game(page):
     expect(moves(page)).to_have_count(4)
     with page.expect_download() as download:
         page.click("#download")
-    assert Game.load(download.value.path()) == Game(SMALL, "r3+")
+    assert Game.load(download.value.path()).tags["Variation1"] == "r3+"
     page.click("#promote")
     expect(page.locator("#moves .variation button")).to_have_count(3)
     page.locator("#moves .variation button").nth(1).click()

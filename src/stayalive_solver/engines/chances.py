@@ -1,6 +1,6 @@
 """Each player's chance after each move, from games of fallible play."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -79,21 +79,15 @@ def sample_games(
     return samples
 
 
-def turns_sampled(state: State) -> int:
-    """Once all is placed, games also start from the position itself, with each player to move."""
-    return 0 if state.hand else state.alive.bit_count()
-
-
 class MoveSample(NamedTuple):
     games: int
     chances: Chances
 
 
-def sample_moves(
-    layout: Layout, state: State, moves: Sequence[int], control: Control, seed: int
-) -> dict[int, MoveSample]:
-    """The chances after each of these moves. docs/engines.md explains the two corrections that are made."""
-    children = {move: child for move, child in children_of(layout, state).items() if move in moves}
+def sample_moves(layout: Layout, state: State, control: Control, seed: int) -> dict[int, MoveSample]:
+    """The chances after each move. docs/engines.md explains the two corrections that are made."""
+    children = children_of(layout, state)
+    moves = list(children)
     replies = {} if state.hand else _best_replies(layout, children, control, seed)
     turns = _with_each_to_move(layout, state)
     starts = {("move", move): child for move, child in children.items()}

@@ -6,8 +6,13 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ..engines import tree_search
-from ..engines.chances import GAMES_A_MOVE, duel_chances, exact_chances, sample_moves, turns_sampled
-from ..engines.choice import Choice, Estimate
+from ..engines.chances import (
+    MoveSample,
+    duel_chances,
+    exact_chances,
+    sample_moves,
+)
+from ..engines.choice import Choice
 from ..engines.deepening import NODES_A_SECOND, Deepening
 from ..engines.evaluation import by_one_ply_score
 from ..errors import LimitError, OutOfMemory, Stopped
@@ -36,12 +41,6 @@ _NODES_A_SIMULATION = 100
 """About how many of alpha-beta's nodes cost as much as a simulation."""
 _GAMES_SHARE = 0.25
 """The share of the budget that sample games may take."""
-_STARTS_A_MOVE = 3
-"""Games start after each move, and after its best reply, and a few after each of its other replies."""
-_SECONDS_A_GAME = 70e-6
-"""A rough rate. Every move gets one sample game whatever the clock says, so that time is set aside first."""
-_LEAST_SEARCH_SHARE = 0.5
-"""The search keeps this share of the time, however many moves need a sample game."""
 
 
 def _random(position: Position, caches: Caches, control: Control, seed: int) -> Choice:
@@ -148,7 +147,7 @@ def choose_with_chances(
     engine: str, position: Position, caches: Caches, control: Control, seed: int
 ) -> Choice:
     """With three or four in, the engine leaves a part of its budget for games of fallible play."""
-    layout, state, moves = caches.layout, state_of(position), len(position.legal_moves())
+    layout, state = caches.layout, state_of(position)
     if len(position.alive) < 3:
         found = choose(engine, position, caches, control, seed)
         estimates = [
@@ -156,17 +155,12 @@ def choose_with_chances(
         ]
         found = found._replace(estimates=estimates, chances=duel_chances(layout, state, found.score))
     else:
-        starts = moves + turns_sampled(state)
-        games = max(
-            starts, min(_STARTS_A_MOVE * GAMES_A_MOVE * starts, int(_GAMES_SHARE * control.nodes_left))
-        )
-        left = control.seconds_left
-        after_first_games = max(left - starts * _SECONDS_A_GAME, _LEAST_SEARCH_SHARE * left)
-        seconds = min((1 - _GAMES_SHARE) * left, after_first_games)
-        with control.at_most(control.nodes_left - games), control.stop.scope(seconds):
-            found = choose(engine, position, caches, control, seed)
-        with suppress(Stopped):  # The sample games may still be being compiled.
-            found = _with_games(layout, state, found, control, seed)
+        samples = {}
+        with suppress(Stopped), control.share(_GAMES_SHARE):  # Their code may still be being compiled.
+            samples = sample_moves(layout, state, control, seed)
+        games = control.nodes
+        found = choose(engine, position, caches, control, seed)
+        found = _with_samples(found, samples, games) if samples else found
     return _with_proof(layout, state, found)
 
 
@@ -184,21 +178,18 @@ def choose_guided(
     return _random(position, caches, control, seed)
 
 
-def _with_games(layout: Layout, state: State, found: Choice, control: Control, seed: int) -> Choice:
-    """Fill in the chances that are missing. A game counts as a visit to its move, or else to the best one."""
+def _with_samples(found: Choice, samples: dict[int, MoveSample], games: int) -> Choice:
+    """Fill in the chances that are missing. A game counts as a visit to its move, or else to the chosen one."""
     chosen = found.line[0]
-    listed = found.estimates or [Estimate(chosen, 0, found.score, found.chances)]
-    estimates = {each.move: each for each in listed}
-    if missing := [move for move, each in estimates.items() if not each.chances]:
-        nodes_before = control.nodes
-        samples = sample_moves(layout, state, missing, control, seed)
-        for move, (games, chances) in samples.items():
-            estimates[move] = estimates[move]._replace(visits=estimates[move].visits + games, chances=chances)
-        other_games = control.nodes - nodes_before - sum(sample.games for sample in samples.values())
-        estimates[chosen] = estimates[chosen]._replace(visits=estimates[chosen].visits + other_games)
-    return found._replace(
-        estimates=[estimates[each.move] for each in found.estimates], chances=estimates[chosen].chances
-    )
+    visits = {move: sample.games for move, sample in samples.items()}
+    visits[chosen] += games - sum(visits.values())
+    estimates = [
+        each._replace(
+            visits=each.visits + visits[each.move], chances=each.chances or samples[each.move].chances
+        )
+        for each in found.estimates
+    ]
+    return found._replace(estimates=estimates, chances=found.chances or samples[chosen].chances)
 
 
 def _with_proof(layout: Layout, state: State, found: Choice) -> Choice:
