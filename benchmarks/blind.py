@@ -11,7 +11,7 @@ from multiprocessing import get_context
 import numpy as np
 
 from stayalive_solver import BlindGame, Board, Looks, Move, Position, best_move
-from stayalive_solver.game.position import cells_over
+from stayalive_solver.game.reading import cells_over
 from stayalive_solver.hidden.blind import marked_fields
 
 from .harness import Row, fresh_seeds, share_of

@@ -17,8 +17,8 @@ from stayalive_solver.game.setup import placements_by_room
 from stayalive_solver.native.compiler import njit
 from stayalive_solver.notation.files import write_text
 from stayalive_solver.notation.words import check_rules
-from stayalive_solver.rules.bits import set_bits
 from stayalive_solver.rules.rules import State, is_over, play
+from stayalive_solver.rules.states import set_bits
 from stayalive_solver.runtime.limits import PLY_CAP
 
 from .harness import FRESH_SEED, RESULTS, Row, fresh_seeds, part, share_of

@@ -29,7 +29,7 @@ from stayalive_solver.tablebase.arena import Tablebase
 from stayalive_solver.tablebase.builder import Builder
 from stayalive_solver.tablebase.entries import DRAW
 from stayalive_solver.tablebase.format import probe
-from stayalive_solver.tablebase.probe import solve_by_tables
+from stayalive_solver.tablebase.lookup import solve_by_tables
 
 from .blind import total_points
 from .engines import FalliblePlayer, forecast, league_match

@@ -10,7 +10,7 @@ import pytest
 
 from stayalive_solver import BlindGame, Board, Game, Labels, Looks, Position, best_move, census, solve, verify
 from stayalive_solver.cli import stayalive
-from stayalive_solver.game.solutions import Result
+from stayalive_solver.game.result import Result
 from tests.helpers import ROOT, SMALL, run
 
 RELEASED = ROOT / "tests" / "released"

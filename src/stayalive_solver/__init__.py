@@ -10,8 +10,10 @@ from .version import __version__ as __version__
 
 TYPE_CHECKING = False  # Importing `typing` would lengthen the moment in which Ctrl-C gives a traceback.
 if TYPE_CHECKING:
+    from .engines.choice import BestMove
     from .errors import (
         BoardError,
+        ContradictionError,
         IllegalMoveError,
         ImpossiblePositionError,
         LimitError,
@@ -21,25 +23,25 @@ if TYPE_CHECKING:
     )
     from .game.batch import Batch
     from .game.board import Board
+    from .game.explanations import Explanation, Threat
     from .game.move import Move
     from .game.perft import perft
     from .game.position import Position
     from .game.record import Game
-    from .game.solutions import BestMove, MoveEstimate, MoveValue, Outcome, Solution
+    from .game.solutions import MoveEstimate, MoveValue, Outcome, Solution
     from .hidden.blind import BlindGame
     from .hidden.looks import Looks
-    from .notation.observations import ContradictionError
     from .proof.verification import RootReport, Verification
-    from .runtime.progress import Progress
+    from .runtime.control import Progress
     from .solver.api import Solver, best_move, solve
     from .study.analysis import Analysis, analyse
     from .study.census_results import Census, CensusRow, PlacedCensus, PlacedRow
     from .study.censuses import census
     from .study.checks import verify
-    from .study.explanations import Explanation, Threat, explain
     from .study.grading import Grade, Slip, grade
     from .study.labels import Labels, solve_batch
     from .study.matches import Match, Score, match
+    from .study.mistakes import explain
     from .study.reviews import Review, ReviewedMove, Value, review
     from .study.sharing import solve_shared
     from .study.sittings import Sitting
@@ -53,20 +55,21 @@ _MODULES = {
     "hidden.looks": "Looks",
     "game.board": "Board",
     "game.perft": "perft",
-    "errors": "BoardError IllegalMoveError ImpossiblePositionError LimitError NotationError "
-    "StayAliveError StoreError",
+    "errors": "BoardError ContradictionError IllegalMoveError ImpossiblePositionError LimitError "
+    "NotationError StayAliveError StoreError",
     "game.move": "Move",
-    "notation.observations": "ContradictionError",
+    "engines.choice": "BestMove",
     "game.position": "Position",
     "game.record": "Game",
-    "game.solutions": "BestMove MoveEstimate MoveValue Outcome Solution",
-    "runtime.progress": "Progress",
+    "game.solutions": "MoveEstimate MoveValue Outcome Solution",
+    "runtime.control": "Progress",
     "solver.api": "Solver best_move solve",
     "study.analysis": "Analysis analyse",
     "study.census_results": "Census CensusRow PlacedCensus PlacedRow",
     "study.censuses": "census",
     "study.checks": "verify",
-    "study.explanations": "Explanation Threat explain",
+    "game.explanations": "Explanation Threat",
+    "study.mistakes": "explain",
     "study.grading": "Grade Slip grade",
     "study.labels": "Labels solve_batch",
     "study.matches": "Match Score match",

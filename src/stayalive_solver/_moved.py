@@ -12,6 +12,7 @@ _SOURCES = {
     "kernel": "",
     "kernel.build": "from ..native.build import main\nif __name__ == '__main__': main()",
     "runtime.progress": "from .. import Progress",
+    "study.explanations": "from .. import Explanation, Threat",
 }
 """The whole source of each such module, by its old name."""
 

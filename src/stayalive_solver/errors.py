@@ -1,5 +1,6 @@
 """Every error that input can cause."""
 
+from collections.abc import Sequence
 from typing import Any
 
 
@@ -63,3 +64,18 @@ def quoted(value: object, longest: int = 40) -> str:
 
 def missing_extra(extra: str, purpose: str) -> str:
     return f"{purpose} needs the extra '{extra}': in the project's folder, run pip install \".[{extra}]\""
+
+
+Sighting = tuple[Any, tuple[int, int]]
+"""A look, by its notches, and a cell in it. One of the nine looks is named (row notch, column notch)."""
+
+
+class ContradictionError(BoardError):
+    """Looks that no board could give.
+
+    Each of `conflicts` is three sightings: a cell seen closed, and two seen open that imply it is open.
+    """
+
+    def __init__(self, message: str, conflicts: Sequence[tuple[Sighting, ...]] = ()) -> None:
+        super().__init__(message)
+        self.conflicts = tuple(conflicts)

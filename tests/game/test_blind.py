@@ -20,7 +20,7 @@ from stayalive_solver import (
     best_move,
     solve,
 )
-from stayalive_solver.game.position import cells_over
+from stayalive_solver.game.reading import cells_over
 from stayalive_solver.hidden.blind import marked_fields
 from stayalive_solver.hidden.sampling import SAFE_WEIGHTS
 from tests.game.test_observations import nine_looks

@@ -6,7 +6,8 @@ from stayalive_solver.game.conversion import layout_of, state_of
 from stayalive_solver.native.compiler import njit
 from stayalive_solver.rules.bits import count, lowest, without_lowest
 from stayalive_solver.rules.rules import NOBODY, State, load_state, play, save_state, winner_of
-from stayalive_solver.rules.state_set import ABSENT, make_state_set, slot_of
+from stayalive_solver.rules.state_set import ABSENT, slot_of
+from stayalive_solver.rules.states import make_state_set
 from stayalive_solver.rules.symmetry import bits_that_matter, distinct_moves
 
 MOST_STATES, MOST_MOVES = 100_000, 16

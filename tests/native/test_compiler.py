@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from stayalive_solver import Position, solve
+from stayalive_solver.native.llvm import machine_for
 from tests.helpers import FULL_SIZE, HARD_START, ROOT, SMALL, errors_of, posix_only, python, run
 
 PACKAGE = ROOT / "src" / "stayalive_solver"
@@ -151,7 +152,7 @@ def test_the_oldest_instruction_set_gives_the_same_values():
 def test_tables_are_built_in_vector_instructions():
     from stayalive_solver.native import compiler, targets
 
-    machine = targets.machine_for(targets.runnable()[0].instructions)
+    machine = machine_for(targets.runnable()[0].instructions)
     assembly = machine.emit_assembly(
         compiler.optimised_module("stayalive_solver.tablebase.exact_build", machine)
     )

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 
 from stayalive_solver import Game, Move, NotationError, Position, Sitting, analyse, explain, review, solve
-from stayalive_solver.study.explanations import facts_about, slides_to_open, under_threat
+from stayalive_solver.game.explanations import facts_about, slides_to_open, under_threat
 from tests import reference
 from tests.helpers import SMALL, run
 from tests.strategies import MIDDLING, duels, positions, seeds

@@ -7,13 +7,14 @@ import pytest
 from hypothesis import given, settings
 
 from stayalive_solver import Position, solve
-from stayalive_solver.game.conversion import layout_of, solution_of, state_of
+from stayalive_solver.game.conversion import layout_of, state_of
+from stayalive_solver.game.verdicts import solution_of
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.memory import MemoryBudget
 from stayalive_solver.tablebase import format
 from stayalive_solver.tablebase.arena import Tablebase
 from stayalive_solver.tablebase.builder import Builder
-from stayalive_solver.tablebase.probe import Reader, solve_by_tables
+from stayalive_solver.tablebase.lookup import Reader, solve_by_tables
 from tests.helpers import SMALL
 from tests.strategies import seeds
 

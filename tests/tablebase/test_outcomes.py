@@ -9,13 +9,15 @@ from hypothesis import given, settings
 from stayalive_solver import Position, Solver
 from stayalive_solver.game.conversion import layout_of, state_of
 from stayalive_solver.native.compiler import njit
-from stayalive_solver.proof.audit import make_audit, passes_audit
+from stayalive_solver.native.status import BUILT
+from stayalive_solver.proof.audit import passes_audit
+from stayalive_solver.proof.leaves import make_audit
 from stayalive_solver.rules.rules import State, last_of, marbles_of
 from stayalive_solver.runtime.memory import MemoryBudget
 from stayalive_solver.tablebase.arena import Tablebase
-from stayalive_solver.tablebase.blocks import make_blocks
-from stayalive_solver.tablebase.outcome_build import BUILT, build_outcomes
+from stayalive_solver.tablebase.outcome_build import build_outcomes
 from stayalive_solver.tablebase.outcomes import find_outcomes, is_lost
+from stayalive_solver.twoplayer.workspaces import make_blocks
 from tests.strategies import MIDDLING, TINY, duels, seeds
 
 

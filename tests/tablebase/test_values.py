@@ -9,7 +9,7 @@ from stayalive_solver.runtime.memory import MemoryBudget
 from stayalive_solver.tablebase.arena import Tablebase
 from stayalive_solver.tablebase.builder import Builder
 from stayalive_solver.tablebase.entries import DRAW
-from stayalive_solver.tablebase.probe import solve_by_tables
+from stayalive_solver.tablebase.lookup import solve_by_tables
 from tests import reference
 from tests.helpers import FULL_SIZE, cases, signed_plies
 from tests.strategies import ANY_SIZE, MIDDLING, TINY, duels, positions

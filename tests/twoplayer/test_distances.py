@@ -7,14 +7,13 @@ from hypothesis import given, settings
 
 from stayalive_solver import Board, LimitError, Position, Solver, solve
 from stayalive_solver.game.conversion import layout_of, state_of
-from stayalive_solver.rules.rules import marble_count, opponent
+from stayalive_solver.rules.states import has_lingering_lock, marble_count, opponent
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.memory import MemoryBudget
 from stayalive_solver.tablebase.arena import Tablebase
 from stayalive_solver.tablebase.builder import Builder
-from stayalive_solver.tablebase.probe import solve_by_tables
+from stayalive_solver.tablebase.lookup import solve_by_tables
 from stayalive_solver.twoplayer import distance_solver
-from stayalive_solver.twoplayer.duel import has_lingering_lock
 from tests.helpers import FULL_SIZE, cases
 from tests.strategies import MIDDLING, TINY, composed, duels
 from tests.tablebase.test_values import check_against_the_textbook

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @options.seconds(f"The time to think: {MOVE_SECONDS:g} by default.")
 @options.nodes
 @options.seed("Seeds the engine's choices.")
-@options.book
+@options.store_to_read
 @options.as_json
 def command(
     words: tuple[str, ...], board: "Board | Looks | None", rules: str | None, as_json: bool, **settings: Any

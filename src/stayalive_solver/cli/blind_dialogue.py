@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
+from ..engines.choice import BestMove
 from ..errors import StayAliveError
 from ..game.move import Move, slider_in_words
 from ..game.packing import Marbles, check_hands
-from ..game.solutions import BestMove
 from ..hidden.blind import BlindGame
 from ..hidden.looks import Looks
 from ..notation.observations import read_grid

@@ -186,7 +186,7 @@ store = click.option(
     callback=_note_store,
     help="Keep proofs in this SQLite file, and resume from it.",
 )
-book = click.option(
+store_to_read = click.option(
     "--store", metavar="FILE", callback=_note_store, help="Read this proof store as an opening book."
 )
 cluster = click.option("--cluster", metavar="ADDRESS", help="Share the work out on this Dask scheduler.")

@@ -16,7 +16,7 @@ from ..errors import StayAliveError
 if TYPE_CHECKING:
     from ..game.position import Position
     from ..hidden.blind import BlindGame
-    from ..runtime.progress import Progress, Reporter
+    from ..runtime.control import Progress, Reporter
 
 DONE, VERIFICATION_FAILED, BAD_INPUT, LIMIT_REACHED = range(4)
 INTERRUPTED, CLOSED_PIPE = 130, 141
@@ -57,7 +57,7 @@ def note_missing_locks(position: "Position | BlindGame", text: str | None = None
     from ..views.captions import lock_note
 
     position = seen_position(position) if isinstance(position, BlindGame) else position
-    if note := lock_note(position, text is None or "last" in read(text, is_blind=True).words):
+    if note := lock_note(position, text is None or "last" in read(text).words):
         say(note)
 
 

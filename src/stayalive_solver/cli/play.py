@@ -48,7 +48,7 @@ def _read_game(
 @options.nodes
 @options.seed("Seeds the start and the engines.")
 @options.ply_cap
-@options.book
+@options.store_to_read
 def command(
     words: tuple[str, ...],
     seats: str | None,

@@ -14,7 +14,7 @@ from .output import progress_bar, say, say_json
 @click.argument("file")
 @options.board_and_rules
 @options.seconds(f"The time for each move: {MOVE_SECONDS:g} by default.")
-@options.book
+@options.store_to_read
 @options.as_json
 def command(file: str, board: Board | None, rules: str | None, as_json: bool, **settings: Any) -> None:
     """Mark each move of a game record that threw value away."""

@@ -15,7 +15,7 @@ from .output import say
 @click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Where to listen.")
 @click.option("--no-open", is_flag=True, help="Do not open a browser.")
 @options.memory
-@options.book
+@options.store_to_read
 def command(no_open: bool, **settings: Any) -> None:
     """Open the analysis board in a browser."""
     try:

@@ -170,11 +170,11 @@ def _enter(layout: Layout, tables: Tables, space: SearchSpace, info: Record, sta
     exact = _exact_score(layout, tables, info, state, ply) if ply else UNSETTLED
     if exact != UNSETTLED:
         return exact
-    seen = bits_that_matter(layout, state)
-    moves = distinct_moves(layout, state, seen)
+    significant = bits_that_matter(layout, state)
+    moves = distinct_moves(layout, state, significant)
     if ply and frame.depth == 1:
         return _last_ply(layout, info, state, moves, frame.beta, ply)
-    key = _key(layout, info, state, seen)
+    key = _key(layout, info, state, significant)
     known = _probe(space.transpositions, key, ply)
     if ply and (known.depth >= frame.depth or (info.selective and abs(known.score) > DECISIVE)):
         if known.bound & AT_LEAST and known.score >= frame.beta:
@@ -189,9 +189,9 @@ def _enter(layout: Layout, tables: Tables, space: SearchSpace, info: Record, sta
 
 
 @inline
-def _key(layout: Layout, info: Record, state: State, seen: int) -> Key:
+def _key(layout: Layout, info: Record, state: State, significant: int) -> Key:
     """Searches for another hero, or of another kind, keep their entries apart."""
-    key = key_of(layout, state, seen)
+    key = key_of(layout, state, significant)
     return key[0], key[1], key[2], key[3] | (2 * info.hero + info.selective) << 58
 
 

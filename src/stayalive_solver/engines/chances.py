@@ -5,12 +5,12 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ..game.conversion import Forced
 from ..game.solutions import Chances
+from ..game.verdicts import Forced
 from ..native.jit import Array
-from ..rules.bits import set_bits, signed
 from ..rules.layout import Layout
-from ..rules.rules import NO_LAST_MOVE, NOBODY, State, children_of
+from ..rules.rules import NO_LAST_MOVE, NOBODY, State
+from ..rules.states import children_of, set_bits, signed
 from ..runtime.control import Control
 from .fallible_play import Games, play_games
 

@@ -1,10 +1,16 @@
 """What an engine finds."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..game.conversion import Forced
-from ..game.solutions import Chances
+from ..game.explanations import facts_about
+from ..game.move import Move
+from ..game.position import Document, Position
+from ..game.result import Result
+from ..game.solutions import Chances, MoveEstimate, Outcome
+from ..game.verdicts import Forced
+from ..hidden.blind import BlindGame, risks_document, risks_in_words
 
 
 class Estimate(NamedTuple):
@@ -24,3 +30,33 @@ class Choice(NamedTuple):
     forced: Forced | None = None
     estimates: Sequence[Estimate] = ()
     chances: Chances = ()
+
+
+@dataclass(frozen=True)
+class BestMove(Result):
+    """An engine's choice. `outcome` is UNKNOWN unless `proved`. `score` is the mover's, from -1 to 1."""
+
+    position: Position | BlindGame
+    move: Move
+    proved: bool
+    outcome: Outcome
+    score: float
+    depth: int
+    nodes: int
+    line: tuple[Move, ...]
+    engine: str
+    method: str
+    """What found the move: `exact`, `book`, `alphabeta`, `mcts`, `sampling`, `random` or `function`."""
+    moves: tuple[MoveEstimate, ...] = ()
+    seconds: float = field(default=0.0, compare=False)
+    chances: Chances = ()
+    """After the move."""
+
+    def _document(self) -> Document:
+        position, about = self.position, self.position._about()
+        if isinstance(position, BlindGame):
+            about["risks"] = risks_document(position, self.move)
+            explanation = risks_in_words(position, self.move)
+        else:
+            explanation = facts_about(position, self.move).describe()
+        return about | vars(self) | {"position": about["position"], "explanation": explanation}

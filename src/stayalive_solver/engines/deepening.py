@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ..game.conversion import Forced
-from ..rules.bits import signed
-from ..rules.rules import NO_MOVE, STATE_WORDS, State, after, facts_of, opponent
+from ..game.verdicts import Forced
+from ..rules.rules import NO_MOVE, STATE_WORDS, State
+from ..rules.states import after, facts_of, opponent, signed
 from ..runtime.control import Control
 from ..tablebase.arena import Tablebase
 from . import alphabeta

@@ -2,12 +2,10 @@
 
 import math
 
-import numpy as np
-
 from ..native.jit import Array, Int64s, compiled_brief, inline
-from ..rules.bits import count, insert_sorted, lowest, random_below, set_bits, without_lowest
+from ..rules.bits import count, insert_sorted, lowest, random_below, without_lowest
 from ..rules.dangers import Dangers, dangers
-from ..rules.layout import SIDE, Layout
+from ..rules.layout import Layout
 from ..rules.rules import NOBODY, State, Words, is_over, legal_moves, marbles_of, play, winner_of
 
 LOGIT = 100
@@ -103,14 +101,8 @@ def rank_cells(layout: Layout, state: State, order: Array) -> int:
 
 
 @compiled_brief
-def _rank_cells(layout: Layout, words: Words, order: Int64s) -> int:
+def list_cells(layout: Layout, words: Words, order: Int64s) -> int:
     return rank_cells(layout, State(*words), order)
-
-
-def cells_by_safety(layout: Layout, state: State) -> list[int]:
-    """`rank_cells`, for Python."""
-    order = np.empty(SIDE * SIDE, np.int64)
-    return order[: _rank_cells(layout, state[:], order)].tolist()
 
 
 CERTAIN = 1 << 20
@@ -161,22 +153,10 @@ def write_chances(layout: Layout, state: State, softness: float, returns: Array)
 
 
 @compiled_brief
-def _score_moves(layout: Layout, words: Words, scores: Int64s) -> int:
+def score_moves(layout: Layout, words: Words, scores: Int64s) -> int:
     state = State(*words)
     legal = moves = legal_moves(layout, state)
     while moves:
         move, moves = lowest(moves), without_lowest(moves)
         scores[move] = one_ply_score(layout, state.turn, play(layout, state, move))
     return legal
-
-
-def one_ply_scores(layout: Layout, state: State) -> dict[int, int]:
-    """How good each legal move looks to its maker."""
-    scores = np.empty(64, np.int64)
-    return {move: int(scores[move]) for move in set_bits(_score_moves(layout, state[:], scores))}
-
-
-def by_one_ply_score(layout: Layout, state: State) -> list[int]:
-    """The legal moves, with any win in one first and any suicide last."""
-    scores = one_ply_scores(layout, state)
-    return sorted(scores, key=lambda move: -scores[move])

@@ -7,13 +7,14 @@ import numpy as np
 
 from ..errors import StayAliveError, quoted
 from ..game.batch import Batch, as_array, batch_of, refuse_rows, states_of
-from ..game.conversion import Forced, layout_of, state_of
+from ..game.conversion import layout_of, state_of
 from ..game.position import Position
+from ..game.verdicts import Forced
 from ..native.jit import Array, Record
-from ..rules.bits import set_bits, signed
 from ..rules.layout import Layout
-from ..rules.rules import NOBODY, STATE_WORDS, State, after, facts_of
-from ..rules.state_set import ABSENT, BYTES_A_STATE, make_state_set, number_of
+from ..rules.rules import NOBODY, STATE_WORDS, State
+from ..rules.state_set import ABSENT, BYTES_A_STATE, number_of
+from ..rules.states import after, facts_of, make_state_set, set_bits, signed
 from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
 from . import mcts

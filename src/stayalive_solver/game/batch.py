@@ -12,9 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from ..errors import IllegalMoveError, StayAliveError, quoted
 from ..native.jit import Array
 from ..rules import batches
-from ..rules.bits import signed
-from ..rules.planes import planes_of_each, planes_shape
 from ..rules.rules import NO_LAST_MOVE, STATE_WORDS, State
+from ..rules.states import planes_of_each, planes_shape, signed
 from ..runtime.limits import check_room, check_seed, listed, whole_number
 from .board import Board, BoardLike, label_of
 from .conversion import layout_of, position_of, state_of
@@ -227,7 +226,7 @@ class Batch:
 
     def observe(self) -> NDArray[np.float32]:
         """Each game's `to_array`, with the mover's planes first."""
-        shape = planes_shape(self.board, self.players)
+        shape = planes_shape(self.board.height, self.board.width, self.players)
         check_room(4 * len(self) * shape[0] * shape[1] * shape[2], f"the planes of {len(self):,} games")
         return planes_of_each(layout_of(self._like), self._states, shape)
 

@@ -11,14 +11,15 @@ from typing import Any
 
 from ..errors import BoardError, IllegalMoveError, quoted
 from ..notation import board_file, observations
+from ..notation.board_file import check_lengths, check_patterns, evidence_in_file
 from ..notation.files import FilePath, write_text
-from ..notation.text import clean, counted, printable
+from ..notation.text import clean, printable
+from ..notation.words import LONGEST_SIDE, STANDARD, UNKNOWN
 from ..runtime.limits import check_seed, whole_number
-from .move import LONGEST_SIDE, MOVE_BITS, PLACEMENTS, SLIDES, Move, as_move
+from .move import MOVE_BITS, PLACEMENTS, SLIDES, Move, as_move
 
 DEFAULT_MARBLES = 4
 LONGEST_NAME = 200
-UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,9 @@ class Board:
     """How many each player gets, unless a game says otherwise."""
 
     def __post_init__(self) -> None:
-        rows, columns = _patterns("row", self.rows), _patterns("column", self.columns)
-        _check_lengths("row", rows, "column", len(columns))
-        _check_lengths("column", columns, "row", len(rows))
+        rows, columns = check_patterns("row", self.rows), check_patterns("column", self.columns)
+        check_lengths("row", rows, "column", len(columns))
+        check_lengths("column", columns, "row", len(rows))
         if not isinstance(self.name, str) or len(self.name) > LONGEST_NAME:
             raise BoardError(
                 f"name must be text of at most {LONGEST_NAME} characters, not {quoted(self.name)}"
@@ -150,23 +151,6 @@ class Board:
         return next((name for name, board in BUILT_IN.items() if board == self), patterns_of(self))
 
 
-def evidence_in_file(rows: Any = None, columns: Any = None, looks: Any = ()) -> observations.Evidence:
-    """What a board file's patterns and looks say together."""
-    if not isinstance(looks, list | tuple):
-        raise BoardError('looks must be a list, such as ["12/31 o./..", "22/31 ../.o"]')
-    seen = tuple(map(observations.read_look, looks))
-    if rows is None and not seen:
-        raise BoardError("with no looks, the size is not known: give rows and columns, with ? for each slot")
-    if rows is None:
-        rows, columns = observations.unknown_patterns(*map(len, seen[0].notches))
-    rows, columns = _patterns("row", rows, "xo?"), _patterns("column", columns, "xo?")
-    _check_lengths("row", rows, "column", len(columns))
-    _check_lengths("column", columns, "row", len(rows))
-    for look in seen:
-        observations.check_size(look, len(rows), len(columns))
-    return observations.Evidence((rows, columns), seen).checked()
-
-
 def settled_board(name: str, marbles: int = DEFAULT_MARBLES, **fields: Any) -> Board:
     """The board of a board file's fields."""
     evidence = evidence_in_file(**fields)
@@ -177,29 +161,6 @@ def settled_board(name: str, marbles: int = DEFAULT_MARBLES, **fields: Any) -> B
         )
     # Patterns that are given in full keep even the holes that can never be seen.
     return Board(*evidence.fewest_holes(), name=name, marbles=marbles)
-
-
-def _patterns(line: str, patterns: Any, marks: str = "xo") -> tuple[str, ...]:
-    if not isinstance(patterns, list | tuple) or not all(isinstance(pattern, str) for pattern in patterns):
-        raise BoardError(f'{line}s must be a list of patterns, such as ["xoxox", "xooxx", "oxoox"]')
-    if not 1 <= len(patterns) <= LONGEST_SIDE:
-        raise BoardError(f"a board has 1 to {LONGEST_SIDE} {line}s, not {len(patterns)}")
-    cleaned = tuple("".join(clean(pattern, "a pattern").split()) for pattern in patterns)
-    for number, pattern in enumerate(cleaned, 1):
-        if stray := pattern.strip(marks):
-            raise BoardError(
-                f"{line} {number}'s pattern holds {quoted(stray[0])}: use x (solid) and o (hole)"
-            )
-    return cleaned
-
-
-def _check_lengths(line: str, patterns: tuple[str, ...], crossing: str, cells: int) -> None:
-    for number, pattern in enumerate(patterns, 1):
-        if len(pattern) != cells + 2:
-            raise BoardError(
-                f"{line} {number}'s pattern {quoted(pattern)} has {counted(len(pattern), 'slot')}, "
-                f"but with {counted(cells, crossing)} it needs {cells + 2}"
-            )
 
 
 def _built_in(name: str, marbles: int, rows: str, columns: str) -> Board:
@@ -283,3 +244,25 @@ def move_on(board: Board, move: Move | str | int) -> tuple[Move, int]:
     if hasattr(move, "__index__"):
         return board._bits[whole_number("an action", move, 0, board.actions - 1, IllegalMoveError)]
     return board._bits[board.action(move)]
+
+
+def board_for(what: str, height: int, width: int, board: Board | None) -> Board:
+    """The given board if it has this size, else the built-in one that has."""
+    board = board or board_of_size(height, width)
+    if board is None:
+        sizes = ", ".join(f"{name} is {known.height}×{known.width}" for name, known in BUILT_IN.items())
+        raise BoardError(
+            f"no built-in board has the {what}'s size, {height}×{width} ({sizes}): give the board"
+        )
+    if (board.height, board.width) != (height, width):
+        size = f"{board.height}×{board.width}"
+        raise BoardError(
+            f"the {what}'s size is {height}×{width}, but the board '{label_of(board)}' is {size}"
+        )
+    return board
+
+
+def write_prefix(board: Board, rules: str) -> str:
+    """The board and the rules, where they differ from what a reader would assume."""
+    prefix = "" if board == board_of_size(board.height, board.width) else f"board {board} "
+    return prefix + ("" if rules == STANDARD else f"rules {rules} ")

@@ -3,51 +3,13 @@
 Above it are players, who count from 1, and `Move`s. Below it are seats, which count from 0, and move bits.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from ..errors import LimitError
 from ..notation.words import name_of, variant_of
-from ..rules.bits import set_bits
 from ..rules.layout import Layout
-from ..rules.rules import NOBODY, State, after, in_hand
+from ..rules.rules import NOBODY, State, in_hand
 from .move import MOVE_BITS, PLACEMENTS, SLIDES, Move
 from .position import Position
-from .solutions import MoveValue, Outcome, Solution, outcome_of, sort_key
-
-
-class Forced(NamedTuple):
-    """The seat that can force a win, or NOBODY, and in how many plies if that is known."""
-
-    seat: int
-    plies: int | None = None
-
-    def one_ply_earlier(self) -> "Forced":
-        return self if self.plies is None else Forced(self.seat, self.plies + 1)
-
-
-class Verdict(NamedTuple):
-    """What an exact method proves. `line` starts with the best move, and `moves` holds those solved."""
-
-    forced: Forced
-    line: Sequence[int]
-    moves: dict[int, Forced]
-
-    def without_plies(self) -> "Verdict":
-        moves = {move: Forced(forced.seat) for move, forced in self.moves.items()}
-        return Verdict(Forced(self.forced.seat), self.line, moves)
-
-    def with_moves(self, moves: Iterable[int], solve: Callable[[int], Forced]) -> "Verdict":
-        """Solve those of these moves that are left. A LimitError carries the verdict so far."""
-        solved = dict(self.moves)
-        try:
-            for move in (move for move in moves if move not in self.moves):
-                solved[move] = solve(move)
-        except LimitError as error:
-            error._partial = self._replace(moves=solved)
-            raise
-        return self._replace(moves=solved)
 
 
 def layout_of(position: Position) -> Layout:
@@ -101,41 +63,3 @@ def move_of(state: State, bit: int) -> Move:
 def line_of(state: State, bits: Iterable[int]) -> tuple[Move, ...]:
     placements = in_hand(state)
     return tuple((PLACEMENTS if ply < placements else SLIDES)[bit] for ply, bit in enumerate(bits))
-
-
-@lru_cache(maxsize=2**12)
-def _ranked_value(
-    is_placing: bool, bit: int, forced: Forced, turn: int, alive: int
-) -> tuple[tuple[float, ...], MoveValue]:
-    """Values are shared between solutions, since making them anew takes a good part of a short solve."""
-    winner, move = player_of(forced.seat), (PLACEMENTS if is_placing else SLIDES)[bit]
-    outcome = outcome_of(turn + 1, winner, [seat + 1 for seat in set_bits(alive)])
-    value = MoveValue(move, outcome, winner, forced.plies)
-    return sort_key(value), value
-
-
-def _move_values(position: Position, verdict: Verdict) -> tuple[MoveValue, ...]:
-    """The best move first, and then the others from best to worst."""
-    state, ranked = position._state, []
-    for bit, forced in verdict.moves.items():
-        alive = after(position._layout, state, bit).alive if forced.seat == NOBODY else 0
-        ranked.append(
-            (bit != verdict.line[0], *_ranked_value(state.hand != 0, bit, forced, state.turn, alive))
-        )
-    return tuple([value for _, _, value in sorted(ranked)])
-
-
-def solution_of(position: Position, verdict: Verdict, seconds: float = 0.0) -> Solution:
-    line, winner = line_of(position._state, verdict.line), player_of(verdict.forced.seat)
-    outcome, moves = outcome_of(position.turn, winner, position.alive), _move_values(position, verdict)
-    return Solution(position, outcome, winner, verdict.forced.plies, line[0], moves, line, None, seconds)
-
-
-def unknown(position: Position, error: LimitError) -> Solution:
-    """The answer at a limit. It has a best move only where the limit came while solving every move."""
-    if error._partial is None:
-        return Solution(position, Outcome.UNKNOWN, reason=str(error))
-    proved = solution_of(position, error._partial)
-    reason = f"{error}, with {len(proved.moves)} of {len(position.legal_moves())} moves solved"
-    reason += f" (proved so far: {proved.describe()})"
-    return Solution(position, Outcome.UNKNOWN, None, None, proved.best, proved.moves, proved.line, reason)

@@ -6,9 +6,8 @@ from functools import lru_cache
 
 from ..errors import NotationError, quoted
 from ..notation.text import clean
+from ..notation.words import LONGEST_SIDE, hint_for
 from ..runtime.limits import whole_number
-
-LONGEST_SIDE = 8
 
 _SLIDER = re.compile(r"[rc][1-8]")
 _DIRECTIONS = {("r", 1): "left", ("r", -1): "right", ("c", 1): "up", ("c", -1): "down"}
@@ -85,18 +84,6 @@ def read_move(word: str) -> Move:
     if re.fullmatch(r"[rc][1-8][+-]|[hv][1-8][oi]", word):
         return Move(slider=("r" if word[0] in "rh" else "c") + word[1], step=1 if word[2] in "+o" else -1)
     raise NotationError(f"{quoted(word)} is not a move: {hint_for(word)}")
-
-
-def hint_for(word: str) -> str:
-    """What was probably meant by a word that is no move."""
-    if re.match(r"[hv][1-8][01l]", word):
-        letter = "o" if word[2] == "0" else "i"
-        return f"did you mean '{word[:2]}{letter}', with the letter {letter}?"
-    if re.fullmatch(r"c[1-8]r[1-8]", word):
-        return f"did you mean '{word[2:]}{word[:2]}', with the row first?"
-    if re.search(r"[09]|\d\d", word) and word[0] in "rchv":
-        return f"rows and columns count from 1 to at most {LONGEST_SIDE}"
-    return "write a slide as r3+ or c2-, and a placement as r3c2"
 
 
 def as_move(move: Move | str) -> Move:

@@ -8,12 +8,13 @@ from typing import Any
 from ..errors import ImpossiblePositionError, NotationError, StayAliveError, quoted
 from ..notation.observations import Cell, Notches
 from ..notation.text import counted
-from ..notation.words import BLIND_EXAMPLE, board_for, read_notches, variant_of
+from ..notation.words import BLIND_EXAMPLE, read_notches, variant_of
 from ..rules import rules as kernel
-from ..rules.bits import set_bits, signed
-from ..rules.layout import SIDE, Layout, make_layout
+from ..rules.layout import SIDE, Layout
+from ..rules.layout_builder import make_layout
+from ..rules.states import facts_of, set_bits, signed
 from ..runtime.limits import listed, whole_number
-from .board import Board
+from .board import Board, board_for
 from .move import PLACEMENTS, SLIDER_NAMES, slider_in_words
 
 MOST_PLAYERS = 4
@@ -146,7 +147,7 @@ def pack(
         turn=turn - 1,
         alive=0,
     )
-    facts = kernel.facts_of(layout := layout_for(board, rules, players), state)
+    facts = facts_of(layout := layout_for(board, rules, players), state)
     for bit in set_bits(state.occupied & facts.open_cells):
         raise ImpossiblePositionError(
             f"the marble on {PLACEMENTS[bit]} is on an open cell, and would have fallen; if you copied it "

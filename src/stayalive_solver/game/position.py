@@ -2,27 +2,28 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import IllegalMoveError, ImpossiblePositionError, NotationError, StayAliveError, quoted
-from ..notation import reader, words
+from ..notation import words
 from ..notation.observations import Cell, Notches
+from ..notation.reader import Written
 from ..notation.source import Source, WrittenMove
-from ..notation.text import clean, counted
-from ..rules import planes
+from ..notation.text import clean
 from ..rules import rules as kernel
-from ..rules.bits import set_bits
 from ..rules.layout import SIDE, Layout
+from ..rules.states import Facts, facts_of, planes_of, planes_shape, set_bits
 from ..runtime.limits import check_seed, whole_number
-from . import packing, setup
-from .board import BUILT_IN, Board, BoardLike, as_board, label_of, move_on
-from .move import PLACEMENTS, SLIDER_NAMES, SLIDES, Move, slider_in_words
+from . import packing, reading, setup
+from .board import BUILT_IN, Board, BoardLike, as_board, label_of, move_on, write_prefix
+from .move import PLACEMENTS, SLIDER_NAMES, SLIDES, Move, read_move, slider_in_words
+from .reading import line_shown
 
-if TYPE_CHECKING:
-    from ..hidden.blind import BlindGame
+Document = dict[str, Any]
+"""A result as plain data. Its keys are public: add to them, and never take one away."""
 
 _new_tuple = tuple.__new__  # twice as fast as a named tuple's own constructor
 
@@ -39,7 +40,7 @@ class Position:
     _players: int
     _layout: Layout
     _state: kernel.State
-    _known_facts: kernel.Facts | None
+    _known_facts: Facts | None
 
     def __init__(self, *_: object, **__: object) -> None:
         raise TypeError("make a Position with Position.parse, Position.new or Position.build")
@@ -57,8 +58,8 @@ class Position:
     @classmethod
     def parse(cls, text: str, *, board: BoardLike | None = None, rules: str | None = None) -> "Position":
         """Read a position, a record or the course format, and play any moves in it."""
-        written = reader.read(text, board, rules)
-        position = start_of(written)
+        written, chosen = reading.read(text, board, rules)
+        position = start_of(written, chosen)
         for _, reached in replay(position, written.source, written.moves_at):
             position = reached
         return position
@@ -184,9 +185,9 @@ class Position:
         return self._facts.winner + 1 if self.is_over else None
 
     @property
-    def _facts(self) -> kernel.Facts:
+    def _facts(self) -> Facts:
         if self._known_facts is None:
-            self._known_facts = kernel.facts_of(self._layout, self._state)
+            self._known_facts = facts_of(self._layout, self._state)
         return self._known_facts
 
     def legal_moves(self) -> tuple[Move, ...]:
@@ -206,7 +207,7 @@ class Position:
         if fault != kernel.LEGAL:
             self._refuse(move, fault)
         following = self._of(self._board, self._rules, self._players, state, self._layout)
-        following._known_facts = _new_tuple(kernel.Facts, facts)
+        following._known_facts = _new_tuple(Facts, facts)
         return following
 
     def drops(self, move: Move | str | int) -> dict[Cell, int]:
@@ -240,15 +241,26 @@ class Position:
         """
         if type(first) is not int or not 1 <= first <= self._players:
             first = whole_number("first", first, most=self._players)
-        return planes.planes_of(
-            self._layout, self._state, planes.planes_shape(self._board, self._players), first - 1
-        )
+        shape = planes_shape(self._board.height, self._board.width, self._players)
+        return planes_of(self._layout, self._state, shape, first - 1)
 
     def to_dict(self) -> dict[str, Any]:
         """What `stayalive show --json` prints."""
-        from ..views.documents import document_of
+        return self._about() | {
+            "players": self.players,
+            "alive": list(self.alive),
+            "hand": list(self.hand),
+            "notches": list(map(list, self.notches)),
+            "marbles": {str(Move(cell=cell)): owner for cell, owner in self.marbles.items()},
+            "open": [str(Move(cell=cell)) for cell in sorted(self.open_cells)],
+            "locked": list(self.locked),
+            "legal": list(map(str, self.legal_moves())),
+            "winner": self.winner,
+        }
 
-        return document_of(self)
+    def _about(self) -> Document:
+        """What the document of every result about this position begins with."""
+        return {"position": str(self), "board": self._board.name, "rules": self._rules, "turn": self.turn}
 
     def to_digits(self) -> str:
         """The course format's 65 digits, which drop the last moves and the rules."""
@@ -279,7 +291,7 @@ class Position:
         return self
 
     def __str__(self) -> str:
-        return words.write_prefix(self._board, self._rules) + self._fields()
+        return write_prefix(self._board, self._rules) + self._fields()
 
     def __repr__(self) -> str:
         return f"Position.parse({str(self)!r})"
@@ -299,17 +311,11 @@ def _cell(bit: int) -> Cell:
     return bit // SIDE + 1, bit % SIDE + 1
 
 
-def start_of(written: reader.Written) -> Position:
-    """The position before a text's moves. A blind game has one only if what it shows settles the board."""
-    if written.arguments["board"] is None:
-        from ..hidden.blind import settled_start
-
-        return settled_start(written)
-    try:
-        start = Position.build(**written.arguments)
-    except StayAliveError as error:
-        raise written.located(error) from None
-    for row, marks in enumerate(written.grid or (), 1):
+def start_of(written: Written, board: Board) -> Position:
+    """The position before a text's moves."""
+    with written.blaming():
+        start = Position.build(board=board, **written.arguments)
+    for row, marks in enumerate(written.rows if written.marks_open_cells else (), 1):
         if fault := _disagreement(start, [(row, column + 1) for column in range(len(marks))], marks):
             raise written.source.error(written.words["marbles"], fault, ImpossiblePositionError)
     return start
@@ -319,38 +325,15 @@ def replay(position: Position, source: Source, at: int) -> Iterator[tuple[Writte
     """Each move of a text from this place on, with the position that it reaches."""
     for number, written in enumerate(source.moves(at), 1):
         try:
-            position = position.play(written.move)
+            position = position.play(move := read_move(written.move))
             if written.shows:
-                cells, marks = line_shown(position.board, written.move, written.shows)
+                cells, marks = line_shown(position.board, move, written.shows)
                 if fault := _disagreement(position, cells, marks):
                     raise ImpossiblePositionError(fault)
                 check_marbles_shown(position, cells, written.shows)
         except StayAliveError as error:
             raise source.error(written.word, f"move {number}: {error}", type(error)) from None
         yield written, position
-
-
-def cells_over(board: Board, slider: str) -> list[Cell]:
-    """Left to right, or top to bottom."""
-    line, is_row = int(slider[1]), slider[0] == "r"
-    return [
-        (line, at + 1) if is_row else (at + 1, line) for at in range(board.width if is_row else board.height)
-    ]
-
-
-def line_shown(board: Board, move: Move, shows: str) -> tuple[list[Cell], str]:
-    """The cells of a slide's line, and what it is said to show as `o` and `.` alone."""
-    if not move.slider:
-        raise NotationError(f"{move} is a placement, which shows nothing new")
-    cells, marks = cells_over(board, move.slider), "".join(clean(shows, "what a line shows").split())
-    if "0" in marks:
-        raise NotationError(f"{quoted(shows)} holds the digit 0: write the letter o for an open cell")
-    if len(marks) != len(cells) or marks.strip(".ox1234"):
-        raise NotationError(
-            f"{slider_in_words(move.slider)} has {counted(len(cells), 'cell')}: write o for each open one "
-            f"and . for each closed one, as in {'o'.ljust(len(cells), '.')}, and not {quoted(shows)}"
-        )
-    return cells, "".join("o" if mark == "o" else "." for mark in marks)
 
 
 def check_marbles_shown(position: Position, cells: Sequence[Cell], shows: str) -> None:
@@ -373,13 +356,17 @@ def _disagreement(position: Position, cells: Sequence[Cell], marks: str) -> str 
     return None
 
 
-def as_position(position: "Position | BlindGame | str") -> Position:
-    if isinstance(position, str):
-        return Position.parse(position)
+class HasPosition(Protocol):
+    """A `BlindGame`, which stands for a position once its set is settled."""
+
+    def _as_position(self) -> Position: ...
+
+
+def as_position(position: Position | HasPosition | str) -> Position:
     if isinstance(position, Position):
         return position
-    from ..hidden.blind import BlindGame, settled_end
-
-    if not isinstance(position, BlindGame):
+    if isinstance(position, str):
+        return Position.parse(position)
+    if not hasattr(position, "_as_position"):
         raise StayAliveError(f"expected a Position or its text, not {quoted(position)}")
-    return settled_end(position)
+    return position._as_position()

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from ..errors import NotationError, StayAliveError
-from ..notation import reader
 from ..notation.files import FilePath, naming_file, read_text, write_text
 from ..notation.notes import NO_NOTES, Notes
 from ..notation.source import Source
 from ..notation.text import LONGEST_RECORD
 from ..runtime.limits import listed, whole_number
+from . import reading
 from .board import BoardLike, move_on
 from .conversion import fields_of
-from .move import Move
+from .move import Move, read_move
 from .position import Position, as_position, replay, start_of
 
 HUMAN = "human"
@@ -103,7 +103,7 @@ class Game(_Annotated):
 
     def _read(self, start: Position, source: Source, at: int) -> None:
         played = list(replay(start, source, at))
-        self._moves = tuple(written.move for written, _ in played)
+        self._moves = tuple(read_move(written.move) for written, _ in played)
         self._positions = (start, *(position for _, position in played))
         self._notes = Notes.read(source.comments, [(move.word.start, move.mark) for move, _ in played])
 
@@ -114,8 +114,9 @@ class Game(_Annotated):
 
     @classmethod
     def parse(cls, text: str, *, board: BoardLike | None = None, rules: str | None = None) -> "Game":
-        written, game = reader.read(text, board, rules), object.__new__(cls)
-        game._read(start_of(written), written.source, written.moves_at)
+        written, chosen = reading.read(text, board, rules)
+        game = object.__new__(cls)
+        game._read(start_of(written, chosen), written.source, written.moves_at)
         return game
 
     @classmethod

@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
 
 from ..notation.text import counted
+from .explanations import facts_about
 from .move import MOVE_BITS, Move
-from .position import Position
-
-if TYPE_CHECKING:
-    from ..hidden.blind import BlindGame
+from .position import Document, Position
+from .result import Result
 
 Chances = tuple[float, ...]
 """Each player's expected share of the point. docs/engines.md states the model of play behind it."""
@@ -24,16 +22,6 @@ def percent(chance: float) -> str:
 def describe_chances(chances: Chances) -> str:
     """Such as "49% / 28% / 23%", in the order of the players."""
     return " / ".join(map(percent, chances))
-
-
-class Result:
-    """The base of every public result."""
-
-    def to_dict(self) -> dict[str, Any]:
-        """As plain lists, numbers and text. Where a command gives this result, it is what `--json` prints."""
-        from ..views.documents import document_of
-
-        return document_of(self)
 
 
 class Outcome(StrEnum):
@@ -74,6 +62,9 @@ class MoveValue(Result):
     plies: int | None = None
     chances: Chances = field(default=(), compare=False, repr=False)
     """Given only in an analysis."""
+
+    def _document(self) -> Document:
+        return _without_empty_lists(self)
 
     def describe(self) -> str:
         """Such as "wins in 13"."""
@@ -122,6 +113,19 @@ class Solution(Result):
             Outcome.OPEN: "open: nobody can force a win",
         }.get(self.outcome, f"unknown: {self.reason}")
 
+    def _document(self) -> Document:
+        return self.position._about() | {
+            "outcome": self.outcome,
+            "winner": self.winner,
+            "plies": self.plies,
+            "best": self.best,
+            "explanation": self.best and facts_about(self.position, self.best).describe(),
+            "line": self.line,
+            "reason": self.reason,
+            "seconds": self.seconds,
+            "moves": self.moves,
+        }
+
     def _repr_svg_(self) -> str:
         from ..views.svg import render_svg
 
@@ -137,23 +141,9 @@ class MoveEstimate(Result):
     score: float
     chances: Chances = ()
 
+    def _document(self) -> Document:
+        return _without_empty_lists(self)
 
-@dataclass(frozen=True)
-class BestMove(Result):
-    """An engine's choice. `outcome` is UNKNOWN unless `proved`. `score` is the mover's, from -1 to 1."""
 
-    position: "Position | BlindGame"
-    move: Move
-    proved: bool
-    outcome: Outcome
-    score: float
-    depth: int
-    nodes: int
-    line: tuple[Move, ...]
-    engine: str
-    method: str
-    """What found the move: `exact`, `book`, `alphabeta`, `mcts`, `sampling`, `random` or `function`."""
-    moves: tuple[MoveEstimate, ...] = ()
-    seconds: float = field(default=0.0, compare=False)
-    chances: Chances = ()
-    """After the move."""
+def _without_empty_lists(value: MoveValue | MoveEstimate) -> Document:
+    return {key: item for key, item in vars(value).items() if item != ()}

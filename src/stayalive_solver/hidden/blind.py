@@ -1,28 +1,38 @@
 """A game at a real table, where the players see only which cells are open."""
 
-import re
 from typing import Any, Self
 
-from ..errors import BoardError, NotationError, StayAliveError, quoted
-from ..game.board import Board
+from ..errors import NotationError, StayAliveError, quoted
+from ..game.board import Board, is_unknown
 from ..game.conversion import fields_of, state_of
 from ..game.move import Move, as_move, slider_in_words
-from ..game.position import Position, cells_over, check_marbles_shown, line_shown
+from ..game.position import Document, Position, check_marbles_shown
+from ..game.reading import (
+    cells_over,
+    known_at_start,
+    known_before,
+    line_shown,
+    named_board,
+    not_settled,
+    usual_board,
+)
 from ..game.record import _Annotated
+from ..game.solutions import percent
 from ..notation import reader, words
 from ..notation.files import FilePath, naming_file, read_text
 from ..notation.notes import NO_NOTES, Notes
-from ..notation.observations import Cell, Notches, look_in_comment
+from ..notation.observations import Cell, Notches
+from ..notation.reader import Written
 from ..notation.text import LONGEST_RECORD
+from ..notation.words import UNKNOWN
 from ..runtime.limits import whole_number
 from .looks import (
     Looks,
     chance_of_opening,
     evidence_of,
     fitting_board,
-    looks_in_file,
     looks_of_board,
-    with_slots,
+    with_evidence,
 )
 
 
@@ -50,7 +60,9 @@ class BlindGame(_Annotated):
             raise StayAliveError(
                 f"looks must be a Looks, such as Looks.load(path) gives, not {quoted(looks)}"
             )
-        return _read(reader.read(text, None, rules, is_blind=True), looks)
+        written = reader.read(text, rules)
+        board = named_board(written, None)
+        return _read(written, looks_of_board(board) if board else looks)
 
     @classmethod
     def load(cls, path: FilePath, looks: Looks | None = None, *, rules: str | None = None) -> "BlindGame":
@@ -151,10 +163,7 @@ class BlindGame(_Annotated):
         notches, marks = self._position.play(move).notches, self.expects(move)
         if shows is not None and shows != "":
             cells, marks = line_shown(self._position.board, move, shows)
-            grid = list(map(list, looks.grid_at(notches)))
-            for (row, column), mark in zip(cells, marks, strict=True):
-                grid[row - 1][column - 1] = mark
-            looks = looks.add(notches, list(map("".join, grid)))
+            looks = with_evidence(looks, evidence_of(looks).with_cells(notches, cells, marks))
         elif "?" in marks:
             example = marks.replace("?", ".")
             raise NotationError(
@@ -170,9 +179,16 @@ class BlindGame(_Annotated):
 
     def to_dict(self) -> dict[str, Any]:
         """What `stayalive show --json` prints."""
-        from ..views.documents import document_of
+        return self._position.to_dict() | self._about()
 
-        return document_of(self)
+    def _about(self) -> Document:
+        about = {"position": str(self).rstrip(), "board": UNKNOWN, "unknown": self._looks.unknown}
+        return self._position._about() | about
+
+    def _as_position(self) -> Position:
+        if (board := self._looks.board) is None:
+            raise not_settled(evidence_of(self._looks))
+        return on_board(self, board)
 
     def __str__(self) -> str:
         """The record."""
@@ -239,76 +255,19 @@ def marked_fields(position: Position) -> str:
     return f"{'/'.join(map(''.join, rows))} {rest}"
 
 
-def _known_before(written: reader.Written, looks: Looks | None) -> Looks:
-    """The given looks, or a named board, with what the record's comments add."""
-    notes = [found for _, text in written.source.comments if (found := reader.KNOWLEDGE.fullmatch(text))]
-    if board := written.arguments["board"]:
-        looks = looks_of_board(board)
-    for slots in (note[4] for note in notes if note[3]):
-        if not (
-            layers := re.match(r"([xo?,]+)/([xo?,]+)(?!\S)", re.sub(r" *([,/]) *", r"\1", slots.lower()))
-        ):
-            raise NotationError(
-                f"{quoted(slots)} gives no slots: write the rows' patterns, /, and the columns'"
-            )
-        given = looks_in_file(rows=layers[1].split(","), columns=layers[2].split(","))
-        looks = given if looks is None else with_slots(looks, evidence_of(given).given)
-    rows = written.words["marbles"].text.split("/")
-    looks = looks or Looks(len(rows), len(rows[0]))
-    if not board:
-        words.board_for("grid", len(rows), len(rows[0]), fitting_board(looks))
-    for look in (look_in_comment(note[2]) for note in notes if note[1]):
-        looks = looks.add(*look)
-    return looks
-
-
-def _start_on(board: Board, written: reader.Written) -> Position:
-    arguments: dict[str, Any] = written.arguments | {"board": board}
-    return Position.build(**arguments)
-
-
-def _read(written: reader.Written, given: Looks | None) -> BlindGame:
-    try:
-        before = looks = _known_before(written, given)
-        if written.grid:
-            looks = looks.add(
-                written.arguments["notches"], [re.sub("[^o]", ".", row) for row in written.grid]
-            )
-        elif "?" in "".join(looks.grid_at(written.arguments["notches"])):
-            raise NotationError("mark each open cell with o, or write 'board unknown' first if none is open")
-        start = _start_on(fitting_board(looks), written)
-    except StayAliveError as error:
-        error.args = written.located(error).args  # A ContradictionError keeps its conflicts.
-        raise
+def _read(written: Written, given: Looks | None) -> BlindGame:
+    with written.blaming():
+        before = with_evidence(given, known_before(written, None if given is None else evidence_of(given)))
+        looks = with_evidence(before, known_at_start(written, evidence_of(before)))
+        start = Position.build(board=fitting_board(looks), **written.arguments)
     game = _game(before, marked_fields(start), (), looks, start)
     marks = []
     for number, step in enumerate(written.source.moves(written.moves_at), 1):
         marks.append((step.word.start, step.mark))
-        try:
+        with written.blaming(step.word, f"move {number}: "):
             game = game.play(step.move, step.shows)
-        except StayAliveError as error:
-            error.args = written.source.error(step.word, f"move {number}: {error}").args
-            raise
     comments = (each for each in written.source.comments if not reader.KNOWLEDGE.fullmatch(each[1]))
     return game._with_notes(Notes.read(comments, marks))
-
-
-def _settled_board(game: BlindGame) -> Board:
-    if (board := game.looks.board) is None:
-        raise BoardError(
-            f"this is a blind game, in which {game.looks.unknown:.0%} of the set is still unknown, "
-            "so it has no exact value: use stayalive best, show or play, or BlindGame.parse and best_move"
-        )
-    return board
-
-
-def settled_start(written: reader.Written) -> Position:
-    """The start of a blind game's text, if what the text shows settles the board."""
-    return _start_on(_settled_board(_read(written, None)), written)
-
-
-def settled_end(game: BlindGame) -> Position:
-    return on_board(game, _settled_board(game))
 
 
 def blind_game_in(
@@ -317,5 +276,22 @@ def blind_game_in(
     """The blind game that a text holds, or None if its board is known."""
     if isinstance(board, Looks):
         return BlindGame.parse(text, board, rules=rules)
-    written = reader.read(text, board, rules)
-    return None if written.arguments["board"] else _read(written, None)
+    written = reader.read(text, rules, is_unknown=is_unknown(board))
+    return None if named_board(written, board) or usual_board(written) else _read(written, None)
+
+
+def marbles_at_risk(game: BlindGame, move: Move) -> str:
+    """The marbles that a move may drop, the likeliest first."""
+    risks = sorted(game.risks(move).items(), key=lambda item: -item[1])
+    return ", ".join(
+        f"{Move(cell=cell)} (player {game.marbles[cell]}) {percent(risk)}" for cell, risk in risks if risk
+    )
+
+
+def risks_in_words(game: BlindGame, move: Move) -> str:
+    at_risk = marbles_at_risk(game, move)
+    return f"The risk of falling: {at_risk}." if at_risk else "No marble can fall."
+
+
+def risks_document(game: BlindGame, move: Move) -> dict[str, float]:
+    return {str(Move(cell=cell)): risk for cell, risk in game.risks(move).items()}

@@ -10,24 +10,22 @@ from typing import Any
 import numpy as np
 
 from ..errors import BoardError
-from ..game.board import DEFAULT_MARBLES, Board, evidence_in_file
-from ..game.move import LONGEST_SIDE
+from ..game.board import DEFAULT_MARBLES, Board
 from ..game.packing import check_notches
 from ..native.jit import Array
 from ..notation import board_file
+from ..notation.board_file import evidence_in_file
 from ..notation.files import FilePath, write_text
 from ..notation.observations import (
     LOOKS,
     Cell,
-    ContradictionError,
     Evidence,
     Look,
     Notches,
-    Patterns,
-    check_size,
     read_grid,
     unknown_patterns,
 )
+from ..notation.words import LONGEST_SIDE
 from ..rules.layout import SIDE
 from ..runtime.limits import check_seed, whole_number
 from .sampling import sample_strips
@@ -89,23 +87,16 @@ class Looks:
         If no board could give them all, ContradictionError names the looks that clash.
         """
         look = Look(check_notches(notches, self._solid)[1], read_grid(grid, "a look's grid"))
-        if check_size(look, self.height, self.width).grid == self.grid_at(look.notches):
-            return self  # It shows nothing new, and leaving it out keeps a board file short.
-        evidence = replace(self._evidence, looks=(*self._evidence.looks, look))
-        return _of(evidence.checked(), self.name, self.marbles)
+        return with_evidence(self, self._evidence.with_look(look))
 
     def grid_at(self, notches: str | Sequence[Sequence[int]]) -> tuple[str, ...]:
         """What a setting shows, row by row: `o` for open, `.` for closed, and `?` where it is not known."""
-        rows, columns = check_notches(notches, self._solid)[1]
-        return tuple(
-            "".join(self._evidence.mark((r, c), row, column) for c, column in enumerate(columns, 1))
-            for r, row in enumerate(rows, 1)
-        )
+        return self._evidence.grid_at(check_notches(notches, self._solid)[1])
 
     @property
     def unknown(self) -> float:
         """The share of all that the set could ever show that is still unknown, from 0 to 1."""
-        return self._evidence.unknown / (len(LOOKS) * self.height * self.width)
+        return self._evidence.unknown_share
 
     @property
     def board(self) -> Board | None:
@@ -205,19 +196,11 @@ def looks_of_board(board: Board) -> Looks:
     return _of(Evidence((board.rows, board.columns)), board.name, board.marbles)
 
 
-def with_slots(looks: Looks, slots: Patterns) -> Looks:
-    """These looks, with more of the set's slots given."""
-    evidence = looks._evidence
-    if tuple(map(len, slots)) != (looks.height, looks.width):
-        raise BoardError(f"the slots do not fit a set of {looks.height}×{looks.width} cells")
-
-    def merged(old: str, new: str) -> str:
-        if any({first, second} == {"x", "o"} for first, second in zip(old, new, strict=True)):
-            raise ContradictionError(f"the slots {new} contradict the set's own, {old}")
-        return "".join(second if first == "?" else first for first, second in zip(old, new, strict=True))
-
-    rows, columns = (tuple(map(merged, old, new)) for old, new in zip(evidence.given, slots, strict=True))
-    return _of(replace(evidence, given=(rows, columns)).checked(), looks.name, looks.marbles)
+def with_evidence(like: Looks | None, evidence: Evidence) -> Looks:
+    """Looks with this evidence, and with the name and the marbles of others."""
+    if like is None:
+        return _of(evidence, "my set", DEFAULT_MARBLES)
+    return like if evidence is like._evidence else _of(evidence, like.name, like.marbles)
 
 
 def evidence_of(looks: Looks) -> Evidence:

@@ -13,11 +13,11 @@ from functools import cached_property
 
 from ..engines.alphabeta import DEEPEST
 from ..engines.deepening import NODES_A_SECOND, PROBED_MARBLES, Deepening
-from ..engines.evaluation import by_one_ply_score
+from ..engines.ranking import by_one_ply_score
 from ..errors import LimitError, OutOfMemory, OutOfNodes
-from ..game.conversion import Forced, Verdict
-from ..rules.bits import set_bits
-from ..rules.rules import NOBODY, State, children_of, facts_of, marble_count, marbles_of
+from ..game.verdicts import Forced, Verdict
+from ..rules.rules import NOBODY, State, marbles_of
+from ..rules.states import children_of, facts_of, marble_count, set_bits
 from ..runtime.control import Control
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import Builder

@@ -8,7 +8,7 @@ from ..rules.bits import count, lowest
 from ..rules.dangers import dangers
 from ..rules.layout import Layout
 from ..rules.rules import NO_LAST_MOVE, State, Words, last_of, marbles_of, notch_of
-from ..rules.symmetry import bits_seen, idle_sliders
+from ..rules.symmetry import idle_sliders, significant_bits
 
 
 @inline
@@ -24,7 +24,7 @@ def _can_undo(layout: Layout, state: State, target: int) -> bool:
             if not marbles_of(state, seat) & safe:
                 return False
             guards |= 1 << lowest(marbles_of(state, seat) & safe)
-    return count(idle_sliders(layout, bits_seen(layout, guards))) >= 2
+    return count(idle_sliders(layout, significant_bits(layout, guards))) >= 2
 
 
 @inline

@@ -15,6 +15,7 @@ import numpy as np
 
 from ..native.jit import Array, Int32s, Int64s, Record, compiled, inline
 from ..native.signals import should_stop
+from ..native.status import LOST, NO_ROOM, SAFE, TOO_HARD, UNDECIDED
 from ..rules.bits import count, lowest, mix, without_lowest
 from ..rules.layout import Layout
 from ..rules.rules import (
@@ -34,11 +35,8 @@ from ..rules.state_set import ABSENT, StateSet, slot_of
 from ..rules.symmetry import bits_that_matter, distinct_moves
 from ..tablebase.entries import DRAW
 from ..tablebase.format import Tables, fits_tables, probe, two_seats
-from ..tablebase.plan import NO_ROOM, REQUEST, TOO_HARD
+from ..tablebase.plan import REQUEST
 from .guards import is_held_off, sheltered
-
-LOST, SAFE, UNDECIDED = range(3)
-"""For the others: they have LOST where the target can force a win, and are SAFE where it cannot."""
 
 SEARCH_INFO = np.dtype(
     [

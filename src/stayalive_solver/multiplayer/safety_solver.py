@@ -7,14 +7,15 @@ import numpy as np
 
 from ..errors import LimitError, OutOfMemory, OutOfNodes
 from ..native.jit import Record
+from ..native.status import LOST, SAFE, TOO_HARD
 from ..rules.rules import State
-from ..rules.state_set import BYTES_A_STATE, make_state_set
+from ..rules.state_set import BYTES_A_STATE
+from ..rules.states import make_state_set
 from ..runtime.control import Control
 from ..runtime.threads import PerThread, share_out
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import GROWTH, Builder
-from ..tablebase.plan import TOO_HARD
-from .safety_game import EDGE, LOST, NODE, SAFE, SEARCH_INFO, SafetyGame, solve_safety_game
+from .safety_game import EDGE, NODE, SEARCH_INFO, SafetyGame, solve_safety_game
 
 _FEWEST_TABLE_MARBLES = 4
 _NODES_WORTH_THREADS = 2_000

@@ -14,6 +14,8 @@ from typing import Annotated, Any, NamedTuple, get_args, get_origin
 import numpy as np
 from llvmlite import ir
 
+from .llvm import call_external
+
 _WORD, _INT, _OBJECT = ir.IntType(64), ir.IntType(32), ir.IntType(8).as_pointer()
 _NULL = _OBJECT(None)
 # These are the fields of Py_buffer, of which the first is the address and the eighth is the shape.
@@ -77,13 +79,6 @@ def _dtypes_in(kind: Kind) -> Iterator[np.dtype[Any]]:
     elif isinstance(kind, TupleKind):
         for member in kind.members.values():
             yield from _dtypes_in(member)
-
-
-def call_external(builder: ir.IRBuilder, name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:
-    """Call a function of LLVM, of the C library or of CPython."""
-    signature = ir.FunctionType(result, [argument.type for argument in arguments])
-    callee = builder.module.globals.get(name) or ir.Function(builder.module, signature, name)
-    return builder.call(callee, arguments)
 
 
 def _array_check(module: ir.Module) -> ir.Function:

@@ -20,6 +20,8 @@ SHIPPED = "native/objects"
 """The folder of the package that a wheel's object files are in."""
 
 _IMPORT = re.compile(rb"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_LOADING = (__name__, f"{__package__}.loader")
+"""These find and link object code. Neither they nor what they import can change it."""
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
@@ -46,10 +48,10 @@ def _source(module: str) -> tuple[bytes, list[str]] | None:
 
 
 def sources_of(module: str) -> dict[str, bytes]:
-    """The digests of a module, of the compiler, and of all that they import from this package."""
+    """The digests of a module, of the compiler, and of all that they import which shapes the code."""
     names, digests = [module, f"{__package__}.compiler"], {}
     for name in names:
-        if name not in digests and (source := _source(name)):
+        if name not in digests and name not in _LOADING and (source := _source(name)):
             digests[name] = source[0]
             names += source[1]
     return digests

@@ -20,7 +20,8 @@ from numba.core.registry import cpu_target
 from numba.core.typing import templates
 from numba.extending import lower_builtin, models, register_model
 
-from . import boundary, jit, targets
+from . import boundary, jit
+from .llvm import machine_for
 
 _PASSES = (
     untyped_passes.TranslateByteCode,
@@ -271,7 +272,7 @@ def optimised_module(name: str, machine: binding.TargetMachine) -> binding.Modul
 
 def compile_module(name: str, instructions: str) -> bytes:
     gc.disable()  # The compiler makes millions of objects that all stay alive, so collecting only costs time.
-    machine = targets.machine_for(instructions)
+    machine = machine_for(instructions)
     module = optimised_module(name, machine)
     for symbol in (*module.functions, *module.global_variables):
         # A process without Numba would crash on linking this.

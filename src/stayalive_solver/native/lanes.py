@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 
-from .boundary import call_external
 from .jit import VOID, WORD, Memory, primitive
+from .llvm import call_external
 
 Lanes: TypeAlias = Any
 WIDTH = 64

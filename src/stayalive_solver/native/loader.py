@@ -8,6 +8,7 @@ from llvmlite import binding
 from ..errors import StayAliveError
 from . import cache, compiling, targets
 from .boundary import as_builtin, symbol_of
+from .llvm import machine_for
 
 _linked: dict[str, binding.ExecutionEngine] = {}
 """By module. Two threads may both link one, and either copy serves."""
@@ -30,7 +31,7 @@ def _check_execution() -> None:
 
 
 def _link(code: bytes) -> binding.ExecutionEngine:
-    machine = targets.machine_for(targets.runnable()[0].instructions)
+    machine = machine_for(targets.runnable()[0].instructions)
     engine = binding.create_mcjit_compiler(binding.parse_assembly(""), machine)
     engine.add_object_file(binding.ObjectFileRef.from_data(code))
     engine.finalize_object()

@@ -2,8 +2,8 @@
 
 from llvmlite import ir
 
-from .boundary import call_external
 from .jit import BOOLEAN, VOID, WORD, YIELD, Array, Memory, inline, primitive
+from .llvm import call_external
 
 STOP, DONE = range(2)
 """The words of a `signals` array."""

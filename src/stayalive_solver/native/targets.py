@@ -8,6 +8,7 @@ from typing import NamedTuple
 from llvmlite import binding
 
 from ..errors import StayAliveError, quoted
+from .llvm import ARCHITECTURE
 
 CHOICE = "STAYALIVE_INSTRUCTIONS"
 """The environment variable that narrows the instruction sets, as a list with commas."""
@@ -19,7 +20,6 @@ _X86_LEVELS = {
     "x86-64-v3": "avx avx2 bmi bmi2 f16c fma lzcnt movbe xsave",
     "x86-64-v4": "avx512bw avx512cd avx512dq avx512f avx512vl",
 }
-_ARCHITECTURE = binding.get_process_triple().partition("-")[0]
 
 
 class Target(NamedTuple):
@@ -29,12 +29,12 @@ class Target(NamedTuple):
     checks_bounds: bool
 
     def __str__(self) -> str:
-        return f"{sys.platform}-{_ARCHITECTURE}-{self.instructions}" + "-checked" * self.checks_bounds
+        return f"{sys.platform}-{ARCHITECTURE}-{self.instructions}" + "-checked" * self.checks_bounds
 
 
 def _supported() -> list[str]:
     """The newest first. LLVM counts a feature only if the operating system supports it too."""
-    if _ARCHITECTURE != "x86_64":
+    if ARCHITECTURE != "x86_64":
         return ["generic"]
     features, levels = binding.get_host_cpu_features(), list[str]()
     for level, added in _X86_LEVELS.items():
@@ -45,7 +45,7 @@ def _supported() -> list[str]:
 
 
 def _chosen() -> list[str]:
-    known = list(_X86_LEVELS) if _ARCHITECTURE == "x86_64" else ["generic"]
+    known = list(_X86_LEVELS) if ARCHITECTURE == "x86_64" else ["generic"]
     chosen = os.environ.get(CHOICE, "").lower().replace(",", " ").split()
     for name in chosen:
         if name not in known:
@@ -69,12 +69,3 @@ def runnable() -> list[Target]:
 def to_ship() -> list[Target]:
     """What a wheel is built for: the chosen sets, even if this processor lacks them, or else its best."""
     return [_target(name) for name in _chosen() or _supported()[:1]]
-
-
-def machine_for(instructions: str) -> binding.TargetMachine:
-    binding.initialize_native_target()
-    binding.initialize_native_asmprinter()
-    relocation = {"x86_64": "static", "powerpc64le": "pic"}.get(_ARCHITECTURE, "default")
-    return binding.Target.from_triple(binding.get_process_triple()).create_target_machine(
-        cpu=instructions, opt=3, reloc=relocation, codemodel="jitdefault", jit=True
-    )

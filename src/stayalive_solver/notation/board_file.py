@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import BoardError, quoted
+from . import observations
 from .files import FilePath, naming_file, read_text
-from .text import LONGEST_BOARD_FILE, in_quotes, plain
+from .text import LONGEST_BOARD_FILE, clean, counted, in_quotes, plain
+from .words import LONGEST_SIDE
 
 _Board = TypeVar("_Board")
 _KEYS = ("name", "marbles", "rows", "columns", "looks")
@@ -61,3 +63,50 @@ def write(name: str, marbles: int, patterns: Sequence[Sequence[str]], looks: Seq
     ]
     lines += ["looks = [", *(f'    "{look}",' for look in looks), "]"] if looks else []
     return "\n".join(lines) + "\n"
+
+
+def evidence_in_file(rows: Any = None, columns: Any = None, looks: Any = ()) -> observations.Evidence:
+    """What a board file's patterns and looks say together."""
+    if not isinstance(looks, list | tuple):
+        raise BoardError('looks must be a list, such as ["12/31 o./..", "22/31 ../.o"]')
+    seen = tuple(map(observations.read_look, looks))
+    if rows is None and not seen:
+        raise BoardError("with no looks, the size is not known: give rows and columns, with ? for each slot")
+    if rows is None:
+        rows, columns = observations.unknown_patterns(*map(len, seen[0].notches))
+    rows, columns = check_patterns("row", rows, "xo?"), check_patterns("column", columns, "xo?")
+    check_lengths("row", rows, "column", len(columns))
+    check_lengths("column", columns, "row", len(rows))
+    for look in seen:
+        observations.check_size(look, len(rows), len(columns))
+    return observations.Evidence((rows, columns), seen).checked()
+
+
+def check_patterns(line: str, patterns: Any, marks: str = "xo") -> tuple[str, ...]:
+    if not isinstance(patterns, list | tuple) or not all(isinstance(pattern, str) for pattern in patterns):
+        raise BoardError(f'{line}s must be a list of patterns, such as ["xoxox", "xooxx", "oxoox"]')
+    if not 1 <= len(patterns) <= LONGEST_SIDE:
+        raise BoardError(f"a board has 1 to {LONGEST_SIDE} {line}s, not {len(patterns)}")
+    cleaned = tuple("".join(clean(pattern, "a pattern").split()) for pattern in patterns)
+    for number, pattern in enumerate(cleaned, 1):
+        if stray := pattern.strip(marks):
+            raise BoardError(
+                f"{line} {number}'s pattern holds {quoted(stray[0])}: use x (solid) and o (hole)"
+            )
+    return cleaned
+
+
+def check_lengths(line: str, patterns: tuple[str, ...], crossing: str, cells: int) -> None:
+    for number, pattern in enumerate(patterns, 1):
+        if len(pattern) != cells + 2:
+            raise BoardError(
+                f"{line} {number}'s pattern {quoted(pattern)} has {counted(len(pattern), 'slot')}, "
+                f"but with {counted(cells, crossing)} it needs {cells + 2}"
+            )
+
+
+def slots_in_comment(text: str) -> observations.Evidence:
+    """The patterns that follow `slots:` in a blind game's record."""
+    if not (layers := re.match(r"([xo?,]+)/([xo?,]+)(?!\S)", re.sub(r" *([,/]) *", r"\1", text.lower()))):
+        raise BoardError(f"{quoted(text)} gives no slots: write the rows' patterns, /, and the columns'")
+    return evidence_in_file(rows=layers[1].split(","), columns=layers[2].split(","))

@@ -9,12 +9,12 @@ board fits.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..errors import BoardError, quoted
+from ..errors import BoardError, ContradictionError, Sighting, quoted
 from .text import clean
 
 LOOKS = tuple(product((1, 2, 3), (1, 2, 3)))
@@ -25,19 +25,6 @@ Notches = tuple[tuple[int, ...], tuple[int, ...]]
 Patterns = tuple[tuple[str, ...], tuple[str, ...]]
 Slot = tuple[int, int, int]
 """The layer, which is 0 for the rows, then the strip and the place on it. All count from 0."""
-Sighting = tuple[Any, Cell]
-"""A look, by its notches, and a cell in it. One of the nine looks is named (row notch, column notch)."""
-
-
-class ContradictionError(BoardError):
-    """Looks that no board could give.
-
-    Each of `conflicts` is three sightings: a cell seen closed, and two seen open that imply it is open.
-    """
-
-    def __init__(self, message: str, conflicts: Sequence[tuple[Sighting, ...]] = ()) -> None:
-        super().__init__(message)
-        self.conflicts = tuple(conflicts)
 
 
 class Look(NamedTuple):
@@ -116,6 +103,44 @@ class Evidence:
         if slots[0] in self.holes and slots[1] in self.holes:
             return "o"
         return "." if slots in self.closed or not self.solids.isdisjoint(slots) else "?"
+
+    def grid_at(self, notches: Notches) -> tuple[str, ...]:
+        rows, columns = notches
+        return tuple(
+            "".join(self.mark((r, c), row, column) for c, column in enumerate(columns, 1))
+            for r, row in enumerate(rows, 1)
+        )
+
+    def with_look(self, look: Look) -> "Evidence":
+        """It raises ContradictionError if no board fits any more."""
+        if check_size(look, *map(len, self.given)).grid == self.grid_at(look.notches):
+            return self  # It shows nothing new, and leaving it out keeps a board file short.
+        return replace(self, looks=(*self.looks, look)).checked()
+
+    def with_cells(self, notches: Notches, cells: Sequence[Cell], marks: str) -> "Evidence":
+        """With what these cells show. All the others must be known at these notches."""
+        grid = list(map(list, self.grid_at(notches)))
+        for (row, column), mark in zip(cells, marks, strict=True):
+            grid[row - 1][column - 1] = mark
+        return self.with_look(Look(notches, read_grid(list(map("".join, grid)), "a look's grid")))
+
+    def with_slots(self, slots: Patterns) -> "Evidence":
+        """With more of the set's slots given."""
+        if tuple(map(len, slots)) != tuple(map(len, self.given)):
+            raise BoardError("the slots do not fit a set of {}×{} cells".format(*map(len, self.given)))
+
+        def merged(old: str, new: str) -> str:
+            pairs = list(zip(old, new, strict=True))
+            if any({first, second} == {"x", "o"} for first, second in pairs):
+                raise ContradictionError(f"the slots {new} contradict the set's own, {old}")
+            return "".join(second if first == "?" else first for first, second in pairs)
+
+        rows, columns = (tuple(map(merged, old, new)) for old, new in zip(self.given, slots, strict=True))
+        return replace(self, given=(rows, columns)).checked()
+
+    @property
+    def unknown_share(self) -> float:
+        return self.unknown / (len(LOOKS) * len(self.given[0]) * len(self.given[1]))
 
     def unknown_at(self, cell: Cell) -> int:
         """At how many of its nine pairs of notches a cell could still be open or closed."""

@@ -1,18 +1,19 @@
-"""Reads the text of positions and records. Whether they obey the rules is decided elsewhere.
+"""Reads the text of a position or a record into plain fields. It knows neither boards nor the rules of play.
 
 Every error goes through `Source.error`, so each quotes the word at which reading stopped, and its line.
 """
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from ..errors import BoardError, NotationError, StayAliveError, quoted
-from ..game.board import BUILT_IN, BoardLike, as_board, board_in_text, is_unknown, label_of
+from ..errors import NotationError, StayAliveError, quoted
 from . import prose
 from .source import GRID, LIST_NUMBER, ONE_AT_A_TIME, Source, Word, loose_fields, starts_a_position
 from .text import counted
-from .words import COURSE_DIGITS, EXAMPLE, STANDARD, board_for, check_rules, read_notches, variant_of
+from .words import COURSE_DIGITS, EXAMPLE, STANDARD, UNKNOWN, check_rules, read_notches, variant_of
 
 _KEYWORD = re.compile(rf"\s*+(board|{prose.RULES_KEYWORD})(?:\s*+[:=]|(?!\S))", re.IGNORECASE)
 _MOVES = re.compile(r"\bmoves\b:?", re.IGNORECASE)
@@ -36,31 +37,49 @@ class Written:
     arguments: dict[str, Any] = field(default_factory=dict)
     words: dict[str, Word] = field(default_factory=dict)
     moves_at: int = 0
-    grid: tuple[str, ...] | None = None
-    """The rows of the grid, if it says which cells are open. With no board, it is then a blind game."""
+    boards: list[Word] = field(default_factory=list)
+    """Each name or list of patterns that follows the word `board`."""
+    rows: tuple[str, ...] = ()
+    is_unknown: bool = False
+    is_course: bool = False
 
-    def located(self, error: StayAliveError) -> StayAliveError:
-        """An error about one of the arguments, at the word that gave it."""
-        return self.source.error(
-            self.words.get(error._argument or "") or self.words["marbles"], error, type(error)
-        )
+    @property
+    def size(self) -> tuple[int, int]:
+        return len(self.rows), len(self.rows[0])
+
+    @property
+    def marks_open_cells(self) -> bool:
+        """Whether the grid says which cells are open. With no board named, it is then a blind game."""
+        return self.is_unknown or "o" in "".join(self.rows)
+
+    @property
+    def knowledge(self) -> list[re.Match[str]]:
+        return [found for _, text in self.source.comments if (found := KNOWLEDGE.fullmatch(text))]
+
+    @contextmanager
+    def blaming(self, word: Word | None = None, prefix: str = "") -> Iterator[None]:
+        """An error quotes this word, or else the one that gave the argument which it is about."""
+        try:
+            yield
+        except StayAliveError as error:
+            word = word or self.words.get(error._argument or "") or self.words["marbles"]
+            error.args = self.source.error(word, f"{prefix}{error}").args
+            raise
 
 
 class _Reader:
     """Reads the words before `moves`, from left to right."""
 
-    def __init__(self, text: str, board: BoardLike | None, rules: str | None, is_blind: bool) -> None:
+    def __init__(self, text: str, rules: str | None, is_unknown: bool) -> None:
         self._source = source = Source(text)
         keyword = _MOVES.search(source.code)
         self._at, self._end = 0, keyword.start() if keyword else len(source.code)
         self._keyword = keyword and Word("moves", *keyword.span())
-        self._previous, self._is_unknown, self._may_be_blind = Word("", 0, 0), is_unknown(board), is_blind
-        self._board, self._rules = (
-            None if board is None or self._is_unknown else as_board(board),
-            None if rules is None else check_rules(rules),
-        )
+        self._previous = Word("", 0, 0)
+        self._rules = None if rules is None else check_rules(rules)
         self._queued: list[Word] = []
-        self.written = Written(source, moves_at=keyword.end() if keyword else len(source.code))
+        moves_at = keyword.end() if keyword else len(source.code)
+        self.written = Written(source, moves_at=moves_at, is_unknown=is_unknown)
 
     def _fail(self, word: Word, cause: object, kind: type[StayAliveError] = NotationError) -> NoReturn:
         raise self._source.error(word, cause, kind) from None
@@ -95,20 +114,18 @@ class _Reader:
         else:
             self._read_fields(first)
         self._check_prose()
-        self.written.arguments |= {"board": self._board, "rules": self._rules or STANDARD}
+        self.written.arguments["rules"] = self._rules or STANDARD
         return self.written
 
     def _read_prefix(self) -> None:
         while keyword := _KEYWORD.match(self._source.code, self._at, self._end):
             self._at, self._previous = keyword.end(), Word(keyword[1].lower(), *keyword.span(1))
-            is_board = self._previous.text == "board"
-            word = self._required("a board's name or its patterns") if is_board else self._name_of_rules()
-            try:
-                self._agree_on_board(word.text) if is_board else self._agree_on_rules(word.text)
-            except StayAliveError as error:
-                self._fail(word, error, type(error))
-            if not is_board:
-                self.written.words["rules"] = word
+            if self._previous.text != "board":
+                self._agree_on_rules(self._name_of_rules())
+            elif (word := self._required("a board's name or its patterns")).text == UNKNOWN:
+                self.written.is_unknown = True
+            else:
+                self.written.boards.append(word)
 
     def _name_of_rules(self) -> Word:
         if known := _RULES.match(self._source.code, self._at, self._end):
@@ -139,19 +156,11 @@ class _Reader:
                     f"'rules {rule.replace('slide', 'slide-N')}' to play by it, or start the line with #"
                 )
 
-    def _agree_on_board(self, name: str) -> None:
-        if name == "unknown":
-            self._is_unknown = True
-            return
-        stated = board_in_text(name)
-        if self._board not in (None, stated):
-            raise BoardError(f"this contradicts the board '{label_of(self._board)}'")
-        self._board = self._board or stated
-
-    def _agree_on_rules(self, name: str) -> None:
-        if self._rules not in (None, stated := check_rules(name)):
-            raise NotationError(f"this contradicts the rules {self._rules}")
-        self._rules = stated
+    def _agree_on_rules(self, word: Word) -> None:
+        with self.written.blaming(word):
+            if self._rules not in (None, stated := check_rules(word.text)):
+                raise NotationError(f"this contradicts the rules {self._rules}")
+        self._rules, self.written.words["rules"] = stated, word
 
     def _read_fields(self, grid: Word) -> None:
         rows = self._read_grid(grid)
@@ -172,16 +181,7 @@ class _Reader:
             self._fail(turn, f"expected {expected}")
         self._keep("turn", turn, int(turn.text))
         self._read_lists()
-        if self._is_unknown or "o" in grid.text:
-            self.written.grid = tuple(rows)
-        if self._board is None and (self.written.grid or self._may_be_blind):
-            return
-        if self._board is None and any(KNOWLEDGE.fullmatch(text) for _, text in self._source.comments):
-            self._fail(grid, "expected 'board unknown' or a board's name first, since a comment gives a look")
-        try:
-            self._board = board_for("grid", len(rows), len(rows[0]), self._board)
-        except BoardError as error:
-            self._fail(grid, error, BoardError)
+        self.written.rows = tuple(rows)
 
     def _read_grid(self, word: Word) -> list[str]:
         rows = word.text.replace("x", ".").split("/")
@@ -238,10 +238,6 @@ class _Reader:
     def _read_course(self, word: Word) -> None:
         """Moves may follow the digits at once, with or without the word `moves`."""
         digits = re.split(r"[^0-9]", self._source.code[word.start : word.end], maxsplit=1)[0]
-        if self._board not in (None, BUILT_IN["classic"]):
-            self._fail(
-                word, "the course format is always on classic, which contradicts the board", BoardError
-            )
         if len(digits) != COURSE_DIGITS:
             self._fail(word, f"expected the course format's {COURSE_DIGITS} digits, not {len(digits)}")
         players, turn, *numbers = map(int, digits)
@@ -252,12 +248,11 @@ class _Reader:
         marbles = {(at // 7 + 1, at % 7 + 1): owner for at, owner in enumerate(numbers[14:]) if owner}
         self._keep("marbles", word, marbles)
         self.written.arguments |= {"notches": (notches[:7], notches[7:]), "turn": turn, "players": players}
-        self._board, self.written.moves_at = BUILT_IN["classic"], word.start + COURSE_DIGITS
+        self.written.rows, self.written.is_course = ("." * 7,) * 7, True
+        self.written.moves_at = word.start + COURSE_DIGITS
         self._source.code = _MOVES.sub(lambda found: " " * len(found[0]), self._source.code, 1)
 
 
-def read(
-    text: str, board: BoardLike | None = None, rules: str | None = None, *, is_blind: bool = False
-) -> Written:
-    """With no board, the grid's size names a built-in one, unless the text or `is_blind` says it is blind."""
-    return _Reader(text, board, rules, is_blind).read()
+def read(text: str, rules: str | None = None, *, is_unknown: bool = False) -> Written:
+    """The text must agree with `rules`, if they are given. `is_unknown` is as if it began `board unknown`."""
+    return _Reader(text, rules, is_unknown).read()

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..errors import NotationError, StayAliveError, quoted
-from ..game.move import LONGEST_SIDE, Move, hint_for, read_move
 from . import prose
 from .notes import MARKS, tags_in
 from .text import LINE_BREAK, check_text, plain
+from .words import LONGEST_SIDE, hint_for
 
 ONE_AT_A_TIME = "expected no more, but this holds more than one position or record: give one at a time"
 GRID = re.compile(r"[.1-9ox]+(/[.1-9ox]+)*")
@@ -41,7 +41,7 @@ class Word(NamedTuple):
 
 
 class WrittenMove(NamedTuple):
-    move: Move
+    move: str
     mark: str
     word: Word
     shows: str | None  # What the slider's line then showed, with `o` for an open cell.
@@ -170,7 +170,7 @@ class Source:
             if mark and mark not in MARKS:
                 raise self.error(word, f"expected one of the marks {' '.join(MARKS)} after the move")
             if found["move"]:
-                move = read_move(found["move"].lower().replace(" ", ""))
+                move = found["move"].lower().replace(" ", "")
                 yield WrittenMove(move, mark or "", word, found["shows"])
 
 

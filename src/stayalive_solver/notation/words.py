@@ -4,14 +4,15 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ..errors import BoardError, NotationError, quoted
-from ..game.board import BUILT_IN, Board, board_of_size, label_of
+from ..errors import NotationError, quoted
 from ..rules.variant import Variant
 from .observations import Cell as Cell
 from .observations import Notches as Notches
 from .text import clean
 
 STANDARD = "standard"
+UNKNOWN = "unknown"
+"""In place of a board's name, for a blind game."""
 RULES = (STANDARD, "round-lock", "snake")
 _FIRST_SLIDES = tuple(f"first-slide-{player}" for player in range(1, 5))
 COURSE_DIGITS = 65
@@ -48,22 +49,6 @@ def _unknown_rules(name: object) -> NotationError:
         f"unknown rules {quoted(name)}: the known ones are {', '.join(RULES)} and first-slide-N, where N is "
         "a player's number. Join several with +, as in snake+first-slide-2"
     )
-
-
-def board_for(what: str, height: int, width: int, board: Board | None) -> Board:
-    """The given board if it has this size, else the built-in one that has."""
-    board = board or board_of_size(height, width)
-    if board is None:
-        sizes = ", ".join(f"{name} is {known.height}×{known.width}" for name, known in BUILT_IN.items())
-        raise BoardError(
-            f"no built-in board has the {what}'s size, {height}×{width} ({sizes}): give the board"
-        )
-    if (board.height, board.width) != (height, width):
-        size = f"{board.height}×{board.width}"
-        raise BoardError(
-            f"the {what}'s size is {height}×{width}, but the board '{label_of(board)}' is {size}"
-        )
-    return board
 
 
 def read_notches(text: str) -> Notches:
@@ -103,12 +88,21 @@ def write_fields(
     return f"{rows} {write_setting(notches)} {turn} {lists[0]} {lists[1]}"
 
 
-def write_prefix(board: Board, rules: str) -> str:
-    """The board and the rules, where they differ from what a reader would assume."""
-    prefix = "" if board == board_of_size(board.height, board.width) else f"board {board} "
-    return prefix + ("" if rules == STANDARD else f"rules {rules} ")
-
-
 def write_course(players: int, turn: int, notches: Notches, grid: Sequence[Sequence[int]]) -> str:
     setting = (notch - 1 for layer in notches for notch in layer)
     return "".join(map(str, (players, turn, *setting, *(owner for row in grid for owner in row))))
+
+
+LONGEST_SIDE = 8
+
+
+def hint_for(word: str) -> str:
+    """What was probably meant by a word that is no move."""
+    if re.match(r"[hv][1-8][01l]", word):
+        letter = "o" if word[2] == "0" else "i"
+        return f"did you mean '{word[:2]}{letter}', with the letter {letter}?"
+    if re.fullmatch(r"c[1-8]r[1-8]", word):
+        return f"did you mean '{word[2:]}{word[:2]}', with the row first?"
+    if re.search(r"[09]|\d\d", word) and word[0] in "rchv":
+        return f"rows and columns count from 1 to at most {LONGEST_SIDE}"
+    return "write a slide as r3+ or c2-, and a placement as r3c2"

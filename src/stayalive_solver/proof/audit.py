@@ -3,16 +3,15 @@
 It uses the kernel's rules and nothing of the code that builds those tables.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from ..native.jit import Array, Int64s, Record, UInt32s, inline, subroutine
+from ..native.jit import Int64s, Record, UInt32s, inline, subroutine
 from ..rules.bits import as_word, lowest, without_lowest
 from ..rules.layout import SLIDERS, Layout
 from ..rules.rules import NO_LAST_MOVE, last_move_after, open_cells, repeat_locked, slid, slides_in_range
-from ..rules.symmetry import bits_seen, next_setting
+from ..rules.symmetry import next_setting, significant_bits
 from ..tablebase.format import MISSING, Tables
 from ..tablebase.outcomes import (
     AFTER_ONCE,
@@ -44,17 +43,6 @@ class Audit(NamedTuple):
     histories: Int64s  # for each plane: the defender's last move
 
 
-def make_audit(settings: int, allocate: Callable[..., Array]) -> Audit:
-    return Audit(
-        allocate(settings, np.int64),
-        allocate(MOST_PLANES * settings, np.int64),
-        allocate(MOST_PLANES * settings, np.int64),
-        allocate(2 * SLIDERS * settings, np.uint32),
-        allocate(settings, np.uint32),
-        np.empty(MOST_PLANES, np.int64),
-    )
-
-
 @inline
 def _as_attack(entry: int, move: int) -> int:
     """What a slide to this entry adds to a tally when the attacker makes it,"""
@@ -73,7 +61,7 @@ def _as_defence(entry: int, move: int) -> int:
 @inline
 def _list_settings(layout: Layout, tables: Tables, audit: Audit, header: Record) -> bool:
     """False unless the index gives each standing setting a place of its own."""
-    seen, setting, listed = header.seen, 0, 0
+    significant, setting, listed = header.significant, 0, 0
     for place in range(header.settings):
         audit.settings[place] = -1
     while True:
@@ -82,7 +70,7 @@ def _list_settings(layout: Layout, tables: Tables, audit: Audit, header: Record)
             if not 0 <= place < header.settings or audit.settings[place] >= 0:
                 return False
             audit.settings[place], listed = setting, listed + 1
-        setting = next_setting(seen, setting)
+        setting = next_setting(significant, setting)
         if not setting:
             return listed == header.settings
 
@@ -179,7 +167,7 @@ def _is_sound(layout: Layout, tables: Tables, audit: Audit, header: Record) -> b
     planes, gained = _list_histories(audit, header), 1
     if (
         not planes
-        or header.seen != bits_seen(layout, header.second)
+        or header.significant != significant_bits(layout, header.second)
         or not _list_settings(layout, tables, audit, header)
     ):
         return False

@@ -16,10 +16,10 @@ import numpy as np
 
 from ..errors import StayAliveError, StoreError
 from ..game.board import BUILT_IN, Board, board_in_text, patterns_of
-from ..game.conversion import Forced, Verdict
 from ..game.position import Position
 from ..game.setup import count_settings, setting_number
 from ..game.solutions import Outcome
+from ..game.verdicts import Forced, Verdict
 from ..notation.files import FilePath, as_path, cause_of, file_name, open_input, read_text, write_text
 from ..notation.words import STANDARD, name_of, read_marbles, variant_of
 from ..rules.rules import NOBODY

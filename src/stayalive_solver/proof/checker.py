@@ -26,7 +26,7 @@ from ..rules.rules import (
     without_last_move,
 )
 from ..rules.state_set import ABSENT, StateSet, slot_of
-from ..rules.symmetry import bits_seen, distinct_moves
+from ..rules.symmetry import distinct_moves, significant_bits
 from ..tablebase.format import Tables
 from ..tablebase.outcomes import find_outcomes, is_lost
 from ..twoplayer.duel import LEMMA
@@ -87,7 +87,9 @@ def _state_of(info: Record, lemma: Record, like: State) -> State:
 @inline
 def _holds(layout: Layout, checker: Checker, state: State, lemma: Record) -> bool:
     replies = (
-        1 if lemma.is_attackers_turn else distinct_moves(layout, state, bits_seen(layout, state.occupied))
+        1
+        if lemma.is_attackers_turn
+        else distinct_moves(layout, state, significant_bits(layout, state.occupied))
     )
     while replies:
         reply, replies = lowest(replies), without_lowest(replies)

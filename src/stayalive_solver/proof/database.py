@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar
 
 from ..errors import LimitError, StoreError
 from ..notation.files import FilePath, as_path, cause_of, file_name, uri_of
-from ..runtime.stopping import StopFlag
+from ..runtime.control import StopFlag
 
 APPLICATION_ID = int.from_bytes(b"StAl")
 FORMAT_VERSION = 1

@@ -4,6 +4,7 @@ The prover is asked for lemmas, and nothing that it says counts until `check_lem
 The exact tables decide every leaf that is left.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -14,15 +15,19 @@ from ..game.conversion import layout_of
 from ..game.position import Position
 from ..native.jit import Array
 from ..parallel.workers import WorkerContext
-from ..rules.rules import NOBODY, State, facts_of, marble_count
-from ..rules.state_set import BYTES_A_STATE, make_state_set
+from ..rules.layout import SLIDERS
+from ..rules.rules import NOBODY, State
+from ..rules.state_set import BYTES_A_STATE
+from ..rules.states import facts_of, has_lingering_lock, make_state_set, marble_count
 from ..runtime.control import Control
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import Builder
-from ..tablebase.probe import tables_of
-from ..twoplayer.duel import LEMMA, has_lingering_lock
+from ..tablebase.lookup import tables_of
+from ..tablebase.outcomes import MOST_PLANES
+from ..twoplayer.duel import LEMMA
 from ..twoplayer.outcome_prover import CHECKING, OutcomeProver
 from . import audit
+from .audit import Audit
 from .checker import CHECK_INFO, Checker, check_lemmas
 
 _MOST_LEMMAS, _MOST_SETTINGS, _LOG_ROWS = 2**18, 2**16, 2**11
@@ -56,7 +61,7 @@ def _won_by_lemmas(
         max(2, min(_MOST_LEMMAS, room // BYTES_A_STATE, 2 ** marble_count(first) * len(states) * 8)),
         memory.array,
     )
-    scratch = audit.make_audit(min(_MOST_SETTINGS, room // audit.BYTES_A_SETTING), memory.array)
+    scratch = make_audit(min(_MOST_SETTINGS, room // audit.BYTES_A_SETTING), memory.array)
 
     def on_return(lemmas: Array) -> None:
         # If another thread has evicted a lemma's tables meanwhile, the lemma is rejected.
@@ -105,3 +110,14 @@ def check_leaves(task: LeavesTask, worker: WorkerContext) -> LeavesReport:
         return LeavesReport(tablebase.memory.run(work, control))
     except LimitError as error:
         return LeavesReport(None, type(error)(*error.args))
+
+
+def make_audit(settings: int, allocate: Callable[..., Array]) -> Audit:
+    return Audit(
+        allocate(settings, np.int64),
+        allocate(MOST_PLANES * settings, np.int64),
+        allocate(MOST_PLANES * settings, np.int64),
+        allocate(2 * SLIDERS * settings, np.uint32),
+        allocate(settings, np.uint32),
+        np.empty(MOST_PLANES, np.int64),
+    )

@@ -10,11 +10,13 @@ import numpy as np
 from ..errors import LimitError, StayAliveError, StoreError
 from ..game.board import patterns_of
 from ..game.conversion import bit_of, layout_of, position_of, seat_of, state_of
-from ..game.position import Position
-from ..game.solutions import Outcome, Result
+from ..game.position import Document, Position
+from ..game.result import Result
+from ..game.solutions import Outcome
 from ..notation.files import FilePath, as_path, cause_of, check_writable, file_name, read_text
 from ..parallel.workers import Workers
-from ..rules.rules import State, after, children_of
+from ..rules.rules import State
+from ..rules.states import after, children_of
 from ..runtime.control import Control
 from ..twoplayer.claims import question
 from .leaves import LeavesTask, check_leaves, ran_short
@@ -103,6 +105,9 @@ class Verification(Result):
         if self.problems or FAILED in statuses:
             return FAILED
         return UNFINISHED if self.reason or UNFINISHED in statuses else CHECKED
+
+    def _document(self) -> Document:
+        return {"status": self.status} | super()._document()
 
 
 class _Fault(Exception):

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from ..native.jit import Array, Int64Rows, Int64s, compiled, inline
+from ..native.signals import report_work, should_stop
 from .bits import count, lowest, mix, random_below, without_lowest
 from .layout import SIDE, Layout
 from .rules import (
@@ -136,3 +137,29 @@ def start_afresh(
                 state = play(layout, state, _any_of(legal_moves(layout, state), generator))
             save_state(states, row, state)
     return len(states)
+
+
+@compiled
+def count_sequences(layout: Layout, root: Words, states: Int64Rows, untried: Int64s, signals: Int64s) -> int:
+    """Count sequences of `len(states)` moves, at least two. Returns -1 if stopped."""
+    total, reported, ply = 0, 0, 0
+    save_state(states, 0, State(*root))
+    untried[0] = legal_moves(layout, State(*root))
+    while ply >= 0:
+        if not untried[ply]:
+            ply -= 1
+            if total - reported > 1 << 20:
+                report_work(signals, total - reported)
+                reported = total
+            if should_stop(signals):
+                return -1
+            continue
+        child = play(layout, load_state(states, ply), lowest(untried[ply]))
+        untried[ply] = without_lowest(untried[ply])
+        if ply + 2 == len(states):
+            total += count(legal_moves(layout, child))
+        else:
+            ply += 1
+            save_state(states, ply, child)
+            untried[ply] = legal_moves(layout, child)
+    return total

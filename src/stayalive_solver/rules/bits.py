@@ -13,21 +13,9 @@ from llvmlite import ir
 from ..native.jit import WORD, Array, inline, primitive
 
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
-_BITS_OF = [[bit for bit in range(8) if octet >> bit & 1] for octet in range(256)]
 
 as_word = cast(Callable[[Any], int], np.int64)
 """In compiled code, makes a signed word of a narrow or an unsigned integer."""
-
-
-def signed(word: int) -> int:
-    """A Python integer's low 64 bits, as compiled code holds them."""
-    return ((word + (1 << 63)) & ((1 << 64) - 1)) - (1 << 63)
-
-
-def set_bits(word: int) -> list[int]:
-    """The numbers of a word's set bits, lowest first."""
-    octets = (word & (1 << 64) - 1).to_bytes(8, "little")
-    return [8 * place + bit for place, octet in enumerate(octets) if octet for bit in _BITS_OF[octet]]
 
 
 @primitive(WORD)

@@ -4,9 +4,7 @@ from typing import Annotated
 
 import numpy as np
 from llvmlite import ir
-from numpy.typing import NDArray
 
-from ..game.board import Board
 from ..native.jit import VOID, Array, Int64Rows, Memory, compiled, compiled_brief, inline, primitive
 from .bits import lowest, without_lowest
 from .layout import LOW_BITS, SIDE, Layout
@@ -99,31 +97,13 @@ def _write_state(layout: Layout, planes: Array, at: int, state: State, first: in
 
 
 @compiled_brief
-def _write_one(layout: Layout, words: Words, first: int, planes: Annotated[Array, np.float32]) -> None:
+def write_planes(layout: Layout, words: Words, first: int, planes: Annotated[Array, np.float32]) -> None:
     _write_state(layout, planes, 0, State(*words), first)
 
 
 @compiled
-def _write_each(layout: Layout, states: Int64Rows, planes: Annotated[Array, np.float32]) -> None:
+def write_planes_of_each(layout: Layout, states: Int64Rows, planes: Annotated[Array, np.float32]) -> None:
     at = 0
     for row in range(len(states)):
         state = load_state(states, row)
         at = _write_state(layout, planes, at, state, state.turn)
-
-
-def planes_shape(board: Board, players: int) -> tuple[int, int, int]:
-    return SHARED_PLANES + PLANES_A_PLAYER * players, len(board.rows), len(board.columns)
-
-
-def planes_of(layout: Layout, state: State, shape: tuple[int, int, int], first: int) -> NDArray[np.float32]:
-    """With the planes of the seat `first` before the others'."""
-    planes = np.empty(shape[0] * shape[1] * shape[2] + SIDE, np.float32)
-    _write_one(layout, state[:], first, planes)
-    return planes[:-SIDE].reshape(shape)
-
-
-def planes_of_each(layout: Layout, states: Array, shape: tuple[int, int, int]) -> NDArray[np.float32]:
-    """With each mover's planes first."""
-    planes = np.empty(len(states) * shape[0] * shape[1] * shape[2] + SIDE, np.float32)
-    _write_each(layout, states, planes)
-    return planes[:-SIDE].reshape(len(states), *shape)

@@ -6,10 +6,8 @@ plus one to go to the higher notch. A set of moves is a word.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ..native.jit import Array, Int64Rows, compiled_brief, inline
-from .bits import count, lowest, set_bits, without_lowest
+from .bits import count, lowest, without_lowest
 from .layout import LOW_BITS, SIDE, SLIDERS, Layout
 
 NOBODY = -1
@@ -274,16 +272,6 @@ def without_last_move(state: State, seat: int) -> State:
     return with_last(state, seat, NO_LAST_MOVE)
 
 
-class Facts(NamedTuple):
-    """What the rules say of a state."""
-
-    legal: int
-    locked: int
-    open_cells: int
-    winner: int
-    alive: int
-
-
 # Plain tuples cross between Python and compiled code several times faster than named ones.
 Words = tuple[int, int, int, int, int, int, int, int]
 
@@ -325,39 +313,9 @@ def try_move(
 
 
 @compiled_brief
-def _play_each(layout: Layout, words: Words, rows: Int64Rows) -> int:
+def write_children(layout: Layout, words: Words, rows: Int64Rows) -> int:
     legal = moves = legal_moves(layout, State(*words))
     while moves:
         save_state(rows, count(legal ^ moves), play(layout, State(*words), lowest(moves)))
         moves = without_lowest(moves)
     return legal
-
-
-def children_of(layout: Layout, state: State) -> dict[int, State]:
-    """The state after each legal move."""
-    rows = np.empty((SIDE * SIDE, STATE_WORDS), np.int64)
-    moves = set_bits(_play_each(layout, state[:], rows))
-    return dict(zip(moves, map(State._make, rows[: len(moves)].tolist()), strict=True))
-
-
-def facts_of(layout: Layout, state: State) -> Facts:
-    return Facts(*examine(layout, state[:]))
-
-
-def moves_in(layout: Layout, state: State) -> list[int]:
-    return set_bits(facts_of(layout, state).legal)
-
-
-def marble_count(state: State) -> int:
-    """On the grid and in hand."""
-    return (state.occupied & (1 << 64) - 1).bit_count() + in_hand(state)
-
-
-def opponent(state: State) -> int:
-    """Of two seats that are in, the one not to move."""
-    return (state.alive ^ 1 << state.turn).bit_length() - 1
-
-
-def after(layout: Layout, state: State, move: int) -> State:
-    """`play`, for Python."""
-    return State(*try_move(layout, state[:], move, state.hand != 0)[1])

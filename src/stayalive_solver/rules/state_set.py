@@ -1,9 +1,8 @@
 """A hash set of states, in which those that play alike are one. States are numbered from 1."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
-from ..native.jit import Array, Int32s, Int64Rows, compiled_brief, inline
+from ..native.jit import Int32s, Int64Rows, compiled_brief, inline
 from .layout import Layout
 from .rules import STATE_WORDS, State, Words, load_state
 from .symmetry import bits_that_matter, hash_of, key_of
@@ -17,20 +16,15 @@ class StateSet(NamedTuple):
     slots: Int32s
 
 
-def make_state_set(capacity: int, allocate: Callable[..., Array]) -> StateSet:
-    slots = allocate(2 << (capacity - 1).bit_length(), "int32", zeroed=True)
-    return StateSet(allocate((capacity, STATE_WORDS), "int64"), slots)
-
-
 @inline
 def slot_of(layout: Layout, known: StateSet, state: State) -> int:
     """The slot that holds the state's number, or the empty one that would."""
-    seen, last = bits_that_matter(layout, state), len(known.slots) - 1
-    key = key_of(layout, state, seen)
+    significant, last = bits_that_matter(layout, state), len(known.slots) - 1
+    key = key_of(layout, state, significant)
     slot = hash_of(key) & last
     while known.slots[slot] != ABSENT:
         other = load_state(known.states, known.slots[slot])
-        if other.occupied == state.occupied and key_of(layout, other, seen) == key:
+        if other.occupied == state.occupied and key_of(layout, other, significant) == key:
             break
         slot = (slot + 1) & last
     return slot

@@ -17,72 +17,72 @@ _PLACING = -(1 << 31)
 
 
 @inline
-def bits_seen(layout: Layout, marbles: int) -> int:
+def significant_bits(layout: Layout, marbles: int) -> int:
     """The mask that takes a setting to the first of those that look the same to these marbles."""
-    seen = 0
+    significant = 0
     while marbles:
-        seen |= layout.sees[lowest(marbles)]
+        significant |= layout.significant[lowest(marbles)]
         marbles = without_lowest(marbles)
-    return seen
+    return significant
 
 
 @inline
-def next_setting(seen: int, setting: int) -> int:
+def next_setting(significant: int, setting: int) -> int:
     """Count up through the merged settings, returning to 0 after the last."""
     # Ones in the unseen bits carry the increment across them. A notch 2 is made a 3, so that it carries too.
-    full = setting | ~seen | (setting >> 1) & LOW_BITS
+    full = setting | ~significant | (setting >> 1) & LOW_BITS
     carry = (full + 1) & ~full
-    return (setting & -carry | carry) & seen
+    return (setting & -carry | carry) & significant
 
 
 @inline
 def bits_that_matter(layout: Layout, state: State) -> int:
     """A marble in hand may go anywhere, so until all are placed every notch matters."""
-    return layout.slides if state.hand else bits_seen(layout, state.occupied)
+    return layout.slides if state.hand else significant_bits(layout, state.occupied)
 
 
 @inline
-def idle_sliders(layout: Layout, seen: int) -> int:
+def idle_sliders(layout: Layout, significant: int) -> int:
     """The low bit of each idle slider."""
-    return layout.slides & LOW_BITS & ~seen
+    return layout.slides & LOW_BITS & ~significant
 
 
 @inline
-def can_always_pass(layout: Layout, seen: int) -> bool:
+def can_always_pass(layout: Layout, significant: int) -> bool:
     """Whether idle sliders outnumber the possible locks, so that it never matters which one moved."""
-    return count(idle_sliders(layout, seen)) > layout.players
+    return count(idle_sliders(layout, significant)) > layout.players
 
 
 @inline
-def distinct_slides(layout: Layout, slides: int, seen: int) -> int:
+def distinct_slides(layout: Layout, slides: int, significant: int) -> int:
     """One of each kind."""
-    slides &= ~((slides & LOW_BITS) << 1 & ~seen)
-    if can_always_pass(layout, seen):
-        slides ^= without_lowest(slides & 3 * idle_sliders(layout, seen))
+    slides &= ~((slides & LOW_BITS) << 1 & ~significant)
+    if can_always_pass(layout, significant):
+        slides ^= without_lowest(slides & 3 * idle_sliders(layout, significant))
     return slides
 
 
 @inline
-def distinct_moves(layout: Layout, state: State, seen: int) -> int:
+def distinct_moves(layout: Layout, state: State, significant: int) -> int:
     """One legal move of each kind."""
     moves = legal_moves(layout, state)
-    return moves if state.hand else distinct_slides(layout, moves, seen)
+    return moves if state.hand else distinct_slides(layout, moves, significant)
 
 
 @inline
-def key_of(layout: Layout, state: State, seen: int) -> Key:
-    """Equal for two states of one layout only if they play alike. `seen` is `bits_that_matter`."""
+def key_of(layout: Layout, state: State, significant: int) -> Key:
+    """Equal for two states of one layout only if they play alike. `significant` is `bits_that_matter`."""
     if state.hand:
         history = _PLACING | state.turn << 24  # Nobody has a last move yet, so the hands take their place.
         for seat in range(layout.players):
             history |= (hand_of(state, seat) & 63) << 6 * seat
         return state.occupied, state.owner_low, state.owner_high, history << 32 | state.setting
-    passes = idle_sliders(layout, seen) if can_always_pass(layout, seen) else 0
+    passes = idle_sliders(layout, significant) if can_always_pass(layout, significant) else 0
     history = state.turn
     for seat in range(layout.players):
         last = last_of(state, seat)
         history = history << 6 | (_PASSED if (passes >> (last & ~1)) & 1 else last)
-    return state.occupied, state.owner_low, state.owner_high, history << 32 | state.setting & seen
+    return state.occupied, state.owner_low, state.owner_high, history << 32 | state.setting & significant
 
 
 @inline

@@ -1,19 +1,17 @@
-"""Threads: one that the caller supervises, several that share work, and a lock for what they share."""
+"""Threads that take a job, threads that share work, and a lock for what they share."""
 
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from functools import partial
 from queue import Empty, SimpleQueue
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
-from ..errors import LimitError, OutOfMemory
-from .progress import Clock, Meter
-from .stopping import POLL_SECONDS, StopFlag
+from ..errors import LimitError
 
 _PARKED_SECONDS = 0.05
 _parked: list["SimpleQueue[Job]"] = []
@@ -86,29 +84,17 @@ def _serve(inbox: "SimpleQueue[Job]") -> None:
 
 
 _Result = TypeVar("_Result")
-_ABANDON_SECONDS = 0.25
+POLL_SECONDS = 0.02
 
 
-def supervise(work: Callable[[], _Result], clock: Clock, stop: StopFlag, meter: Meter) -> _Result:
-    """Run `work` in another thread, while this one reports progress and raises the stop flag.
+class Stoppable(Protocol):
+    """What threads need of a call's stop flag."""
 
-    Compiled code never sees Ctrl-C (numba#6011), so the caller's own thread must stay in Python.
-    """
-    job = Job(work, lambda _: stop.changed.set())
-    stop.poll()
-    try:
-        if not job.begin():
-            raise OutOfMemory("the system has no room for another thread")
-        while not job.finished:
-            pause = POLL_SECONDS if stop.poll() else min(POLL_SECONDS, stop.deadline - clock.elapsed)
-            if stop.changed.wait(max(pause, 1e-4)):
-                stop.changed.clear()
-            meter.report()
-    except BaseException:
-        stop.interrupt()
-        job.join(_ABANDON_SECONDS)
-        raise
-    return job.result()
+    def halt(self, cause: LimitError) -> None: ...
+
+    def check(self) -> None: ...
+
+    def scope(self) -> AbstractContextManager[None]: ...
 
 
 thread_number: ContextVar[int] = ContextVar("thread_number", default=0)
@@ -130,7 +116,7 @@ class PerThread(Generic[_Result]):
 
 
 def share_out(
-    work: Callable[[int], _Result], threads: int, stop: StopFlag, *, race: bool = False
+    work: Callable[[int], _Result], threads: int, stop: Stoppable, *, race: bool = False
 ) -> list[_Result]:
     """Call `work` with each thread's number, at once. Any one call must be able to do all of the work.
 
@@ -181,13 +167,13 @@ class SharedLock:
     def is_held_here(self) -> bool:
         return threading.get_ident() in self._holders
 
-    def _wait(self, is_free: Callable[[], bool], stop: StopFlag | None) -> None:
+    def _wait(self, is_free: Callable[[], bool], stop: Stoppable | None) -> None:
         while not self._condition.wait_for(is_free, POLL_SECONDS):
             if stop:
                 stop.check()
 
     @contextmanager
-    def shared(self, stop: StopFlag | None = None) -> Iterator[None]:
+    def shared(self, stop: Stoppable | None = None) -> Iterator[None]:
         thread = threading.get_ident()
         if thread in self._holders:
             raise RuntimeError("this thread holds the lock already")
@@ -202,7 +188,7 @@ class SharedLock:
                 self._condition.notify_all()
 
     @contextmanager
-    def alone(self, stop: StopFlag | None = None) -> Iterator[None]:
+    def alone(self, stop: Stoppable | None = None) -> Iterator[None]:
         """Inside `shared`. Others may go alone first, but none does between its end and `shared`'s."""
         thread = threading.get_ident()
         if thread not in self._holders or thread == self._lone_holder:

@@ -7,11 +7,12 @@ from contextlib import suppress
 from ..engines import tree_search
 from ..engines.chances import exact_chances
 from ..engines.choice import Choice, Estimate
-from ..engines.evaluation import by_one_ply_score
+from ..engines.ranking import by_one_ply_score
 from ..errors import LimitError
-from ..game.conversion import Forced
+from ..game.verdicts import Forced
 from ..multiplayer.forced_wins import MultiplayerSolver, solve_multiplayer
-from ..rules.rules import NOBODY, State, children_of
+from ..rules.rules import NOBODY, State
+from ..rules.states import children_of
 from ..runtime.memory import MemoryBudget
 
 # Tune these with `python -m benchmarks.tune constant`, on the workload `league`.

@@ -10,21 +10,21 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..engines.choice import Choice
+from ..engines.choice import BestMove, Choice
 from ..errors import IllegalMoveError, LimitError, StayAliveError, quoted
-from ..game.conversion import Verdict, line_of, move_of, player_of, solution_of, state_of, unknown
+from ..game.conversion import line_of, move_of, player_of, state_of
 from ..game.move import Move
 from ..game.position import Position, as_position
-from ..game.solutions import BestMove, MoveEstimate, Outcome, Solution, outcome_of
+from ..game.solutions import MoveEstimate, Outcome, Solution, outcome_of
+from ..game.verdicts import Verdict, solution_of, unknown
 from ..hidden.blind import BlindGame, blind_game_in, seen_position
 from ..hidden.looks import are_settled_at
 from ..notation.files import FilePath
 from ..proof.store import Store
 from ..runtime import limits
-from ..runtime.control import Control
+from ..runtime.control import Control, Reporter
 from ..runtime.limits import check_engine
 from ..runtime.memory import MemoryBudget
-from ..runtime.progress import Reporter
 from ..tablebase.arena import Statistics
 from ..twoplayer.claims import has_claims
 from .blind import choose_blind

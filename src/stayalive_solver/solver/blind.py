@@ -12,13 +12,16 @@ from contextlib import suppress
 
 from ..engines import tree_search
 from ..engines.choice import Choice, Estimate
-from ..engines.evaluation import LOGIT, one_ply_scores
+from ..engines.evaluation import LOGIT
+from ..engines.ranking import one_ply_scores
 from ..errors import LimitError, Stopped
 from ..game.board import Board
-from ..game.conversion import Forced, bit_of, layout_of, state_of
+from ..game.conversion import bit_of, layout_of, state_of
 from ..game.position import Position
+from ..game.verdicts import Forced
 from ..hidden.blind import BlindGame, on_board, seen_position
-from ..rules.rules import NOBODY, moves_in
+from ..rules.rules import NOBODY
+from ..rules.states import moves_in
 from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
 from ..tablebase.arena import Tablebase

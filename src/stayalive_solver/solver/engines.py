@@ -14,16 +14,18 @@ from ..engines.chances import (
 )
 from ..engines.choice import Choice
 from ..engines.deepening import NODES_A_SECOND, Deepening
-from ..engines.evaluation import by_one_ply_score
+from ..engines.ranking import by_one_ply_score
 from ..errors import LimitError, OutOfMemory, Stopped
-from ..game.conversion import Verdict, bit_of, state_of
+from ..game.conversion import bit_of, state_of
 from ..game.position import Position
+from ..game.verdicts import Verdict
 from ..proof.book import from_the_book
 from ..rules.layout import Layout
-from ..rules.rules import NO_MOVE, NOBODY, State, after, marble_count
+from ..rules.rules import NO_MOVE, NOBODY, State
+from ..rules.states import after, marble_count
 from ..runtime.control import Control
 from ..tablebase import builder
-from ..tablebase.probe import tables_of
+from ..tablebase.lookup import tables_of
 from ..twoplayer.claims import has_claims
 from ..twoplayer.outcome_prover import leaves_below
 from ..twoplayer.placement_solver import known_verdict
@@ -179,7 +181,7 @@ def choose_guided(
 
 
 def _with_samples(found: Choice, samples: dict[int, MoveSample], games: int) -> Choice:
-    """Fill in the chances that are missing. A game counts as a visit to its move, or else to the chosen one."""
+    """Fill in the chances that are missing. A game is a visit to its move, or else to the chosen one."""
     chosen = found.line[0]
     visits = {move: sample.games for move, sample in samples.items()}
     visits[chosen] += games - sum(visits.values())

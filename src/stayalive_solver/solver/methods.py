@@ -4,23 +4,25 @@ import threading
 from contextlib import suppress
 from functools import cached_property, partial
 
-from ..engines.evaluation import by_one_ply_score
+from ..engines.ranking import by_one_ply_score
 from ..errors import LimitError, OutOfMemory
-from ..game.conversion import Forced, Verdict, layout_of, seat_of, state_of, without_vacant_seats
+from ..game.conversion import layout_of, seat_of, state_of, without_vacant_seats
 from ..game.position import Position
+from ..game.verdicts import Forced, Verdict
 from ..multiplayer.forced_wins import MultiplayerSolver, solve_multiplayer
 from ..proof.store import Store
-from ..rules.rules import NO_MOVE, NOBODY, State, marble_count, moves_in
+from ..rules.rules import NO_MOVE, NOBODY, State
+from ..rules.states import marble_count, moves_in
 from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
 from ..runtime.threads import PerThread
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import Builder
-from ..tablebase.probe import solve_by_tables, tables_of
+from ..tablebase.lookup import solve_by_tables, tables_of
 from ..twoplayer.claims import ClaimCache, Start, has_claims
 from ..twoplayer.distance_solver import DistanceSolver, can_search
 from ..twoplayer.outcome_prover import ALONE, OutcomeProver
-from ..twoplayer.placement_solver import LocalSearch, solve_placing
+from ..twoplayer.placement_solver import ThreadedSearch, solve_placing
 
 # With fewer marbles, all of a position's tables cost less than that search. Tune these with
 # `python -m benchmarks.tune constant`, on the workloads `plies` and `outcomes`.
@@ -115,8 +117,8 @@ def multiplayer_solver(tablebase: Tablebase, control: Control) -> MultiplayerSol
 
 def placement_search(
     claims: ClaimCache, tablebase: Tablebase, control: Control, *, keeps_all: bool = True
-) -> LocalSearch:
-    return LocalSearch(claims, control, partial(Duels, tablebase, control), keeps_all=keeps_all)
+) -> ThreadedSearch:
+    return ThreadedSearch(claims, control, partial(Duels, tablebase, control), keeps_all=keeps_all)
 
 
 def _is_for_distance_search(state: State, tablebase: Tablebase) -> bool:

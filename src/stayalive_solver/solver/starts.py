@@ -9,23 +9,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..engines.evaluation import rank_cells
 from ..errors import LimitError
 from ..game.conversion import layout_of, state_of
 from ..game.position import Position
-from ..native.jit import Array, Int64Rows, Int64s, compiled
+from ..native.jit import Array
 from ..parallel.workers import WorkerContext
-from ..rules.layout import NOTCHES, SIDE, Layout
-from ..rules.rules import NO_MOVE, NOBODY, STATE_WORDS, State, Words, in_hand, play, save_state
+from ..rules.layout import NOTCHES, SIDE
+from ..rules.rules import NO_MOVE, NOBODY, STATE_WORDS, State
 from ..runtime.control import Control
 from ..tablebase.arena import Tablebase
 from ..twoplayer.outcome_prover import EXACTLY, PLACING, OutcomeProver, leaves_below
-from ..twoplayer.placement_search import UNPROVED
+from ..twoplayer.placement_search import CELLS_COMPARED, UNPROVED, open_starts, rank_starts
 from ..twoplayer.placement_solver import MOST_DECIDED
 
 _LEAVES_A_TASK, _MOST_STARTS = 2**15, 256
 _WINDOW = 2**16
-CELLS_COMPARED = 4
 
 
 class StartsTask(NamedTuple):
@@ -52,32 +50,16 @@ def _settings_numbered(like: Position, numbers: ArrayLike) -> Array:
     return (digits << 2 * np.array(sliders)).sum(axis=1)
 
 
-@compiled
-def _rank_each(layout: Layout, words: Words, settings: Int64s, order: Int64s, safest: Int64Rows) -> None:
-    """List each start's safest cells. Those without room keep their NO_MOVE."""
-    for start in range(len(settings)):
-        state = State(*words[:3], settings[start], *words[4:])
-        free = rank_cells(layout, state, order)
-        for rank in range(min(CELLS_COMPARED, free) if free >= in_hand(state) else 0):
-            safest[start, rank] = order[rank]
-
-
-@compiled
-def _open_each(layout: Layout, words: Words, settings: Int64s, cells: Int64s, states: Int64Rows) -> None:
-    for start in range(len(settings)):
-        save_state(states, start, play(layout, State(*words[:3], settings[start], *words[4:]), cells[start]))
-
-
 def _safest_cells(like: Position, settings: Array) -> Array:
     safest = np.full((len(settings), CELLS_COMPARED), NO_MOVE, np.int64)
-    _rank_each(layout_of(like), state_of(like)[:], settings, np.empty(SIDE * SIDE, np.int64), safest)
+    rank_starts(layout_of(like), state_of(like)[:], settings, np.empty(SIDE * SIDE, np.int64), safest)
     return safest
 
 
 def _opened(like: Position, settings: Array, cells: Array) -> Array:
     """The state after each start's first placement."""
     states = np.empty((len(settings), STATE_WORDS), np.int64)
-    _open_each(layout_of(like), state_of(like)[:], settings, cells, states)
+    open_starts(layout_of(like), state_of(like)[:], settings, cells, states)
     return states
 
 

@@ -5,24 +5,24 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ..game.conversion import solution_of
+from ..engines.choice import BestMove
 from ..game.move import Move
-from ..game.position import Position, as_position
+from ..game.position import Document, Position, as_position
+from ..game.result import Result
 from ..game.solutions import (
     SCORES,
-    BestMove,
     Chances,
     MoveEstimate,
     MoveValue,
     Outcome,
-    Result,
     Solution,
     describe_chances,
     in_order,
 )
+from ..game.verdicts import solution_of
 from ..proof.book import from_the_book
 from ..runtime import limits
-from ..runtime.progress import Clock, Reporter
+from ..runtime.control import Clock, Reporter
 from ..solver.api import Solver, as_solver
 
 _LEAST_SHARE = 0.1
@@ -74,6 +74,15 @@ class Analysis(Result):
         return "; ".join(
             filter(None, [self.solution.describe() if outcome == Outcome.OPEN else "not proved", chances])
         )
+
+    def _document(self) -> Document:
+        return self.solution._document() | {
+            "verdict": self.describe(),
+            "score": self.score,
+            "chances": self.chances,
+            "from_book": self.from_book,
+            "estimates": self.estimates,
+        }
 
     def _repr_svg_(self) -> str:
         from ..views.svg import render_svg

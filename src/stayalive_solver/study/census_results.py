@@ -12,9 +12,10 @@ from typing import Any
 from ..game.board import Board, label_of
 from ..game.move import Move
 from ..game.packing import Marbles
-from ..game.position import Position
+from ..game.position import Document, Position
+from ..game.result import Result
 from ..game.setup import count_settings
-from ..game.solutions import Chances, Outcome, Result
+from ..game.solutions import Chances, Outcome
 from ..notation.files import FilePath, write_text
 from .intervals import allowing_for
 
@@ -179,6 +180,10 @@ class Census(_Table):
         """
         return _shares(self.counts, self.players, self.starts == count_settings(self.board))
 
+    def _document(self) -> Document:
+        names = "rules", "marbles", "players", "chances", "starts", "resumed", "reason", "seconds"
+        return {"board": self.board.name} | {name: getattr(self, name) for name in names} | _counted(self)
+
     def _text(self, is_csv: bool) -> str:
         as_text = as_csv if is_csv else as_json_lines
         return as_text(self.board, self.rules, self.marbles, self.players, map(vars, self.rows))
@@ -239,8 +244,18 @@ class PlacedCensus(_Table):
         """The forced win of the most plies, whichever player has it."""
         return max((row for row in self.rows if row.plies), key=lambda row: row.plies or 0, default=None)
 
+    def _document(self) -> Document:
+        return super()._document() | {"board": self.board.name, "longest": self.longest} | _counted(self)
+
     def _text(self, is_csv: bool) -> str:
         game = {"board": _name_in_csv(self.board) if is_csv else self.board.name, "rules": self.rules}
         records = [game | {"marbles": self.marbles} | row.to_dict() for row in self.rows]
         columns = (*game, "marbles", "outcome", "plies", "positions", "example")
         return _csv(columns, records) if is_csv else "".join(json.dumps(record) + "\n" for record in records)
+
+
+def _counted(census: Census | PlacedCensus) -> Document:
+    shares = {
+        name: {"share": share, "interval": interval} for name, (share, *interval) in census.shares.items()
+    }
+    return {"counts": census.counts, "shares": shares}

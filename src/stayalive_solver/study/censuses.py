@@ -14,12 +14,13 @@ from typing import Any, Literal, overload
 from ..engines.chances import exact_chances, sample_games
 from ..errors import ImpossiblePositionError, LimitError, StayAliveError, Stopped
 from ..game.board import BUILT_IN, Board, BoardLike, as_board
-from ..game.conversion import bit_of, layout_of, solution_of, state_of, unknown
+from ..game.conversion import bit_of, layout_of, state_of
 from ..game.move import PLACEMENTS, Move
 from ..game.packing import Marbles, as_marbles, check_first_slider, check_hands, check_players
 from ..game.position import Position
 from ..game.setup import count_settings, setting_number
 from ..game.solutions import Chances, Outcome, Solution
+from ..game.verdicts import solution_of, unknown
 from ..notation.files import FilePath, check_writable
 from ..notation.words import check_rules, write_setting
 from ..parallel.workers import WorkerContext, Workers, open_workers
@@ -28,12 +29,12 @@ from ..proof.store import Store
 from ..rules.layout import NOTCHES
 from ..rules.rules import NO_MOVE, NOBODY
 from ..runtime import limits
-from ..runtime.control import Control
+from ..runtime.control import Control, Reporter
 from ..runtime.memory import MemoryBudget
-from ..runtime.progress import Reporter
 from ..solver.methods import Caches, kind_of, solve_exactly
-from ..solver.starts import CELLS_COMPARED, prove_starts, starts_tasks
+from ..solver.starts import prove_starts, starts_tasks
 from ..twoplayer.claims import ClaimCache, Start
+from ..twoplayer.placement_search import CELLS_COMPARED
 from ..twoplayer.placement_solver import known_verdict
 from .census_results import UNPLAYABLE, Census, CensusRow, PlacedCensus
 from .placed_census import count_placed

@@ -22,8 +22,7 @@ from ..proof.book import Book, is_book, load_book
 from ..proof.store import Store
 from ..proof.verification import CHECKED, FAILED, UNFINISHED, RootReport, Verification, check_store
 from ..runtime import limits
-from ..runtime.control import Control
-from ..runtime.progress import Reporter
+from ..runtime.control import Control, Reporter
 from .sharing import ProofTask, prove, ran_short
 
 

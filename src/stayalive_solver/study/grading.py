@@ -12,13 +12,13 @@ import numpy as np
 from ..errors import StayAliveError, quoted
 from ..game.batch import Batch, as_array, like_of, refuse_rows, states_of
 from ..game.move import Move
-from ..game.position import Position
-from ..game.solutions import Outcome, Result
+from ..game.position import Document, Position
+from ..game.result import Result
+from ..game.solutions import Outcome
 from ..native.jit import Array
 from ..notation.text import counted
 from ..runtime import limits
-from ..runtime.control import Control
-from ..runtime.progress import Reporter
+from ..runtime.control import Control, Reporter
 from .intervals import allowing_for
 from .labels import Labeller, Labels
 from .sittings import ask, name_of
@@ -82,6 +82,10 @@ class Grade(Result):
     @property
     def conversion_interval(self) -> tuple[float, float]:
         return allowing_for(self.unjudged + self.unfinished, self.converted, self.won)
+
+    def _document(self) -> Document:
+        rates = ("error_rate", "error_interval", "conversion_rate", "conversion_interval")
+        return super()._document() | {name: getattr(self, name) for name in rates}
 
     def describe(self) -> str:
         errors = f"errs in {self.errors:,} of {counted(self.critical, 'critical position')}"

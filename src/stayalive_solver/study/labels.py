@@ -16,21 +16,20 @@ from numpy.typing import NDArray
 
 from ..errors import LimitError, NotationError, OutOfMemory
 from ..game.batch import Batch, like_of, states_of
-from ..game.conversion import solution_of, unknown
 from ..game.position import Position
 from ..game.solutions import SCORES, MoveValue, Outcome, Solution, outcome_of
+from ..game.verdicts import solution_of, unknown
 from ..native.jit import Array
 from ..notation.files import FilePath, file_name, open_input, write_bytes
 from ..rules.layout import SLIDERS
 from ..rules.rules import State
+from ..rules.states import sides
 from ..runtime import limits
-from ..runtime.control import Control
+from ..runtime.control import Control, Reporter
 from ..runtime.memory import MemoryBudget
-from ..runtime.progress import Reporter
 from ..runtime.threads import share_out
 from ..solver.methods import MOST_FOR_SHARED_TABLES, Caches, solve_exactly
 from ..tablebase.builder import Builder
-from ..tablebase.format import sides
 from ..tablebase.probe import NO_PLIES, Columns, label_ready
 
 NO_ACTION = -1

@@ -15,16 +15,15 @@ from ..game.batch import Batch
 from ..game.board import Board, BoardLike, as_board
 from ..game.move import Move
 from ..game.packing import Marbles
-from ..game.position import Position, as_position
+from ..game.position import Document, Position, as_position
 from ..game.record import Game
-from ..game.solutions import Result
+from ..game.result import Result
 from ..notation.files import FilePath, make_folder
 from ..notation.words import check_rules
 from ..parallel.workers import WorkerContext, open_workers
 from ..runtime import limits
-from ..runtime.control import Control
+from ..runtime.control import Control, Reporter
 from ..runtime.limits import check_engine
-from ..runtime.progress import Reporter
 from ..solver.api import Solver, move_alone
 from .intervals import allowing_for
 from .sittings import ENDINGS, WON, Player, ask, ending_of, name_of
@@ -56,6 +55,9 @@ class Score(Result):
         """The share's 95% interval, over the distinct games."""
         trials = self.games if self.distinct is None else self.distinct
         return allowing_for(self.unfinished, self.share * trials, trials)
+
+    def _document(self) -> Document:
+        return super()._document() | {"share": self.share, "interval": self.interval}
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,19 @@ class Match(Result):
         return tuple(
             _score(f"player {seat}", [(seat, game) for game in self.games], unfinished) for seat in seats
         )
+
+    def _document(self) -> Document:
+        return {
+            "board": self.board.name,
+            "rules": self.rules,
+            "games": len(self.games),
+            "distinct": self.distinct,
+            "capped": sum(not game.end.is_over for game in self.games),
+            "seconds": self.seconds,
+            "endings": self.counts,
+            "scores": self.scores,
+            "seats": self.by_seat,
+        }
 
 
 class _Fixture(NamedTuple):

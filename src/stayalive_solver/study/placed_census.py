@@ -19,18 +19,15 @@ from ..game.packing import as_marbles
 from ..game.position import Position
 from ..game.setup import placements_by_room, random_notches
 from ..game.solutions import Outcome, outcome_of
-from ..native.jit import Int64Rows, UInt8s, compiled
 from ..parallel.workers import WorkerContext, Workers
-from ..rules.bits import count, set_bits, signed
-from ..rules.layout import LOW_BITS, Layout
-from ..rules.rules import NOBODY, State, Words, open_cells
-from ..rules.symmetry import bits_seen, idle_sliders, next_setting
+from ..rules.rules import NOBODY, State
+from ..rules.states import set_bits, signed
 from ..runtime.control import Control
 from ..solver.methods import Caches, kind_of, solve_exactly
 from ..tablebase.builder import Builder
 from ..tablebase.entries import WIN_NOW
-from ..tablebase.format import Tables
-from ..tablebase.probe import forced_of, value_moves
+from ..tablebase.lookup import forced_of
+from ..tablebase.probe import count_values
 from .census_results import PlacedCensus, PlacedRow
 
 MOST_SETS, SAMPLE = 100_000, 1000
@@ -56,25 +53,6 @@ class _Report(NamedTuple):
     reason: str | None = None
 
 
-@compiled
-def _count_values(layout: Layout, tables: Tables, words: Words, values: UInt8s, found: Int64Rows) -> None:
-    """Count one set of marbles in every setting. `found` gets each value's count and first state."""
-    seen, setting, idle_notches = bits_seen(layout, words[0]), 0, 1
-    two_alike = seen & ~(seen >> 1) & LOW_BITS  # the sliders whose outer notches look the same
-    for _ in range(count(idle_sliders(layout, seen))):
-        idle_notches *= 3
-    while True:
-        if not words[0] & open_cells(layout, setting):
-            best = value_moves(layout, tables, State(*words[:3], setting, *words[4:]), values)
-            row = found[values[best]]
-            if not row[0]:
-                row[1], row[2], row[3] = words[0], words[1], setting
-            row[0] += idle_notches << count(two_alike & ~setting)
-        setting = next_setting(seen, setting)
-        if not setting:
-            return
-
-
 def _sets_of(cells: int, size: int) -> Iterator[int]:
     for chosen in itertools.combinations(set_bits(cells), size):
         yield signed(sum(1 << cell for cell in chosen))
@@ -86,7 +64,7 @@ def _count_tables(task: _Task, caches: Caches, control: Control) -> Tally:
     for second in _sets_of(int(layout["cells"]) & ~like.occupied, task.rivals):
         with builder.built(like.occupied, second):
             state = like._replace(occupied=like.occupied | second, owner_low=second)
-            _count_values(layout, caches.tablebase.tables, state[:], values, found)
+            count_values(layout, caches.tablebase.tables, state[:], values, found)
     return {
         forced_of(like, value): (number, like._replace(occupied=occupied, owner_low=second, setting=setting))
         for value, (number, occupied, second, setting) in enumerate(found.tolist())

@@ -8,17 +8,18 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import StayAliveError, quoted
+from ..game.explanations import Explanation, facts_about
 from ..game.move import Move
-from ..game.position import Position
+from ..game.position import Document, Position
 from ..game.record import Game
-from ..game.solutions import WORTH, Chances, MoveValue, Outcome, Result, describe_chances, outcome_of, percent
+from ..game.result import Result
+from ..game.solutions import WORTH, Chances, MoveValue, Outcome, describe_chances, outcome_of, percent
 from ..notation.files import FilePath
 from ..runtime import limits
-from ..runtime.control import Control
-from ..runtime.progress import Reporter
+from ..runtime.control import Control, Reporter
 from ..solver.api import Solver, as_solver
 from .analysis import Analysis, analyse
-from .explanations import Explanation, as_mistake, facts_about, punishment
+from .mistakes import as_mistake, punishment
 
 LARGE_FALL, SMALL_FALL = 0.25, 0.10
 """A mover's chance that falls by the first is a mistake. By the second, it is if half of it is gone."""
@@ -79,6 +80,22 @@ class ReviewedMove(Result):
         """As a record has it: "?" for a mistake, and "?!" where a winner begins to go round in circles."""
         return "?" if self.is_mistake else "?!" if self.circling_since and not self.is_still_circling else ""
 
+    def _document(self) -> Document:
+        return {
+            "number": self.number,
+            "player": self.player,
+            "move": self.move,
+            "before": self.before,
+            "after": self.after,
+            "proved": self.proved,
+            "mistake": self.is_mistake,
+            "mark": self.mark,
+            "circling_since": self.circling_since,
+            "better": self.better,
+            "comment": self.describe(),
+            "explanation": self.explanation and self.explanation.describe(),
+        }
+
     def describe(self) -> str:
         """The verdict in words, or "" for a move that needs none."""
         if self.is_still_circling:
@@ -128,6 +145,17 @@ class Review(Result):
             for player, since in sorted(circling.items())
         )
         return "; ".join([self._decision(), *circles])
+
+    def _document(self) -> Document:
+        return self.game.start._about() | {
+            "winner": self.game.end.winner,
+            "ending": self.game.ending,
+            "deciding": self.deciding and self.deciding.number,
+            "summary": self.describe(),
+            "unsettled": [item.number for item in self.unsettled],
+            "seconds": self.seconds,
+            "moves": self.moves,
+        }
 
     def _decision(self) -> str:
         deciding = self.deciding

@@ -11,17 +11,17 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..errors import LimitError, OutOfMemory, OutOfTime, StayAliveError, Stopped
-from ..game.conversion import move_of, position_of, solution_of, state_of, unknown
+from ..game.conversion import move_of, position_of, state_of
 from ..game.position import Position, as_position
 from ..game.solutions import Outcome, Solution
+from ..game.verdicts import solution_of, unknown
 from ..notation.files import FilePath
 from ..parallel.workers import WorkerContext, Workers, open_workers
 from ..proof.store import Store
 from ..rules.rules import NO_MOVE, State, in_hand
 from ..runtime import limits
-from ..runtime.control import Control
+from ..runtime.control import Control, Reporter
 from ..runtime.memory import MemoryBudget
-from ..runtime.progress import Reporter
 from ..solver.methods import placement_search
 from ..tablebase.arena import Tablebase
 from ..twoplayer import placement_solver

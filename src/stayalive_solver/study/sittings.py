@@ -4,19 +4,21 @@ import random
 import threading
 from collections.abc import Callable, Sequence
 
+from ..engines.choice import BestMove
 from ..errors import IllegalMoveError, StayAliveError, quoted
 from ..game.board import move_on
+from ..game.explanations import Explanation
 from ..game.move import Move
 from ..game.position import Position
 from ..game.record import HUMAN, Game
-from ..game.solutions import BestMove, MoveEstimate, MoveValue, Outcome
+from ..game.solutions import MoveEstimate, MoveValue, Outcome
 from ..notation.files import FilePath
 from ..notation.text import printable
 from ..runtime import limits
 from ..runtime.limits import ENGINES, check_engine
 from ..solver.api import Solver
 from .analysis import analyse
-from .explanations import Explanation, explain_values
+from .mistakes import explain_values
 
 Policy = Callable[[Position], Move | str | int]
 Player = str | Policy

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..native.jit import Array, Int64s, compiled
+from ..native.jit import Array
 from ..native.lanes import WORDS
 from ..rules.layout import Layout
 from ..rules.rules import State
+from ..rules.states import sides
 from ..runtime.memory import MemoryBudget
 from ..runtime.threads import SharedLock
 from .entries import NO_VALUE, WIN_NOW, uniform_entry
@@ -23,9 +24,9 @@ from .format import (
     TABLE,
     USAGE,
     Tables,
+    fill_buckets,
     is_ready,
-    search_buckets,
-    sides,
+    keep_only,
 )
 from .outcomes import ENDING_ENTRIES
 
@@ -34,28 +35,6 @@ _FIRST_HEADERS = 2**11
 _GROWTH = 4
 _MOST_COPIED_AGAIN = 2**20  # words
 _HEADER_BYTES = TABLE.itemsize + 2 * 8  # with its buckets
-
-
-@compiled
-def _fill_buckets(tables: Tables) -> None:
-    for table in range(ENDINGS, tables.usage.tables):
-        header = tables.headers[table]
-        tables.buckets[search_buckets(tables, header.first, header.second)[0]] = table
-
-
-@compiled
-def _keep_only(tables: Tables, by_address: Int64s, by_number: Int64s) -> None:
-    """Move these tables down to the start of the arena, and their headers to the start of the list."""
-    floor = FIRST_WORDS
-    for table in by_address:
-        header = tables.headers[table]
-        for word in range(header.words):
-            tables.arena[np.uint64(floor + word)] = tables.arena[np.uint64(header.index_at + word)]
-        header.index_at, header.entries_at = floor, floor + header.entries_at - header.index_at
-        floor += header.words
-    for place in range(len(by_number)):
-        tables.headers[ENDINGS + place] = tables.headers[by_number[place]]
-    tables.usage.floor, tables.usage.tables = floor, ENDINGS + len(by_number)
 
 
 @cache
@@ -174,11 +153,11 @@ class Tablebase:
         built = ENDINGS + np.flatnonzero(headers["stage"][ENDINGS:, 0] == READY)
         built = built[np.lexsort((-headers["listing"][built], headers["marbles"][built]))][: len(built) // 2]
         kept = built[np.cumsum(headers["words"][built]) <= words]
-        _keep_only(self.tables, kept[np.argsort(headers["index_at"][kept])], np.sort(kept))
+        keep_only(self.tables, kept[np.argsort(headers["index_at"][kept])], np.sort(kept))
         self.evictions += 1
         self._index()
 
     def _index(self) -> None:
         self.tables.buckets[:] = MISSING
         if self._usage["tables"] > ENDINGS:
-            _fill_buckets(self.tables)
+            fill_buckets(self.tables)

@@ -5,7 +5,6 @@ takes a whole block to another block, or shifts it along its lanes. Settings in 
 lanes too.
 """
 
-from collections.abc import Callable
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -25,9 +24,9 @@ MOST_BLOCKS = 2**16 // PAIRS
 BLOCK = MASKS * PAIRS
 MOST_LINKS = 2 * SLIDERS + 1
 BYTES_A_BLOCK = 2 * (BLOCK + 2 * PAIRS) + 4 * (MOST_LINKS + PAIRS + 1) + 3 * 8
-_FIXED_VECTORS = PAIRS + NOTCHES * SLIDERS + 2 * MOST_LINKS
+FIXED_VECTORS = PAIRS + NOTCHES * SLIDERS + 2 * MOST_LINKS
 
-_SMALL = np.dtype(
+SMALL_ARRAYS = np.dtype(
     [
         ("order", np.int64, SLIDERS),  # the sliders that matter, inner ones first
         ("strides", np.int64, SLIDERS),  # by slider
@@ -49,7 +48,7 @@ _SMALL = np.dtype(
 class Blocks(NamedTuple):
     """One thread's working space. Its 16-bit arrays are vectors of pairs, and start on a cache line."""
 
-    small: Annotated[Record, _SMALL]
+    small: Annotated[Record, SMALL_ARRAYS]
     masks: UInt16s  # for each plane and block, its four masks. A margin of one block lies at each end.
     fallen: UInt16s  # for each block, the marbles that fall
     numbers: UInt16s  # for each lane and then each block, what it adds to a setting's number in each child
@@ -65,59 +64,32 @@ class Blocks(NamedTuple):
 
 
 class Shape(NamedTuple):
-    seen: int
+    significant: int
     sliders: int
     inner: int
     lanes: int
     blocks: int
 
 
-def make_blocks(blocks: int, marbles: int, allocate: Callable[..., Array]) -> Blocks:
-    plane = min(blocks, MOST_BLOCKS)
-    rest = allocate(PAIRS * (MASKS * (blocks + 2) + 2 * plane + _FIXED_VECTORS + 1), np.uint16)
-    rest = rest[-rest.ctypes.data % lanes.WIDTH // 2 :]
-
-    def pairs(vectors: int) -> Array:
-        nonlocal rest
-        part, rest = rest[: vectors * PAIRS], rest[vectors * PAIRS :]
-        return part
-
-    return Blocks(
-        np.zeros(1, _SMALL)[0],
-        masks=pairs(MASKS * (blocks + 2)),
-        fallen=pairs(plane),
-        numbers=pairs(PAIRS + plane),
-        steps=pairs(NOTCHES * SLIDERS),
-        link_masks=pairs(2 * MOST_LINKS),
-        outer=allocate(plane, np.int64),
-        standing=allocate(plane, np.int64),
-        reached=allocate(plane, np.int64),
-        live=allocate(plane + 1, np.uint32),
-        links=allocate(plane * MOST_LINKS, np.int32),
-        edge=allocate(plane * PAIRS, np.uint32),
-        children=np.zeros(2 ** min(marbles, MOST_MARBLES), np.uint8),
-    )
-
-
 @inline
 def notches_of(shape: Shape, slider: int) -> int:
-    return count(notch_of(shape.seen, slider)) + 1
+    return count(notch_of(shape.significant, slider)) + 1
 
 
 @inline
-def shape_for(seen: int, small: Record) -> Shape:
+def shape_for(significant: int, small: Record) -> Shape:
     """Sliders with three notches go inside first: outside, two notches need only one link."""
-    threes = (seen >> 1) & LOW_BITS
+    threes = (significant >> 1) & LOW_BITS
     placed, inner, size, blocks = 0, 0, 1, 1
     for step in range(4):
         notches, is_inner = 3 - (step & 1), step < 2
-        waiting = (threes if notches == 3 else seen & LOW_BITS & ~threes) & ~placed
+        waiting = (threes if notches == 3 else significant & LOW_BITS & ~threes) & ~placed
         while waiting and (size * notches <= PAIRS or not is_inner):
             slider = lowest(waiting) >> 1
             small.order[count(placed)], small.strides[slider] = slider, size if is_inner else PAIRS * blocks
             placed, waiting, inner = placed | 1 << 2 * slider, without_lowest(waiting), inner + is_inner
             size, blocks = (size * notches, blocks) if is_inner else (size, blocks * notches)
-    return Shape(seen, count(placed), inner, size, blocks)
+    return Shape(significant, count(placed), inner, size, blocks)
 
 
 @inline
@@ -152,7 +124,7 @@ def find_standing(layout: Layout, work: Blocks, shape: Shape, marbles: int) -> i
     _list_holes(layout, small, marbles)
     small.inner[0] = work.outer[0] = 0
     for slider in range(SLIDERS):
-        work.outer[0] |= small.holes[slider, 0] * (notch_of(shape.seen, slider) == 0)
+        work.outer[0] |= small.holes[slider, 0] * (notch_of(shape.significant, slider) == 0)
     _multiply_out(small, shape, 0, shape.inner, small.inner)
     _multiply_out(small, shape, shape.inner, shape.sliders, work.outer)
     for lane in range(PAIRS):
@@ -189,7 +161,7 @@ def _add_link(work: Blocks, link: int, slider: int, bits: int, places: int) -> N
 @inline
 def link_blocks(layout: Layout, work: Blocks, shape: Shape, live: int) -> int:
     """Fill in `links` and `reached`. A link is one slide of one slider. Returns how many a block has."""
-    links, idle, passes = 0, idle_sliders(layout, shape.seen), 0
+    links, idle, passes = 0, idle_sliders(layout, shape.significant), 0
     for place in range(shape.sliders):
         slider = work.small.order[place]
         stride, top = work.small.strides[slider], notches_of(shape, slider) - 1

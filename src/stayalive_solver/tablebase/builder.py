@@ -9,16 +9,28 @@ from functools import partial
 import numpy as np
 
 from ..errors import LimitError, OutOfMemory, OutOfNodes
-from ..native.jit import Record
+from ..native.jit import Array, Record
 from ..native.lanes import WORDS
+from ..native.status import (
+    NEEDS_HEADERS,
+    NEEDS_TODO,
+    NO_ROOM,
+    PAST_HORIZON,
+    PAUSED,
+    PLANNED,
+    STOPPED,
+    TOO_BIG,
+    TOO_DEAR,
+)
+from ..rules.layout import SIDE
 from ..runtime.control import Control
 from ..runtime.memory import EvictionNeeded
 from ..runtime.threads import share_out
 from . import plan as planning
 from .arena import MOST_WORDS, Tablebase
-from .exact_build import PAST_HORIZON, build_tables
+from .exact_build import build_tables
 from .format import READY
-from .plan import BYTES_A_SETTING, NO_ROOM, NODE_WORDS_A_SETTING, PAUSED, PLAN, Workspace, make_scratch
+from .plan import BYTES_A_SETTING, MOST_LINKS, NODE_WORDS_A_SETTING, PLAN, Scratch, Workspace
 
 NODES_A_SECOND = 2.5e6
 """A rough rate on one core. It only decides what is worth a try."""
@@ -29,6 +41,24 @@ GROWTH = 2.6
 _NODES_WORTH_A_THREAD = 5_000
 _FIRST_TODO = _FIRST_SETTINGS = 2**11
 _MOST_PREPARED, _LEAST_SPARE = 2**14, 2**20
+
+
+def make_scratch(settings: int, allocate: Callable[..., Array]) -> Scratch:
+    """For tables of up to this many settings."""
+    return Scratch(
+        0,
+        settings=allocate(settings, np.uint32),
+        merged=allocate(settings, np.int32),
+        links=allocate(2 * settings * MOST_LINKS, np.uint32),
+        stale=allocate(2 * settings + 1, np.uint8),
+        queue=allocate(settings + 1, np.int64),
+        dropped=allocate(settings + 1, np.int64),
+        ranks=allocate(settings + 1, np.uint32),
+        sliders=np.empty(MOST_LINKS, np.uint8),
+        children=np.empty(2**SIDE, np.int32),
+    )
+
+
 _NO_SCRATCH = make_scratch(0, np.empty)
 
 
@@ -120,7 +150,7 @@ class Builder:
 
     def _build(self, first: int, second: int, threads: int = 1) -> None:
         tablebase, workspaces = self.tablebase, [self.workspace]
-        is_planned = self._list(first, second) == planning.PLANNED
+        is_planned = self._list(first, second) == PLANNED
         if is_planned and not self.workspace.plan["listed"]:
             return
         if not (is_planned and planning.place_tables(tablebase.tables, self.workspace)):
@@ -168,11 +198,11 @@ class Builder:
         status = planning.list_tables(
             tablebase.layout, tablebase.tables, self.workspace, first, second, control.signals
         )
-        if status == planning.STOPPED:
+        if status == STOPPED:
             control.stop.check()
-        if status == planning.TOO_BIG:
+        if status == TOO_BIG:
             raise tablebase.memory.exhausted()
-        if status == planning.TOO_LONG:
+        if status == TOO_DEAR:
             raise OutOfNodes("the tables would take too long")
         return status
 
@@ -190,13 +220,13 @@ class Builder:
         tablebase.reclaim_nodes()
         while True:
             status = self._list(first, second)
-            if status == planning.NEEDS_HEADERS:
+            if status == NEEDS_HEADERS:
                 tablebase.make_room_for_headers()
-            elif status == planning.NEEDS_TODO:
+            elif status == NEEDS_TODO:
                 self.workspace = self.workspace._replace(
                     todo=self._allocate(4 * len(self.workspace.todo), np.int32)
                 )
-            elif status == planning.PLANNED:
+            elif status == PLANNED:
                 workspaces = self._workspaces_for(min(threads, int(plan["nodes"]) // _NODES_WORTH_A_THREAD))
                 nodes = sum(NODE_WORDS_A_SETTING * len(each.scratch.settings) + WORDS for each in workspaces)
                 if plan["words"] + nodes > plan["most_words"]:

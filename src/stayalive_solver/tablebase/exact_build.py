@@ -11,6 +11,7 @@ import numpy as np
 from ..native import lanes
 from ..native.jit import Array, Int64s, Record, compiled, inline
 from ..native.signals import replace_shared, report_work, should_stop, write_shared, yield_processor
+from ..native.status import BUILT, GIVEN_UP, PAST_HORIZON
 from ..rules.bits import as_word, count, lowest, next_subset, shift_right, wrapping_product
 from ..rules.layout import SIDE, SLIDERS, Layout
 from ..rules.rules import crossing_holes, in_rows, notch_of
@@ -18,9 +19,8 @@ from ..rules.symmetry import can_always_pass, idle_sliders
 from . import entries
 from .entries import NODE_WORDS
 from .format import CLAIMED, PLACED, READY, Tables, entry_at, find, rank_of, stage_of
-from .plan import Scratch, Workspace, column_settings, next_rows, notches_seen
+from .plan import Scratch, Workspace, column_settings, distinct_notches, next_rows
 
-BUILT, GIVEN_UP, PAST_HORIZON = range(3)
 NO_PASS_AT = 0
 """The arena's first word is an entry that is worth nothing."""
 
@@ -41,14 +41,14 @@ def _list_settings(layout: Layout, arena: Array, header: Record, scratch: Scratc
     marbles, listed, rows = header.first | header.second, 0, 0
     while True:
         exposed = marbles & in_rows(layout.holes_now, rows)
-        if column_settings(layout, exposed, header.seen):
+        if column_settings(layout, exposed, header.significant):
             size = 1
             scratch.settings[listed], scratch.merged[listed] = rows, lanes.weigh_notches(header.strides, rows)
             for column in range(SLIDERS - 1, SIDE - 1, -1):
-                if notch_of(header.seen, column):
+                if notch_of(header.significant, column):
                     size = _multiply_out(layout, header, scratch, exposed, column, listed, size)
             listed += size
-        rows = next_rows(header.seen, rows)
+        rows = next_rows(header.significant, rows)
         if not rows:
             break
     _write_index(arena, header, scratch)
@@ -60,7 +60,7 @@ def _multiply_out(
 ) -> int:
     """Copy a run of settings once for each safe notch of a column. Returns the new length."""
     end, before = start, 0
-    for notch in range(notches_seen(header.seen, column)):
+    for notch in range(distinct_notches(header.significant, column)):
         if not exposed & layout.holes[column, notch]:
             source, step = max(start, end - size), notch - before
             for offset in range(size):
@@ -83,19 +83,19 @@ def _write_index(arena: Array, header: Record, scratch: Scratch) -> None:
 
 @inline
 def _order_links(layout: Layout, header: Record, scratch: Scratch) -> _Shape:
-    has_pass = can_always_pass(layout, header.seen)
-    scratch.sliders[0] = lowest(idle_sliders(layout, header.seen)) >> 1 if has_pass else SLIDERS
+    has_pass = can_always_pass(layout, header.significant)
+    scratch.sliders[0] = lowest(idle_sliders(layout, header.significant)) >> 1 if has_pass else SLIDERS
     links = 1
     for slider in range(SLIDERS):
         if (
-            notch_of(header.seen if has_pass else layout.slides, slider)
-            and notches_seen(header.seen, slider) < 3
+            notch_of(header.significant if has_pass else layout.slides, slider)
+            and distinct_notches(header.significant, slider) < 3
         ):
             scratch.sliders[links] = slider
             links += 1
     single = links - 1
     for slider in range(SLIDERS):
-        if notches_seen(header.seen, slider) == 3:
+        if distinct_notches(header.significant, slider) == 3:
             scratch.sliders[links] = scratch.sliders[links + 1] = slider
             links += 2
     return _Shape(single, links)
@@ -142,7 +142,7 @@ def _link_slides(
         _find_children(layout, tables, header, scratch, slider)
     ranks = _copy_links(header, scratch, shape, link) if is_second else size
     marbles, index_at, stride = header.first | header.second, header.index_at, header.strides[slider]
-    to_middle = 0 if is_second else header.seen >> 2 * slider & 1
+    to_middle = 0 if is_second else header.significant >> 2 * slider & 1
     to_highest, dropping = 2 * is_second, 0
     # Link every slide as if it dropped nothing, and correct the rest afterwards: a branch here would
     # be mispredicted too often.

@@ -12,10 +12,10 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..native.jit import Array, Int64s, Record, compiled_brief, inline
+from ..native.jit import Array, Int64s, Record, compiled, compiled_brief, inline
 from ..native.lanes import weigh_notches
 from ..native.signals import read_shared
-from ..rules.bits import count, lowest, mix, set_bits, without_lowest
+from ..rules.bits import count, lowest, mix, without_lowest
 from ..rules.layout import SLIDERS, Layout
 from ..rules.rules import NO_LAST_MOVE, State, last_of, marbles_of
 from .entries import read_entry
@@ -24,7 +24,7 @@ TABLE = np.dtype(
     [
         ("first", np.int64),  # the marbles of the lower seat, whose nodes are those of mover 0
         ("second", np.int64),
-        ("seen", np.int64),  # the bits of a setting that matter to them
+        ("significant", np.int64),  # the bits of a setting that matter to them
         ("settings", np.int64),  # how many stand
         ("index_at", np.int64),
         ("entries_at", np.int64),
@@ -111,7 +111,7 @@ def rank_of(arena: Array, index_at: int, merged: int) -> int:
 @inline
 def entry_at(arena: Array, header: Record, setting: int, slider: int) -> int:
     """Where mover 0's entry for a slider lies. Mover 1's is next."""
-    rank = rank_of(arena, header.index_at, weigh_notches(header.strides, setting & header.seen))
+    rank = rank_of(arena, header.index_at, weigh_notches(header.strides, setting & header.significant))
     return header.entries_at + 2 * (header.slots[slider] * header.settings + rank)
 
 
@@ -125,12 +125,6 @@ def value_in(tables: Tables, table: int, setting: int, mover: int, their_last: i
 @inline
 def two_seats(state: State) -> tuple[int, int]:
     return lowest(state.alive), lowest(without_lowest(state.alive))
-
-
-def sides(state: State) -> tuple[int, int]:
-    """The marbles of the two players who are in, the lower seat's first."""
-    first = marbles_of(state, set_bits(state.alive)[0])
-    return first, state.occupied ^ first
 
 
 @inline
@@ -153,3 +147,25 @@ def probe(tables: Tables, state: State) -> int | None:
         return None
     theirs, own = last_of(state, first + second - state.turn), last_of(state, state.turn)
     return value_in(tables, table, state.setting, int(state.turn == second), theirs, own)
+
+
+@compiled
+def fill_buckets(tables: Tables) -> None:
+    for table in range(ENDINGS, tables.usage.tables):
+        header = tables.headers[table]
+        tables.buckets[search_buckets(tables, header.first, header.second)[0]] = table
+
+
+@compiled
+def keep_only(tables: Tables, by_address: Int64s, by_number: Int64s) -> None:
+    """Move these tables down to the start of the arena, and their headers to the start of the list."""
+    floor = FIRST_WORDS
+    for table in by_address:
+        header = tables.headers[table]
+        for word in range(header.words):
+            tables.arena[np.uint64(floor + word)] = tables.arena[np.uint64(header.index_at + word)]
+        header.index_at, header.entries_at = floor, floor + header.entries_at - header.index_at
+        floor += header.words
+    for place in range(len(by_number)):
+        tables.headers[ENDINGS + place] = tables.headers[by_number[place]]
+    tables.usage.floor, tables.usage.tables = floor, ENDINGS + len(by_number)

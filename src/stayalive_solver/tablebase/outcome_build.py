@@ -8,10 +8,11 @@ from ..native import lanes
 from ..native.jit import Record, inline, subroutine
 from ..native.lanes import PAIRS, and_, and_not, if_pair_equal, or_
 from ..native.signals import acquire, release, replace_shared, write_shared
+from ..native.status import BUILT, NO_ROOM, TOO_BIG, TOO_DEAR
 from ..rules.bits import as_word, count, lowest, without_lowest
 from ..rules.layout import NOTCHES, SLIDERS, Layout
 from ..rules.rules import notch_of
-from ..rules.symmetry import bits_seen
+from ..rules.symmetry import significant_bits
 from .blocks import (
     BLOCK,
     MOST_LINKS,
@@ -38,7 +39,6 @@ from .outcomes import (
     watched_sliders,
 )
 
-BUILT, TOO_DEAR, TOO_BIG, NEEDS_ROOM = range(4)
 _FORBIDDEN = 1 << 40
 _PAGE_WORDS = 2**18  # in a huge page
 
@@ -80,7 +80,7 @@ def _find_child(
         for place in range(shape.sliders):
             slider = small.order[place]
             for notch in range(1, NOTCHES):
-                step = header.strides[slider] * (notch & notch_of(header.seen, slider))
+                step = header.strides[slider] * (notch & notch_of(header.significant, slider))
                 work.steps[np.uint64(PAIRS * (NOTCHES * place + notch) + child)] = step
 
 
@@ -199,7 +199,7 @@ def _defend(work: Blocks, plane: int, start: int, live: int, links: int) -> int:
 
 @inline
 def _describe(header: Record, work: Blocks, shape: Shape, watched: int) -> None:
-    header.seen, header.is_checked, header.stage[0] = shape.seen, 0, READY
+    header.significant, header.is_checked, header.stage[0] = shape.significant, 0, READY
     for slider in range(SLIDERS):
         header.strides[slider], header.slots[slider] = (
             work.small.strides[slider],
@@ -259,7 +259,7 @@ def _publish(
     if ahead % _PAGE_WORDS < words and ahead < usage.ceiling:
         # The system clears a page when it is first written. Under the lock, that would halt every thread.
         replace_shared(tables.arena, ahead, 0, 0)
-    return BUILT if fits or table != MISSING else NEEDS_ROOM
+    return BUILT if fits or table != MISSING else NO_ROOM
 
 
 @inline
@@ -292,8 +292,11 @@ def _build(layout: Layout, tables: Tables, work: Blocks, shape: Shape, attackers
 @subroutine
 def build_outcomes(layout: Layout, tables: Tables, work: Blocks, attackers: int, defenders: int) -> int:
     """Build a table and those below it, in no more than `build_limit` blocks."""
-    seen, mortal = bits_seen(layout, attackers | defenders), (attackers | defenders) & layout.mortal
-    blocks = shape_for(seen, work.small).blocks
+    significant, mortal = (
+        significant_bits(layout, attackers | defenders),
+        (attackers | defenders) & layout.mortal,
+    )
+    blocks = shape_for(significant, work.small).blocks
     size = blocks * (1 + 2 * count(watched_sliders(layout, defenders)))
     if (
         count(attackers | defenders) > MOST_MARBLES
@@ -311,4 +314,4 @@ def build_outcomes(layout: Layout, tables: Tables, work: Blocks, attackers: int,
     if work.small.build_limit < size:
         return TOO_DEAR
     work.small.build_limit -= size
-    return _build(layout, tables, work, shape_for(seen, work.small), attackers, defenders)
+    return _build(layout, tables, work, shape_for(significant, work.small), attackers, defenders)

@@ -57,7 +57,7 @@ def plane_of(header: Record, defender_last: int) -> int:
 @inline
 def place_of(arena: Array, header: Record, setting: int) -> int:
     """Which of the standing settings this one is."""
-    return rank_of(arena, header.index_at, weigh_notches(header.strides, setting & header.seen))
+    return rank_of(arena, header.index_at, weigh_notches(header.strides, setting & header.significant))
 
 
 @inline

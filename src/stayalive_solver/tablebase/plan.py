@@ -3,18 +3,18 @@
 So no time goes on tables that cannot fit. This also holds how a compiled search asks for room.
 """
 
-from collections.abc import Callable
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..native.jit import Array, Int32s, Int64s, Record, UInt8s, UInt32s, compiled, inline
+from ..native.jit import Int32s, Int64s, Record, UInt8s, UInt32s, compiled, inline
 from ..native.lanes import WORDS
 from ..native.signals import acquire, release, should_stop, write_shared
+from ..native.status import NEEDS_HEADERS, NEEDS_TODO, PLANNED, STOPPED, TOO_BIG, TOO_DEAR
 from ..rules.bits import count, lowest, next_subset, without_lowest
 from ..rules.layout import LOW_BITS, SIDE, SLIDERS, Layout
 from ..rules.rules import crossing_holes, in_rows, notch_of
-from ..rules.symmetry import bits_seen, can_always_pass, next_setting
+from ..rules.symmetry import can_always_pass, next_setting, significant_bits
 from .entries import NODE_WORDS
 from .format import LISTED, MISSING, PLACED, READY, Tables, search_buckets, stage_of
 
@@ -22,12 +22,6 @@ MOST_LINKS = 2 * SLIDERS + 1
 NODE_WORDS_A_SETTING = 2 * NODE_WORDS
 BYTES_A_SETTING = 4 + 4 + 2 * 4 * MOST_LINKS + 2 + 8 + 8 + 4
 
-TOO_HARD, NO_ROOM, PAUSED = range(3, 6)
-"""Why a compiled search was cut short. `Builder.resume` calls it again after the last two.
-
-Compiled code cannot allocate. So a search that needs more of the arena fills in a REQUEST, and returns
-NO_ROOM. It returns PAUSED when it meets a limit, or when another thread is waiting to make room.
-"""
 REQUEST = np.dtype(
     [
         ("words", np.int64),  # Room for an outcome table, which the search then builds. Or else 0, and:
@@ -72,36 +66,18 @@ class Workspace(NamedTuple):
     scratch: Scratch
 
 
-def make_scratch(settings: int, allocate: Callable[..., Array]) -> Scratch:
-    """For tables of up to this many settings."""
-    return Scratch(
-        0,
-        settings=allocate(settings, np.uint32),
-        merged=allocate(settings, np.int32),
-        links=allocate(2 * settings * MOST_LINKS, np.uint32),
-        stale=allocate(2 * settings + 1, np.uint8),
-        queue=allocate(settings + 1, np.int64),
-        dropped=allocate(settings + 1, np.int64),
-        ranks=allocate(settings + 1, np.uint32),
-        sliders=np.empty(MOST_LINKS, np.uint8),
-        children=np.empty(2**SIDE, np.int32),
-    )
-
-
-PLANNED, NEEDS_HEADERS, NEEDS_TODO, TOO_BIG, TOO_LONG, STOPPED = range(6)
-
 _ROW_BITS = 0xFFFF
 
 
 @inline
-def notches_seen(seen: int, slider: int) -> int:
+def distinct_notches(significant: int, slider: int) -> int:
     """How many notches of a slider differ."""
-    return count(notch_of(seen, slider)) + 1
+    return count(notch_of(significant, slider)) + 1
 
 
 @inline
-def next_rows(seen: int, rows: int) -> int:
-    return next_setting(seen & _ROW_BITS, rows)
+def next_rows(significant: int, rows: int) -> int:
+    return next_setting(significant & _ROW_BITS, rows)
 
 
 @inline
@@ -114,23 +90,25 @@ def _always_holed(layout: Layout, slider: int) -> int:
 
 
 @inline
-def column_settings(layout: Layout, exposed: int, seen: int) -> int:
+def column_settings(layout: Layout, exposed: int, significant: int) -> int:
     """In how many ways the columns can hold up the marbles that the rows expose. Each is on its own."""
-    ways, columns = int(not exposed & _always_holed(layout, 0)), seen & LOW_BITS & ~_ROW_BITS
+    ways, columns = int(not exposed & _always_holed(layout, 0)), significant & LOW_BITS & ~_ROW_BITS
     while columns and ways:
         column, columns, safe = lowest(columns) >> 1, without_lowest(columns), 0
         for notch in range(3):
-            safe += (notch < notches_seen(seen, column)) & (exposed & layout.holes[column, notch] == 0)
+            safe += (notch < distinct_notches(significant, column)) & (
+                exposed & layout.holes[column, notch] == 0
+            )
         ways *= safe
     return ways
 
 
 @inline
-def _count_settings(layout: Layout, marbles: int, seen: int) -> int:
+def _count_settings(layout: Layout, marbles: int, significant: int) -> int:
     total = rows = 0
     while True:
-        total += column_settings(layout, marbles & in_rows(layout.holes_now, rows), seen)
-        rows = next_rows(seen, rows)
+        total += column_settings(layout, marbles & in_rows(layout.holes_now, rows), significant)
+        rows = next_rows(significant, rows)
         if not rows:
             return total
 
@@ -139,18 +117,18 @@ def _count_settings(layout: Layout, marbles: int, seen: int) -> int:
 def _describe(layout: Layout, header: Record) -> None:
     """Lay a table out from word 0."""
     marbles = header.first | header.second
-    seen = header.seen = bits_seen(layout, marbles)
-    header.settings = _count_settings(layout, marbles, seen)
+    significant = header.significant = significant_bits(layout, marbles)
+    header.settings = _count_settings(layout, marbles, significant)
     header.marbles, header.listing, header.stage[0] = count(marbles), 0, LISTED
     merged = 1
     for slider in range(SLIDERS - 1, -1, -1):
         # Rows change slowest, in the order of `next_rows`.
         ordered = slider if slider >= SIDE else SIDE - 1 - slider
         header.strides[ordered] = merged
-        merged *= notches_seen(seen, ordered)
-    slots = shared = int(can_always_pass(layout, seen))
+        merged *= distinct_notches(significant, ordered)
+    slots = shared = int(can_always_pass(layout, significant))
     for slider in range(SLIDERS):
-        has_own_slot = notch_of(seen if shared else layout.slides, slider) != 0
+        has_own_slot = notch_of(significant if shared else layout.slides, slider) != 0
         header.slots[slider] = slots if has_own_slot else 0
         slots += has_own_slot
     header.index_at, header.entries_at = 0, (merged + 31) // 32
@@ -221,7 +199,7 @@ def list_tables(
     while status == PLANNED and expanded < plan.listed:
         header, expanded = tables.headers[workspace.todo[expanded]], expanded + 1
         if plan.nodes > plan.nodes_left:  # first, since a search goes on without such a table
-            status = TOO_LONG
+            status = TOO_DEAR
         elif plan.words > plan.most_words:
             status = TOO_BIG
         elif should_stop(signals):

@@ -12,27 +12,16 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ..native.jit import Int64s, Record, inline, subroutine
+from ..native.status import GOING, NO_ROOM, PAST_HORIZON, PLANNED, STOPPED, TOO_DEAR, TOO_HARD
 from ..rules.bits import as_word, count, mix
 from ..rules.dangers import Dangers, dangers_at, safest_marble
 from ..rules.layout import Layout
 from ..tablebase.entries import DRAW, LOSS_NOW, WIN_NOW
-from ..tablebase.exact_build import PAST_HORIZON, await_table, build_tables
+from ..tablebase.exact_build import await_table, build_tables
 from ..tablebase.format import MISSING, READY, Tables, search_buckets, stage_of, value_in
-from ..tablebase.plan import (
-    NO_ROOM,
-    PLANNED,
-    REQUEST,
-    STOPPED,
-    TOO_HARD,
-    TOO_LONG,
-    Workspace,
-    list_tables,
-    place_tables,
-)
+from ..tablebase.plan import REQUEST, Workspace, list_tables, place_tables
 from .duel import Duel
 
-GOING = 0
-"""The status of a search that has not been cut short."""
 SEARCH_INFO = np.dtype(
     [
         ("status", np.int64),  # once it is not GOING, the search unwinds and its values mean nothing
@@ -97,9 +86,9 @@ def build_if_worthwhile(
         if build_tables(layout, tables, context.workspace, context.signals) == PAST_HORIZON:
             info.status = TOO_HARD
         await_table(tables, as_word(context.workspace.todo[0]), context.signals)
-    elif status == TOO_LONG and build_limit == _UNLIMITED:  # There is no point in going on without it.
+    elif status == TOO_DEAR and build_limit == _UNLIMITED:  # There is no point in going on without it.
         plan.nodes_left = 0
-    elif status not in (TOO_LONG, STOPPED) and (status != PLANNED or plan.listed):
+    elif status not in (TOO_DEAR, STOPPED) and (status != PLANNED or plan.listed):
         info.status = NO_ROOM
     return _ready(context, own, others, seat)
 
@@ -138,7 +127,7 @@ def _against_phantom(
     layout: Layout, context: TableContext, danger: Dangers, duel: Duel, seat: int, beta: int
 ) -> int:
     """The table in which the side that must win has the phantom. It is built whatever it costs."""
-    mortals, seat = (duel.defenders, 1 - seat) if beta > DRAW else (duel.attackers, seat)
+    mortals, seat = (duel.theirs, 1 - seat) if beta > DRAW else (duel.ours, seat)
     if mortals & ~layout.mortal:  # they need no table, and the phantom may lie on that very cell
         return MISSING
     kept = mortals if count(mortals) <= _MOST_AGAINST_PHANTOM else 0
@@ -156,13 +145,13 @@ def _against_phantom(
 def _nearest(
     layout: Layout, context: TableContext, danger: Dangers, duel: Duel, seat: int
 ) -> tuple[int, int]:
-    """The built tables with the most of the attacker's marbles, and with the most of the defender's."""
-    whole = _ready(context, duel.attackers, duel.defenders, seat)
+    """The built tables with the most of our marbles, and with the most of theirs."""
+    whole = _ready(context, duel.ours, duel.theirs, seat)
     if whole != MISSING:
         return whole, whole
     return (
-        _largest(layout, context, danger, duel.attackers, duel.defenders, seat)[0],
-        _largest(layout, context, danger, duel.defenders, duel.attackers, 1 - seat)[0],
+        _largest(layout, context, danger, duel.ours, duel.theirs, seat)[0],
+        _largest(layout, context, danger, duel.theirs, duel.ours, 1 - seat)[0],
     )
 
 
@@ -172,29 +161,29 @@ def bound_tables_for(
 ) -> BoundTables:
     lower, upper = _nearest(layout, context, danger, duel, seat)
     phantom = _against_phantom(layout, context, danger, duel, seat, beta)
-    return BoundTables(duel.attackers | duel.defenders, phantom, lower, upper)
+    return BoundTables(duel.ours | duel.theirs, phantom, lower, upper)
 
 
 @inline
 def _read(context: TableContext, table: int, duel: Duel, seat: int, otherwise: int) -> int:
     if table == MISSING:
         return otherwise
-    return value_in(context.tables, table, duel.setting, 1 - seat, duel.attacker_last, duel.defender_last)
+    return value_in(context.tables, table, duel.setting, 1 - seat, duel.our_last, duel.their_last)
 
 
 @inline
 def bounds(
     layout: Layout, context: TableContext, bound_tables: BoundTables, duel: Duel, seat: int, beta: int
 ) -> tuple[int, int]:
-    """The least and the most that the attacker's last slide is worth.
+    """The least and the most that our last slide is worth.
 
     `bound_tables` is from before that slide. It stops looking once both lie on one side of `beta`.
     """
-    own, others = duel.attackers, duel.defenders
+    own, others = duel.ours, duel.theirs
     if not (own and others):
         return (LOSS_NOW, LOSS_NOW) if others else (WIN_NOW, WIN_NOW)
     marbles, phantom, lower, upper = bound_tables
-    danger = dangers_at(layout, duel.setting, duel.attacker_last)
+    danger = dangers_at(layout, duel.setting, duel.our_last)
     if own | others != marbles:
         phantom = _against_phantom(layout, context, danger, duel, seat, beta)
     least = DRAW if own & ~layout.mortal else LOSS_NOW + 1

@@ -12,12 +12,12 @@ from typing import Protocol
 
 import numpy as np
 
-from ..engines.evaluation import cells_by_safety
+from ..engines.ranking import cells_by_safety
 from ..game.conversion import layout_of, position_of, state_of
 from ..game.position import Position
 from ..native.jit import Array
-from ..rules.bits import signed
-from ..rules.rules import NO_MOVE, State, in_hand, marble_count
+from ..rules.rules import NO_MOVE, State, in_hand
+from ..rules.states import marble_count, signed
 from ..runtime.memory import Lease, MemoryBudget
 
 Claims = dict[int, int]

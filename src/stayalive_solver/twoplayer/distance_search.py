@@ -1,7 +1,7 @@
 """Finds the exact value of every slide, plies and all, with only a small part of the tables.
 
 It is alpha-beta with a null window: is the mover's best move worth at least `beta`? Values are the bytes of
-`tablebase/entries.py`. Here a `Duel`'s attacker is the player to move, and `seat` is 1 if that is the
+`tablebase/entries.py`. Here our side of a `Duel` is the player to move, and `seat` is 1 if that is the
 higher of the two seats.
 """
 
@@ -12,29 +12,21 @@ import numpy as np
 from ..engines.evaluation import strength
 from ..native.jit import Array, Int64s, compiled, inline, subroutine
 from ..native.signals import read_shared, report_work, should_stop, write_shared
+from ..native.status import GOING, PAUSED, TOO_HARD
 from ..rules.bits import as_word, count, insert_sorted, lowest, without_lowest
 from ..rules.dangers import dangers_at
 from ..rules.layout import SLIDERS, Layout
 from ..rules.rules import NO_LAST_MOVE, notch_of
 from ..rules.symmetry import can_always_pass, distinct_slides
-from ..runtime.limits import MOST_THREADS
 from ..tablebase.entries import DRAW, DRAWN_LINE, LOSS_NOW, NO_VALUE, WIN_NOW, one_ply_earlier
-from ..tablebase.plan import PAUSED, TOO_HARD
-from .bounds import (
-    GOING,
-    TableContext,
-    bound_tables_for,
-    bounds,
-    build_if_worthwhile,
-    record_miss,
-)
-from .duel import Duel, after_attack, attacks, seen_in, slides_dropping, turned
+from .bounds import TableContext, bound_tables_for, bounds, build_if_worthwhile, record_miss
+from .duel import Duel, after_our_slide, our_slides, significant_in, slides_dropping, turned
 from .transpositions import MISS, Key, prefetch_transposition, probe_transposition, store_transposition
 
 DEEPEST = 192
 SLIDES = 2 * SLIDERS
-_ROUNDS_APART = MOST_THREADS
-"""Each thread numbers its rounds from its own number, in steps of this."""
+_ROUNDS_APART = 1024
+"""Each thread numbers its rounds from its own number, in steps of this, so no two share one."""
 
 _LONGEST = 100
 """Wins of more plies are left to the tables, which notice when a byte cannot count them."""
@@ -65,13 +57,13 @@ class DistanceSearch(NamedTuple):
 
 
 @inline
-def _key(layout: Layout, duel: Duel, seen: int, question: int) -> Key:
+def _key(layout: Layout, duel: Duel, significant: int, question: int) -> Key:
     """Where there is always a pass, a lock on an idle slider is no lock."""
-    own, theirs = duel.attacker_last, duel.defender_last
-    if can_always_pass(layout, seen):
-        own = own if notch_of(seen, own >> 1) else NO_LAST_MOVE
-        theirs = theirs if notch_of(seen, theirs >> 1) else NO_LAST_MOVE
-    return duel.attackers, duel.defenders, duel.setting & seen | own << 32 | theirs << 40 | question << 48
+    own, theirs = duel.our_last, duel.their_last
+    if can_always_pass(layout, significant):
+        own = own if notch_of(significant, own >> 1) else NO_LAST_MOVE
+        theirs = theirs if notch_of(significant, theirs >> 1) else NO_LAST_MOVE
+    return duel.ours, duel.theirs, duel.setting & significant | own << 32 | theirs << 40 | question << 48
 
 
 @inline
@@ -118,9 +110,9 @@ def _count_node(layout: Layout, search: DistanceSearch, depth: int) -> bool:
 @inline
 def _ordering_score(layout: Layout, child: Duel, beta: int) -> int:
     """Harm to the opponent counts for more than safety, and most of all for a player who is holding out."""
-    danger = dangers_at(layout, child.setting, child.attacker_last)
-    threat = strength(layout, danger, child.defenders, True)
-    return strength(layout, danger, child.attackers, False) - (2 if beta > DRAW else 4) * threat
+    danger = dangers_at(layout, child.setting, child.our_last)
+    threat = strength(layout, danger, child.theirs, True)
+    return strength(layout, danger, child.ours, False) - (2 if beta > DRAW else 4) * threat
 
 
 @inline
@@ -131,19 +123,19 @@ def _bound_slides(
     seat: int,
     beta: int,
     depth: int,
-    seen: int,
+    significant: int,
     table_move: int,
 ) -> tuple[int, int, int]:
     """Bound each slide. Returns the best value among the settled ones, its slide, and how many are left."""
-    moves, best, left = distinct_slides(layout, attacks(layout, duel), seen), NO_VALUE, 0
-    urgent = moves & (slides_dropping(layout, duel.setting, duel.defenders) | 1 << table_move)
+    moves, best, left = distinct_slides(layout, our_slides(layout, duel), significant), NO_VALUE, 0
+    urgent = moves & (slides_dropping(layout, duel.setting, duel.theirs) | 1 << table_move)
     bound_tables = bound_tables_for(
-        layout, search.context, dangers_at(layout, duel.setting, duel.defender_last), duel, seat, beta
+        layout, search.context, dangers_at(layout, duel.setting, duel.their_last), duel, seat, beta
     )
     while moves:
         move = lowest(urgent if urgent else moves)
         urgent, moves = without_lowest(urgent), moves ^ 1 << move
-        child = after_attack(layout, duel, move)
+        child = after_our_slide(layout, duel, move)
         least, most = bounds(layout, search.context, bound_tables, child, seat, beta)
         if least >= beta:
             return least, move, 0
@@ -152,11 +144,13 @@ def _bound_slides(
             continue
         if beta == DRAW and _was_met(layout, search, turned(child), _beta_of_reply(beta)):
             return DRAW, move, 0
-        prefetch_transposition(search.transpositions, _key(layout, turned(child), seen_in(layout, child), 0))
+        prefetch_transposition(
+            search.transpositions, _key(layout, turned(child), significant_in(layout, child), 0)
+        )
         ordering_score = (
             _ordering_score(layout, child, beta)
             + (_ATTACKING_PLY_BONUS * most if beta > DRAW else _DEFENDING_PLY_BONUS * least)
-            + _DROP_BONUS * (child.defenders != duel.defenders)
+            + _DROP_BONUS * (child.theirs != duel.theirs)
             + _KILLER_BONUS * (move == search.context.info.killers[beta])
             + _TABLE_MOVE_BONUS * (move == table_move)
         )
@@ -168,7 +162,7 @@ def _bound_slides(
 @inline
 def _mark(layout: Layout, search: DistanceSearch, duel: Duel, beta: int) -> Key:
     """The key of the last round that met a state. It differs by thread, so theirs seldom clash."""
-    return _key(layout, duel, seen_in(layout, duel), beta | (search.context.info.round & 0x7F) << 8)
+    return _key(layout, duel, significant_in(layout, duel), beta | (search.context.info.round & 0x7F) << 8)
 
 
 @inline
@@ -184,8 +178,8 @@ def _null_window_search(
     layout: Layout, search: DistanceSearch, duel: Duel, seat: int, beta: int, depth: int
 ) -> int:
     """At least `beta`: a value that the best slide reaches. Less: a value that no slide passes."""
-    info, seen = search.context.info, seen_in(layout, duel)
-    key = _key(layout, duel, seen, 0)
+    info, significant = search.context.info, significant_in(layout, duel)
+    key = _key(layout, duel, significant, 0)
     fact = probe_transposition(search.transpositions, key)
     fact = _UNKNOWN if fact == MISS else fact
     least, most = fact & 0xFF, (fact >> 8) & 0xFF
@@ -197,10 +191,10 @@ def _null_window_search(
         if _was_met(layout, search, duel, beta):
             return DRAW
         store_transposition(search.transpositions, _mark(layout, search, duel, beta), info.round)
-    best, table_move, left = _bound_slides(layout, search, duel, seat, beta, depth, seen, fact >> 16)
+    best, table_move, left = _bound_slides(layout, search, duel, seat, beta, depth, significant, fact >> 16)
     for place in range(left):
         move = as_word(search.tries[depth, place]) & 31
-        child = turned(after_attack(layout, duel, move))
+        child = turned(after_our_slide(layout, duel, move))
         reply = _null_window_search(layout, search, child, 1 - seat, _beta_of_reply(beta), depth + 1)
         best = max(best, one_ply_earlier(reply))
         if best >= beta or info.status != GOING:
@@ -217,8 +211,8 @@ def _null_window_search(
         info.killers[beta] = table_move
     info.is_clean &= not (is_won and _is_outcome_only(beta))
     store_transposition(search.transpositions, key, least | most << 8 | table_move << 16)
-    own, others = (duel.attackers, duel.defenders) if is_reached else (duel.defenders, duel.attackers)
-    danger = dangers_at(layout, duel.setting, duel.defender_last)
+    own, others = (duel.ours, duel.theirs) if is_reached else (duel.theirs, duel.ours)
+    danger = dangers_at(layout, duel.setting, duel.their_last)
     record_miss(layout, search.context, danger, own, others, seat if is_reached else 1 - seat)
     return best
 
@@ -268,9 +262,9 @@ def _slide_value(
     layout: Layout, search: DistanceSearch, duel: Duel, seat: int, move: int, least: int, most: int
 ) -> int:
     """`least` and `most` are for the best reply."""
-    child = after_attack(layout, duel, move)
-    if not (child.attackers and child.defenders):
-        return LOSS_NOW if child.defenders else WIN_NOW
+    child = after_our_slide(layout, duel, move)
+    if not (child.ours and child.theirs):
+        return LOSS_NOW if child.theirs else WIN_NOW
     return one_ply_earlier(_value(layout, search, turned(child), 1 - seat, least, most))
 
 
@@ -278,14 +272,14 @@ def _slide_value(
 def _follow(layout: Layout, search: DistanceSearch, duel: Duel, seat: int, value: int, line: Array) -> None:
     """Write the first of the best slides for each ply, as the tables would, as far as `line` has room."""
     for ply in range(min(len(line), DRAWN_LINE if value == DRAW else min(value, 2 * DRAW - value))):
-        moves, reply = attacks(layout, duel), _beta_of_reply(value) - 1
+        moves, reply = our_slides(layout, duel), _beta_of_reply(value) - 1
         most = WIN_NOW if value == DRAW else min(WIN_NOW, reply + 1)
         while without_lowest(moves) and search.context.info.status == GOING:
             if _slide_value(layout, search, duel, seat, lowest(moves), reply, most) == value:
                 break
             moves = without_lowest(moves)
         line[ply] = lowest(moves)
-        duel, seat, value = turned(after_attack(layout, duel, lowest(moves))), 1 - seat, reply
+        duel, seat, value = turned(after_our_slide(layout, duel, lowest(moves))), 1 - seat, reply
 
 
 @compiled
@@ -304,7 +298,7 @@ def search_distances(
     info.status, info.is_clean = GOING, 0
     for step in range(len(values)):
         move = (info.first_slide + step) % SLIDES
-        if (attacks(layout, duel) >> move) & 1 and read_shared(values, move) == NO_VALUE:
+        if (our_slides(layout, duel) >> move) & 1 and read_shared(values, move) == NO_VALUE:
             value = _slide_value(layout, search, duel, seat, move, LOSS_NOW, WIN_NOW)
             if info.status == GOING:
                 write_shared(values, move, value)

@@ -5,21 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..game.conversion import Forced, Verdict
+from ..game.verdicts import Forced, Verdict
 from ..native.jit import Array, Record
-from ..rules.bits import signed
+from ..native.status import GOING
 from ..rules.layout import Layout
-from ..rules.rules import State, last_of, marbles_of, opponent
+from ..rules.rules import State, last_of, marbles_of
+from ..rules.states import has_lingering_lock, opponent, signed
 from ..runtime.control import Control
 from ..runtime.threads import PerThread, share_out
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import GROWTH, Builder
 from ..tablebase.entries import DRAW, DRAWN_LINE, NO_VALUE
-from ..tablebase.probe import forced_of, ranked_moves
-from .bounds import GOING, SEARCH_INFO, TableContext
+from ..tablebase.lookup import forced_of, ranked_moves
+from .bounds import SEARCH_INFO, TableContext
 from .distance_search import DEEPEST, SLIDES, DistanceSearch, search_distances
-from .duel import Duel, has_lingering_lock
-from .transpositions import make_transpositions
+from .duel import Duel
+from .workspaces import make_transpositions
 
 _MOST_THREADS = 16
 _MOST_EVICTIONS = 1
@@ -90,7 +91,7 @@ class DistanceSolver:
         seats, result = (state.turn, opponent(state)), 0
         marbles, last = ([part(state, seat) for seat in seats] for part in (marbles_of, last_of))
         duel = Duel(state.setting, *marbles, *last)
-        root = duel.attackers, duel.defenders, int(seats[0] > seats[1])
+        root = duel.ours, duel.theirs, int(seats[0] > seats[1])
         info["nodes"] = 0
 
         def search() -> int:

@@ -22,7 +22,7 @@ from ..rules.rules import (
     slid,
     slides_in_range,
 )
-from ..rules.symmetry import bits_seen, distinct_slides
+from ..rules.symmetry import distinct_slides, significant_bits
 
 LEMMA = np.dtype(
     [
@@ -40,60 +40,60 @@ LEMMA = np.dtype(
 
 
 class Duel(NamedTuple):
+    """Our side is the attacker in the outcome search, and the player to move in the distance search."""
+
     setting: int
-    attackers: int
-    defenders: int
-    attacker_last: int
-    defender_last: int
+    ours: int
+    theirs: int
+    our_last: int
+    their_last: int
 
 
 @inline
 def duel_of(state: State, attacker: int) -> Duel:
-    """Here and in `after_defence`, the defender's move never counts as a repeat, which can only help it."""
+    """Here and in `after_their_slide`, their move never counts as a repeat. That can only help them."""
     attackers, defender = marbles_of(state, attacker), lowest(state.alive & ~(1 << attacker))
     defender_last = last_of(state, defender) & ~1 if state.turn == attacker else NO_LAST_MOVE
     return Duel(state.setting, attackers, state.occupied ^ attackers, last_of(state, attacker), defender_last)
 
 
 @inline
-def after_attack(layout: Layout, duel: Duel, move: int) -> Duel:
+def after_our_slide(layout: Layout, duel: Duel, move: int) -> Duel:
     setting = slid(duel.setting, move)
-    closed, last = ~open_cells(layout, setting), last_move_after(duel.attacker_last, move)
-    return Duel(setting, duel.attackers & closed, duel.defenders & closed, last, duel.defender_last)
+    closed, last = ~open_cells(layout, setting), last_move_after(duel.our_last, move)
+    return Duel(setting, duel.ours & closed, duel.theirs & closed, last, duel.their_last)
 
 
 @inline
-def after_defence(layout: Layout, duel: Duel, move: int) -> Duel:
+def after_their_slide(layout: Layout, duel: Duel, move: int) -> Duel:
     setting = slid(duel.setting, move)
     closed = ~open_cells(layout, setting)
-    return Duel(setting, duel.attackers & closed, duel.defenders & closed, duel.attacker_last, move & ~1)
+    return Duel(setting, duel.ours & closed, duel.theirs & closed, duel.our_last, move & ~1)
 
 
 @inline
 def turned(duel: Duel) -> Duel:
     """The same state with the roles swapped."""
-    return Duel(duel.setting, duel.defenders, duel.attackers, duel.defender_last, duel.attacker_last)
+    return Duel(duel.setting, duel.theirs, duel.ours, duel.their_last, duel.our_last)
 
 
 @inline
-def seen_in(layout: Layout, duel: Duel) -> int:
-    return bits_seen(layout, duel.attackers | duel.defenders)
+def significant_in(layout: Layout, duel: Duel) -> int:
+    return significant_bits(layout, duel.ours | duel.theirs)
 
 
 @inline
-def attacks(layout: Layout, duel: Duel) -> int:
+def our_slides(layout: Layout, duel: Duel) -> int:
     return (
-        slides_in_range(layout, duel.setting)
-        & ~both_slides(duel.defender_last)
-        & ~repeat_locked(duel.attacker_last)
+        slides_in_range(layout, duel.setting) & ~both_slides(duel.their_last) & ~repeat_locked(duel.our_last)
     )
 
 
 @inline
-def defences(layout: Layout, duel: Duel, seen: int) -> int:
+def their_slides(layout: Layout, duel: Duel, significant: int) -> int:
     """One of each kind."""
     return distinct_slides(
-        layout, slides_in_range(layout, duel.setting) & ~both_slides(duel.attacker_last), seen
+        layout, slides_in_range(layout, duel.setting) & ~both_slides(duel.our_last), significant
     )
 
 
@@ -115,9 +115,3 @@ def slides_dropping(layout: Layout, setting: int, marbles: int) -> int:
         slider = cell >> 3 if (by_row >> cell) & 1 else SIDE + (cell & 7)
         slides |= _slides_opening(layout, setting, slider, cell)
     return slides
-
-
-def has_lingering_lock(layout: Layout, state: State) -> bool:
-    """A duel holds only the last moves of the two who are in."""
-    seats = range(layout["players"])
-    return any(last_of(state, seat) != NO_LAST_MOVE for seat in seats if not state.alive >> seat & 1)

@@ -9,18 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from ..native.jit import Array, Record
+from ..native.status import NO_ROOM, PAUSED
 from ..rules.layout import Layout
-from ..rules.rules import NOBODY, State, facts_of, moves_in
+from ..rules.rules import NOBODY, State
+from ..rules.states import facts_of, has_lingering_lock, moves_in
 from ..runtime.control import Control
 from ..runtime.threads import PerThread
 from ..tablebase.arena import Tablebase
-from ..tablebase.blocks import BYTES_A_BLOCK, MOST_BLOCKS, MOST_MARBLES, Blocks, make_blocks
+from ..tablebase.blocks import BYTES_A_BLOCK, MOST_BLOCKS, MOST_MARBLES, Blocks
 from ..tablebase.builder import GROWTH, Builder
-from ..tablebase.plan import NO_ROOM, PAUSED
-from .duel import LEMMA, has_lingering_lock
+from .duel import LEMMA
 from .outcome_search import DEEPEST, FRAME, SEARCH_INFO, OutcomeSearch
 from .placement_search import CLAIM_WORDS, GOAL, JOURNAL, UNPROVED, Journal, prove_each
-from .transpositions import ROW_WORDS, make_transpositions
+from .transpositions import ROW_WORDS
+from .workspaces import make_blocks, make_transpositions
 
 
 class Effort(NamedTuple):

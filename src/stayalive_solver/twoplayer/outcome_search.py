@@ -19,6 +19,7 @@ import numpy as np
 from ..engines.evaluation import lead
 from ..native.jit import Array, Int64s, Record, inline, subroutine
 from ..native.signals import read_shared, should_stop
+from ..native.status import BUILT, FAILED, NO_ROOM, PAUSED, PROVED, TOO_BIG, TOO_HARD, UNDECIDED
 from ..rules.bits import as_word, count, insert_sorted, lowest, mix, without_lowest
 from ..rules.dangers import dangers_at, safest_marble
 from ..rules.layout import Layout
@@ -26,24 +27,21 @@ from ..rules.rules import NO_LAST_MOVE, State, is_over, winner_of
 from ..rules.symmetry import distinct_slides
 from ..tablebase.blocks import MOST_MARBLES, Blocks
 from ..tablebase.format import MISSING, Tables
-from ..tablebase.outcome_build import BUILT, NEEDS_ROOM, TOO_BIG, build_outcomes
+from ..tablebase.outcome_build import build_outcomes
 from ..tablebase.outcomes import find_outcomes, is_lost
-from ..tablebase.plan import NO_ROOM, PAUSED, REQUEST, TOO_HARD
+from ..tablebase.plan import REQUEST
 from .duel import (
     LEMMA,
     Duel,
-    after_attack,
-    after_defence,
-    attacks,
-    defences,
+    after_our_slide,
+    after_their_slide,
     duel_of,
-    seen_in,
+    our_slides,
+    significant_in,
     slides_dropping,
+    their_slides,
 )
 from .transpositions import probe_transposition, store_transposition
-
-FAILED, PROVED, UNDECIDED = range(3)
-"""A higher result is one of the reasons for which a search is cut short."""
 
 # Tune these with `python -m benchmarks.tune constant`, on the workloads `starts` and `outcomes`.
 _ENOUGH = -100
@@ -120,7 +118,7 @@ def _build_if_worthwhile(layout: Layout, search: OutcomeSearch, attackers: int, 
     )
     status = build_outcomes(layout, search.tables, search.work, attackers, defenders)
     info.blocks += build_limit - small.build_limit
-    if status == NEEDS_ROOM:
+    if status == NO_ROOM:
         info.request.words = small.words
         return NO_ROOM
     search.miss_counts[info.miss_slot] = -info.build_limit if status == TOO_BIG else 0
@@ -130,28 +128,28 @@ def _build_if_worthwhile(layout: Layout, search: OutcomeSearch, attackers: int, 
 @inline
 def _is_lost(tables: Tables, table: int, duel: Duel) -> bool:
     header = tables.headers[np.uint64(table)]
-    return is_lost(tables.arena, header, duel.setting, duel.attacker_last, duel.defender_last)
+    return is_lost(tables.arena, header, duel.setting, duel.our_last, duel.their_last)
 
 
 @subroutine
 def _ask_tables(layout: Layout, search: OutcomeSearch, duel: Duel) -> int:
     """With the defender to move. The attacker keeps its safest marbles, and as few as look enough."""
     info, tables, kept = search.info, search.tables, 0
-    danger, info.miss_slot = dangers_at(layout, duel.setting, duel.attacker_last), -1
-    while kept != duel.attackers and count(kept | duel.defenders) < info.most_marbles:
-        kept |= safest_marble(layout, danger, duel.attackers ^ kept)
-        if kept != duel.attackers and -lead(layout, danger, duel.defenders, kept) < _ENOUGH:
+    danger, info.miss_slot = dangers_at(layout, duel.setting, duel.our_last), -1
+    while kept != duel.ours and count(kept | duel.theirs) < info.most_marbles:
+        kept |= safest_marble(layout, danger, duel.ours ^ kept)
+        if kept != duel.ours and -lead(layout, danger, duel.theirs, kept) < _ENOUGH:
             continue
-        table = find_outcomes(tables, kept, duel.defenders)
+        table = find_outcomes(tables, kept, duel.theirs)
         if table == MISSING:
-            result = _build_if_worthwhile(layout, search, kept, duel.defenders)
+            result = _build_if_worthwhile(layout, search, kept, duel.theirs)
             if result != PROVED:
                 return result
-            table, info.miss_slot = find_outcomes(tables, kept, duel.defenders), -1
+            table, info.miss_slot = find_outcomes(tables, kept, duel.theirs), -1
         info.kept = kept
         if _is_lost(tables, table, duel):
             return PROVED
-        if kept == duel.attackers:
+        if kept == duel.ours:
             return FAILED
     return UNDECIDED
 
@@ -162,13 +160,13 @@ def _rank_attacks(layout: Layout, frame: Record, duel: Duel, moves: int, floor: 
     listed = 0
     while moves:
         move, moves = lowest(moves), without_lowest(moves)
-        child = after_attack(layout, duel, move)
-        if not child.defenders:
+        child = after_our_slide(layout, duel, move)
+        if not child.theirs:
             frame.tries[0] = move
             return 1
-        danger = dangers_at(layout, child.setting, child.attacker_last)
-        score = lead(layout, danger, child.defenders, child.attackers)
-        if child.attackers and -score >= floor:
+        danger = dangers_at(layout, child.setting, child.our_last)
+        score = lead(layout, danger, child.theirs, child.ours)
+        if child.ours and -score >= floor:
             insert_sorted(frame.tries, listed, 32 * score + move)
             listed += 1
     return listed
@@ -176,13 +174,13 @@ def _rank_attacks(layout: Layout, frame: Record, duel: Duel, moves: int, floor: 
 
 @inline
 def _drops(layout: Layout, duel: Duel) -> int:
-    return attacks(layout, duel) & slides_dropping(layout, duel.setting, duel.defenders)
+    return our_slides(layout, duel) & slides_dropping(layout, duel.setting, duel.theirs)
 
 
 @inline
 def _rank_all(layout: Layout, info: Record, frame: Record, duel: Duel, quiet_move_limit: int) -> int:
     moves = (
-        distinct_slides(layout, attacks(layout, duel), seen_in(layout, duel))
+        distinct_slides(layout, our_slides(layout, duel), significant_in(layout, duel))
         if quiet_move_limit
         else _drops(layout, duel)
     )
@@ -200,13 +198,13 @@ def _promote(killers: Array, place: int, move: int, kept: int) -> None:
 @inline
 def _answer_by_killer(layout: Layout, search: OutcomeSearch, lemma: Record, duel: Duel, reply: int) -> bool:
     """Most replies change nothing that matters, so the last answer holds again, and by the same table."""
-    tables, killers, legal = search.tables, search.info.killers, attacks(layout, duel)
+    tables, killers, legal = search.tables, search.info.killers, our_slides(layout, duel)
     for place in range(_KILLERS):
         move, kept = killers[place, 0], killers[place, 1]
         if not (kept and (legal >> move) & 1):
             continue
-        child = after_attack(layout, duel, move)
-        table = MISSING if kept & ~child.attackers else find_outcomes(tables, kept, child.defenders)
+        child = after_our_slide(layout, duel, move)
+        table = MISSING if kept & ~child.ours else find_outcomes(tables, kept, child.theirs)
         if table != MISSING and _is_lost(tables, table, child):
             lemma.answers[reply], lemma.kept[reply] = move, kept
             _promote(killers, place, move, kept)
@@ -229,8 +227,8 @@ def _answer_from_tables(
     listed = listed if listed else _rank_all(layout, search.info, frame, duel, quiet_move_limit)
     for place in range(min(listed, _TABLE_TRIES)):
         move = as_word(frame.tries[place]) & 31
-        child = after_attack(layout, duel, move)
-        result = _ask_tables(layout, search, child) if child.defenders else PROVED
+        child = after_our_slide(layout, duel, move)
+        result = _ask_tables(layout, search, child) if child.theirs else PROVED
         if result in (PROVED, NO_ROOM):
             frame.lemma.answers[reply], frame.lemma.kept[reply] = move, search.info.kept
             _promote(search.info.killers, _KILLERS - 1, move, search.info.kept)
@@ -243,17 +241,17 @@ def _answer_replies_from_tables(
     layout: Layout, search: OutcomeSearch, frame: Record, duel: Duel, quiet_move_limit: int
 ) -> tuple[int, int]:
     """UNDECIDED and how many replies are left in the frame, hardest first, unless one ends the matter."""
-    replies, left = defences(layout, duel, seen_in(layout, duel)), 0
-    urgent = replies & slides_dropping(layout, duel.setting, duel.attackers)
+    replies, left = their_slides(layout, duel, significant_in(layout, duel)), 0
+    urgent = replies & slides_dropping(layout, duel.setting, duel.ours)
     while replies:
         reply = lowest(urgent if urgent else replies)
         urgent, replies = without_lowest(urgent), replies ^ 1 << reply
-        child = after_defence(layout, duel, reply)
-        if not child.attackers:
+        child = after_their_slide(layout, duel, reply)
+        if not child.ours:
             return FAILED, 0
         result = (
             _answer_from_tables(layout, search, frame, child, reply, quiet_move_limit)
-            if child.defenders
+            if child.theirs
             else PROVED
         )
         if result == UNDECIDED:
@@ -285,7 +283,7 @@ def _log(search: OutcomeSearch, lemma: Record, duel: Duel, is_attackers_turn: in
     lemma.setting, lemma.attackers, lemma.defenders, lemma.attacker_last = duel[:4]
     lemma.is_attackers_turn, lemma.defender_last = (
         is_attackers_turn,
-        duel.defender_last if is_attackers_turn else NO_LAST_MOVE,
+        duel.their_last if is_attackers_turn else NO_LAST_MOVE,
     )
     search.log[search.info.logged] = lemma
     search.info.logged += 1
@@ -305,7 +303,7 @@ def _prove_win(
     info, frame = search.info, search.frames[depth]
     # A stored failure says how hard the search tried, and holds for any search that would try no harder.
     failure = _WON + 1 + 16 * info.level + quiet_move_limit
-    key = duel.attackers, duel.defenders, duel.setting & seen_in(layout, duel) | duel.attacker_last << 32
+    key = duel.ours, duel.theirs, duel.setting & significant_in(layout, duel) | duel.our_last << 32
     known = 0 if is_attackers_turn else probe_transposition(search.transpositions, key)
     if known == _WON or known >= failure or depth + 1 == DEEPEST:
         return PROVED if known == _WON else FAILED
@@ -314,15 +312,15 @@ def _prove_win(
         result, left = _answer_replies_from_tables(layout, search, frame, duel, quiet_move_limit)
     for waiting in range(left if result == UNDECIDED else 0):
         reply = 0 if is_attackers_turn else as_word(frame.replies[waiting]) & 31
-        parent, result = duel if is_attackers_turn else after_defence(layout, duel, reply), FAILED
+        parent, result = duel if is_attackers_turn else after_their_slide(layout, duel, reply), FAILED
         for place in range(_rank_all(layout, info, frame, parent, quiet_move_limit)):
             move = as_word(frame.tries[place]) & 31
-            child = after_attack(layout, parent, move)
-            result = _ask_tables(layout, search, child) if child.defenders else PROVED
+            child = after_our_slide(layout, parent, move)
+            result = _ask_tables(layout, search, child) if child.theirs else PROVED
             frame.lemma.answers[reply], frame.lemma.kept[reply] = move, info.kept * (result == PROVED)
             if result == UNDECIDED:
                 miss_slot, before = info.miss_slot, info.nodes
-                rest = _QUIET_MOVES if child.defenders != parent.defenders else quiet_move_limit - 1
+                rest = _QUIET_MOVES if child.theirs != parent.theirs else quiet_move_limit - 1
                 result = _prove_win(layout, search, child, rest, depth + 1, 0)
                 search.miss_counts[miss_slot] += (info.nodes - before) * (miss_slot >= 0)
             if result != FAILED:
@@ -345,7 +343,7 @@ def prove_sliding(layout: Layout, search: OutcomeSearch, state: State, attacker:
     duel, is_attackers_turn = duel_of(state, attacker), as_word(state.turn == attacker)
     info.level, info.deadline, result = info.first_level, info.nodes + info.allowance, FAILED
     quiet_move_limit = 0 if info.must_drop and is_attackers_turn else _QUIET_MOVES
-    while result == FAILED and info.level <= info.last_level and not duel.defenders & ~layout.mortal:
+    while result == FAILED and info.level <= info.last_level and not duel.theirs & ~layout.mortal:
         result = _prove_win(layout, search, duel, quiet_move_limit, 0, is_attackers_turn)
         info.level += 1
     return FAILED if result == TOO_HARD else result

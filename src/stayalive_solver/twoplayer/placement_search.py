@@ -11,13 +11,24 @@ import numpy as np
 from ..engines.evaluation import rank_cells
 from ..native.jit import Int64Rows, Int64s, Record, compiled, inline, subroutine
 from ..native.signals import acquire, release
+from ..native.status import FAILED, NO_ROOM, PAUSED, PROVED, UNDECIDED
 from ..rules.bits import as_word, lowest
 from ..rules.layout import SLIDERS, Layout
-from ..rules.rules import NO_MOVE, State, hand_of, in_hand, legal_moves, load_state, marbles_of, play
+from ..rules.rules import (
+    NO_MOVE,
+    State,
+    Words,
+    hand_of,
+    in_hand,
+    legal_moves,
+    load_state,
+    marbles_of,
+    play,
+    save_state,
+)
 from ..tablebase.entries import DRAW
-from ..tablebase.plan import NO_ROOM, PAUSED
 from ..tablebase.probe import value_moves
-from .outcome_search import FAILED, PROVED, UNDECIDED, OutcomeSearch, prove_sliding
+from .outcome_search import OutcomeSearch, prove_sliding
 from .transpositions import Key, probe_transposition, store_transposition
 
 GOAL = np.dtype(
@@ -245,3 +256,22 @@ def empty_journal(journal: Journal, claims: Int64Rows) -> int:
             claims[row, word] = journal.rows[row, word]
     release(journal.head.lock)
     return size
+
+
+CELLS_COMPARED = 4
+
+
+@compiled
+def rank_starts(layout: Layout, words: Words, settings: Int64s, order: Int64s, safest: Int64Rows) -> None:
+    """List each start's safest cells. Those without room keep their NO_MOVE."""
+    for start in range(len(settings)):
+        state = State(*words[:3], settings[start], *words[4:])
+        free = rank_cells(layout, state, order)
+        for rank in range(min(CELLS_COMPARED, free) if free >= in_hand(state) else 0):
+            safest[start, rank] = order[rank]
+
+
+@compiled
+def open_starts(layout: Layout, words: Words, settings: Int64s, cells: Int64s, states: Int64Rows) -> None:
+    for start in range(len(settings)):
+        save_state(states, start, play(layout, State(*words[:3], settings[start], *words[4:]), cells[start]))

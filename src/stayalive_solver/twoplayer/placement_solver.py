@@ -15,8 +15,9 @@ from typing import Protocol, cast
 import numpy as np
 
 from ..errors import LimitError
-from ..game.conversion import Forced, Verdict
-from ..rules.rules import NO_MOVE, NOBODY, State, after, children_of, in_hand, marble_count, moves_in
+from ..game.verdicts import Forced, Verdict
+from ..rules.rules import NO_MOVE, NOBODY, State, in_hand
+from ..rules.states import after, children_of, marble_count, moves_in
 from ..runtime.control import Control
 from ..runtime.threads import share_out
 from .claims import ClaimCache, as_rows, from_rows, question, says_yes, suits
@@ -90,7 +91,7 @@ class PlacementSearch(ABC):
         return NO_MOVE
 
 
-class LocalSearch(PlacementSearch):
+class ThreadedSearch(PlacementSearch):
     """In this process. Threads all run the same search, and share its claims and its tables.
 
     Where every move must be looked at, a thread leaves those that another is busy with until last. With few
@@ -266,7 +267,7 @@ def prove(state: State, search: PlacementSearch) -> Verdict:
     return verdict
 
 
-def solve_placing(state: State, search: LocalSearch, *, all_moves: bool) -> Verdict:
+def solve_placing(state: State, search: ThreadedSearch, *, all_moves: bool) -> Verdict:
     verdict, layout = prove(state, search), search.claims.start.layout
     if not all_moves:
         return verdict
@@ -282,7 +283,7 @@ def solve_placing(state: State, search: LocalSearch, *, all_moves: bool) -> Verd
     return verdict._replace(moves=moves).with_moves(cells, solve)
 
 
-def _winner_after(child: State, search: LocalSearch) -> int:
+def _winner_after(child: State, search: ThreadedSearch) -> int:
     if not child.hand:
         return search.leaves(child).winner(child)
     seats = search.likely_first(child.turn)

@@ -4,12 +4,9 @@ It maps a whole key to a *fact* of 32 bits, and a new fact replaces the old one 
 sequence lock: a reader that finds the count of writes odd, or changed under it, takes the row for a miss.
 """
 
-import numpy as np
-
 from ..native.jit import Array, inline
 from ..native.signals import prefetch, read_shared, replace_shared, write_shared
 from ..rules.bits import mix
-from ..runtime.memory import MemoryBudget
 
 Key = tuple[int, int, int]
 ROW_WORDS = 4
@@ -19,13 +16,6 @@ MISS = 0
 _FACT = 0xFFFF_FFFF
 _WRITING = _FACT + 1  # the count is odd while a thread is writing
 _COUNT = 0x3FFF_FFFF * _WRITING
-_MOST_ROWS = 2**22
-
-
-def make_transpositions(memory: MemoryBudget, rows: int) -> Array:
-    """With about so many rows, unless memory is short."""
-    rows = min(rows, _MOST_ROWS, memory.spare // (64 * ROW_WORDS))
-    return memory.array(ROW_WORDS << max(8, rows.bit_length() - 1), np.int64, zeroed=True)
 
 
 @inline

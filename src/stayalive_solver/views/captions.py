@@ -1,12 +1,12 @@
 """The words that go with a picture."""
 
 from ..game.board import BUILT_IN, Board, label_of
+from ..game.explanations import BY_RULE_10
 from ..game.move import Move
 from ..game.position import Position
 from ..game.solutions import MoveEstimate, MoveValue, Outcome, describe_chances, percent
 from ..hidden.blind import BlindGame
 from ..hidden.looks import Looks
-from ..study.explanations import BY_RULE_10
 
 NO_LOCK = "No last moves were given, so no slider is taken to be locked."
 OWN_TOY = "For advice on a real toy, mark its open cells with o."
@@ -57,19 +57,6 @@ def knowledge(looks: Looks) -> str:
     if not looks.unknown:
         return "The set is settled, so values are exact."
     return f"{percent(looks.unknown)} of what the set can show is still unknown."
-
-
-def marbles_at_risk(game: BlindGame, move: Move) -> str:
-    """The marbles that a move may drop, the likeliest first."""
-    risks = sorted(game.risks(move).items(), key=lambda item: -item[1])
-    return ", ".join(
-        f"{Move(cell=cell)} (player {game.marbles[cell]}) {percent(risk)}" for cell, risk in risks if risk
-    )
-
-
-def risks_in_words(game: BlindGame, move: Move) -> str:
-    at_risk = marbles_at_risk(game, move)
-    return f"The risk of falling: {at_risk}." if at_risk else "No marble can fall."
 
 
 def value_in_words(value: MoveValue | MoveEstimate) -> str:

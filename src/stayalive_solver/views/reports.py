@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from ..engines.choice import BestMove
+from ..game.explanations import Explanation, facts_about
 from ..game.move import Move
-from ..game.solutions import BestMove, MoveEstimate, MoveValue, Outcome, Solution, percent
-from ..hidden.blind import BlindGame
+from ..game.solutions import MoveEstimate, MoveValue, Outcome, Solution, percent
+from ..hidden.blind import BlindGame, marbles_at_risk, risks_in_words
 from ..notation.text import counted, printable
 from ..proof.book import from_the_book
-from ..study.explanations import Explanation, facts_about
-from .captions import heading, marbles_at_risk, risks_in_words, value_in_words
+from .captions import heading, value_in_words
 
 if TYPE_CHECKING:
     from ..proof.verification import Verification

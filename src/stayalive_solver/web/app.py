@@ -18,11 +18,11 @@ from starlette.types import ASGIApp
 
 from ..errors import StayAliveError
 from ..game.board import Board
+from ..game.position import Document
 from ..native.compiling import is_compiling
 from ..notation.files import FilePath
 from ..runtime.limits import usable_memory
 from ..solver.api import Solver
-from ..views.documents import Document
 from . import at_table, editing, playing, thinking
 from .guard import Fields, Guard, read_json
 

@@ -6,13 +6,13 @@ from typing import Any
 from ..errors import StayAliveError
 from ..game.conversion import fields_of
 from ..game.move import Move
+from ..game.position import Document
 from ..game.solutions import Outcome
-from ..hidden.blind import BlindGame, on_board, seen_position
+from ..hidden.blind import BlindGame, on_board, risks_document, risks_in_words, seen_position
 from ..hidden.looks import Looks, evidence_of, looks_in_file, looks_in_text
 from ..notation.words import write_setting
 from ..solver.api import Solver
-from ..views.captions import events, knowledge, risks_in_words, status
-from ..views.documents import Document, risks_document
+from ..views.captions import events, knowledge, status
 from .guard import Fields
 from .playing import board_choice
 

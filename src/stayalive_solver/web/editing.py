@@ -10,17 +10,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ..errors import BoardError, StayAliveError, quoted
+from ..errors import BoardError, ContradictionError, Sighting, StayAliveError, quoted
 from ..game.board import Board, settled_board
-from ..game.move import LONGEST_SIDE, Move
+from ..game.move import Move
 from ..game.packing import MOST_PLAYERS
-from ..game.position import Position
+from ..game.position import Document, Position
+from ..game.reading import pulled
 from ..notation import board_file
-from ..notation.observations import LOOKS, Cell, ContradictionError, Sighting, doubtful, instruction
-from ..notation.words import variant_of
+from ..notation.observations import LOOKS, Cell, Notches, doubtful, instruction
+from ..notation.words import LONGEST_SIDE, variant_of
 from ..runtime.limits import whole_number
 from ..views.captions import status
-from ..views.documents import Document
 from ..views.svg import Scene, draw, scene_of
 from .guard import Fields
 from .playing import board_choice
@@ -76,9 +76,7 @@ def edit_draft(fields: Fields) -> Document:
         )
     except StayAliveError as error:
         problem = str(error)
-    movable = frozenset(
-        move for move in _slides(board) if _pulled(empty, move) != [*map(list, empty.notches)]
-    )
+    movable = frozenset(move for move in _slides(board) if _pulled(empty, move) != empty.notches)
     svg = draw(replace(scene_of(empty, "a position being set up", ""), marbles=marbles, legal=movable))
     found = {"position": position, "problem": problem, "status": words}
     return {"notches": empty.notches, "turn": turn, "svg": svg} | found
@@ -96,13 +94,9 @@ def _next_in_order(
     return None
 
 
-def _pulled(position: Position, move: Move) -> list[list[int]]:
+def _pulled(position: Position, move: Move) -> Notches:
     position.board.action(move)
-    notches = [list(layer) for layer in position.notches]
-    if move.slider and move.step:
-        layer, line = notches["rc".index(move.slider[0])], int(move.slider[1]) - 1
-        layer[line] = min(3, max(1, layer[line] + move.step))
-    return notches
+    return pulled(position.notches, move)
 
 
 def _size(fields: Fields) -> tuple[int, int]:

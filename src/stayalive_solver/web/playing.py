@@ -5,16 +5,15 @@ from contextlib import suppress
 
 from ..errors import StayAliveError
 from ..game.board import BUILT_IN, Board
-from ..game.conversion import Verdict, solution_of
+from ..game.explanations import facts_about, under_threat
 from ..game.move import Move
-from ..game.position import Position
+from ..game.position import Document, Position
 from ..game.record import Game
+from ..game.verdicts import Verdict, solution_of
 from ..notation.words import STANDARD, check_rules, read_marbles
 from ..proof.book import from_the_book
 from ..runtime.limits import PLY_CAP
-from ..study.explanations import facts_about, under_threat
 from ..views.captions import board_note, events, heading, lock_note, status
-from ..views.documents import Document
 from ..views.svg import render_svg
 from .guard import Fields
 

@@ -4,17 +4,17 @@ import threading
 from typing import Any
 
 from ..errors import StayAliveError, quoted
+from ..game.explanations import Explanation, facts_about
 from ..game.move import Move
-from ..game.position import Position
+from ..game.position import Document, Position
 from ..game.solutions import MoveEstimate, MoveValue, Outcome, Solution, outcome_of
 from ..runtime.limits import MOVE_SECONDS, whole_number
 from ..solver.api import Solver
 from ..study.analysis import analyse, with_earlier_proof
-from ..study.explanations import Explanation, explain_values, facts_about
+from ..study.mistakes import explain_values
 from ..study.reviews import review
 from ..study.sittings import NOTICE, is_standoff
 from ..views.captions import value_in_words
-from ..views.documents import Document
 from ..views.svg import render_svg
 from .guard import Fields
 

@@ -1,24 +1,18 @@
-"""Says what a move does. Every fact comes from the rules, or from a proved value."""
+"""Says what a move does. Every fact comes from the rules."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
-from ..game.board import move_on
-from ..game.conversion import position_of, seat_of, state_of
-from ..game.move import Move, slider_in_words
-from ..game.position import Position, as_position
-from ..game.solutions import WORTH, MoveValue, Outcome, Result, Solution, outcome_of
 from ..notation.observations import Cell
 from ..notation.text import counted
 from ..rules.rules import without_last_move
-from ..runtime import limits
-from ..runtime.progress import Clock
-from ..solver.api import Solver, as_solver
+from .conversion import position_of, seat_of, state_of
+from .move import Move, slider_in_words
+from .position import Document, Position
+from .result import Result
 
 _MOST_NAMED, _MANY_OVER_A_SLIDER = 3, 3
-_LEAST_SECONDS = 1e-3
 BY_RULE_10 = "by dropping all of the last marbles (rule 10)"
 
 
@@ -57,6 +51,9 @@ class Explanation(Result):
         first = _sentence(self._what_it_does() or ["drops nothing, and makes no new threat"])
         rest = self._punishment() or self._what_it_allows(), self._difference()
         return " ".join([first, *(_sentence([each]) for each in rest if each)])
+
+    def _document(self) -> Document:
+        return self.position._about() | vars(self) | {"explanation": self.describe()}
 
     def _marbles(self, cells: Iterable[Cell], position: Position) -> str:
         """The others' marbles, and then its maker's. With three or four seats, it says whose they are."""
@@ -263,69 +260,3 @@ def facts_about(position: Position, move: Move, punished_by: Move | None = None)
         tuple(sorted(exposes)),
         punished_by,
     )
-
-
-def _keeps_value(solution: Solution) -> bool:
-    """Whether its best move is proved to keep a value. In an open game, every move may lose."""
-    return any(value.move == solution.best and value.outcome != Outcome.LOSS for value in solution.moves)
-
-
-def _throws_away(before: Solution, after: Solution) -> bool:
-    """Whether the move between these two is proved to lose value that another move keeps."""
-    if Outcome.UNKNOWN in (before.outcome, after.outcome) or not _keeps_value(before):
-        return False
-    return WORTH[outcome_of(before.position.turn, after.winner, after.position.alive)] < WORTH[before.outcome]
-
-
-def punishment(before: Solution, after: Solution) -> Move | None:
-    """The best reply to such a move. There is none if its maker is lost, or the mover is out or goes on."""
-    mover, reached = before.position.turn, after.position
-    is_punished = after.outcome != Outcome.LOSS and mover in reached.alive and mover != reached.turn
-    return after.best if is_punished and _throws_away(before, after) else None
-
-
-def as_mistake(
-    facts: Explanation, better: Move | None, solver: Solver, seconds: float, **watchers: Any
-) -> Explanation:
-    """Add the better move, and within `seconds` its answer to the reply that punishes this one."""
-    if better is None:
-        return facts
-    reply, instead, answer = facts.punished_by, facts.position.play(better), None
-    if reply in instead.legal_moves() and seconds > _LEAST_SECONDS:
-        reached = instead.play(reply)
-        is_own_turn = reached.turn == facts.position.turn
-        found = solver.solve(reached, seconds=seconds, **watchers) if is_own_turn else None
-        answer = found.best if found and found.outcome != Outcome.UNKNOWN else None
-    return replace(facts, better=better, answer=answer)
-
-
-def explain_values(
-    solution: Solution, moves: Iterable[Move], solver: Solver, seconds: float
-) -> list[Explanation]:
-    """Within `seconds` in all, it finds the reply to each move that the solution shows to be a mistake."""
-    position, clock, explained = solution.position, Clock(seconds), []
-    values: dict[Move, MoveValue] = {value.move: value for value in solution.moves}
-    for move in moves:
-        reply, value = None, values.get(move)
-        is_mistake = value is not None and WORTH[value.outcome] < WORTH.get(solution.outcome, -1)
-        if is_mistake and clock.remaining > _LEAST_SECONDS:
-            reply = punishment(solution, solver.solve(position.play(move), seconds=clock.remaining))
-        facts = facts_about(position, move, reply)
-        explained.append(as_mistake(facts, solution.best if reply else None, solver, clock.remaining))
-    return explained
-
-
-def explain(
-    position: Position | str,
-    move: Move | str | int,
-    *,
-    seconds: float | None = None,
-    solver: Solver | None = None,
-) -> Explanation:
-    """What a move does. It takes up to `seconds` (1 by default) to find out whether a reply punishes it."""
-    position, solver = as_position(position), as_solver(solver)
-    reached, clock = position.play(move), Clock(limits.check_seconds(seconds, limits.MOVE_SECONDS))
-    before = solver.solve(position, seconds=0.7 * clock.limit)
-    after = solver.solve(reached, seconds=max(_LEAST_SECONDS, min(clock.limit, clock.remaining)))
-    facts = facts_about(position, move_on(position.board, move)[0], punishment(before, after))
-    return as_mistake(facts, before.best if _throws_away(before, after) else None, solver, clock.remaining)
