@@ -12,7 +12,8 @@ from stayalive_solver.game.conversion import layout_of, move_of, player_of, stat
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.limits import PLY_CAP
 from stayalive_solver.runtime.memory import MemoryBudget
-from stayalive_solver.solver.methods import Caches, multiplayer_solver
+from stayalive_solver.solver.methods import multiplayer_solver
+from stayalive_solver.solver.request import Caches
 
 from .harness import FRESH_SEED, TUNING_SEED, Row, fresh_seeds, mid_game, share_of
 

@@ -5,6 +5,7 @@ import math
 from ..native.jit import Array, Int64s, compiled_brief, inline
 from ..rules.bits import count, insert_sorted, lowest, random_below, without_lowest
 from ..rules.dangers import Dangers, dangers
+from ..rules.fortresses import holds_fortress
 from ..rules.layout import Layout
 from ..rules.rules import NOBODY, State, Words, is_over, legal_moves, marbles_of, play, winner_of
 
@@ -13,8 +14,8 @@ LOGIT = 100
 
 
 # In the order of `features`. From `python -m benchmarks.tune evaluation`, a logistic fit to exact values.
-ON_MOVE = (129, -40, -3, -48, -22, -17, -19, 148, 119, 124)
-WAITING = (152, -76, -6, -62, -12, -16, -9, 186, 130, 156)
+ON_MOVE = (129, -40, -3, -48, -22, -17, -19, 148, 119, 250, 300)
+WAITING = (152, -76, -6, -62, -12, -16, -9, 186, 130, 250, 100)
 TEMPO = 133
 
 
@@ -30,7 +31,8 @@ def features(layout: Layout, danger: Dangers, marbles: int) -> tuple[int, ...]:
         int(marbles & danger.now != 0),
         int(marbles & ~danger.one != 0),
         int(count(marbles) > 1),
-        int(marbles & ~layout.mortal != 0),
+        int(marbles & danger.lasting != 0),
+        int(marbles & layout.fortresses != 0 and marbles & danger.lasting == 0),
     )
 
 
@@ -49,9 +51,22 @@ def lead(layout: Layout, danger: Dangers, movers: int, others: int) -> int:
 
 
 @inline
+def _as_holders_lead(score: int) -> int:
+    """A lead stays as it is, and a deficit shrinks to just above a draw. Their order is kept."""
+    return score if score > LOGIT else LOGIT * LOGIT // (2 * LOGIT - score)
+
+
+@inline
 def duel_score(layout: Layout, state: State, mine: int) -> int:
     """With two in, for the player to move, who owns the marbles `mine`."""
-    return lead(layout, dangers(layout, state), mine, state.occupied ^ mine)
+    score = lead(layout, dangers(layout, state), mine, state.occupied ^ mine)
+    if not state.occupied & (layout.fortresses | ~layout.mortal):
+        return score
+    # Whoever holds a fortress cannot lose, so the worst that the marbles can say of them is a draw.
+    mover_holds = holds_fortress(layout, state, state.turn)
+    if holds_fortress(layout, state, lowest(state.alive ^ 1 << state.turn)):
+        return 0 if mover_holds else -_as_holders_lead(-score)
+    return _as_holders_lead(score) if mover_holds else score
 
 
 @inline
@@ -140,6 +155,12 @@ def write_win(returns: Array, winner: int) -> None:
 def write_chances(layout: Layout, state: State, softness: float, returns: Array) -> None:
     if winner_of(state) != NOBODY:
         write_win(returns, winner_of(state))
+        return
+    if count(state.alive) == 2 and state.occupied & (layout.fortresses | ~layout.mortal):
+        score = duel_score(layout, state, marbles_of(state, state.turn))
+        write_win(returns, lowest(state.alive ^ 1 << state.turn))
+        returns[state.turn] = 1 / (1 + math.exp(-score / (softness * LOGIT)))
+        returns[lowest(state.alive ^ 1 << state.turn)] -= returns[state.turn]
         return
     danger, total = dangers(layout, state), 0.0
     for seat in range(len(returns)):

@@ -1,10 +1,11 @@
 """A board: the hole patterns of its sliders."""
 
+import itertools
 import random
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from ..notation.board_file import check_lengths, check_patterns, evidence_in_fil
 from ..notation.files import FilePath, write_text
 from ..notation.text import clean, printable
 from ..notation.words import LONGEST_SIDE, STANDARD, UNKNOWN
+from ..rules.layout_builder import has_fortress_pattern
 from ..runtime.limits import check_seed, whole_number
 from .move import MOVE_BITS, PLACEMENTS, SLIDES, Move, as_move
 
@@ -58,14 +60,25 @@ class Board:
         return board_file.read(path, settled_board)
 
     @classmethod
-    def random(cls, *, rows: int = 5, columns: int = 5, seed: int | None = None) -> "Board":
-        """A board on which every slider has both a hole and a solid slot."""
+    def random(
+        cls, *, rows: int = 5, columns: int = 5, seed: int | None = None, like_a_toy: bool = False
+    ) -> "Board":
+        """A board on which every slider has both a hole and a solid slot. The `seed` decides which.
+
+        With `like_a_toy`, both end slots of each strip are solid, and no three solid slots run together.
+        Every cell of such a set can open.
+
+        >>> Board.random(seed=1, like_a_toy=True).rows[0]
+        'xxoooxx'
+        """
         rows, columns = (
             whole_number("a side", side, 1, LONGEST_SIDE, BoardError) for side in (rows, columns)
         )
         generator = random.Random(check_seed(seed))
 
         def pattern(cells: int) -> str:
+            if like_a_toy:
+                return generator.choice(toy_strips(cells))
             holes = generator.randrange(1, 2 ** (cells + 2) - 1)
             return "".join("xo"[holes >> slot & 1] for slot in range(cells + 2))
 
@@ -73,7 +86,8 @@ class Board:
             tuple(pattern(columns) for _ in range(rows)),
             tuple(pattern(rows) for _ in range(columns)),
         )
-        return cls(across, down, name="random", marbles=max(1, min(DEFAULT_MARBLES, rows * columns // 4)))
+        most = BUILT_IN["classic"].marbles if like_a_toy and min(rows, columns) >= 7 else DEFAULT_MARBLES
+        return cls(across, down, name="random", marbles=max(1, min(most, rows * columns // 4)))
 
     @classmethod
     def from_observations(
@@ -104,6 +118,19 @@ class Board:
     @property
     def width(self) -> int:
         return len(self.columns)
+
+    @cached_property
+    def fortresses(self) -> frozenset[tuple[int, int]]:
+        """The cells with a fortress's pattern: each of their two strips has its only hole at an end notch.
+
+        The owner of a marble there can keep it for ever, unless it is about to fall.
+        """
+        return frozenset(
+            (row + 1, column + 1)
+            for row, across in enumerate(self.rows)
+            for column, down in enumerate(self.columns)
+            if has_fortress_pattern(across[column : column + 3], down[row : row + 3])
+        )
 
     @property
     def actions(self) -> int:
@@ -149,6 +176,13 @@ class Board:
     def __str__(self) -> str:
         """As a position names it: by its built-in name, or else by its patterns."""
         return next((name for name, board in BUILT_IN.items() if board == self), patterns_of(self))
+
+
+@cache
+def toy_strips(cells: int) -> tuple[str, ...]:
+    """The patterns that a toy-like set draws from, for a line of so many cells."""
+    strips = (f"x{''.join(slots)}x" for slots in itertools.product("xo", repeat=cells))
+    return tuple(strip for strip in strips if "xxx" not in strip)
 
 
 def settled_board(name: str, marbles: int = DEFAULT_MARBLES, **fields: Any) -> Board:

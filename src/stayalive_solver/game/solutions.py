@@ -99,15 +99,23 @@ class Solution(Result):
     line: tuple[Move, ...] = ()
     reason: str | None = None
     seconds: float = field(default=0.0, compare=False)
+    plies_between: tuple[int, int | None] | None = None
+    """If a limit cut `shortest=True` short: the fewest plies and the most that the win can take.
+
+    The most is None until a bound is proved.
+    """
 
     def describe(self) -> str:
         """Such as "player 1 wins in 13 plies"."""
         if self.position.is_over:
             return f"player {self.winner} has won"
+        if self.winner and self.plies_between:
+            least, most = self.plies_between
+            span = f"{least} plies or more" if most is None else f"{least} to {most} plies"
+            return f"player {self.winner} wins in {span}"
         if self.winner:
-            return f"player {self.winner} wins" + (
-                f" in {counted(self.plies, 'ply', 'plies')}" if self.plies else ""
-            )
+            length = f" in {counted(self.plies, 'ply', 'plies')}" if self.plies else ""
+            return f"player {self.winner} wins{length}"
         return {
             Outcome.DRAW: "a draw: neither player can force a win",
             Outcome.OPEN: "open: nobody can force a win",
@@ -118,6 +126,7 @@ class Solution(Result):
             "outcome": self.outcome,
             "winner": self.winner,
             "plies": self.plies,
+            "plies_between": self.plies_between,
             "best": self.best,
             "explanation": self.best and facts_about(self.position, self.best).describe(),
             "line": self.line,

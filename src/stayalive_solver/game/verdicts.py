@@ -1,6 +1,7 @@
 """What an exact method proves, in seats and move bits, and the `Solution` that is made of it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ class Verdict(NamedTuple):
     forced: Forced
     line: Sequence[int]
     moves: dict[int, Forced]
+    plies_between: tuple[int, int | None] | None = None
 
     def without_plies(self) -> "Verdict":
         moves = {move: Forced(forced.seat) for move, forced in self.moves.items()}
@@ -71,7 +73,17 @@ def _move_values(position: Position, verdict: Verdict) -> tuple[MoveValue, ...]:
 def solution_of(position: Position, verdict: Verdict, seconds: float = 0.0) -> Solution:
     line, winner = line_of(position._state, verdict.line), player_of(verdict.forced.seat)
     outcome, moves = outcome_of(position.turn, winner, position.alive), _move_values(position, verdict)
-    return Solution(position, outcome, winner, verdict.forced.plies, line[0], moves, line, None, seconds)
+    plies = verdict.forced.plies
+    return Solution(
+        position, outcome, winner, plies, line[0], moves, line, None, seconds, verdict.plies_between
+    )
+
+
+def cut_short(position: Position, error: LimitError) -> Solution:
+    """The answer where a limit came in the search for a win's length. An outcome that is proved stands."""
+    if error._partial is None:
+        return unknown(position, error)
+    return replace(solution_of(position, error._partial), reason=str(error))
 
 
 def unknown(position: Position, error: LimitError) -> Solution:

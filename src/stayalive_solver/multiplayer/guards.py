@@ -52,9 +52,23 @@ def _can_hold_locks(layout: Layout, state: State, target: int) -> bool:
 
 
 @inline
+def _has_guard_in_fortress(layout: Layout, state: State, target: int) -> bool:
+    """One fortress is enough, if no last move but the target's can get in its owner's way."""
+    guards = state.occupied & ~marbles_of(state, target) & layout.fortresses
+    if not guards:
+        return False
+    for seat in range(layout.players):
+        if seat != target and last_of(state, seat) != NO_LAST_MOVE:
+            guards &= ~layout.line[last_of(state, seat) >> 1]
+    return guards & dangers(layout, state).lasting != 0
+
+
+@inline
 def is_held_off(layout: Layout, state: State, target: int) -> bool:
     """Whether the others can surely keep the target from ever winning. Rule 7 rests while three are in."""
     if state.occupied & ~marbles_of(state, target) & ~layout.mortal:
+        return True
+    if _has_guard_in_fortress(layout, state, target):
         return True
     if count(state.alive) < 3:
         return False

@@ -120,6 +120,8 @@ def _declare(
 def _declare_helper(called: Callable[..., Any], source: Callable[..., Any], is_inlined: bool) -> None:
     def signature_for(kinds: tuple[Any, ...]) -> Any:
         if source in _under_way:
+            if source is not next(reversed(_under_way)):
+                raise TypeError(f"{source.__name__} may call itself only directly, and not through a helper")
             return types.int64(*_under_way[source])
         return _translate(source, kinds, is_inlined).signature
 

@@ -19,6 +19,7 @@ from ..rules.layout import SLIDERS
 from ..rules.rules import NOBODY, State
 from ..rules.state_set import BYTES_A_STATE
 from ..rules.states import facts_of, has_lingering_lock, make_state_set, marble_count
+from ..runtime.attempts import attempt
 from ..runtime.control import Control
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import Builder
@@ -107,7 +108,7 @@ def check_leaves(task: LeavesTask, worker: WorkerContext) -> LeavesReport:
     )
     work = partial(_first_wrong, task, tablebase, control)
     try:
-        return LeavesReport(tablebase.memory.run(work, control))
+        return LeavesReport(attempt(work, control, tablebase.memory))
     except LimitError as error:
         return LeavesReport(None, type(error)(*error.args))
 

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from ..native.jit import inline
-from .bits import lowest
+from .bits import lowest, without_lowest
 from .layout import SIDE, Layout
-from .rules import NO_LAST_MOVE, State, in_columns, in_rows, previous_last_move
+from .rules import NO_LAST_MOVE, State, in_columns, in_rows, notch_of, previous_last_move
 
 
 class Dangers(NamedTuple):
@@ -16,6 +16,7 @@ class Dangers(NamedTuple):
     straight: int  # two slides of one slider
     crossed: int  # one slide of each slider
     cornered: int  # one slide, and no slide of the other slider prevents it
+    lasting: int  # nothing opens them, or they have a fortress's pattern and it takes two slides or more
 
 
 @inline
@@ -37,14 +38,35 @@ def dangers_at(layout: Layout, setting: int, locked: int) -> Dangers:
     now = one & ~(line & (by_row if locked >> 1 < SIDE else by_column))
     straight = (row_now | column_now) & layout.mortal & ~one
     crossed = row_next & column_next & ~row_now & ~column_now
-    return Dangers(now, one, straight, crossed, one & row_next & column_next)
+    cornered = one & row_next & column_next
+    return Dangers(now, one, straight, crossed, cornered, ~layout.mortal | layout.fortresses & ~one)
 
 
 @inline
-def safest_marble(layout: Layout, danger: Dangers, marbles: int) -> int:
+def safest_marble(danger: Dangers, marbles: int) -> int:
     """The one that is furthest from falling, as a bitboard."""
     near = danger.one | danger.crossed
-    for risky in (layout.mortal, near | danger.straight, near, danger.one, danger.now, danger.cornered):
+    for risky in (~danger.lasting, near | danger.straight, near, danger.one, danger.now, danger.cornered):
         if marbles & ~risky:
             return 1 << lowest(marbles & ~risky)
     return 1 << lowest(marbles)
+
+
+@inline
+def _slides_opening(layout: Layout, setting: int, slider: int, cell: int) -> int:
+    notch = notch_of(setting, slider)
+    down, up = layout.holes[slider, (notch - 1) & 3], layout.holes[slider, notch + 1]
+    return ((down >> cell) & 1 | ((up >> cell) & 1) << 1) << 2 * slider
+
+
+@inline
+def slides_dropping(layout: Layout, setting: int, marbles: int) -> int:
+    """The slides that would drop one of these marbles."""
+    by_row = marbles & in_rows(layout.holes_next, setting) & in_columns(layout.holes_now, setting)
+    exposed = by_row | marbles & in_columns(layout.holes_next, setting) & in_rows(layout.holes_now, setting)
+    slides = 0
+    while exposed:
+        cell, exposed = lowest(exposed), without_lowest(exposed)
+        slider = cell >> 3 if (by_row >> cell) & 1 else SIDE + (cell & 7)
+        slides |= _slides_opening(layout, setting, slider, cell)
+    return slides

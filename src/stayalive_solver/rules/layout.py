@@ -36,6 +36,7 @@ LAYOUT = np.dtype(
         ("mortal", np.int64),  # the cells that some setting opens
         ("exposed", np.int64),  # the cells where one slider shows a hole at every notch
         ("shelters", np.int64),  # those where one is solid at two notches in a row
+        ("fortresses", np.int64),  # those with a fortress's pattern, if the board has sliders to wait with
         ("slides", np.int64),  # two bits for each slider that the board has
         ("height", np.int64),
         ("width", np.int64),

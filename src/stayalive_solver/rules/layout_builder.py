@@ -32,16 +32,33 @@ def make_layout(rows: Sequence[str], columns: Sequence[str], players: int, varia
 
     for row, across in enumerate(rows):
         for column, down in enumerate(columns):
-            over, under = across[column : column + NOTCHES], down[row : row + NOTCHES]
-            if "o" in over and "o" in under:
-                cell = SIDE * row + column
-                layout["mortal"] |= signed(1 << cell)
-                layout["significant"][cell] = _significant_bits(over) << 2 * row | _significant_bits(
-                    under
-                ) << 2 * (SIDE + column)
-                layout["shelters"] |= signed(("xx" in over or "xx" in under) << cell)
-                layout["exposed"] |= signed(("ooo" in (over, under)) << cell)
+            _add_cell(layout, row, column, across[column : column + NOTCHES], down[row : row + NOTCHES])
+    # A fortress's owner must always be able to wait, and each seat can bar one slider.
+    if len(rows) + len(columns) - 2 <= players:
+        layout["fortresses"] = 0
     return layout
+
+
+def has_fortress_pattern(row_slots: str, column_slots: str) -> bool:
+    """Whether each of the two strips under a cell has its only hole at an end notch."""
+    return {row_slots, column_slots} <= {"xxo", "oxx"}
+
+
+def _add_cell(layout: Layout, row: int, column: int, row_slots: str, column_slots: str) -> None:
+    if "o" not in row_slots or "o" not in column_slots:
+        return
+    cell = SIDE * row + column
+    layout["significant"][cell] = _significant_bits(row_slots) << 2 * row
+    layout["significant"][cell] |= _significant_bits(column_slots) << 2 * (SIDE + column)
+    kinds = {
+        "mortal": True,
+        "shelters": "xx" in row_slots or "xx" in column_slots,
+        "exposed": "ooo" in (row_slots, column_slots),
+        "fortresses": has_fortress_pattern(row_slots, column_slots),
+    }
+    for kind, is_of_kind in kinds.items():
+        if is_of_kind:
+            layout[kind] |= signed(1 << cell)
 
 
 def _add_slider(layout: Layout, slider: int, pattern: str, cells: list[int]) -> None:

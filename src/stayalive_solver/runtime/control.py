@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -19,8 +19,6 @@ from .threads import POLL_SECONDS, Job
 
 _Result = TypeVar("_Result")
 _ABANDON_SECONDS = 0.25
-_BRIEF_NODES, _BRIEF_SECONDS = 2**16, 0.25
-"""So many nodes end well within this time, so that nobody need watch the clock or Ctrl-C meanwhile."""
 
 
 class Clock:
@@ -195,13 +193,6 @@ class Control:
             job.join(_ABANDON_SECONDS)
             raise
         return job.result()
-
-    def try_here(self, work: Callable[[], _Result]) -> _Result | None:
-        """Do work on this thread, which saves waking another. None if it does not turn out to be brief."""
-        if self.seconds_left > _BRIEF_SECONDS and not self.stop.poll():
-            with suppress(LimitError), self.on_this_thread(), self.at_most(_BRIEF_NODES):
-                return work()
-        return None
 
     @contextmanager
     def on_this_thread(self) -> Iterator[None]:

@@ -7,8 +7,7 @@ import mmap
 import sys
 import threading
 import weakref
-from collections.abc import Callable
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -16,10 +15,8 @@ from numpy.typing import DTypeLike
 from ..errors import OutOfMemory
 from ..native.jit import Array
 from ..rules.rules import State
-from .control import Control
 from .limits import format_limit
 
-_Result = TypeVar("_Result")
 _UNCOUNTED = 32 * 2**10
 """Arrays up to this size are fixed working space, so that an engine has a move under any limit."""
 _BYTES_A_THREAD = 4 * 2**20
@@ -145,30 +142,9 @@ class MemoryBudget:
             # The C library keeps what is freed, which is quick, but would show beside a small limit.
             array = np.frombuffer(_pages(size), kind) if 64 * size > self.limit else make(shape, kind)
         except (MemoryError, OSError):
-            raise _system_refused() from None
+            raise system_refused() from None
         weakref.finalize(array, id, lease).atexit = False
         return array.reshape(shape)
-
-    def run(self, work: Callable[[], _Result], control: Control) -> _Result:
-        """Do a whole call's work within its limits, with `alone_if_short`'s second try."""
-        return control.run(lambda: self.alone_if_short(work, control))
-
-    def alone_if_short(self, work: Callable[[], _Result], control: Control) -> _Result:
-        """If memory runs out, try again as a fresh solver on one thread would. So neither threads nor
-        earlier calls can be the cause of an unknown.
-        """
-        threads, was_empty = control.threads, self.free == self.limit
-        try:
-            with contextlib.suppress(*() if threads == 1 and was_empty else (OutOfMemory, MemoryError)):
-                control.threads = self.threads_for(threads)
-                return work()
-            self.clear()
-            control.threads = 1
-            return work()
-        except MemoryError:
-            raise _system_refused() from None
-        finally:
-            control.threads = threads
 
     def clear(self) -> None:
         for cache in self._in_eviction_order():
@@ -178,7 +154,7 @@ class MemoryBudget:
             gc.collect()
 
 
-def _system_refused() -> OutOfMemory:
+def system_refused() -> OutOfMemory:
     return OutOfMemory("it needs more memory than the system gives this process")
 
 

@@ -95,7 +95,7 @@ class Adviser:
         best = min(wins, key=lambda move: wins[move].plies or 0)
         chances = exact_chances(self._solver.layout, state, wins[best]) or ()
         with suppress(LimitError):
-            forced, line, _ = solve_multiplayer(state, self._solver, all_moves=False)
+            forced, line, *_ = solve_multiplayer(state, self._solver, all_moves=False)
             return Choice("exact", line, 1.0, forced.plies or 0, forced, chances=chances)
         if self._is_complete() or self._children[best].occupied != state.occupied:
             return Choice("exact", [best], 1.0, wins[best].plies or 0, wins[best], chances=chances)

@@ -4,7 +4,7 @@ import logging
 import math
 import random
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
@@ -16,28 +16,31 @@ from ..game.conversion import line_of, move_of, player_of, state_of
 from ..game.move import Move
 from ..game.position import Position, as_position
 from ..game.solutions import MoveEstimate, Outcome, Solution, outcome_of
-from ..game.verdicts import Verdict, solution_of, unknown
+from ..game.verdicts import cut_short, solution_of, unknown
 from ..hidden.blind import BlindGame, blind_game_in, seen_position
 from ..hidden.looks import are_settled_at
 from ..notation.files import FilePath
 from ..proof.store import Store
 from ..runtime import limits
-from ..runtime.control import Control, Reporter
+from ..runtime.attempts import BRIEF_SECONDS, attempt
+from ..runtime.control import Clock, Control, Reporter
 from ..runtime.limits import check_engine
 from ..runtime.memory import MemoryBudget
 from ..tablebase.arena import Statistics
 from ..twoplayer.claims import has_claims
+from ..twoplayer.short_solver import SHORT_BYTES, release_short_space
 from .blind import choose_blind
-from .engines import choose, choose_guided, choose_with_chances
-from .methods import Caches, is_likely_brief, solve_exactly
+from .engines import Chooser, choose, choose_guided, choose_with_chances
+from .methods import may_be_brief, solve_exactly, solve_in_one_call
+from .request import Caches, Request
 
 if TYPE_CHECKING:
     from ..engines.tree_search import Evaluate
 
-# The part of a solve's time that is held back to find a move, should the answer be unknown.
 _CLOSING_SECONDS = 0.0007
 """An engine stops this long before its budget ends, since reading out its move takes about that."""
 _FALLBACK_SHARE, _FALLBACK_SECONDS = 0.05, 0.5
+"""The part of a solve's time that is held back to find a move, should the answer be unknown."""
 
 
 class Solver:
@@ -71,54 +74,53 @@ class Solver:
         seconds: float | None = None,
         all_moves: bool = False,
         plies: bool = True,
+        shortest: bool = False,
         progress: Reporter | None = None,
         stop: threading.Event | None = None,
     ) -> Solution:
-        """The exact value, or UNKNOWN with the reason if a limit comes first."""
+        """The function `solve`, with this solver's tables, limits and store."""
         position = as_position(position)
-        control = Control(
-            limits.check_seconds(seconds, limits.SOLVE_SECONDS), stop, progress, threads=self._threads
-        )
+        seconds = limits.check_seconds(seconds, limits.SOLVE_SECONDS)
+        if not plies and not all_moves and self._path is None:  # Kept tables would be of little use.
+            if solution := _short_solution(position, seconds, self._memory, 1, False, False, progress, stop):
+                return solution
+        control = Control(seconds, stop, progress, threads=self._threads)
         if position.is_over:
-            return Solution(
-                position, outcome_of(position.turn, position.winner, position.alive), position.winner, 0
-            )
+            outcome = outcome_of(position.turn, position.winner, position.alive)
+            return Solution(position, outcome, position.winner, 0)
+        shortest = shortest and position.is_placing and len(position.alive) == 2
         with self._caches(position) as caches:
-            exactly = partial(solve_exactly, position, caches, control, all_moves=all_moves, plies=plies)
-            is_brief = self._path is None and progress is None and is_likely_brief(position)
-            if is_brief and (verdict := control.try_here(exactly)):
-                return solution_of(position, verdict, control.clock.elapsed)
-            solution = control.run(lambda: self._solve(position, caches, control, exactly))
+            request = Request(position, caches, control, all_moves, plies, shortest)
+            is_brief = self._path is None and progress is None and may_be_brief(request.state)
+            try:
+                with control.share(1 - min(_FALLBACK_SHARE, _FALLBACK_SECONDS / seconds)):
+                    solution = attempt(
+                        partial(self._proved, request), control, caches.memory, may_be_brief=is_brief
+                    )
+            except LimitError as error:
+                solution = cut_short(position, error) if shortest else unknown(position, error)
+            if solution.best is None:
+                solution = control.run(partial(_with_guess, solution, request))
         return replace(solution, seconds=control.clock.elapsed)
 
-    def _solve(
-        self, position: Position, caches: Caches, control: Control, exactly: Callable[[], Verdict]
-    ) -> Solution:
-        def solved() -> Solution:
-            return solution_of(position, exactly())
-
-        is_root = self._writes and (
-            has_claims(position) or (len(position.alive) == 2 and not position.is_placing)
-        )
+    def _proved(self, request: Request) -> Solution:
+        """With the store open, if there is one."""
+        position, caches = request.position, request.caches
+        is_root = has_claims(position) or (len(position.alive) == 2 and not position.is_placing)
         if self._writes and not is_root and not self._has_warned:
             self._has_warned = True
             logging.getLogger("stayalive_solver").warning(
                 "A store holds only two-player proofs, so nothing is saved for this position."
             )
-        try:
-            with (
-                control.share(1 - min(_FALLBACK_SHARE, _FALLBACK_SECONDS / control.clock.limit)),
-                self._store(control, self._writes) as caches.store,
-            ):
-                return caches.store.as_root(position, solved) if caches.store and is_root else solved()
-        except LimitError as error:
-            solution = unknown(position, error)
-        if solution.best:
-            return solution
-        with control.stop.scope(_FALLBACK_SECONDS):
-            guess = choose("alphabeta" if len(position.alive) == 2 else "mcts", position, caches, control, 0)
-        line = line_of(state_of(position), guess.line)
-        return replace(solution, best=line[0], line=line)
+        with self._store(request.control, self._writes) as caches.store:
+            if caches.store and self._writes and is_root:
+                outcome_alone = (
+                    request._replace(all_moves=False, shortest=False) if request.shortest else request
+                )
+                solution = caches.store.as_root(position, partial(_exact_solution, outcome_alone))
+                if not request.shortest:
+                    return solution
+            return _exact_solution(request)
 
     def best_move(
         self,
@@ -141,53 +143,41 @@ class Solver:
         if evaluate is not None and check_engine(engine) != "mcts":
             raise StayAliveError(f'evaluate goes with engine="mcts", not {quoted(engine)}')
         game = blind_game_in(position) or position if isinstance(position, str) else position
-        options = engine, seconds, nodes, seed, progress, stop
-        if not isinstance(game, BlindGame):
-            return self._move(choose_with_chances, game, *options, evaluate)
-        # Once all is placed, only the holes under the marbles matter.
-        if game.looks.board or (not game.is_placing and are_settled_at(game.looks, game.marbles)):
-            found = self._move(choose_with_chances, seen_position(game), *options, evaluate)
-        elif evaluate is not None:
-            raise StayAliveError("evaluate needs a known board, and this game's holes are not all known")
-        else:
-            found = self._move(partial(_choose_blind, game), seen_position(game), *options)
-        return replace(found, position=game)
+        engine, seed = check_engine(engine), limits.check_seed(seed)
+        seed = random.SystemRandom().getrandbits(31) if seed is None else seed
+        position, chooser = _chooser_for(game, evaluate)
+        control = self._control_for_move(position, seconds, nodes, progress, stop)
+        with self._caches(position, fresh=nodes is not None) as caches:
+            request = Request(position, caches, control, engine=engine, seed=seed)
+            if evaluate is None:
+                found = control.run(partial(self._with_book, chooser, request))
+            else:
+                found = choose_guided(evaluate, request)
+        best = _best_move_of(request, found)
+        return replace(best, position=game) if isinstance(game, BlindGame) else best
 
-    def _move(
+    def _control_for_move(
         self,
-        chooser: Callable[[str, Position, Caches, Control, int], Choice],
-        position: Position | str,
-        engine: str,
+        position: Position,
         seconds: float | None,
         nodes: int | None,
-        seed: int | None,
         progress: Reporter | None,
         stop: threading.Event | None,
-        evaluate: "Evaluate | None" = None,
-    ) -> BestMove:
-        position, engine = as_position(position), check_engine(engine)
+    ) -> Control:
         seconds, nodes = limits.check_budget(seconds, nodes, limits.MOVE_SECONDS)
-        seed = random.SystemRandom().getrandbits(31) if seed is None else limits.check_seed(seed)
         if position.is_over:
             raise IllegalMoveError(
                 f"there is no move to make: the game is over, and player {position.winner} has won"
             )
-        threads = self._threads if nodes is None else 1
-        seconds = max(seconds - _CLOSING_SECONDS, seconds / 2) if seconds else math.inf
-        control = Control(seconds, stop, progress, threads=threads, nodes=nodes or math.inf)
+        if seconds is None:
+            return Control(math.inf, stop, progress, nodes=nodes or math.inf)
+        return Control(max(seconds - _CLOSING_SECONDS, seconds / 2), stop, progress, threads=self._threads)
 
-        def work(caches: Caches) -> Choice:
-            with suppress(LimitError), self._store(control, writes=False) as caches.store:
-                return chooser(engine, position, caches, control, seed or 0)
-            caches.store = None  # another connection held the book for all of the time
-            return chooser(engine, position, caches, control, seed or 0)
-
-        with self._caches(position, fresh=nodes is not None) as caches:
-            if evaluate is None:
-                found = control.run(lambda: work(caches))
-            else:
-                found = choose_guided(evaluate, position, caches, control, seed or 0)
-        return _best_move_of(position, engine, found, control)
+    def _with_book(self, chooser: Chooser, request: Request) -> Choice:
+        with suppress(LimitError), self._store(request.control, writes=False) as request.caches.store:
+            return chooser(request)
+        request.caches.store = None  # Another connection held the book for all of the time.
+        return chooser(request)
 
     def __reduce__(self) -> tuple[object, ...]:
         return _rebuild, (self._memory, self._threads, self._path, self._writes)
@@ -205,6 +195,7 @@ class Solver:
         caches = self._take_idle()
         if fresh or caches is None or not caches.suits(position):
             # The old ones go, or both would hold memory.
+            release_short_space()
             caches = Caches(position, MemoryBudget(self._memory))
         caches.memory.subject = state_of(position)
         yield caches
@@ -217,15 +208,49 @@ class Solver:
             return None
 
 
-def _choose_blind(
-    game: BlindGame, engine: str, _: Position, caches: Caches, control: Control, seed: int
-) -> Choice:
-    control.threads = 1  # Each board is too little work to share.
-    return choose_blind(game, engine, caches.memory, control, seed)
+def _exact_solution(request: Request) -> Solution:
+    return solution_of(request.position, solve_exactly(request))
 
 
-def _best_move_of(position: Position, engine: str, found: Choice, control: Control) -> BestMove:
-    state, forced = state_of(position), found.forced
+def _short_solution(
+    position: Position,
+    seconds: float,
+    memory: int,
+    threads: int,
+    all_moves: bool,
+    plies: bool,
+    progress: Reporter | None,
+    stop: threading.Event | None,
+) -> Solution | None:
+    """A short solve watches no limit, so it is tried only where none could come first."""
+    if progress is not None or stop is not None or seconds <= BRIEF_SECONDS or memory < 4 * SHORT_BYTES:
+        return None
+    clock = Clock()
+    verdict = solve_in_one_call(position, all_moves, plies, threads)
+    return verdict and solution_of(position, verdict, clock.elapsed)
+
+
+def _with_guess(solution: Solution, request: Request) -> Solution:
+    engine = "alphabeta" if len(request.position.alive) == 2 else "mcts"
+    with request.control.stop.scope(_FALLBACK_SECONDS):
+        line = line_of(request.state, choose(request._replace(engine=engine)).line)
+    return replace(solution, best=line[0], line=line)
+
+
+def _chooser_for(game: Position | BlindGame | str, evaluate: "Evaluate | None") -> tuple[Position, Chooser]:
+    if not isinstance(game, BlindGame):
+        return as_position(game), choose_with_chances
+    # Once all is placed, only the holes under the marbles matter.
+    if game.looks.board or (not game.is_placing and are_settled_at(game.looks, game.marbles)):
+        return seen_position(game), choose_with_chances
+    if evaluate is not None:
+        raise StayAliveError("evaluate needs a known board, and this game's holes are not all known")
+    return seen_position(game), partial(choose_blind, game)
+
+
+def _best_move_of(request: Request, found: Choice) -> BestMove:
+    position, control = request.position, request.control
+    state, forced = request.state, found.forced
     line = line_of(state, found.line)
     outcome = outcome_of(position.turn, player_of(forced.seat), position.alive) if forced else Outcome.UNKNOWN
     return BestMove(
@@ -237,7 +262,7 @@ def _best_move_of(position: Position, engine: str, found: Choice, control: Contr
         depth=found.depth,
         nodes=control.nodes,
         line=line,
-        engine=engine,
+        engine=request.engine,
         method=found.method,
         moves=tuple(MoveEstimate(move_of(state, each.move), *each[1:]) for each in found.estimates),
         seconds=control.clock.elapsed,
@@ -259,7 +284,10 @@ def move_alone(
     stop: threading.Event | None,
 ) -> Move:
     """For a match, in which none of the budget should go on chances."""
-    return solver._move(choose, position, engine, *budget, seed, None, stop).move
+    control = solver._control_for_move(position, *budget, None, stop)
+    with solver._caches(position, fresh=budget[1] is not None) as caches:
+        request = Request(position, caches, control, engine=engine, seed=seed)
+        return move_of(request.state, control.run(partial(solver._with_book, choose, request)).line[0])
 
 
 def as_solver(solver: Solver | None, book: FilePath | None = None) -> Solver:
@@ -282,6 +310,7 @@ def solve(
     seconds: float | None = None,
     all_moves: bool = False,
     plies: bool = True,
+    shortest: bool = False,
     memory: limits.Size | None = None,
     threads: int | None = None,
     store: FilePath | None = None,
@@ -293,9 +322,18 @@ def solve(
     `seconds` is 60 by default, and `memory` is in bytes. `plies=False` gives up the distances for speed.
     """
     position, seconds = as_position(position), limits.check_seconds(seconds, limits.SOLVE_SECONDS)
-    solver = Solver(memory=memory, threads=threads, store=store)
-    return solver.solve(
-        position, seconds=seconds, all_moves=all_moves, plies=plies, progress=progress, stop=stop
+    memory, threads = limits.usable_memory(memory), limits.check_threads(threads)
+    if store is None and (plies or all_moves):
+        if solution := _short_solution(position, seconds, memory, threads, all_moves, plies, progress, stop):
+            return solution
+    return Solver(memory=memory, threads=threads, store=store).solve(
+        position,
+        seconds=seconds,
+        all_moves=all_moves,
+        plies=plies,
+        shortest=shortest,
+        progress=progress,
+        stop=stop,
     )
 
 

@@ -27,6 +27,7 @@ from ..runtime.memory import MemoryBudget
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import NODES_A_SECOND
 from .methods import solve_for_plies
+from .request import Request
 
 # Tune these with `python -m benchmarks.tune constant`, on the workload `blind`.
 _DISCOUNT = 0.93
@@ -39,8 +40,10 @@ _NODES_A_BOARD = 50
 _BOARDS_A_DRAW, _MOST_BOARDS = 32, 4096
 
 
-def choose_blind(game: BlindGame, engine: str, memory: MemoryBudget, control: Control, seed: int) -> Choice:
+def choose_blind(game: BlindGame, request: Request) -> Choice:
     """The move with the best mean score. There is always one, whatever the budget."""
+    engine, memory, control, seed = request.engine, request.caches.memory, request.control, request.seed
+    control.threads = 1  # Each board is too little work to share.
     state, moves = state_of(seen_position(game)), [bit_of(move) for move in game.legal_moves()]
     if engine != "random":
         with suppress(Stopped):  # Its code may still be being compiled.

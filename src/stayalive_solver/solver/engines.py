@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ..engines import tree_search
@@ -16,21 +17,22 @@ from ..engines.choice import Choice
 from ..engines.deepening import NODES_A_SECOND, Deepening
 from ..engines.ranking import by_one_ply_score
 from ..errors import LimitError, OutOfMemory, Stopped
-from ..game.conversion import bit_of, state_of
-from ..game.position import Position
+from ..game.conversion import bit_of
 from ..game.verdicts import Verdict
 from ..proof.book import from_the_book
+from ..rules.fortresses import fortress_holders
 from ..rules.layout import Layout
 from ..rules.rules import NO_MOVE, NOBODY, State
 from ..rules.states import after, marble_count
-from ..runtime.control import Control
+from ..runtime.attempts import with_memory_retry
 from ..tablebase import builder
 from ..tablebase.lookup import tables_of
 from ..twoplayer.claims import has_claims
 from ..twoplayer.outcome_prover import leaves_below
 from ..twoplayer.placement_solver import known_verdict
 from .advice import Adviser
-from .methods import Caches, multiplayer_solver, solve_exactly
+from .methods import multiplayer_solver, solve_exactly
+from .request import Request
 
 if TYPE_CHECKING:
     from ..engines.tree_search import Evaluate
@@ -41,71 +43,92 @@ _SECONDS_A_LEAF = 0.3e-6
 """Times 2 ** marbles, a rough rate for a placement proof. It only decides what is worth a try."""
 _NODES_A_SIMULATION = 100
 """About how many of alpha-beta's nodes cost as much as a simulation."""
+_NODES_FOR_FORTRESSES, _FORTRESSES_SHARE = 1000, 0.25
+"""A proof that rests on fortresses alone searches no slide, so this only ends the others early."""
 _GAMES_SHARE = 0.25
 """The share of the budget that sample games may take."""
 
 
-def _random(position: Position, caches: Caches, control: Control, seed: int) -> Choice:
-    return Choice("random", [bit_of(random.Random(seed).choice(position.legal_moves()))])
+Chooser = Callable[[Request], Choice]
 
 
-def _alphabeta(position: Position, caches: Caches, control: Control, seed: int) -> Choice:
+def _random(request: Request) -> Choice:
+    return Choice("random", [bit_of(random.Random(request.seed).choice(request.position.legal_moves()))])
+
+
+def _alphabeta(request: Request) -> Choice:
+    control = request.control
     control.meter.begin("nodes")
-    search = Deepening(caches.tablebase, control, control.affords(NODES_A_SECOND), seed)
-    return search.choose(state_of(position))
+    search = Deepening(request.caches.tablebase, control, control.affords(NODES_A_SECOND), request.seed)
+    return search.choose(request.state)
 
 
-def _mcts(position: Position, caches: Caches, control: Control, seed: int) -> Choice:
+def _mcts(request: Request) -> Choice:
+    caches, control = request.caches, request.control
     control.meter.begin("simulations")
-    found = tree_search.search(caches.layout, state_of(position), caches.memory, control, seed)
-    return _with_shortest_win(state_of(position), found, caches, control, seed)
+    found = tree_search.search(caches.layout, request.state, caches.memory, control, request.seed)
+    return _with_shortest_win(request, found)
 
 
-def _with_shortest_win(state: State, found: Choice, caches: Caches, control: Control, seed: int) -> Choice:
+def _with_shortest_win(request: Request, found: Choice) -> Choice:
     """MCTS proves some win, and this looks for the shortest."""
-    if found.forced is None or found.forced.seat != state.turn:
+    if found.forced is None or found.forced.seat != request.state.turn:
         return found
-    nodes = _NODES_A_SIMULATION * control.affords(NODES_A_SECOND / _NODES_A_SIMULATION)
-    return Deepening(caches.tablebase, control, nodes, seed, _NODES_A_SIMULATION).shortest_win(state, found)
+    nodes = _NODES_A_SIMULATION * request.control.affords(NODES_A_SECOND / _NODES_A_SIMULATION)
+    search = Deepening(request.caches.tablebase, request.control, nodes, request.seed, _NODES_A_SIMULATION)
+    return search.shortest_win(request.state, found)
 
 
-def _auto(position: Position, caches: Caches, control: Control, seed: int) -> Choice:
+def _auto(request: Request) -> Choice:
     """With two in, it does what `solve` does, and falls back on alpha-beta. With more, see `Adviser`."""
-    state, verdict = state_of(position), None
+    position, caches, control = request[:3]
+    state = request.state
     if len(position.alive) > 2:
         control.meter.begin("nodes")
-        return Adviser(state, multiplayer_solver(caches.tablebase, control), caches.memory, seed).choose()
-    book = caches.claims_of(position) if has_claims(position) else None
-    if book and (known := known_verdict(state, book) or from_the_book(position)):
-        return _proved("book", state, known)
-    with suppress(LimitError), control.share(_EXACT_SHARE):
-        verdict = _solve_if_affordable(position, caches, control)
+        return Adviser(
+            state, multiplayer_solver(caches.tablebase, control), caches.memory, request.seed
+        ).choose()
+    claims = caches.claims_of(position) if has_claims(position) else None
+    verdict = claims and (known_verdict(state, claims) or from_the_book(position))
+    method = "book" if verdict else "exact"
+    if not verdict:
+        with suppress(LimitError), control.share(_EXACT_SHARE):
+            verdict = _solve_if_affordable(request)
+    if verdict and position.is_placing and verdict.forced.seat not in (state.turn, NOBODY):
+        with suppress(LimitError), control.share(_EXACT_SHARE):
+            verdict = solve_exactly(request._replace(shortest=True))  # The loser resists longest.
     # In a loss without plies, nothing exact tells the moves apart, so the search chooses.
     if verdict and (verdict.forced.seat in (state.turn, NOBODY) or verdict.forced.plies):
-        return _proved("exact", state, verdict)
+        return _proved(method, state, verdict)
     # Deep in the proof of a draw, all that may be known is a move that does not lose.
-    if book and (holding := book.get(state, 1 - state.turn)) not in (None, NO_MOVE):
-        return Choice("book", [holding or 0])
-    found = _alphabeta(position, caches, control, seed)
+    if claims and not fortress_holders(caches.layout, state[:]) >> state.turn & 1:
+        holding = claims.get(state, 1 - state.turn)
+        if holding is not None and holding != NO_MOVE:
+            return Choice("book", [holding])
+    found = _alphabeta(request)
     return found._replace(score=-1.0, forced=verdict.forced) if verdict else found
 
 
-def _solve_if_affordable(position: Position, caches: Caches, control: Control) -> Verdict | None:
-    state = state_of(position)
-    if position.is_placing:
-        work = leaves_below(caches.layout, state) * 2 ** marble_count(state) * _EXACT_SHARE
-        is_affordable = work <= control.affords(1 / _SECONDS_A_LEAF)
-        return solve_exactly(position, caches, control) if is_affordable else None
+def _solve_if_affordable(request: Request) -> Verdict | None:
+    state, layout, control = request.state, request.caches.layout, request.control
+    if state.hand:
+        work = leaves_below(layout, state) * 2 ** marble_count(state) * _EXACT_SHARE
+        if work <= control.affords(1 / _SECONDS_A_LEAF):
+            return solve_exactly(request)
+        # Fortresses may settle it at once, however many marbles are in hand.
+        with control.at_most(_NODES_FOR_FORTRESSES), control.share(_FORTRESSES_SHARE):
+            return solve_exactly(request) if layout["fortresses"] else None
     # Tables that would take too long are turned down by their number of nodes, before any time is spent.
     with control.at_most(control.affords(builder.NODES_A_SECOND)):
         with suppress(LimitError), control.share(_PLIES_SHARE):
-            return _with_most_traps(state, solve_exactly(position, caches, control), caches, control)
+            return _with_most_traps(request, solve_exactly(request))
         control.stop.check()  # Making room for a search takes time too.
-        return solve_exactly(position, caches, control, plies=False)
+        return solve_exactly(request._replace(plies=False))
 
 
-def _with_most_traps(state: State, verdict: Verdict, caches: Caches, control: Control) -> Verdict:
+def _with_most_traps(request: Request, verdict: Verdict) -> Verdict:
     """In a draw, prefer the move after which the largest share of the replies lose, if the tables fit."""
+    state, caches, control = request.state, request.caches, request.control
     if verdict.forced.seat != NOBODY:
         return verdict
     best = verdict.line[0]
@@ -127,7 +150,7 @@ def _proved(method: str, state: State, verdict: Verdict) -> Choice:
     return Choice(method, verdict.line, score, verdict.forced.plies or 0, verdict.forced)
 
 
-_ENGINES: dict[str, Callable[[Position, Caches, Control, int], Choice]] = {
+_ENGINES: dict[str, Chooser] = {
     "auto": _auto,
     "alphabeta": _alphabeta,
     "mcts": _mcts,
@@ -135,23 +158,21 @@ _ENGINES: dict[str, Callable[[Position, Caches, Control, int], Choice]] = {
 }
 
 
-def choose(engine: str, position: Position, caches: Caches, control: Control, seed: int) -> Choice:
+def choose(request: Request) -> Choice:
     """There is always a move: if the system has no memory for a search, it is the one that looks best."""
     with suppress(Stopped):
         with suppress(OutOfMemory):
-            run = _ENGINES[engine]
-            return caches.memory.alone_if_short(lambda: run(position, caches, control, seed), control)
-        return Choice("alphabeta", by_one_ply_score(caches.layout, state_of(position))[:1], depth=1)
-    return _random(position, caches, control, seed)  # It was stopped while its engine was being compiled.
+            work = partial(_ENGINES[request.engine], request)
+            return with_memory_retry(work, request.control, request.caches.memory)
+        return Choice("alphabeta", by_one_ply_score(request.caches.layout, request.state)[:1], depth=1)
+    return _random(request)  # It was stopped while its engine was being compiled.
 
 
-def choose_with_chances(
-    engine: str, position: Position, caches: Caches, control: Control, seed: int
-) -> Choice:
+def choose_with_chances(request: Request) -> Choice:
     """With three or four in, the engine leaves a part of its budget for games of fallible play."""
-    layout, state = caches.layout, state_of(position)
-    if len(position.alive) < 3:
-        found = choose(engine, position, caches, control, seed)
+    layout, state, control = request.caches.layout, request.state, request.control
+    if len(request.position.alive) < 3:
+        found = choose(request)
         estimates = [
             each._replace(chances=duel_chances(layout, state, each.score)) for each in found.estimates
         ]
@@ -159,25 +180,23 @@ def choose_with_chances(
     else:
         samples = {}
         with suppress(Stopped), control.share(_GAMES_SHARE):  # Their code may still be being compiled.
-            samples = sample_moves(layout, state, control, seed)
+            samples = sample_moves(layout, state, control, request.seed)
         games = control.nodes
-        found = choose(engine, position, caches, control, seed)
+        found = choose(request)
         found = _with_samples(found, samples, games) if samples else found
     return _with_proof(layout, state, found)
 
 
-def choose_guided(
-    evaluate: "Evaluate", position: Position, caches: Caches, control: Control, seed: int
-) -> Choice:
+def choose_guided(evaluate: "Evaluate", request: Request) -> Choice:
     """MCTS led by a user's function. Call it outside `Control.run`, as it works on the caller's thread."""
-    state = state_of(position)
+    position, caches, control = request[:3]
     with suppress(Stopped), control.on_this_thread():
         found = tree_search.guided_search(position, evaluate, caches.memory, control)
         if found.forced is None:
             return found
-        shortest = control.run(lambda: _with_shortest_win(state, found, caches, control, seed))
-        return _with_proof(caches.layout, state, shortest._replace(chances=found.chances))
-    return _random(position, caches, control, seed)
+        shortest = control.run(partial(_with_shortest_win, request, found))
+        return _with_proof(caches.layout, request.state, shortest._replace(chances=found.chances))
+    return _random(request)
 
 
 def _with_samples(found: Choice, samples: dict[int, MoveSample], games: int) -> Choice:

@@ -1,111 +1,155 @@
-"""The one place that chooses an exact method. docs/architecture.md draws the choice."""
+"""Every choice of an exact method, and the numbers that decide it. docs/architecture.md draws the choice."""
 
+import math
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 
-from ..engines.ranking import by_one_ply_score
 from ..errors import LimitError, OutOfMemory
 from ..game.conversion import layout_of, seat_of, state_of, without_vacant_seats
 from ..game.position import Position
 from ..game.verdicts import Forced, Verdict
 from ..multiplayer.forced_wins import MultiplayerSolver, solve_multiplayer
-from ..proof.store import Store
-from ..rules.rules import NO_MOVE, NOBODY, State
-from ..rules.states import marble_count, moves_in
+from ..rules.fortresses import fortress_holders
+from ..rules.layout import Layout
+from ..rules.rules import NOBODY, State, in_hand
+from ..rules.states import has_lingering_lock, marble_count, moves_in
+from ..runtime.attempts import attempt
 from ..runtime.control import Control
-from ..runtime.memory import MemoryBudget
 from ..runtime.threads import PerThread
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import Builder
 from ..tablebase.lookup import solve_by_tables, tables_of
-from ..twoplayer.claims import ClaimCache, Start, has_claims
+from ..twoplayer.claims import ClaimCache, has_claims
 from ..twoplayer.distance_solver import DistanceSolver, can_search
-from ..twoplayer.outcome_prover import ALONE, OutcomeProver
-from ..twoplayer.placement_solver import ThreadedSearch, solve_placing
+from ..twoplayer.outcome_prover import (
+    ALONE,
+    EVERY_CELL,
+    EXACTLY,
+    PLACING,
+    Effort,
+    OutcomeProver,
+    leaves_below,
+    verdict_of_proof,
+)
+from ..twoplayer.placement_solver import ThreadedSearch, solve_placing, with_every_placement
+from ..twoplayer.short_solver import MOST_MARBLES_SHORT, Plan, short_verdict
+from ..twoplayer.win_length import WinLength
+from .request import Caches, Request
 
 # With fewer marbles, all of a position's tables cost less than that search. Tune these with
 # `python -m benchmarks.tune constant`, on the workloads `plies` and `outcomes`.
 FEWEST_FOR_DISTANCE_SEARCH = 7
 FEWEST_FOR_OUTCOME_SEARCH = 6
-MOST_FOR_SHARED_TABLES = 7
+_MOST_FOR_SHARED_TABLES = 7
 """The same for a batch without plies, whose positions share their tables."""
-_MOST_FOR_BRIEF_SLIDING, _MOST_FOR_BRIEF_PLACING = 8, 4
+MOST_DECIDED = 4
+"""With so few marbles in all, the compiled placement search decides every leaf, draws included."""
+_MOST_TRIED_IN_FULL = 4
+"""With so few in hand, it costs less to try every cell than to refute those before the one that wins."""
+_MOST_FOR_BRIEF_PLACING = 4
+_LEAVES_WITH_A_BOUND = 128
+"""A search for the length of a win meets about so many times the positions of a proof of the win."""
 
 
-class Caches:
-    """What is kept between calls for one board, rule set and number of seats, within one memory budget."""
-
-    def __init__(self, position: Position, memory: MemoryBudget) -> None:
-        self._kind, self.layout, self.memory = kind_of(position), layout_of(position), memory
-        self.tablebase = Tablebase(self.layout, memory)
-        self.store: Store | None = None
-        """The store that the present call has open."""
-        self._claims: ClaimCache | None = None
-
-    def suits(self, position: Position) -> bool:
-        return self._kind == kind_of(position)
-
-    def claims_of(self, position: Position) -> ClaimCache:
-        """What is proved about this game's placements. Those of an earlier game are dropped."""
-        if self._claims is None or not self._claims.covers(state_of(position)):
-            self._claims = ClaimCache(Start(position), self.memory)
-        self._claims.use(self.store)
-        return self._claims
+def most_for_shared_tables(plies: bool) -> float:
+    """A batch's positions with up to so many marbles are read from whole tables."""
+    return math.inf if plies else _MOST_FOR_SHARED_TABLES
 
 
-def kind_of(position: Position) -> tuple[object, ...]:
-    return position.board, position.rules, position.players
-
-
-def is_likely_brief(position: Position) -> bool:
-    state = state_of(position)
-    most = _MOST_FOR_BRIEF_PLACING if state.hand else _MOST_FOR_BRIEF_SLIDING
+def may_be_brief(state: State) -> bool:
+    most = _MOST_FOR_BRIEF_PLACING if state.hand else MOST_MARBLES_SHORT
     return state.alive.bit_count() == 2 and marble_count(state) <= most
 
 
-def solve_exactly(
-    position: Position, caches: Caches, control: Control, *, all_moves: bool = False, plies: bool = True
-) -> Verdict:
+def solve_in_one_call(position: Position, all_moves: bool, plies: bool, threads: int) -> Verdict | None:
+    """A small sliding state's verdict, without a cache, a clock or a thread. None for any other."""
+    layout, state = layout_of(position), state_of(position)
+    if state.hand or not may_be_brief(state) or has_lingering_lock(layout, state):
+        return None
+    marbles, needs_values = marble_count(state), plies or all_moves
+    searches_distances = marbles >= FEWEST_FOR_DISTANCE_SEARCH or (
+        not needs_values and _has_holder(layout, state)
+    )
+    if searches_distances and needs_values and threads > 1:
+        return None
+    tries_proof = not needs_values and marbles >= FEWEST_FOR_OUTCOME_SEARCH
+    verdict = short_verdict(layout, state, Plan(tries_proof, searches_distances, needs_values))
+    return verdict if plies or not verdict else verdict.without_plies()
+
+
+def _has_holder(layout: Layout, state: State) -> bool:
+    return fortress_holders(layout, state[:]) != 0
+
+
+def verdict_for(request: Request) -> Verdict:
+    """`solve_exactly`, with the clock watched and a second try if memory runs out."""
+    return attempt(partial(solve_exactly, request), request.control, request.caches.memory)
+
+
+def solve_exactly(request: Request) -> Verdict:
     """Solve any unfinished position. It raises LimitError if a limit comes first."""
-    state, tablebase = state_of(position), caches.tablebase
+    position, caches, control = request[:3]
+    state, tablebase = request.state, caches.tablebase
+    control.meter.begin("nodes")
+    if len(position.alive) > 2:
+        return solve_multiplayer(state, multiplayer_solver(tablebase, control), all_moves=request.all_moves)
+    if position.is_placing and not has_claims(position):
+        return _solve_with_vacant_seats(request)
+    if position.is_placing:
+        search = placement_search(caches.claims_of(position), tablebase, control)
+        if request.shortest:
+            return _solve_for_length(request, search)
+        return solve_placing(state, search, all_moves=request.all_moves)
+    if not request.plies and not request.all_moves:
+        return solve_for_outcome(state, tablebase, control)
+    verdict = solve_for_plies(state, tablebase, control)
+    return verdict if request.plies else verdict.without_plies()
 
-    def solve() -> Verdict:
-        control.meter.begin("nodes")
-        if len(position.alive) > 2:
-            return solve_multiplayer(state, multiplayer_solver(tablebase, control), all_moves=all_moves)
-        if position.is_placing and not has_claims(position):
-            return _solve_with_vacant_seats(position, caches.memory, control, all_moves)
-        if position.is_placing:
-            search = placement_search(caches.claims_of(position), tablebase, control)
-            return solve_placing(state, search, all_moves=all_moves)
-        if not plies and not all_moves:
-            return solve_for_outcome(state, tablebase, control)
-        verdict = solve_for_plies(state, tablebase, control)
-        return verdict if plies else verdict.without_plies()
 
-    return caches.memory.alone_if_short(solve, control)
+def _solve_for_length(request: Request, search: ThreadedSearch) -> Verdict:
+    """The outcome comes first, and then a LimitError carries it, with all else that is proved by then."""
+    state, tablebase, control = request.state, request.caches.tablebase, request.control
+    verdict = solve_placing(state, search, all_moves=False)
+    try:
+        marbles, leaves = marble_count(state), leaves_below(tablebase.layout, state)
+        prover = OutcomeProver(tablebase, control, marbles, _LEAVES_WITH_A_BOUND // 16 * leaves)
+        prover.distances = DistanceSolver(tablebase, control, marbles, _LEAVES_WITH_A_BOUND * leaves)
+        solve_leaf = partial(solve_for_plies, tablebase=tablebase, control=control)
+        length = WinLength(search.claims.start, prover, control, solve_leaf)
+        if verdict.forced.seat != NOBODY:
+            verdict = length.of_position(state, verdict)
+        if request.all_moves:
+            verdict = length.of_moves(state, with_every_placement(state, verdict, search))
+    except LimitError as error:
+        error._partial = error._partial or verdict
+        raise
+    return verdict
 
 
-def _solve_with_vacant_seats(
-    position: Position, memory: MemoryBudget, control: Control, all_moves: bool
-) -> Verdict:
+def _solve_with_vacant_seats(request: Request) -> Verdict:
     """While placing, a seat that is out has no last move, so it is as if it were not at the table."""
-    state, seats = state_of(position), [seat_of(player) for player in position.alive]
+    position, state = request.position, request.state
+    seats = [seat_of(player) for player in position.alive]
     if len(seats) == 1:
         cells = moves_in(layout_of(position), state)
         return Verdict(Forced(state.turn), cells[:1], dict.fromkeys(cells, Forced(state.turn)))
 
-    def seated(verdict: Verdict) -> Verdict:
-        meaning = {Forced(NOBODY): Forced(NOBODY), Forced(0): Forced(seats[0]), Forced(1): Forced(seats[1])}
-        moves = {cell: meaning[forced] for cell, forced in verdict.moves.items()}
-        return Verdict(meaning[verdict.forced], verdict.line, moves)
+    def seated(forced: Forced) -> Forced:
+        return forced if forced.seat == NOBODY else forced._replace(seat=seats[forced.seat])
+
+    def with_seats(verdict: Verdict) -> Verdict:
+        moves = {cell: seated(forced) for cell, forced in verdict.moves.items()}
+        return verdict._replace(forced=seated(verdict.forced), moves=moves)
 
     duel = without_vacant_seats(position)
     try:
-        return seated(solve_exactly(duel, Caches(duel, memory), control, all_moves=all_moves))
+        return with_seats(
+            solve_exactly(request._replace(position=duel, caches=Caches(duel, request.caches.memory)))
+        )
     except LimitError as error:
-        error._partial = error._partial and seated(error._partial)
+        error._partial = error._partial and with_seats(error._partial)
         raise
 
 
@@ -143,28 +187,24 @@ def solve_for_outcome(state: State, tablebase: Tablebase, control: Control) -> V
 
     Either way it makes progress, and cannot circle for ever among winning moves.
     """
-    layout, (winner, move) = tablebase.layout, (NOBODY, NO_MOVE)
-    if (marbles := marble_count(state)) >= FEWEST_FOR_OUTCOME_SEARCH:
+    marbles = marble_count(state)
+    if marbles >= FEWEST_FOR_OUTCOME_SEARCH:
         winner, move = OutcomeProver(tablebase, control, marbles).search(state, ALONE, must_drop=True)
-    if winner == NOBODY:
-        return solve_for_plies(state, tablebase, control, all_moves=False).without_plies()
-    forced = Forced(winner)
-    if winner == state.turn:
-        return Verdict(forced, [move], {move: forced})
-    return Verdict(
-        forced, by_one_ply_score(layout, state)[:1], dict.fromkeys(moves_in(layout, state), forced)
-    )
+        if winner != NOBODY:
+            return verdict_of_proof(tablebase.layout, state, winner, move)
+    return solve_for_plies(state, tablebase, control, all_moves=False).without_plies()
 
 
 class Duels:
     """Says who wins sliding states of two players, by the cheapest method that settles each.
 
-    That is the outcome search, then the distance search, and last the tables. It serves one call and all of
-    its threads, and is sized for `positions` states of this many `marbles`.
+    That is a fortress, the outcome search, the distance search, and last the tables. It serves one call and
+    all of its threads, and is sized for `positions` states of this many `marbles`.
     """
 
     def __init__(self, tablebase: Tablebase, control: Control, marbles: int, positions: int = 1) -> None:
-        self._tablebase, self._making = tablebase, threading.Lock()
+        self._tablebase = tablebase
+        self._making = threading.Lock()
         self._make_distance_solver = partial(DistanceSolver, tablebase, control, marbles, positions)
         self._builders = PerThread(lambda _: Builder(tablebase, control, expected_words=2**16))
         self.prover = OutcomeProver(tablebase, control, marbles, positions)
@@ -172,6 +212,16 @@ class Duels:
     @cached_property
     def _distance_solver(self) -> DistanceSolver:
         return self._make_distance_solver()
+
+    def efforts(self, state: State) -> Sequence[Effort]:
+        if marble_count(state) <= MOST_DECIDED:
+            return [EXACTLY]
+        return [*PLACING, EVERY_CELL] if in_hand(state) <= _MOST_TRIED_IN_FULL else PLACING
+
+    def wins(self, state: State, seat: int) -> bool:
+        if fortress_holders(self._tablebase.layout, state[:]) & ~(1 << seat):
+            return False
+        return self.winner(state) == seat
 
     def winner(self, state: State) -> int:
         """The seat that wins, or NOBODY for a draw."""

@@ -19,8 +19,8 @@ from ..rules.rules import NO_MOVE, NOBODY, STATE_WORDS, State
 from ..runtime.control import Control
 from ..tablebase.arena import Tablebase
 from ..twoplayer.outcome_prover import EXACTLY, PLACING, OutcomeProver, leaves_below
-from ..twoplayer.placement_search import CELLS_COMPARED, UNPROVED, open_starts, rank_starts
-from ..twoplayer.placement_solver import MOST_DECIDED
+from ..twoplayer.placement_search import CELLS_COMPARED, REFUTED, UNPROVED, open_starts, rank_starts
+from .methods import MOST_DECIDED
 
 _LEAVES_A_TASK, _MOST_STARTS = 2**15, 256
 _WINDOW = 2**16
@@ -101,14 +101,22 @@ def prove_starts(task: StartsTask, worker: WorkerContext) -> StartsReport:
         """The first seat looks for a win, and then for a way to stop the other's. With neither, it loses."""
         states = np.tile(np.array(state_of(like), np.int64), (len(settings), 1))
         states[:, State._fields.index("setting")] = settings
-        for seat, winner in ((0, 0), (1, NOBODY)):
-            found = prover.prove(states[rows := waiting()], 0, EXACTLY, seat=seat)
-            cells[rows], winners[rows] = np.where(found == UNPROVED, NO_MOVE, found), winner
-        cells[rows], winners[rows] = safest[rows := waiting(), 0], 1
+        rows = waiting()
+        for seat_in_question, winner in ((0, 0), (1, NOBODY)):
+            answers = prover.prove(states[rows], 0, EXACTLY, seat=seat_in_question)
+            has_cell = answers >= 0
+            cells[rows[has_cell]] = answers[has_cell]
+            winners[rows[has_cell]] = winner
+            rows = rows[answers == REFUTED]
+        cells[rows] = safest[rows, 0]
+        winners[rows] = 1
 
     def work() -> None:
         prover = OutcomeProver(tablebase, control, marbles, leaves_below(layout, state_of(like)) * len(cells))
-        decide(prover) if marbles <= MOST_DECIDED else find_wins(prover)
+        if marbles <= MOST_DECIDED:
+            decide(prover)
+        else:
+            find_wins(prover)
 
     with suppress(LimitError):
         control.run(work)

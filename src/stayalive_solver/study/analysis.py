@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
+from ..engines.chances import exact_chances
 from ..engines.choice import BestMove
+from ..game.conversion import layout_of, seat_of, state_of
 from ..game.move import Move
 from ..game.position import Document, Position, as_position
 from ..game.result import Result
@@ -19,8 +21,9 @@ from ..game.solutions import (
     describe_chances,
     in_order,
 )
-from ..game.verdicts import solution_of
+from ..game.verdicts import Forced, solution_of
 from ..proof.book import from_the_book
+from ..rules.rules import NOBODY
 from ..runtime import limits
 from ..runtime.control import Clock, Reporter
 from ..solver.api import Solver, as_solver
@@ -149,22 +152,21 @@ def with_earlier_proof(found: Analysis, earlier: Solution) -> Analysis:
     if solution.outcome != Outcome.UNKNOWN or earlier.outcome not in SCORES:
         return replace(found, solution=replace(solution, moves=moves), estimates=estimates)
     best = next((value.move for value in moves if value.outcome == earlier.outcome), solution.best)
-    sharing = [earlier.winner] if earlier.winner else position.alive
-    chances = tuple((player in sharing) / len(sharing) for player in range(1, position.players + 1))
+    chances = _proved_chances(position, earlier.winner)
     proved = replace(earlier, best=best, moves=in_order(moves, best), line=(best,) if best else ())
     return Analysis(proved, estimates, SCORES[earlier.outcome], chances)
 
 
 def _exact_chances(position: Position, value: MoveValue) -> Chances:
     """Where a move's value settles them."""
-    sharing = [value.winner] if value.winner else position.play(value.move).alive
     if value.outcome == Outcome.LOSS and not value.winner:
         return ()  # its maker is out, and the rest of the game may not have been solved
-    return (
-        tuple((player in sharing) / len(sharing) for player in range(1, position.players + 1))
-        if len(sharing) < 3
-        else ()
-    )
+    return _proved_chances(position.play(value.move), value.winner)
+
+
+def _proved_chances(position: Position, winner: int | None) -> Chances:
+    forced = Forced(NOBODY if winner is None else seat_of(winner))
+    return exact_chances(layout_of(position), state_of(position), forced) or ()
 
 
 def _with_suicides(solution: Solution, moves: Iterable[Move]) -> Solution:
@@ -191,7 +193,7 @@ def _analysis(solution: Solution, found: BestMove | None) -> Analysis:
     )
     proved = {value.move: value for value in moves}
     if position.is_over:
-        chances = tuple(float(player == position.winner) for player in range(1, position.players + 1))
+        chances = _proved_chances(position, position.winner)
     else:
         best = solution.best and (proved.get(solution.best) or guesses.get(solution.best))
         chances = (best and best.chances) or (found.chances if found else ())

@@ -31,7 +31,8 @@ from ..rules.rules import NO_MOVE, NOBODY
 from ..runtime import limits
 from ..runtime.control import Control, Reporter
 from ..runtime.memory import MemoryBudget
-from ..solver.methods import Caches, kind_of, solve_exactly
+from ..solver.methods import verdict_for
+from ..solver.request import Caches, Request, kind_of
 from ..solver.starts import prove_starts, starts_tasks
 from ..twoplayer.claims import ClaimCache, Start
 from ..twoplayer.placement_search import CELLS_COMPARED
@@ -83,7 +84,7 @@ def _solve_start(task: ProofTask, worker: WorkerContext) -> tuple[ProofReport, C
     layout, state = layout_of(position), state_of(position)
     caches = worker.kept(kind_of(position), partial(Caches, position))
     try:
-        verdict = control.run(partial(solve_exactly, position, caches, control, all_moves=task.all_moves))
+        verdict = verdict_for(Request(position, caches, control, task.all_moves))
     except LimitError as error:
         return ProofReport(unknown(position, error), None, {}, control.clock.elapsed, type(error)), ()
     sample = sample_games(layout, {0: state}, _GAMES_A_START, Control(), seed=state.setting)[0]

@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -28,7 +27,8 @@ from ..runtime import limits
 from ..runtime.control import Control, Reporter
 from ..runtime.memory import MemoryBudget
 from ..runtime.threads import share_out
-from ..solver.methods import MOST_FOR_SHARED_TABLES, Caches, solve_exactly
+from ..solver.methods import most_for_shared_tables, verdict_for
+from ..solver.request import Caches, Request
 from ..tablebase.builder import Builder
 from ..tablebase.probe import NO_PLIES, Columns, label_ready
 
@@ -156,9 +156,8 @@ class _Job:
         self.own.winner[over], self.own.plies[over], self.own.proved[over] = winners[over], 0, True
         duels = np.flatnonzero((states[:, _HAND] == 0) & (_bit_counts(states[:, _ALIVE]) == 2))
         marbles = _bit_counts(states[duels, _OCCUPIED])
-        if not self._plies:
-            is_small = marbles <= MOST_FOR_SHARED_TABLES
-            duels, marbles = duels[is_small], marbles[is_small]
+        by_tables = marbles <= most_for_shared_tables(self._plies)
+        duels, marbles = duels[by_tables], marbles[by_tables]
         try:
             # The largest first, since their tables hold those of the positions that follow them.
             self._by_tables(duels[np.argsort(-marbles, kind="stable")])
@@ -215,9 +214,9 @@ class _Job:
         outer = self._control
         seconds = min(self._seconds_each, outer.seconds_left)
         control = Control(seconds, outer.stop.as_event(), threads=outer.threads)
-        work = partial(solve_exactly, position, self._caches, control, all_moves=True, plies=self._plies)
+        request = Request(position, self._caches, control, all_moves=True, plies=self._plies)
         try:
-            return solution_of(position, control.run(work))
+            return solution_of(position, verdict_for(request))
         except LimitError as error:
             self.reason = str(self._control.stop.poll() or error)
             return solution_of(position, error._partial) if error._partial else unknown(position, error)

@@ -23,7 +23,8 @@ from ..parallel.workers import WorkerContext, Workers
 from ..rules.rules import NOBODY, State
 from ..rules.states import set_bits, signed
 from ..runtime.control import Control
-from ..solver.methods import Caches, kind_of, solve_exactly
+from ..solver.methods import verdict_for
+from ..solver.request import Caches, Request, kind_of
 from ..tablebase.builder import Builder
 from ..tablebase.entries import WIN_NOW
 from ..tablebase.lookup import forced_of
@@ -73,16 +74,16 @@ def _count_tables(task: _Task, caches: Caches, control: Control) -> Tally:
 
 
 def _solve_one(task: _Task, caches: Caches, control: Control) -> Tally:
-    return {solve_exactly(task.position, caches, control).forced: (1, state_of(task.position))}
+    return {verdict_for(Request(task.position, caches, control)).forced: (1, state_of(task.position))}
 
 
 def _work(task: _Task, worker: WorkerContext) -> _Report:
     caches = worker.kept(kind_of(task.position), partial(Caches, task.position))
     control = Control(task.seconds, worker.stop)
     try:
-        return _Report(
-            control.run(partial(_count_tables if task.rivals else _solve_one, task, caches, control))
-        )
+        if task.rivals:
+            return _Report(control.run(partial(_count_tables, task, caches, control)))
+        return _Report(_solve_one(task, caches, control))
     except LimitError as error:
         is_counted = not task.rivals and not control.stop.requested
         tally: Tally = {(_UNKNOWN, None): (1, state_of(task.position))} if is_counted else {}

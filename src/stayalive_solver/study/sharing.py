@@ -20,6 +20,7 @@ from ..parallel.workers import WorkerContext, Workers, open_workers
 from ..proof.store import Store
 from ..rules.rules import NO_MOVE, State, in_hand
 from ..runtime import limits
+from ..runtime.attempts import attempt
 from ..runtime.control import Control, Reporter
 from ..runtime.memory import MemoryBudget
 from ..solver.methods import placement_search
@@ -66,10 +67,10 @@ def prove(task: ProofTask, worker: WorkerContext) -> ProofReport:
         return None, search.ask(state_of(position), task.seat)
 
     try:
-        (solution, answer), limit = tablebase.memory.run(work, control), None
+        solution, answer = attempt(work, control, tablebase.memory)
     except LimitError as error:
-        solution, answer, limit = unknown(position, error), None, type(error)
-    return ProofReport(solution, answer, claims.journal, control.clock.elapsed, limit)
+        return ProofReport(unknown(position, error), None, claims.journal, control.clock.elapsed, type(error))
+    return ProofReport(solution, answer, claims.journal, control.clock.elapsed, None)
 
 
 _FIRST_SLICE_SECONDS = 30.0

@@ -13,21 +13,21 @@ import numpy as np
 
 from ..native.jit import Int64s, Record, inline, subroutine
 from ..native.status import GOING, NO_ROOM, PAST_HORIZON, PLANNED, STOPPED, TOO_DEAR, TOO_HARD
-from ..rules.bits import as_word, count, mix
+from ..rules.bits import as_word, count, mix, without_lowest
 from ..rules.dangers import Dangers, dangers_at, safest_marble
 from ..rules.layout import Layout
 from ..tablebase.entries import DRAW, LOSS_NOW, WIN_NOW
 from ..tablebase.exact_build import await_table, build_tables
 from ..tablebase.format import MISSING, READY, Tables, search_buckets, stage_of, value_in
 from ..tablebase.plan import REQUEST, Workspace, list_tables, place_tables
-from .duel import Duel
+from .duel import Duel, they_hold, we_hold
 
 SEARCH_INFO = np.dtype(
     [
         ("status", np.int64),  # once it is not GOING, the search unwinds and its values mean nothing
         ("first_slide", np.int64),  # threads start on different ones
-        ("phantom", np.int64),
         ("request", REQUEST),
+        ("root", np.int64, 3),  # the mover's marbles, the other's, and the mover's seat
         ("nodes", np.int64),
         ("round", np.int64),  # see `distance_search._decide`
         ("is_clean", np.int64),
@@ -100,7 +100,7 @@ def _largest(
     """Take those of `own` that a built table allows, safest first. Returns that table, and those marbles."""
     largest, kept = MISSING, 0
     while own:
-        marble = safest_marble(layout, danger, own)
+        marble = safest_marble(danger, own)
         table, own = _ready(context, kept | marble, others, seat), own ^ marble
         if table != MISSING:
             largest, kept = table, kept | marble
@@ -115,7 +115,7 @@ def record_miss(
     kept = _largest(layout, context, danger, own, others, seat)[1]
     if kept == own:
         return
-    kept |= safest_marble(layout, danger, own ^ kept)
+    kept |= safest_marble(danger, own ^ kept)
     miss_slot = np.uint64(mix(mix(0, kept), others) & (len(context.miss_counts) - 1))
     misses = context.miss_counts[miss_slot] = context.miss_counts[miss_slot] + 1
     if count(misses) == 1:  # It is tried at each power of two.
@@ -128,17 +128,17 @@ def _against_phantom(
 ) -> int:
     """The table in which the side that must win has the phantom. It is built whatever it costs."""
     mortals, seat = (duel.theirs, 1 - seat) if beta > DRAW else (duel.ours, seat)
-    if mortals & ~layout.mortal:  # they need no table, and the phantom may lie on that very cell
+    # The phantom lies on the lowest cell that can never open, which may be off the board.
+    phantom = ~layout.mortal ^ without_lowest(~layout.mortal)
+    if mortals & danger.lasting or not phantom:
         return MISSING
     kept = mortals if count(mortals) <= _MOST_AGAINST_PHANTOM else 0
     while count(kept) < min(count(mortals), _MOST_AGAINST_PHANTOM):
-        kept |= safest_marble(layout, danger, mortals ^ kept)
-    table = _ready(context, kept, context.info.phantom, seat)
-    return (
-        table
-        if table != MISSING
-        else build_if_worthwhile(layout, context, kept, context.info.phantom, seat, _UNLIMITED)
-    )
+        kept |= safest_marble(danger, mortals ^ kept)
+    table = _ready(context, kept, phantom, seat)
+    if table == MISSING:
+        table = build_if_worthwhile(layout, context, kept, phantom, seat, _UNLIMITED)
+    return table
 
 
 @inline
@@ -186,10 +186,12 @@ def bounds(
     danger = dangers_at(layout, duel.setting, duel.our_last)
     if own | others != marbles:
         phantom = _against_phantom(layout, context, danger, duel, seat, beta)
-    least = DRAW if own & ~layout.mortal else LOSS_NOW + 1
-    most = DRAW if others & ~layout.mortal else WIN_NOW - 1
-    value = _read(context, phantom, duel, seat, most if beta > DRAW else least)
-    least, most = (least, value) if beta > DRAW else (value, most)
+    least = DRAW if we_hold(layout, duel, False) else LOSS_NOW + 1
+    most = DRAW if they_hold(layout, duel, False) else WIN_NOW - 1
+    if beta > DRAW:
+        most = min(most, _read(context, phantom, duel, seat, most))
+    else:
+        least = max(least, _read(context, phantom, duel, seat, least))
     if least < beta <= most:
         if own | others != marbles:
             lower, upper = _nearest(layout, context, danger, duel, seat)

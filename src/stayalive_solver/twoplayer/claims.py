@@ -16,6 +16,7 @@ from ..engines.ranking import cells_by_safety
 from ..game.conversion import layout_of, position_of, state_of
 from ..game.position import Position
 from ..native.jit import Array
+from ..rules.fortresses import fortress_holders
 from ..rules.rules import NO_MOVE, State, in_hand
 from ..rules.states import marble_count, signed
 from ..runtime.memory import Lease, MemoryBudget
@@ -74,7 +75,10 @@ class Start:
     """What the placing states of one game share: the board, the setting and each seat's number of marbles."""
 
     def __init__(self, position: Position) -> None:
-        self.position, self.layout, self._state = position, layout_of(position), state_of(position)
+        self.position = position
+        self.layout = layout_of(position)
+        self.has_fortresses = bool(self.layout["fortresses"] | self.layout["cells"] & ~self.layout["mortal"])
+        self._state = state_of(position)
         self._facts = _facts(self._state)
 
     def covers(self, state: State) -> bool:
@@ -158,6 +162,9 @@ class ClaimCache:
             self._claims, self._journal = {}, {}  # the store may lack what was found without it
 
     def peek(self, state: State, seat: int) -> int | None:
+        """Where the other seat holds a fortress, the answer is no, and needs no claim."""
+        if self.start.has_fortresses and fortress_holders(self.start.layout, state[:]) >> (1 - seat) & 1:
+            return NO_MOVE if state.turn == seat else self.start.ranked(state)[0]
         return self._claims.get(question(state, seat))
 
     def get(self, state: State, seat: int) -> int | None:

@@ -12,15 +12,15 @@ import numpy as np
 from ..engines.evaluation import strength
 from ..native.jit import Array, Int64s, compiled, inline, subroutine
 from ..native.signals import read_shared, report_work, should_stop, write_shared
-from ..native.status import GOING, PAUSED, TOO_HARD
+from ..native.status import FAILED, GOING, PAUSED, PROVED, TOO_HARD
 from ..rules.bits import as_word, count, insert_sorted, lowest, without_lowest
-from ..rules.dangers import dangers_at
+from ..rules.dangers import dangers_at, slides_dropping
 from ..rules.layout import SLIDERS, Layout
-from ..rules.rules import NO_LAST_MOVE, notch_of
+from ..rules.rules import NO_LAST_MOVE, State, Words, notch_of
 from ..rules.symmetry import can_always_pass, distinct_slides
 from ..tablebase.entries import DRAW, DRAWN_LINE, LOSS_NOW, NO_VALUE, WIN_NOW, one_ply_earlier
 from .bounds import TableContext, bound_tables_for, bounds, build_if_worthwhile, record_miss
-from .duel import Duel, after_our_slide, our_slides, significant_in, slides_dropping, turned
+from .duel import Duel, after_our_slide, movers_duel, our_slides, significant_in, they_hold, turned, we_hold
 from .transpositions import MISS, Key, prefetch_transposition, probe_transposition, store_transposition
 
 DEEPEST = 192
@@ -28,8 +28,10 @@ SLIDES = 2 * SLIDERS
 _ROUNDS_APART = 1024
 """Each thread numbers its rounds from its own number, in steps of this, so no two share one."""
 
-_LONGEST = 100
+LONGEST = 100
 """Wins of more plies are left to the tables, which notice when a byte cannot count them."""
+ANY_LENGTH = DRAW - 1
+"""As a bound on the plies of a win, it is no bound."""
 _LAST_ROUND = 2**31
 _UNKNOWN = LOSS_NOW | WIN_NOW << 8 | SLIDES << 16
 """The transposition table holds a byte each for the least value, the most, and the last best slide."""
@@ -53,7 +55,6 @@ class DistanceSearch(NamedTuple):
     transpositions: Int64s
     tries: Annotated[Array, np.int32, 2]  # for each depth, the slides left to search, best first
     room_wanted: Int64s  # one word, which is set while a thread waits to make room for a table
-    root: tuple[int, int, int]  # the two sets of marbles, and the seat of the first
 
 
 @inline
@@ -90,14 +91,8 @@ def _count_node(layout: Layout, search: DistanceSearch, depth: int) -> bool:
     if not info.nodes % _REPORTED:
         report_work(context.signals, _REPORTED)
         if count(info.nodes) == 1:
-            build_if_worthwhile(
-                layout,
-                context,
-                search.root[0],
-                search.root[1],
-                search.root[2],
-                _ROOT_TABLE_NODES_A_NODE * info.nodes,
-            )
+            build_limit = _ROOT_TABLE_NODES_A_NODE * info.nodes
+            build_if_worthwhile(layout, context, info.root[0], info.root[1], info.root[2], build_limit)
     must_pause = should_stop(context.signals) or context.workspace.plan.nodes_left <= 0
     if info.status == GOING and (must_pause or read_shared(search.room_wanted, 0)):
         info.status = PAUSED
@@ -243,6 +238,10 @@ def _value(layout: Layout, search: DistanceSearch, duel: Duel, seat: int, least:
     It asks for ever longer wins, for the two players in turn.
     """
     info = search.context.info
+    if we_hold(layout, duel, True):
+        least = min(max(least, DRAW), most)
+    if they_hold(layout, duel, True):
+        most = max(min(most, DRAW), least)
     while least < most and info.status == GOING:
         is_for_mover = most > DRAW and (least >= DRAW or 2 * DRAW - most <= least)
         beta, plies = (most, 2 * DRAW - most) if is_for_mover else (least + 1, least)
@@ -250,9 +249,9 @@ def _value(layout: Layout, search: DistanceSearch, duel: Duel, seat: int, least:
             beta = DRAW + is_for_mover
         value = _decide(layout, search, duel, seat, beta)
         least, most = (min(value, most), most) if value >= beta else (least, max(value, least))
-        if plies > _LONGEST and not _is_outcome_only(beta):
+        if plies > LONGEST and not _is_outcome_only(beta):
             info.status = TOO_HARD
-    if least != DRAW and abs(least - DRAW) < DRAW - _LONGEST and info.status == GOING:
+    if least != DRAW and abs(least - DRAW) < DRAW - LONGEST and info.status == GOING:
         info.status = TOO_HARD
     return least
 
@@ -282,20 +281,44 @@ def _follow(layout: Layout, search: DistanceSearch, duel: Duel, seat: int, value
         duel, seat, value = turned(after_our_slide(layout, duel, lowest(moves))), 1 - seat, reply
 
 
+@inline
+def _begin(search: DistanceSearch, state: State) -> tuple[Duel, int]:
+    """Make a state the root. Its count of nodes goes on if it was the root before."""
+    info = search.context.info
+    duel = movers_duel(state)
+    seat = as_word(state.turn != lowest(state.alive))
+    if (info.root[0], info.root[1]) != (duel.ours, duel.theirs):
+        info.nodes = 0
+    info.root[0], info.root[1], info.root[2] = duel.ours, duel.theirs, seat
+    if info.status != GOING:  # A round that was cut short proves nothing.
+        info.is_clean = 0
+    info.status = GOING
+    return duel, seat
+
+
+@subroutine
+def wins_within(layout: Layout, search: DistanceSearch, state: State, winner: int, plies: int) -> int:
+    """PROVED if that seat can force a win so soon, FAILED if it cannot, or why the search was cut short."""
+    duel, seat = _begin(search, state)
+    is_mover = winner == state.turn
+    beta = 2 * DRAW - plies if is_mover else plies + 1
+    is_reached = _decide(layout, search, duel, seat, beta) >= beta
+    if search.context.info.status != GOING:
+        return search.context.info.status
+    return PROVED if is_reached == is_mover else FAILED
+
+
 @compiled
 def search_distances(
-    layout: Layout,
-    search: DistanceSearch,
-    words: tuple[int, int, int, int, int],
-    values: Int64s,
-    line: Int64s,
+    layout: Layout, search: DistanceSearch, words: Words, values: Int64s, line: Int64s
 ) -> int:
     """Return the best slide's value, and write the best line. They count only if `info.status` is then GOING.
 
     Unless `values` is empty, it first fills in those of the slides that no other thread has.
     """
-    duel, seat, info, best = Duel(*words), search.root[2], search.context.info, NO_VALUE
-    info.status, info.is_clean = GOING, 0
+    duel, seat = _begin(search, State(*words))
+    info = search.context.info
+    best = NO_VALUE
     for step in range(len(values)):
         move = (info.first_slide + step) % SLIDES
         if (our_slides(layout, duel) >> move) & 1 and read_shared(values, move) == NO_VALUE:

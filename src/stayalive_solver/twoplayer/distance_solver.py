@@ -9,24 +9,28 @@ from ..game.verdicts import Forced, Verdict
 from ..native.jit import Array, Record
 from ..native.status import GOING
 from ..rules.layout import Layout
-from ..rules.rules import State, last_of, marbles_of
-from ..rules.states import has_lingering_lock, opponent, signed
+from ..rules.rules import State
+from ..rules.states import has_lingering_lock
 from ..runtime.control import Control
 from ..runtime.threads import PerThread, share_out
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import GROWTH, Builder
 from ..tablebase.entries import DRAW, DRAWN_LINE, NO_VALUE
+from ..tablebase.format import Tables
 from ..tablebase.lookup import forced_of, ranked_moves
+from ..tablebase.plan import Workspace
 from .bounds import SEARCH_INFO, TableContext
 from .distance_search import DEEPEST, SLIDES, DistanceSearch, search_distances
-from .duel import Duel
 from .workspaces import make_transpositions
 
+MISS_COUNTS = 2**12
 _MOST_THREADS = 16
 _MOST_EVICTIONS = 1
 _WORDS_EXPECTED = 128
 """The tables that a search builds take about this many words, times GROWTH to the power of the marbles."""
 _NOTHING = np.empty(0, np.int64)
+_NO_INFO = np.zeros(1, SEARCH_INFO)[0]
+_NO_TRIES = np.empty((0, SLIDES), np.int32)
 
 
 class _ThreadData(NamedTuple):
@@ -39,10 +43,28 @@ class _ThreadData(NamedTuple):
 def _make_thread_data(tablebase: Tablebase, control: Control, marbles: int, thread: int) -> _ThreadData:
     builder = Builder(tablebase, control, int(min(2**28, _WORDS_EXPECTED * GROWTH**marbles)))
     builder.prepare(2 ** (marbles + 3))
-    info, immortal = np.zeros(1, SEARCH_INFO)[0], ~int(tablebase.layout["mortal"])
-    # The phantom lies on the lowest cell that can never open, which may be off the board.
-    info["phantom"], info["round"] = signed(immortal & -immortal), thread + 1
+    info = np.zeros(1, SEARCH_INFO)[0]
+    info["round"] = thread + 1
     return _ThreadData(builder, info, np.empty((DEEPEST, SLIDES), np.int32), np.empty(DRAW, np.int64))
+
+
+def unused_space(tables: Tables, workspace: Workspace) -> DistanceSearch:
+    """For a kernel that takes a distance search, but will not need it."""
+    return DistanceSearch(
+        TableContext(tables, workspace, _NO_INFO, _NOTHING, _NOTHING), _NOTHING, _NO_TRIES, _NOTHING
+    )
+
+
+def transposition_rows(marbles: int, positions: int = 1) -> int:
+    return 4**marbles // 8 + 4 * positions
+
+
+def verdict_of(state: State, best: int, values: Array, line: Array) -> Verdict:
+    """From what `search_distances` returns and writes."""
+    forced = forced_of(state, best)
+    moves = line[: forced.plies or DRAWN_LINE].tolist()
+    legal = {move: value for move, value in enumerate(values.tolist()) if value != NO_VALUE}
+    return Verdict(forced, moves, ranked_moves(state, legal or {moves[0]: best}))
 
 
 def can_search(layout: Layout, state: State) -> bool:
@@ -55,8 +77,8 @@ class DistanceSolver:
 
     def __init__(self, tablebase: Tablebase, control: Control, marbles: int, positions: int = 1) -> None:
         self._tablebase, self._control = tablebase, control
-        self._transpositions = make_transpositions(tablebase.memory, 4**marbles // 8 + 4 * positions)
-        self._miss_counts = np.zeros(2**12, np.int64)
+        self._transpositions = make_transpositions(tablebase.memory, transposition_rows(marbles, positions))
+        self._miss_counts = np.zeros(MISS_COUNTS, np.int64)
         self._threads = PerThread(partial(_make_thread_data, tablebase, control, marbles))
 
     def verdict(self, state: State, *, all_moves: bool = True) -> Verdict | None:
@@ -69,13 +91,10 @@ class DistanceSolver:
 
         def work(thread: int) -> Verdict | None:
             own = self._threads.get()
-            own.info["first_slide"], line = SLIDES * thread // threads, own.line[: None if all_moves else 1]
-            if (best := self._search(state, values, line)) is None:
-                return None
-            forced = forced_of(state, best)
-            moves = line[: forced.plies or DRAWN_LINE].tolist()
-            legal = {move: value for move, value in enumerate(values.tolist()) if value != NO_VALUE}
-            return Verdict(forced, moves, ranked_moves(state, legal or {moves[0]: best}))
+            own.info["first_slide"] = SLIDES * thread // threads
+            line = own.line if all_moves else own.line[:1]
+            best = self._search(state, values, line)
+            return None if best is None else verdict_of(state, best, values, line)
 
         self._threads.get()  # This makes the first room in the arena before the threads compete for it.
         return share_out(work, threads, self._control.stop, race=True)[0]
@@ -85,22 +104,34 @@ class DistanceSolver:
         best = self._search(state, _NOTHING, _NOTHING)
         return None if best is None else forced_of(state, best)
 
+    @property
+    def builder(self) -> Builder:
+        """This thread's."""
+        return self._threads.get().builder
+
+    def space(self) -> DistanceSearch:
+        """This thread's working space. It holds only for as long as the builder is reading."""
+        tablebase = self._tablebase
+        builder, info, tries, _ = self._threads.get()
+        context = TableContext(
+            tablebase.tables, builder.workspace, info, self._miss_counts, self._control.signals
+        )
+        return DistanceSearch(context, self._transpositions, tries, tablebase.lock.wanted_alone)
+
+    @property
+    def request(self) -> Record:
+        """What this thread's search needs when it returns NO_ROOM."""
+        return self._threads.get().info["request"]
+
     def _search(self, state: State, values: Array, line: Array) -> int | None:
         """What `search_distances` returns, or None if the search will not get there."""
-        tablebase, (builder, info, tries, _) = self._tablebase, self._threads.get()
-        seats, result = (state.turn, opponent(state)), 0
-        marbles, last = ([part(state, seat) for seat in seats] for part in (marbles_of, last_of))
-        duel = Duel(state.setting, *marbles, *last)
-        root = duel.ours, duel.theirs, int(seats[0] > seats[1])
-        info["nodes"] = 0
+        info = self._threads.get().info
+        best = 0
 
         def search() -> int:
-            nonlocal result
-            context = TableContext(
-                tablebase.tables, builder.workspace, info, self._miss_counts, self._control.signals
-            )
-            space = DistanceSearch(context, self._transpositions, tries, tablebase.lock.wanted_alone, root)
-            result = search_distances(tablebase.layout, space, duel[:], values, line)
+            nonlocal best
+            best = search_distances(self._tablebase.layout, self.space(), state[:], values, line)
             return int(info["status"])
 
-        return result if builder.resume(search, info["request"], _MOST_EVICTIONS) == GOING else None
+        status = self.builder.resume(search, self.request, _MOST_EVICTIONS)
+        return best if status == GOING else None

@@ -5,18 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ..native.jit import inline
-from ..rules.bits import lowest, without_lowest
-from ..rules.layout import SIDE, Layout
+from ..rules.bits import lowest
+from ..rules.fortresses import held_cells
+from ..rules.layout import Layout
 from ..rules.rules import (
     NO_LAST_MOVE,
     State,
     both_slides,
-    in_columns,
-    in_rows,
     last_move_after,
     last_of,
     marbles_of,
-    notch_of,
     open_cells,
     repeat_locked,
     slid,
@@ -78,6 +76,25 @@ def turned(duel: Duel) -> Duel:
 
 
 @inline
+def we_hold(layout: Layout, duel: Duel, is_our_turn: bool) -> bool:
+    """Whether our side holds a fortress, and so cannot lose."""
+    return held_cells(layout, duel.setting, duel.ours, duel.our_last, duel.their_last, is_our_turn) != 0
+
+
+@inline
+def they_hold(layout: Layout, duel: Duel, is_our_turn: bool) -> bool:
+    return we_hold(layout, turned(duel), not is_our_turn)
+
+
+@inline
+def movers_duel(state: State) -> Duel:
+    """Our side is the player to move, and both last moves are kept whole."""
+    ours = marbles_of(state, state.turn)
+    their_last = last_of(state, lowest(state.alive ^ 1 << state.turn))
+    return Duel(state.setting, ours, state.occupied ^ ours, last_of(state, state.turn), their_last)
+
+
+@inline
 def significant_in(layout: Layout, duel: Duel) -> int:
     return significant_bits(layout, duel.ours | duel.theirs)
 
@@ -95,23 +112,3 @@ def their_slides(layout: Layout, duel: Duel, significant: int) -> int:
     return distinct_slides(
         layout, slides_in_range(layout, duel.setting) & ~both_slides(duel.our_last), significant
     )
-
-
-@inline
-def _slides_opening(layout: Layout, setting: int, slider: int, cell: int) -> int:
-    notch = notch_of(setting, slider)
-    down, up = layout.holes[slider, (notch - 1) & 3], layout.holes[slider, notch + 1]
-    return ((down >> cell) & 1 | ((up >> cell) & 1) << 1) << 2 * slider
-
-
-@inline
-def slides_dropping(layout: Layout, setting: int, marbles: int) -> int:
-    """The slides that would drop one of these marbles."""
-    by_row = marbles & in_rows(layout.holes_next, setting) & in_columns(layout.holes_now, setting)
-    exposed = by_row | marbles & in_columns(layout.holes_next, setting) & in_rows(layout.holes_now, setting)
-    slides = 0
-    while exposed:
-        cell, exposed = lowest(exposed), without_lowest(exposed)
-        slider = cell >> 3 if (by_row >> cell) & 1 else SIDE + (cell & 7)
-        slides |= _slides_opening(layout, setting, slider, cell)
-    return slides

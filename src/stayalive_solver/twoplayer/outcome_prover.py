@@ -8,8 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..engines.ranking import by_one_ply_score
+from ..errors import LimitError
+from ..game.verdicts import Forced, Verdict
 from ..native.jit import Array, Record
-from ..native.status import NO_ROOM, PAUSED
+from ..native.status import NO_ROOM, PAUSED, TOO_HARD
 from ..rules.layout import Layout
 from ..rules.rules import NOBODY, State
 from ..rules.states import facts_of, has_lingering_lock, moves_in
@@ -18,9 +21,10 @@ from ..runtime.threads import PerThread
 from ..tablebase.arena import Tablebase
 from ..tablebase.blocks import BYTES_A_BLOCK, MOST_BLOCKS, MOST_MARBLES, Blocks
 from ..tablebase.builder import GROWTH, Builder
+from .distance_solver import DistanceSolver, unused_space
 from .duel import LEMMA
 from .outcome_search import DEEPEST, FRAME, SEARCH_INFO, OutcomeSearch
-from .placement_search import CLAIM_WORDS, GOAL, JOURNAL, UNPROVED, Journal, prove_each
+from .placement_search import CLAIM_WORDS, GOAL, JOURNAL, UNPROVED, Journal, PlacementSpace, prove_each
 from .transpositions import ROW_WORDS
 from .workspaces import make_blocks, make_transpositions
 
@@ -34,7 +38,8 @@ class Effort(NamedTuple):
     thresholds: tuple[int, ...]  # by its marbles, the misses after which a table is built
     build_limit: int  # the blocks that such a table may have
     cells: tuple[int, int] = (0, 0)  # how many the attacker tries for a marble, and for its last
-    is_exact: bool = False  # whether leaves that no search settles get their exact tables
+    is_exact: bool = False  # whether every leaf is decided
+    slides: int = 0  # the bound of an exact search, or 0 for none
 
 
 def _thresholds(*, at_once: int, base: float) -> tuple[int, ...]:
@@ -59,9 +64,11 @@ EXACTLY = EVERY_CELL._replace(
 """For so few marbles that a leaf's own outcome table is the quickest way. Its failure is a proof too."""
 _LEAF = SHARED._replace(first_level=3, last_level=3)
 _MOST_EVICTIONS, _MOST_PAUSES = 2, 32
+_MOST_BOUNDED_EVICTIONS = 64
+"""A search with a bound is one long call, whose leaves may well need more tables than fit at once."""
 _MOST_WITHOUT_TABLES, _SMALL_TABLE = 2**12, 4
 """A proof with more leaves would never end without room for tables of so many marbles, so it is given up."""
-_NO_LOG = np.empty(0, LEMMA)
+NO_LOG = np.empty(0, LEMMA)
 _NO_JOURNAL = Journal(np.zeros(1, JOURNAL)[0], np.empty((0, CLAIM_WORDS), np.int64))
 
 
@@ -69,6 +76,25 @@ def leaves_below(layout: Layout, state: State) -> int:
     """A low estimate: a proof needs a leaf for each set of cells that the loser could take."""
     fewer, more = sorted(state.hand.to_bytes(4, "little"))[2:]
     return math.comb(len(moves_in(layout, state)) - fewer, more) if more else 1
+
+
+def verdict_of_proof(layout: Layout, state: State, winner: int, move: int) -> Verdict:
+    """A proof names no best move for a loser, who gets the one that looks best."""
+    forced = Forced(winner)
+    if winner == state.turn:
+        return Verdict(forced, [move], {move: forced})
+    ranked = by_one_ply_score(layout, state)
+    return Verdict(forced, ranked[:1], dict.fromkeys(ranked, forced))
+
+
+def set_effort(info: Record, effort: Effort, marbles: int) -> None:
+    for name in ("first_level", "last_level", "thresholds", "build_limit"):
+        info[name] = getattr(effort, name)
+    info["allowance"] = min(2**40, effort.allowance * GROWTH**marbles)
+
+
+def transposition_rows(marbles: int, positions: int = 1) -> int:
+    return 16 * positions + 2 ** (marbles + 2)
 
 
 class _ThreadData(NamedTuple):
@@ -95,11 +121,15 @@ class OutcomeProver:
     """Serves one call, and is sized for `positions` sliding positions of this many `marbles`."""
 
     def __init__(self, tablebase: Tablebase, control: Control, marbles: int, positions: int = 1) -> None:
-        self._tablebase, self._control, self.layout = tablebase, control, tablebase.layout
-        self._marbles, self._positions, memory = marbles, positions, tablebase.memory
-        self.transpositions = make_transpositions(memory, 16 * positions + 2 ** (marbles + 2))
-        self._miss_counts = memory.array(len(self.transpositions) // ROW_WORDS, np.int64, zeroed=True)
-        self.journal, self.log = _NO_JOURNAL, _NO_LOG
+        self.layout = tablebase.layout
+        self._tablebase, self._control = tablebase, control
+        self._marbles, self._positions = marbles, positions
+        self.transpositions = make_transpositions(tablebase.memory, transposition_rows(marbles, positions))
+        rows = len(self.transpositions) // ROW_WORDS
+        self._miss_counts = tablebase.memory.array(rows, np.int64, zeroed=True)
+        self.journal, self.log = _NO_JOURNAL, NO_LOG
+        self.distances: DistanceSolver | None = None
+        """It decides the leaves, for an effort with a bound on the slides."""
         self.on_return: Callable[[Array], None] = lambda _: None
         """It is given the new lemmas whenever the search comes back, outside the arena's lock."""
         self._threads = PerThread(partial(_make_thread_data, tablebase, control, marbles, positions))
@@ -114,36 +144,31 @@ class OutcomeProver:
         must_drop: bool = False,
         joined: int = 0,
     ) -> Array:
-        """For each state, the attacker's winning move, NO_MOVE if it wins and is not to move, or UNPROVED.
+        """For each state: the attacker's winning move, NO_MOVE if it is not to move, UNPROVED or REFUTED.
 
         Claims are made about the win of `seat`. If the attacker is NOBODY, both seats try a sliding state.
         It raises LimitError if a limit comes first.
         """
-        work, info, frames, goal, builder = self._threads.get()
-        tablebase, control = self._tablebase, self._control
-        answers, pauses = np.full(len(states), UNPROVED, np.int64), Counter[int]()
-        for name in ("first_level", "last_level", "thresholds", "build_limit"):
-            info[name] = getattr(effort, name)
-        info["allowance"] = min(2**40, effort.allowance * GROWTH**self._marbles)
-        info["attacker"], info["must_drop"], goal["seat"], goal["done"] = attacker, must_drop, seat, 0
-        (goal["tries"], goal["last_tries"]), goal["joined"] = effort.cells, joined
-        goal["is_exact"], goal["is_either"] = effort.is_exact, attacker == NOBODY
-        signals = control.signals, tablebase.lock.wanted_alone
+        _, info, _, goal, builder = self._threads.get()
+        set_effort(info, effort, self._marbles)
+        info["attacker"] = attacker
+        info["must_drop"] = must_drop
+        goal["tries"], goal["last_tries"] = effort.cells
+        for name, value in (("seat", seat), ("joined", joined), ("done", 0), ("slides", effort.slides)):
+            goal[name] = value
+        goal["is_exact"] = effort.is_exact
+        goal["is_either"] = attacker == NOBODY
+        answers = np.full(len(states), UNPROVED, np.int64)
+        search = partial(self._search, states, answers, Counter[int]())
 
-        def search() -> int:
-            info["nodes"], info["blocks"], info["logged"], info["most_work"] = 0, 0, 0, control.nodes_left
-            shared = self.transpositions, self._miss_counts
-            space = OutcomeSearch(tablebase.tables, work, info, *shared, frames, self.log, *signals)
-            status = prove_each(self.layout, space, goal, self.journal, states, answers)
-            control.nodes += int(info["nodes"] + info["blocks"])
-            is_full = (
-                self.journal.head["size"] == len(self.journal.rows) > 0 or info["logged"] == len(self.log) > 0
-            )
-            if status == PAUSED and is_full:
-                # With a tiny transposition table, the same claims could fill the journal for ever.
-                pauses[int(goal["done"])] += 1
-                goal["done"] += pauses[int(goal["done"])] == _MOST_PAUSES
-            return status
+        if effort.slides:
+            assert self.distances is not None
+            status = self.distances.builder.resume(search, self.distances.request, _MOST_BOUNDED_EVICTIONS)
+            if status == NO_ROOM:
+                raise self._tablebase.memory.exhausted()
+            if status == TOO_HARD:
+                raise LimitError("a win lies too many plies ahead for the tables to count")
+            return answers
 
         def on_return() -> None:
             self.on_return(self.log[: info["logged"]])
@@ -151,8 +176,31 @@ class OutcomeProver:
         while builder.resume(search, info["request"], _MOST_EVICTIONS, on_return) == NO_ROOM:
             info["most_marbles"] = info["wanted"] - 1  # It goes on with smaller tables.
             if effort.is_exact or (self._positions > _MOST_WITHOUT_TABLES and info["wanted"] <= _SMALL_TABLE):
-                raise tablebase.memory.exhausted()
+                raise self._tablebase.memory.exhausted()
         return answers
+
+    def _search(self, states: Array, answers: Array, pauses: Counter[int]) -> int:
+        """One stretch of `prove`, inside the arena's lock."""
+        work, info, frames, goal, builder = self._threads.get()
+        tables, control = self._tablebase.tables, self._control
+        signals = control.signals, self._tablebase.lock.wanted_alone
+        info["nodes"] = info["blocks"] = info["logged"] = 0
+        info["most_work"] = control.nodes_left
+        outcomes = OutcomeSearch(
+            tables, work, info, self.transpositions, self._miss_counts, frames, self.log, *signals
+        )
+        distances = self.distances.space() if self.distances else unused_space(tables, builder.workspace)
+        status = prove_each(
+            self.layout, PlacementSpace(outcomes, distances, goal, self.journal), states, answers
+        )
+        control.nodes += int(info["nodes"] + info["blocks"])
+        is_journal_full = self.journal.head["size"] == len(self.journal.rows) > 0
+        if status == PAUSED and (is_journal_full or info["logged"] == len(self.log) > 0):
+            # With a tiny transposition table, the same claims could fill the journal for ever.
+            pauses[int(goal["done"])] += 1
+            if pauses[int(goal["done"])] == _MOST_PAUSES:
+                goal["done"] += 1
+        return status
 
     def search(self, state: State, effort: Effort, *, must_drop: bool = False) -> tuple[int, int]:
         """The seat whose win a search shows in a sliding state, and its slide. Otherwise NOBODY."""

@@ -21,7 +21,7 @@ from ..native.jit import Array, Int64s, Record, inline, subroutine
 from ..native.signals import read_shared, should_stop
 from ..native.status import BUILT, FAILED, NO_ROOM, PAUSED, PROVED, TOO_BIG, TOO_HARD, UNDECIDED
 from ..rules.bits import as_word, count, insert_sorted, lowest, mix, without_lowest
-from ..rules.dangers import dangers_at, safest_marble
+from ..rules.dangers import dangers_at, safest_marble, slides_dropping
 from ..rules.layout import Layout
 from ..rules.rules import NO_LAST_MOVE, State, is_over, winner_of
 from ..rules.symmetry import distinct_slides
@@ -38,10 +38,10 @@ from .duel import (
     duel_of,
     our_slides,
     significant_in,
-    slides_dropping,
     their_slides,
+    they_hold,
 )
-from .transpositions import probe_transposition, store_transposition
+from .transpositions import MISS, probe_transposition, store_transposition
 
 # Tune these with `python -m benchmarks.tune constant`, on the workloads `starts` and `outcomes`.
 _ENOUGH = -100
@@ -106,10 +106,8 @@ class OutcomeSearch(NamedTuple):
 def _build_if_worthwhile(layout: Layout, search: OutcomeSearch, attackers: int, defenders: int) -> int:
     """PROVED if the table is now there, and UNDECIDED if it has not been missed enough yet."""
     info, small = search.info, search.work.small
-    info.miss_slot, info.wanted = (
-        mix(mix(0, attackers), defenders) & (len(search.miss_counts) - 1),
-        count(attackers | defenders),
-    )
+    info.miss_slot = mix(mix(0, attackers), defenders) & (len(search.miss_counts) - 1)
+    info.wanted = count(attackers | defenders)
     misses = search.miss_counts[info.miss_slot]
     if misses < info.thresholds[info.wanted]:
         return UNDECIDED
@@ -137,7 +135,7 @@ def _ask_tables(layout: Layout, search: OutcomeSearch, duel: Duel) -> int:
     info, tables, kept = search.info, search.tables, 0
     danger, info.miss_slot = dangers_at(layout, duel.setting, duel.our_last), -1
     while kept != duel.ours and count(kept | duel.theirs) < info.most_marbles:
-        kept |= safest_marble(layout, danger, duel.ours ^ kept)
+        kept |= safest_marble(danger, duel.ours ^ kept)
         if kept != duel.ours and -lead(layout, danger, duel.theirs, kept) < _ENOUGH:
             continue
         table = find_outcomes(tables, kept, duel.theirs)
@@ -166,7 +164,7 @@ def _rank_attacks(layout: Layout, frame: Record, duel: Duel, moves: int, floor: 
             return 1
         danger = dangers_at(layout, child.setting, child.our_last)
         score = lead(layout, danger, child.theirs, child.ours)
-        if child.ours and -score >= floor:
+        if child.ours and -score >= floor and not they_hold(layout, child, False):
             insert_sorted(frame.tries, listed, 32 * score + move)
             listed += 1
     return listed
@@ -281,13 +279,23 @@ def _log(search: OutcomeSearch, lemma: Record, duel: Duel, is_attackers_turn: in
     if search.info.logged == len(search.log):
         return PAUSED
     lemma.setting, lemma.attackers, lemma.defenders, lemma.attacker_last = duel[:4]
-    lemma.is_attackers_turn, lemma.defender_last = (
-        is_attackers_turn,
-        duel.their_last if is_attackers_turn else NO_LAST_MOVE,
-    )
+    lemma.is_attackers_turn = is_attackers_turn
+    lemma.defender_last = duel.their_last if is_attackers_turn else NO_LAST_MOVE
     search.log[search.info.logged] = lemma
     search.info.logged += 1
     return PROVED
+
+
+@inline
+def _try_tables(
+    layout: Layout, search: OutcomeSearch, frame: Record, duel: Duel, reply: int, move: int
+) -> int:
+    """Note a slide as the answer to a reply, and say what the tables make of it."""
+    child = after_our_slide(layout, duel, move)
+    result = _ask_tables(layout, search, child) if child.theirs else PROVED
+    frame.lemma.answers[reply] = move
+    frame.lemma.kept[reply] = search.info.kept if result == PROVED else 0
+    return result
 
 
 @subroutine
@@ -304,32 +312,42 @@ def _prove_win(
     # A stored failure says how hard the search tried, and holds for any search that would try no harder.
     failure = _WON + 1 + 16 * info.level + quiet_move_limit
     key = duel.ours, duel.theirs, duel.setting & significant_in(layout, duel) | duel.our_last << 32
-    known = 0 if is_attackers_turn else probe_transposition(search.transpositions, key)
-    if known == _WON or known >= failure or depth + 1 == DEEPEST:
-        return PROVED if known == _WON else FAILED
-    result, left = _is_cut_short(search), 1
+    known = MISS if is_attackers_turn else probe_transposition(search.transpositions, key)
+    if known == _WON:
+        return PROVED
+    if known >= failure or depth + 1 == DEEPEST:
+        return FAILED
+
+    result = _is_cut_short(search)
+    unanswered = 1
     if result == UNDECIDED and not is_attackers_turn:
-        result, left = _answer_replies_from_tables(layout, search, frame, duel, quiet_move_limit)
-    for waiting in range(left if result == UNDECIDED else 0):
+        result, unanswered = _answer_replies_from_tables(layout, search, frame, duel, quiet_move_limit)
+    if result == UNDECIDED:
+        result = PROVED
+
+    waiting = 0
+    while result == PROVED and waiting < unanswered:
         reply = 0 if is_attackers_turn else as_word(frame.replies[waiting]) & 31
-        parent, result = duel if is_attackers_turn else after_their_slide(layout, duel, reply), FAILED
-        for place in range(_rank_all(layout, info, frame, parent, quiet_move_limit)):
+        reached = duel if is_attackers_turn else after_their_slide(layout, duel, reply)
+        waiting += 1
+        result = FAILED
+        for place in range(_rank_all(layout, info, frame, reached, quiet_move_limit)):
             move = as_word(frame.tries[place]) & 31
-            child = after_our_slide(layout, parent, move)
-            result = _ask_tables(layout, search, child) if child.theirs else PROVED
-            frame.lemma.answers[reply], frame.lemma.kept[reply] = move, info.kept * (result == PROVED)
+            result = _try_tables(layout, search, frame, reached, reply, move)
             if result == UNDECIDED:
-                miss_slot, before = info.miss_slot, info.nodes
-                rest = _QUIET_MOVES if child.theirs != parent.theirs else quiet_move_limit - 1
-                result = _prove_win(layout, search, child, rest, depth + 1, 0)
-                search.miss_counts[miss_slot] += (info.nodes - before) * (miss_slot >= 0)
+                child = after_our_slide(layout, reached, move)
+                quiet_moves_left = _QUIET_MOVES if child.theirs != reached.theirs else quiet_move_limit - 1
+                miss_slot = info.miss_slot
+                nodes_before = info.nodes
+                result = _prove_win(layout, search, child, quiet_moves_left, depth + 1, 0)
+                if miss_slot >= 0:
+                    search.miss_counts[miss_slot] += info.nodes - nodes_before
             if result != FAILED:
                 break
-        if result != PROVED:
-            break
-    if result in (PROVED, UNDECIDED):
+
+    if result == PROVED:
         result = _log(search, frame.lemma, duel, is_attackers_turn)
-    if result <= PROVED and not is_attackers_turn:
+    if result in (FAILED, PROVED) and not is_attackers_turn:
         store_transposition(search.transpositions, key, _WON if result == PROVED else failure)
     return result
 
@@ -340,10 +358,30 @@ def prove_sliding(layout: Layout, search: OutcomeSearch, state: State, attacker:
     info = search.info
     if is_over(state):
         return PROVED if winner_of(state) == attacker else FAILED
-    duel, is_attackers_turn = duel_of(state, attacker), as_word(state.turn == attacker)
-    info.level, info.deadline, result = info.first_level, info.nodes + info.allowance, FAILED
+    duel = duel_of(state, attacker)
+    is_attackers_turn = state.turn == attacker
+    if they_hold(layout, duel, is_attackers_turn):
+        return FAILED
+    info.deadline = info.nodes + info.allowance
     quiet_move_limit = 0 if info.must_drop and is_attackers_turn else _QUIET_MOVES
-    while result == FAILED and info.level <= info.last_level and not duel.theirs & ~layout.mortal:
-        result = _prove_win(layout, search, duel, quiet_move_limit, 0, is_attackers_turn)
-        info.level += 1
-    return FAILED if result == TOO_HARD else result
+    for level in range(info.first_level, info.last_level + 1):
+        info.level = level
+        result = _prove_win(layout, search, duel, quiet_move_limit, 0, as_word(is_attackers_turn))
+        if result != FAILED:
+            return FAILED if result == TOO_HARD else result
+    return FAILED
+
+
+@inline
+def prove_either(layout: Layout, search: OutcomeSearch, state: State) -> int:
+    """Both seats try a level before either tries the next. `info.attacker` is left at the last to try."""
+    info = search.info
+    first_level, last_level = info.first_level, info.last_level
+    result = FAILED
+    for step in range(2 * first_level, 2 * last_level + 2):
+        if result == FAILED:
+            info.first_level = info.last_level = step >> 1
+            info.attacker = lowest(state.alive ^ 1 << state.turn) if step & 1 else state.turn
+            result = prove_sliding(layout, search, state, info.attacker)
+    info.first_level, info.last_level = first_level, last_level
+    return result

@@ -2,6 +2,9 @@
 
 It is an AND/OR search of the placements, with `outcome_search` at its leaves. As there, the attacker tries
 only some of its moves, so success is a proof and failure says nothing.
+
+An *exact* search tries every cell and decides every leaf, so its failure is a proof too. It can be given a
+bound on the slides, and then a win counts only if it comes that soon.
 """
 
 from typing import Annotated, NamedTuple
@@ -12,7 +15,8 @@ from ..engines.evaluation import rank_cells
 from ..native.jit import Int64Rows, Int64s, Record, compiled, inline, subroutine
 from ..native.signals import acquire, release
 from ..native.status import FAILED, NO_ROOM, PAUSED, PROVED, UNDECIDED
-from ..rules.bits import as_word, lowest
+from ..rules.bits import as_word
+from ..rules.fortresses import holds_fortress
 from ..rules.layout import SLIDERS, Layout
 from ..rules.rules import (
     NO_MOVE,
@@ -28,7 +32,8 @@ from ..rules.rules import (
 )
 from ..tablebase.entries import DRAW
 from ..tablebase.probe import value_moves
-from .outcome_search import OutcomeSearch, prove_sliding
+from .distance_search import DistanceSearch, wins_within
+from .outcome_search import OutcomeSearch, prove_either, prove_sliding
 from .transpositions import Key, probe_transposition, store_transposition
 
 GOAL = np.dtype(
@@ -37,6 +42,7 @@ GOAL = np.dtype(
         ("tries", np.int64),  # how many cells the attacker tries for a marble
         ("last_tries", np.int64),  # and for its last
         ("is_exact", np.int64),  # whether leaves are decided, so that with every cell tried failure is proof
+        ("slides", np.int64),  # the bound of an exact search, or 0 for none
         ("is_either", np.int64),  # whether both seats of a sliding state are tried as the attacker
         ("joined", np.int64),  # how many threads were at work on the state before this one
         ("done", np.int64),  # how many of the states have their results
@@ -49,7 +55,8 @@ GOAL = np.dtype(
 )
 JOURNAL = np.dtype([("lock", np.int64, (1,)), ("size", np.int64)])
 CLAIM_WORDS = 4
-UNPROVED = NO_MOVE - 1
+UNPROVED, REFUTED = NO_MOVE - 1, NO_MOVE - 2
+"""In place of an answer: the search gave up, or an exact one showed that the attacker cannot get its way."""
 
 _ANSWERED, _GAVE_UP = 2, 128
 _FEWEST_SHARED, _APART = 3, 5  # marbles in hand, and places in the order of the cells
@@ -62,6 +69,13 @@ class Journal(NamedTuple):
     rows: Int64Rows  # the marbles, those of the second seat, 2 × the turn + the seat in question, the answer
 
 
+class PlacementSpace(NamedTuple):
+    outcomes: OutcomeSearch
+    distances: DistanceSearch  # only for a bound on the slides
+    goal: Annotated[Record, GOAL]
+    journal: Journal
+
+
 @inline
 def _key(occupied: int, seconds: int, setting: int, seats: int) -> Key:
     """It is negative, as no sliding state's is."""
@@ -71,7 +85,7 @@ def _key(occupied: int, seconds: int, setting: int, seats: int) -> Key:
 @inline
 def _key_of(state: State, goal: Record, attacker: int) -> Key:
     seats = 2 * state.turn + goal.seat if state.hand else 4 + attacker
-    return _key(state.occupied, state.owner_low, state.setting, seats)
+    return _key(state.occupied, state.owner_low, state.setting, seats | goal.slides << 3)
 
 
 @inline
@@ -80,7 +94,8 @@ def _write(journal: Journal, state: State, seat: int, cell: int) -> bool:
     acquire(journal.head.lock)
     size = journal.head.size
     if size < len(journal.rows):
-        row, journal.head.size = journal.rows[size], size + 1
+        journal.head.size += 1
+        row = journal.rows[size]
         row[0], row[1], row[2], row[3] = state.occupied, state.owner_low, 2 * state.turn + seat, cell
     release(journal.head.lock)
     return size < len(journal.rows)
@@ -89,11 +104,8 @@ def _write(journal: Journal, state: State, seat: int, cell: int) -> bool:
 @inline
 def _failure(info: Record, goal: Record, state: State) -> int:
     """The fact that says how hard the attacker has tried."""
-    return (
-        _GAVE_UP
-        + 2 * ((goal.tries + goal.last_tries + goal.is_exact) * (state.hand != 0) + info.last_level)
-        + info.attacker
-    )
+    breadth = goal.tries + goal.last_tries + goal.is_exact if state.hand else 0
+    return _GAVE_UP + 2 * (breadth + info.last_level) + info.attacker
 
 
 @inline
@@ -125,116 +137,111 @@ def _cell_at(goal: Record, place: int, is_shared: bool) -> int:
 
 
 @inline
-def _settle(
-    search: OutcomeSearch, goal: Record, journal: Journal, state: State, result: int, answer: int
-) -> int:
-    if (
-        result == PROVED
-        and state.hand
-        and len(journal.rows)
-        and not _write(journal, state, goal.seat, answer)
-    ):
+def _settle(space: PlacementSpace, state: State, result: int, answer: int) -> int:
+    search, _, goal, journal = space
+    is_claim = result == PROVED and state.hand != 0
+    if is_claim and len(journal.rows) and not _write(journal, state, goal.seat, answer):
         return PAUSED
-    if result <= PROVED:
-        attacker, goal.answer = search.info.attacker, answer
+    if result in (FAILED, PROVED):
+        goal.answer = answer
         fact = _ANSWERED + answer if result == PROVED else _failure(search.info, goal, state)
-        store_transposition(search.transpositions, _key_of(state, goal, attacker), fact)
+        store_transposition(search.transpositions, _key_of(state, goal, search.info.attacker), fact)
     return result
 
 
 @subroutine
-def _decide(layout: Layout, search: OutcomeSearch, goal: Record, state: State) -> int:
-    """Whether the attacker gets its way at a leaf, which it does in a draw unless its own win is in question.
-
-    A leaf that neither side is shown to win needs its exact table.
-    """
-    info = search.info
-    for seat in (info.attacker, 1 - info.attacker):
+def _wins_at_all(layout: Layout, search: OutcomeSearch, goal: Record, state: State) -> int:
+    """Whether the goal's seat wins a leaf. One that neither side is shown to win needs its exact table."""
+    for seat in (search.info.attacker, 1 - search.info.attacker):
         result = prove_sliding(layout, search, state, seat)
         if result != FAILED:
-            return FAILED if result == PROVED and seat != info.attacker else result
+            return FAILED if result == PROVED and seat != goal.seat else result
     best = value_moves(layout, search.tables, state, goal.values)
     if best == NO_MOVE:
-        request = info.request
-        request.words, request.first, request.second = 0, marbles_of(state, 0), marbles_of(state, 1)
+        request = search.info.request
+        request.words = request.build_limit = 0
+        request.first, request.second = marbles_of(state, 0), marbles_of(state, 1)
         return NO_ROOM
     value = as_word(goal.values[best])
     wins = value > DRAW if state.turn == goal.seat else value < DRAW
-    return PROVED if wins == (info.attacker == goal.seat) else FAILED
+    return PROVED if wins else FAILED
 
 
 @subroutine
-def _prove(layout: Layout, search: OutcomeSearch, goal: Record, journal: Journal, state: State) -> int:
+def _decide(layout: Layout, space: PlacementSpace, state: State) -> int:
+    """Whether the attacker gets its way at a leaf. In a draw it does, unless its own win is in question."""
+    search, distances, goal, _ = space
+    if goal.slides:
+        result = wins_within(layout, distances, state, goal.seat, goal.slides)
+    else:
+        result = _wins_at_all(layout, search, goal, state)
+    if result in (FAILED, PROVED) and search.info.attacker != goal.seat:
+        return FAILED if result == PROVED else PROVED
+    return result
+
+
+@subroutine
+def _prove(layout: Layout, space: PlacementSpace, state: State) -> int:
+    search, goal = space.outcomes, space.goal
+    attacker = search.info.attacker
+    if holds_fortress(layout, state, 1 - goal.seat):
+        goal.answer = NO_MOVE
+        return FAILED if attacker == goal.seat else PROVED
     if goal.is_exact and not state.hand:
-        return _decide(layout, search, goal, state)
-    result, is_attacking = _known(search, goal, state), state.turn == search.info.attacker
+        return _decide(layout, space, state)
+    result = _known(search, goal, state)
     if result != UNDECIDED:
         return result
     if not state.hand:
-        result = prove_sliding(layout, search, state, search.info.attacker)
-        return _settle(search, goal, journal, state, result, NO_MOVE)
-    free, hand, tried = legal_moves(layout, state), in_hand(state) & 63, 0
-    is_last = hand_of(state, state.turn) == 1
+        return _settle(space, state, prove_sliding(layout, search, state, attacker), NO_MOVE)
+
+    is_attacking = state.turn == attacker
+    free = legal_moves(layout, state)
+    hand = in_hand(state) & 63
+    tries_left = goal.last_tries if hand_of(state, state.turn) == 1 else goal.tries
     first = _known_cell(layout, search, goal, state, free) if is_attacking else goal.refuters[hand]
     for place in range(-1, goal.cells):
         cell = first if place < 0 else _cell_at(goal, place, hand >= _FEWEST_SHARED and not is_attacking)
         if cell == NO_MOVE or not (free >> cell) & 1:
             continue
-        result = _prove(layout, search, goal, journal, play(layout, state, cell))
-        free, tried = free ^ 1 << cell, tried + 1
-        if is_attacking and (result != FAILED or tried == (goal.last_tries if is_last else goal.tries)):
-            return _settle(search, goal, journal, state, result, cell)
+        result = _prove(layout, space, play(layout, state, cell))
+        free ^= 1 << cell
+        tries_left -= 1
+        if is_attacking and (result != FAILED or not tries_left):
+            return _settle(space, state, result, cell)
         if not is_attacking and result != PROVED:
             goal.refuters[hand] = cell
             break
-        if _known(search, goal, state) != UNDECIDED:  # another thread has settled it
-            return _prove(layout, search, goal, journal, state)
-    return _settle(search, goal, journal, state, result, NO_MOVE)
-
-
-@inline
-def _prove_either(layout: Layout, search: OutcomeSearch, state: State) -> int:
-    """Both seats try a level before either tries the next. `info.attacker` is left at the last to try."""
-    info, result = search.info, FAILED
-    first_level, last_level = info.first_level, info.last_level
-    for step in range(2 * first_level, 2 * last_level + 2):
-        if result == FAILED:
-            info.first_level = info.last_level = step >> 1
-            info.attacker = lowest(state.alive ^ 1 << state.turn) if step & 1 else state.turn
-            result = prove_sliding(layout, search, state, info.attacker)
-    info.first_level, info.last_level = first_level, last_level
-    return result
+        if _known(search, goal, state) != UNDECIDED:  # Another thread has settled it.
+            return _prove(layout, space, state)
+    return _settle(space, state, result, NO_MOVE)
 
 
 @compiled
-def prove_each(
-    layout: Layout,
-    search: OutcomeSearch,
-    goal: Annotated[Record, GOAL],
-    journal: Journal,
-    states: Int64Rows,
-    answers: Int64s,
-) -> int:
-    """For each state, placing or sliding, write the attacker's move, NO_MOVE if it is not to move, or
-    UNPROVED.
+def prove_each(layout: Layout, space: PlacementSpace, states: Int64Rows, answers: Int64s) -> int:
+    """Answer each state, placing or sliding: the attacker's move, NO_MOVE if it is not to move, or a failure.
 
     Returns PROVED after the last one, and otherwise why it must be called again.
     """
+    search, goal = space.outcomes, space.goal
     while goal.done < len(states):
         state = load_state(states, goal.done)
         if state.hand:
             goal.cells = rank_cells(layout, state, goal.order)
-            result = _prove(layout, search, goal, journal, state)
+            result = _prove(layout, space, state)
         else:
-            result = (
-                _prove_either(layout, search, state)
-                if goal.is_either
-                else prove_sliding(layout, search, state, search.info.attacker)
-            )
+            if goal.is_either:
+                result = prove_either(layout, search, state)
+            else:
+                result = prove_sliding(layout, search, state, search.info.attacker)
             goal.answer = search.frames[0].lemma.answers[0] if state.turn == search.info.attacker else NO_MOVE
-        if result > PROVED:
+        if result not in (FAILED, PROVED):
             return result
-        answers[goal.done], goal.done = goal.answer if result == PROVED else UNPROVED, goal.done + 1
+        if result == PROVED:
+            answers[goal.done] = goal.answer
+        else:
+            answers[goal.done] = REFUTED if goal.is_exact else UNPROVED
+        goal.done += 1
     return PROVED
 
 
@@ -250,7 +257,8 @@ def learn(transpositions: Int64s, setting: int, claims: Int64Rows) -> None:
 def empty_journal(journal: Journal, claims: Int64Rows) -> int:
     """Move its rows into `claims`, and count them."""
     acquire(journal.head.lock)
-    size, journal.head.size = journal.head.size, 0
+    size = journal.head.size
+    journal.head.size = 0
     for row in range(size):
         for word in range(CLAIM_WORDS):
             claims[row, word] = journal.rows[row, word]

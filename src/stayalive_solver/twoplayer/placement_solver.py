@@ -7,7 +7,7 @@ win? One placement that gets the mover its way settles a state, and otherwise al
 import itertools
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Protocol, cast
@@ -21,18 +21,14 @@ from ..rules.states import after, children_of, marble_count, moves_in
 from ..runtime.control import Control
 from ..runtime.threads import share_out
 from .claims import ClaimCache, as_rows, from_rows, question, says_yes, suits
-from .outcome_prover import EVERY_CELL, EXACTLY, PLACING, OutcomeProver, leaves_below
-from .placement_search import CLAIM_WORDS, JOURNAL, UNPROVED, Journal, empty_journal, learn
+from .outcome_prover import Effort, OutcomeProver, leaves_below
+from .placement_search import CLAIM_WORDS, JOURNAL, REFUTED, UNPROVED, Journal, empty_journal, learn
 
 Children = list[tuple[int, State]]
 _MOST_COMPILED = 6
 """Marbles in hand. Above that there are few states, and they are what threads share out."""
 _CELLS_TRIED = 6
 """How many cells `_easy_cell` tries. Tune it with `python -m benchmarks.tune constant`, on `fullsize`."""
-_MOST_TRIED_IN_FULL = 4
-"""With so few in hand, it costs less to try every cell than to refute those before the one that wins."""
-MOST_DECIDED = 4
-"""With so few marbles in all, the compiled search decides every leaf, draws included."""
 _JOURNAL_ROWS = 1024
 _NODES_FOR_AN_EASY_CELL = 2**20
 
@@ -43,7 +39,12 @@ class Leaves(Protocol):
     @property
     def prover(self) -> OutcomeProver: ...
 
+    def efforts(self, state: State) -> Sequence[Effort]:
+        """Those with which the compiled search tries a placing state, in turn."""
+
     def winner(self, state: State) -> int: ...
+
+    def wins(self, state: State, seat: int) -> bool: ...
 
 
 class PlacementSearch(ABC):
@@ -150,8 +151,8 @@ class ThreadedSearch(PlacementSearch):
             return cell
         children = self._children(state)
         if in_hand(state) == 1:
-            winner, wants_win = self.leaves(state).winner, seat == state.turn
-            return next((cell for cell, leaf in children if (winner(leaf) == seat) == wants_win), NO_MOVE)
+            leaves, wants_win = self.leaves(state), seat == state.turn
+            return next((cell for cell, leaf in children if leaves.wins(leaf, seat) == wants_win), NO_MOVE)
         if not is_root:
             children.sort(key=lambda item: not self._is_known_to_suit(state, item[1], seat))
             is_choosing = seat == state.turn and in_hand(state) > _MOST_COMPILED
@@ -194,14 +195,13 @@ class ThreadedSearch(PlacementSearch):
     def _try(self, state: State, seat: int) -> int:
         """A proof that the other seat wins shows that this one does not, and by the same placements."""
         prover, states = self.leaves(state).prover, np.array([state], np.int64)
-        efforts = [*PLACING, EVERY_CELL] if in_hand(state) <= _MOST_TRIED_IN_FULL else [*PLACING]
-        efforts = [EXACTLY] if marble_count(state) <= MOST_DECIDED else efforts
+        efforts = self.leaves(state).efforts(state)
         attackers = self.likely_first(seat)
         joined = next(self._arrivals.setdefault(question(state, seat), itertools.count()))
         try:
             for effort, attacker in itertools.product(efforts, attackers):
                 cell = int(prover.prove(states, attacker, effort, seat=seat, joined=joined)[0])
-                if cell != UNPROVED:
+                if cell not in (UNPROVED, REFUTED):
                     self._last_winner = attacker
                     return cell
             return UNPROVED
@@ -268,9 +268,13 @@ def prove(state: State, search: PlacementSearch) -> Verdict:
 
 
 def solve_placing(state: State, search: ThreadedSearch, *, all_moves: bool) -> Verdict:
-    verdict, layout = prove(state, search), search.claims.start.layout
-    if not all_moves:
-        return verdict
+    verdict = prove(state, search)
+    return with_every_placement(state, verdict, search) if all_moves else verdict
+
+
+def with_every_placement(state: State, verdict: Verdict, search: ThreadedSearch) -> Verdict:
+    """Add the winner after each move. A LimitError carries the verdict so far."""
+    layout = search.claims.start.layout
 
     def solve(cell: int) -> Forced:
         return Forced(_winner_after(after(layout, state, cell), search))

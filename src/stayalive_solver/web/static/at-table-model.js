@@ -3,7 +3,7 @@
 // A set holds the looks from before its present game. The game's own are worked out from its moves, so taking a
 // move back also takes back what it showed.
 
-import { cellName } from "./toy-grid.js";
+import { cellName } from "./at-table-grid.js";
 
 export const blankSet = (height, width, { name = "my set", marbles = 4 } = {}) => ({
   name,

@@ -7,8 +7,8 @@ import { retryFailed, want } from "./requests.js";
 import { openNewGame } from "./starts.js";
 import { state, update } from "./state.js";
 import { storedByName } from "./storage.js";
-import { cellsOf, drawToy } from "./toy-grid.js";
-import { blankDraft, blankSet, entry, entryOf, fromNineLooks, gridOf, pull, startOf } from "./toy-model.js";
+import { cellsOf, drawToy } from "./at-table-grid.js";
+import { blankDraft, blankSet, entry, entryOf, fromNineLooks, gridOf, pull, startOf } from "./at-table-model.js";
 
 const dialog = byId("looks");
 const fields = dialog.querySelector("form").elements;

@@ -8,7 +8,7 @@ export const defaults = () => ({
   settings: { hints: true, threats: false, patterns: false },
   sets: [], // the user's own boards
   newGame: null, // the last choices in New game
-  toy: { entries: [], at: 0, turned: 0, isOpen: false, isLooking: false }, // See toy-model.js.
+  toy: { entries: [], at: 0, turned: 0, isOpen: false, isLooking: false }, // See at-table-model.js.
 });
 
 export const state = {
