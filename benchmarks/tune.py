@@ -18,7 +18,6 @@ from stayalive_solver import Game, Position, solve
 from stayalive_solver.engines.chances import SHARPNESS
 from stayalive_solver.engines.evaluation import LOGIT, features
 from stayalive_solver.engines.fallible_play import seat_features
-from stayalive_solver.game.board import Board
 from stayalive_solver.game.conversion import layout_of, state_of
 from stayalive_solver.native.compiler import njit
 from stayalive_solver.rules.dangers import dangers
@@ -47,15 +46,16 @@ def cost_of(workload: str) -> float:
     if workload == "blind":
         return 1 - total_points(5, 2, True, 0.05, range(TUNING_SEED, TUNING_SEED + 800, 2)) / 400
     if workload == "fullsize":
-        return sum(solve(Position.new("classic", seed=seed)).seconds for seed in seeds[:12])
+        boards = ("classic", "random-7x7")
+        return sum(solve(Position.new(boards[seed % 2], seed=seed)).seconds for seed in seeds[:24])
     if workload == "league":
         scores = [league_match(rival, 3, 0.01, 60, TUNING_SEED).scores[0] for rival in ("mcts", "greedy")]
         return 1 - sum(score.points for score in scores) / sum(score.games for score in scores)
-    kinds = list(product(("travel", "classic"), seeds))
+    kinds = list(product(("travel", "classic", "random"), seeds))
     if workload == "verdicts":
         positions = [mid_game(board, 3 + seed % 2, seed) for board, seed in kinds]
     elif workload == "starts":
-        positions = [Position.new(seed=seed) for seed in seeds]
+        positions = [Position.new(board, seed=seed) for board, seed in kinds if board != "classic"]
     else:
         positions = [Position.new(board, seed=seed, placed=True) for board, seed in kinds]
     return sum(solve(at, plies=workload != "outcomes", threads=1, seconds=10).seconds for at in positions)
@@ -106,7 +106,7 @@ def _duel_features(layout: Any, tables: Any, words: Any) -> Any:
 def _duel_examples(seed: int) -> list[list[float]]:
     """Features and the mover's result, along random walks from one placement."""
     generator = random.Random(seed)
-    board = ("classic", "travel", "classic", Board.random(rows=6, columns=6, seed=seed))[seed % 4]
+    board = ("classic", "travel", "random", "random-7x7")[seed % 4]
     start = Position.new(board, marbles=4, seed=seed, placed=True)
     tablebase, rows = Tablebase(layout_of(start), MemoryBudget(2**31)), []
     solve_by_tables(state_of(start), Builder(tablebase, Control()), threads=1)
@@ -189,7 +189,7 @@ def _sharpness() -> float:
 @main.command()
 def chances() -> None:
     """Fit the weights of engines/fallible_play.py, and SHARPNESS, to games of fallible play."""
-    player, boards = FalliblePlayer(TUNING_SEED), ("travel", "travel", "classic")
+    player, boards = FalliblePlayer(TUNING_SEED), ("travel", "random", "classic")
     seeds = range(TUNING_SEED, TUNING_SEED + GAMES)
     games = [
         player.play_out(Position.new(boards[seed % 3], players=3 + seed % 2, seed=seed)) for seed in seeds

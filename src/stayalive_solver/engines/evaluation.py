@@ -14,9 +14,9 @@ LOGIT = 100
 
 
 # In the order of `features`. From `python -m benchmarks.tune evaluation`, a logistic fit to exact values.
-ON_MOVE = (129, -40, -3, -48, -22, -17, -19, 148, 119, 250, 300)
-WAITING = (152, -76, -6, -62, -12, -16, -9, 186, 130, 250, 100)
-TEMPO = 133
+ON_MOVE = (325, -187, -85, -132, -19, -21, -34, 65, 73, 258, 253, 68)
+WAITING = (349, -222, -97, -149, -4, -28, -48, 94, 96, 308, 53, 57)
+TEMPO = 141
 
 
 @inline
@@ -33,6 +33,7 @@ def features(layout: Layout, danger: Dangers, marbles: int) -> tuple[int, ...]:
         int(count(marbles) > 1),
         int(marbles & danger.lasting != 0),
         int(marbles & layout.fortresses != 0 and marbles & danger.lasting == 0),
+        count(marbles & layout.shelters),
     )
 
 

@@ -25,8 +25,8 @@ PLAYED_SLIDES = 8
 """A sampled game is played this far, and the rest is guessed."""
 # With three in and with four, in the order of `seat_features`. From `python -m benchmarks.tune chances`.
 WEIGHTS = (
-    (167, -102, -28, -98, -10, -15, -30, 16, 38, 0, 0, 21, -12, -27, 0, -3),
-    (71, -45, -18, -75, -24, -20, -44, 29, 31, 0, 0, 12, -9, -10, -17, 24),
+    (167, -102, -28, -98, -10, -15, -30, 16, 38, 0, 0, 0, 21, -12, -27, 0, -3),
+    (71, -45, -18, -75, -24, -20, -44, 29, 31, 0, 0, 0, 12, -9, -10, -17, 24),
 )
 _ERRORS = np.round(-ERROR * np.log(-np.log((np.arange(1024) + 0.5) / 1024))).astype(np.int16)
 

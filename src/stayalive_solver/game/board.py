@@ -4,7 +4,7 @@ import itertools
 import random
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
@@ -51,6 +51,8 @@ class Board:
         """A built-in board: `travel`, `classic` or `mini`."""
         board = BUILT_IN.get(name.strip().lower()) if isinstance(name, str) else None
         if board is None:
+            if random_kind(name):
+                return as_board(name)  # It says why that cannot be.
             raise BoardError(f"unknown board {quoted(name)}: the known ones are {', '.join(BUILT_IN)}")
         return board
 
@@ -244,7 +246,7 @@ def names_a_file(board: object) -> bool:
     if not isinstance(board, str):
         return isinstance(board, PathLike)
     text = clean(board, "a board")
-    if text in BUILT_IN or re.fullmatch(r"[xo0,\s]+/[xo0,\s]+", text):
+    if text in BUILT_IN or random_kind(text) or re.fullmatch(r"[xo0,\s]+/[xo0,\s]+", text):
         return False
     return not (text.replace("-", "").isalnum() and len(text) < LONGEST_NAME) or Path(board).exists()
 
@@ -254,10 +256,33 @@ def is_unknown(board: object) -> bool:
     return isinstance(board, str) and clean(board, "a board") == UNKNOWN
 
 
+RANDOM_SIDES = {"random": 5, "random-7x7": 7}
+"""The boards that stand for a new toy-like set in each game."""
+
+
+def random_kind(board: object) -> str | None:
+    """The name of the kind of random set that `board=` asks for, if it does."""
+    name = clean(board, "a board").replace("×", "x") if isinstance(board, str) else None
+    return name if name in RANDOM_SIDES else None
+
+
+def dealt_board(board: BoardLike, seed: int | None) -> Board:
+    """What `board=` means where a game is dealt."""
+    if kind := random_kind(board):
+        side = RANDOM_SIDES[kind]
+        return replace(Board.random(rows=side, columns=side, seed=seed, like_a_toy=True), name=kind)
+    return as_board(board)
+
+
 def as_board(board: BoardLike) -> Board:
     """What `board=` and `--board` mean."""
     if isinstance(board, Board):
         return board
+    if kind := random_kind(board):
+        raise BoardError(
+            f"the board {kind} is a new set in each game, so it serves only to deal one: "
+            f"use the whole line that stayalive new --board {kind} prints, which holds the patterns"
+        )
     if is_unknown(board):
         raise BoardError(
             "with unknown holes the game is blind, and has no exact value: use best, show or play"

@@ -18,7 +18,17 @@ from ..rules.layout import SIDE, Layout
 from ..rules.states import Facts, facts_of, planes_of, planes_shape, set_bits
 from ..runtime.limits import check_seed, whole_number
 from . import packing, reading, setup
-from .board import BUILT_IN, Board, BoardLike, as_board, label_of, move_on, write_prefix
+from .board import (
+    BUILT_IN,
+    Board,
+    BoardLike,
+    as_board,
+    dealt_board,
+    label_of,
+    move_on,
+    random_kind,
+    write_prefix,
+)
 from .move import PLACEMENTS, SLIDER_NAMES, SLIDES, Move, read_move, slider_in_words
 from .reading import line_shown
 
@@ -81,7 +91,9 @@ class Position:
         `marbles` is one number for every player, or one for each.
         """
         generator = random.Random(check_seed(seed))
-        chosen = None if board is None else as_board(board)
+        # A random set has a seed of its own, or the notches would repeat the draws of its strips.
+        set_seed = generator.getrandbits(62) if random_kind(board) else None
+        chosen = None if board is None else dealt_board(board, set_seed)
         if notches is not None:
             chosen, notches = packing.check_notches(notches, chosen)
         chosen = chosen or BUILT_IN["travel"]
