@@ -44,6 +44,16 @@ class Audit(NamedTuple):
 
 
 @inline
+def _marbles_in(header: Record) -> int:
+    return header.first | header.second
+
+
+@inline
+def _is_holding(header: Record) -> int:
+    return as_word(header.first == _marbles_in(header))
+
+
+@inline
 def _as_attack(entry: int, move: int) -> int:
     """What a slide to this entry adds to a tally when the attacker makes it,"""
     return (entry >> SLIDERS * AFTER_ONCE) & (1 | 1 << SLIDERS) << (move >> 1)
@@ -65,7 +75,7 @@ def _list_settings(layout: Layout, tables: Tables, audit: Audit, header: Record)
     for place in range(header.settings):
         audit.settings[place] = -1
     while True:
-        if not header.second & open_cells(layout, setting):
+        if not _marbles_in(header) & open_cells(layout, setting):
             place = place_of(tables.arena, header, setting)
             if not 0 <= place < header.settings or audit.settings[place] >= 0:
                 return False
@@ -91,8 +101,13 @@ def _list_histories(audit: Audit, header: Record) -> int:
 def _tally_drop(
     tables: Tables, audit: Audit, header: Record, planes: int, place: int, move: int, left: int
 ) -> None:
-    attackers, defenders = header.first & left, left & ~header.first
-    table = find_outcomes(tables, attackers, defenders) if attackers and defenders else MISSING
+    attackers = header.first & header.second & left
+    defenders = left ^ attackers
+    table = (
+        find_outcomes(tables, attackers, defenders, _is_holding(header))
+        if attackers and defenders
+        else MISSING
+    )
     is_there = table != MISSING and tables.headers[table].is_checked == PASSED
     child, attacked, defended = tables.headers[table if is_there else 0], 0, 0
     at = child.entries_at + place_of(tables.arena, child, slid(audit.settings[place], move))
@@ -118,12 +133,10 @@ def _list_slides(layout: Layout, tables: Tables, audit: Audit, header: Record, p
         while moves:
             move, moves = lowest(moves), without_lowest(moves)
             setting = slid(audit.settings[place], move)
-            left = header.second & ~open_cells(layout, setting)
-            if left == header.second:
-                audit.slides[np.uint64(listed)], listed = (
-                    32 * place_of(tables.arena, header, setting) + move,
-                    listed + 1,
-                )
+            left = _marbles_in(header) & ~open_cells(layout, setting)
+            if left == _marbles_in(header):
+                audit.slides[np.uint64(listed)] = 32 * place_of(tables.arena, header, setting) + move
+                listed += 1
             else:
                 _tally_drop(tables, audit, header, planes, place, move, left)
         audit.ends[place] = listed
@@ -167,11 +180,18 @@ def _is_sound(layout: Layout, tables: Tables, audit: Audit, header: Record) -> b
     planes, gained = _list_histories(audit, header), 1
     if (
         not planes
-        or header.significant != significant_bits(layout, header.second)
+        or header.significant != significant_bits(layout, _marbles_in(header))
         or not _list_settings(layout, tables, audit, header)
     ):
         return False
     _list_slides(layout, tables, audit, header, planes)
+    if _is_holding(header):
+        # Play may go on for ever, so it is enough that each of its claims follows from the others.
+        for node in range(planes * header.settings):
+            audit.entries[node] = tables.arena[np.uint64(header.entries_at + node)]
+        for plane in range(planes):
+            _sweep(audit, header, planes, plane)
+        return not _claims_too_much(tables, audit, header, planes)
     while gained:
         gained = 0
         for plane in range(planes):
@@ -182,9 +202,11 @@ def _is_sound(layout: Layout, tables: Tables, audit: Audit, header: Record) -> b
 
 
 @subroutine
-def passes_audit(layout: Layout, tables: Tables, audit: Audit, attackers: int, defenders: int) -> int:
+def passes_audit(
+    layout: Layout, tables: Tables, audit: Audit, attackers: int, defenders: int, is_holding: int
+) -> int:
     """Whether this table exists, and its wins follow from the rules and from smaller tables that pass."""
-    table = find_outcomes(tables, attackers, defenders)
+    table = find_outcomes(tables, attackers, defenders, is_holding)
     if table == MISSING or tables.headers[table].settings > len(audit.settings):
         return 0
     header, marbles = tables.headers[table], (attackers | defenders) & layout.mortal
@@ -192,6 +214,6 @@ def passes_audit(layout: Layout, tables: Tables, audit: Audit, attackers: int, d
         while marbles:
             others, marbles = ~(1 << lowest(marbles)), without_lowest(marbles)
             if attackers & others and defenders & others:
-                passes_audit(layout, tables, audit, attackers & others, defenders & others)
+                passes_audit(layout, tables, audit, attackers & others, defenders & others, is_holding)
         header.is_checked = PASSED if _is_sound(layout, tables, audit, header) else REFUSED
     return as_word(header.is_checked == PASSED)

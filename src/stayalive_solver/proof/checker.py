@@ -2,23 +2,26 @@
 
 A *lemma* says that the attacker wins a state, and gives its answer to each slide of the defender. An answer
 holds if it ends the game, or leads to an earlier lemma, or to a win in an outcome table that has passed its
-audit.
+audit. Lemmas that say only that the attacker does not lose have holding tables, and also end where it has
+a marble that `survival.py` shows to last for ever.
 """
 
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..native.jit import Array, Bools, Int64Rows, Record, compiled, inline
+from ..native.jit import Array, Bools, Int64Rows, Record, UInt8s, compiled, compiled_brief, inline
 from ..rules.bits import as_word, lowest, without_lowest
-from ..rules.layout import Layout
+from ..rules.layout import NOTCHES, SIDE, Layout
 from ..rules.rules import (
     State,
+    Words,
     is_over,
     last_of,
     legal_moves,
     load_state,
     marbles_of,
+    notch_of,
     play,
     save_state,
     winner_of,
@@ -32,7 +35,9 @@ from ..tablebase.outcomes import find_outcomes, is_lost
 from ..twoplayer.duel import LEMMA
 from .audit import Audit, passes_audit
 
-CHECK_INFO = np.dtype([(name, np.int64) for name in ("attacker", "defender", "accepted", "rejected")])
+CHECK_INFO = np.dtype(
+    [(name, np.int64) for name in ("attacker", "defender", "is_holding", "accepted", "rejected")]
+)
 
 
 class Checker(NamedTuple):
@@ -40,6 +45,40 @@ class Checker(NamedTuple):
     audit: Audit
     info: Annotated[Record, CHECK_INFO]
     won: StateSet  # the states of the lemmas that were accepted
+    survivals: UInt8s  # from `survival.survivals_on`
+
+
+HISTORIES = 5
+"""A last move as a cell sees it: none of its two sliders, its row's once or twice, or its column's."""
+SURVIVALS_SHAPE = (SIDE * SIDE, NOTCHES, NOTCHES, 2, HISTORIES, HISTORIES)
+"""By cell, its two notches, whether its owner is to move, the owner's history and the other's."""
+
+
+@inline
+def _history(cell: int, last_move: int) -> int:
+    if last_move >> 1 == cell >> 3:
+        return 1 + (last_move & 1)
+    return 3 + (last_move & 1) if last_move >> 1 == SIDE + (cell & 7) else 0
+
+
+@inline
+def has_survivor(survivals: Array, state: State, owner: int, other: int) -> bool:
+    marbles = marbles_of(state, owner)
+    while marbles:
+        cell, marbles = lowest(marbles), without_lowest(marbles)
+        at = NOTCHES * cell + notch_of(state.setting, cell >> 3)
+        at = NOTCHES * at + notch_of(state.setting, SIDE + (cell & 7))
+        at = 2 * at + (state.turn == owner)
+        at = HISTORIES * at + _history(cell, last_of(state, owner))
+        if survivals[HISTORIES * at + _history(cell, last_of(state, other))]:
+            return True
+    return False
+
+
+@inline
+def _is_kept(checker: Checker, state: State) -> bool:
+    info = checker.info
+    return info.is_holding != 0 and has_survivor(checker.survivals, state, info.attacker, info.defender)
 
 
 @inline
@@ -64,14 +103,16 @@ def _answer_holds(layout: Layout, checker: Checker, state: State, move: int, kep
     child = play(layout, state, move)
     if is_over(child):
         return winner_of(child) == attacker
+    if _is_kept(checker, child):
+        return True
     if not kept:
         return _is_accepted(layout, checker, child)
     defenders = marbles_of(child, defender)
     if kept & ~marbles_of(child, attacker) or not passes_audit(
-        layout, tables, checker.audit, kept, defenders
+        layout, tables, checker.audit, kept, defenders, checker.info.is_holding
     ):
         return False
-    header = tables.headers[find_outcomes(tables, kept, defenders)]
+    header = tables.headers[find_outcomes(tables, kept, defenders, checker.info.is_holding)]
     return is_lost(tables.arena, header, child.setting, last_of(child, attacker), last_of(child, defender))
 
 
@@ -119,4 +160,11 @@ def check_lemmas(
             else:
                 info.rejected += 1
     for leaf in range(len(leaves)):
-        is_won[leaf] |= _is_accepted(layout, checker, load_state(leaves, leaf))
+        state = load_state(leaves, leaf)
+        is_won[leaf] |= _is_accepted(layout, checker, state) or _is_kept(checker, state)
+
+
+@compiled_brief
+def finds_survivor(survivals: UInt8s, words: Words, owner: int) -> bool:
+    """`has_survivor`, for Python and two seats."""
+    return has_survivor(survivals, State(*words), owner, 1 - owner)

@@ -30,6 +30,7 @@ from ..twoplayer.outcome_prover import CHECKING, OutcomeProver
 from . import audit
 from .audit import Audit
 from .checker import CHECK_INFO, Checker, check_lemmas
+from .survival import survivals_on
 
 _MOST_LEMMAS, _MOST_SETTINGS, _LOG_ROWS = 2**18, 2**16, 2**11
 
@@ -51,13 +52,19 @@ def ran_short(report: LeavesReport) -> bool:
     return isinstance(report.limit, OutOfMemory)
 
 
-def _won_by_lemmas(
-    tablebase: Tablebase, control: Control, states: Array, attacker: int
+def _shown_by_lemmas(
+    tablebase: Tablebase, control: Control, task: LeavesTask, states: Array, is_holding: bool
 ) -> tuple[Array, bool]:
-    """Which states the attacker is shown to win, and whether there was no room for some lemmas."""
+    """Which states are shown to be as claimed, and whether there was no room for some lemmas.
+
+    A seat does not win where the other one does, or else where the other one does not lose.
+    """
     memory, first, is_won = tablebase.memory, State(*states[0].tolist()), np.zeros(len(states), np.bool_)
     room, info = memory.spare // 32, np.zeros(1, CHECK_INFO)[0]
-    info["attacker"], info["defender"] = attacker, (first.alive ^ 1 << attacker).bit_length() - 1
+    other = (first.alive ^ 1 << task.seat).bit_length() - 1
+    attacker, defender = (task.seat, other) if task.wins else (other, task.seat)
+    info["attacker"], info["defender"], info["is_holding"] = attacker, defender, is_holding
+    survivals = survivals_on(task.like.board).ravel()
     won = make_state_set(
         max(2, min(_MOST_LEMMAS, room // BYTES_A_STATE, 2 ** marble_count(first) * len(states) * 8)),
         memory.array,
@@ -67,30 +74,26 @@ def _won_by_lemmas(
     def on_return(lemmas: Array) -> None:
         # If another thread has evicted a lemma's tables meanwhile, the lemma is rejected.
         with tablebase.lock.shared(control.stop):
-            checker = Checker(tablebase.tables, scratch, info, won)
+            checker = Checker(tablebase.tables, scratch, info, won, survivals)
             check_lemmas(tablebase.layout, checker, lemmas, states, is_won)
 
     prover = OutcomeProver(tablebase, control, marble_count(first), len(states))
-    prover.log, prover.on_return = (
-        memory.array(max(1, min(_LOG_ROWS, room // LEMMA.itemsize)), LEMMA),
-        on_return,
-    )
-    prover.prove(states, attacker, CHECKING)
+    prover.log = memory.array(max(1, min(_LOG_ROWS, room // LEMMA.itemsize)), LEMMA)
+    prover.on_return = on_return
+    prover.prove(states, attacker, CHECKING._replace(is_holding=is_holding))
     return is_won, info["accepted"] + 1 == len(won.states)
 
 
 def _first_wrong(task: LeavesTask, tablebase: Tablebase, control: Control) -> State | None:
     layout, states, first = tablebase.layout, task.states, State(*task.states[0].tolist())
-    # A seat does not win where the other one does.
-    attacker = task.seat if task.wins else (first.alive & ~(1 << task.seat)).bit_length() - 1
-    is_worth_trying = (
-        first.alive.bit_count() == 2
-        and first.alive >> task.seat & 1
-        and not has_lingering_lock(layout, first)
-    )
-    while is_worth_trying and len(states):
-        is_won, was_full = _won_by_lemmas(tablebase, control, states, attacker)
-        states, is_worth_trying = states[~is_won], was_full and bool(is_won.any())
+    is_duel = first.alive.bit_count() == 2 and first.alive >> task.seat & 1
+    if is_duel and not has_lingering_lock(layout, first):
+        # Whatever is won is held too, so one kind of search serves for all of a claim's leaves.
+        is_worth_trying = True
+        while is_worth_trying and len(states):
+            is_shown, was_full = _shown_by_lemmas(tablebase, control, task, states, not task.wins)
+            states = states[~is_shown]
+            is_worth_trying = was_full and bool(is_shown.any())
     builder = Builder(tablebase, control, expected_words=1)
     for state in map(State._make, states.tolist()):
         if (winner := facts_of(layout, state).winner) == NOBODY:

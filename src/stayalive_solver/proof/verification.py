@@ -21,6 +21,7 @@ from ..runtime.control import Control
 from ..twoplayer.claims import question
 from .leaves import LeavesTask, check_leaves, ran_short
 from .store import Damaged, Root, Store, StoredClaim
+from .survival import keeps_a_marble
 
 _HEADING = "stayalive checkpoint 1"
 _LONGEST = 2**28
@@ -158,6 +159,8 @@ class _Checker:
         if not position.is_placing:
             yield state
             return
+        if not wins and self._needs_no_claim(position, player):
+            return
         claim = self._claim(position, player, wins)
         if (asked := question(state, seat_of(player))) in sound or asked in walked:
             return
@@ -169,6 +172,10 @@ class _Checker:
                 yield from self._walk(position_of(child, position), player, wins, sound, walked)
             else:
                 yield child
+
+    def _needs_no_claim(self, position: Position, player: int) -> bool:
+        """The other player has a marble that lasts for ever. An older store may have a claim all the same."""
+        return keeps_a_marble(position, 3 - player) and not self._store.claim(position, player)
 
     def _claim(self, position: Position, player: int, wins: bool) -> StoredClaim:
         try:

@@ -12,7 +12,6 @@ from ..game.position import Position
 from ..game.verdicts import Forced, Verdict
 from ..multiplayer.forced_wins import MultiplayerSolver, solve_multiplayer
 from ..rules.fortresses import fortress_holders
-from ..rules.layout import Layout
 from ..rules.rules import NOBODY, State, in_hand
 from ..rules.states import has_lingering_lock, marble_count, moves_in
 from ..runtime.attempts import attempt
@@ -69,18 +68,12 @@ def solve_in_one_call(position: Position, all_moves: bool, plies: bool, threads:
     if state.hand or not may_be_brief(state) or has_lingering_lock(layout, state):
         return None
     marbles, needs_values = marble_count(state), plies or all_moves
-    searches_distances = marbles >= FEWEST_FOR_DISTANCE_SEARCH or (
-        not needs_values and _has_holder(layout, state)
-    )
+    searches_distances = marbles >= FEWEST_FOR_DISTANCE_SEARCH
     if searches_distances and needs_values and threads > 1:
         return None
     tries_proof = not needs_values and marbles >= FEWEST_FOR_OUTCOME_SEARCH
     verdict = short_verdict(layout, state, Plan(tries_proof, searches_distances, needs_values))
     return verdict if plies or not verdict else verdict.without_plies()
-
-
-def _has_holder(layout: Layout, state: State) -> bool:
-    return fortress_holders(layout, state[:]) != 0
 
 
 def verdict_for(request: Request) -> Verdict:
@@ -189,9 +182,8 @@ def solve_for_outcome(state: State, tablebase: Tablebase, control: Control) -> V
     """
     marbles = marble_count(state)
     if marbles >= FEWEST_FOR_OUTCOME_SEARCH:
-        winner, move = OutcomeProver(tablebase, control, marbles).search(state, ALONE, must_drop=True)
-        if winner != NOBODY:
-            return verdict_of_proof(tablebase.layout, state, winner, move)
+        if found := OutcomeProver(tablebase, control, marbles).search(state, ALONE, must_drop=True):
+            return verdict_of_proof(tablebase.layout, state, *found)
     return solve_for_plies(state, tablebase, control, all_moves=False).without_plies()
 
 
@@ -225,7 +217,7 @@ class Duels:
 
     def winner(self, state: State) -> int:
         """The seat that wins, or NOBODY for a draw."""
-        if (winner := self.prover.found_winner(state)) != NOBODY:
+        if (winner := self.prover.found_winner(state)) is not None:
             return winner
         if _is_for_distance_search(state, self._tablebase):
             with self._making:

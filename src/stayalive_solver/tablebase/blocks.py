@@ -39,6 +39,7 @@ SMALL_ARRAYS = np.dtype(
         ("index_at", np.int64, PAIRS),  # and where its parts lie
         ("entries_at", np.int64, PAIRS),
         ("plane_words", np.int64, PAIRS),
+        ("is_holding", np.int64),  # whether the tables being built are holding tables
         ("build_limit", np.int64),  # how many more blocks may be built
         ("words", np.int64),  # out: the room that a table lacked
     ]

@@ -1,5 +1,6 @@
 """Fills outcome tables. Where marbles fall, the masks are copied from smaller tables. In the settings that
-stand they start empty, and bits only ever turn on, so every win that they record ends.
+stand they start empty, and bits only ever turn on, so every win that they record ends. In a holding table
+they start full, and bits only turn off, so what is left can be kept up for ever.
 """
 
 import numpy as np
@@ -36,6 +37,7 @@ from .outcomes import (
     REPEATED,
     WON_AT,
     find_outcomes,
+    name_of_outcomes,
     watched_sliders,
 )
 
@@ -72,7 +74,8 @@ def _find_child(
         attackers, defenders = attackers & ~marble, defenders & ~marble
     small.index_at[child], small.plane_words[child] = ENDING_INDEX_AT, 0
     small.entries_at[child] = NO_WIN_AT if defenders else WON_AT if attackers else MOVER_WON_AT
-    table = find_outcomes(tables, attackers, defenders) if child and attackers and defenders else MISSING
+    is_table = child and attackers and defenders
+    table = find_outcomes(tables, attackers, defenders, small.is_holding) if is_table else MISSING
     if table != MISSING:
         header = tables.headers[table]
         small.index_at[child], small.entries_at[child] = header.index_at, header.entries_at
@@ -175,7 +178,7 @@ def _defend(work: Blocks, plane: int, start: int, live: int, links: int) -> int:
     repeat of it is barred or fails.
     """
     masks, nothing, everything = work.masks, lanes.every_pair(0), lanes.every_pair(-1)
-    gained = nothing
+    changed = nothing
     for place in range(live):
         saved_once = saved_twice = nothing
         for link in range(links):
@@ -191,10 +194,10 @@ def _defend(work: Blocks, plane: int, start: int, live: int, links: int) -> int:
         at, fallen = start + BLOCK * block, lanes.load(work.fallen, PAIRS * block)
         for field, saved in ((AFTER_ONCE, saved_once), (AFTER_TWICE, saved_twice)):
             before = lanes.load(masks, at + PAIRS * field)
-            new = if_pair_equal(fallen, nothing, and_not(everything, or_(saved, before)), nothing)
-            lanes.store(masks, at + PAIRS * field, or_(before, new))
-            gained = or_(gained, new)
-    return lanes.words_that_differ(gained, nothing)
+            now = if_pair_equal(fallen, nothing, and_not(everything, saved), before)
+            lanes.store(masks, at + PAIRS * field, now)
+            changed = or_(changed, or_(and_not(now, before), and_not(before, now)))
+    return lanes.words_that_differ(changed, nothing)
 
 
 @inline
@@ -238,22 +241,17 @@ def _publish(
     fits = usage.tables < len(tables.headers) and usage.floor + words <= usage.ceiling
     if fits and table == MISSING:
         header = tables.headers[usage.tables]
-        header.first, header.second, header.marbles, header.listing = (
-            name[0],
-            name[1],
-            count(name[1]),
-            usage.listings,
-        )
+        header.first, header.second = name
+        header.marbles = count(name[0] | name[1])
+        header.listing = usage.listings
         header.settings, header.words = settings, words
         header.index_at, header.entries_at = usage.floor, usage.floor + shape.blocks
         _describe(header, work, shape, watched)
         _write(tables, header, work, shape, live, planes)
         write_shared(tables.buckets, bucket, usage.tables)
-        usage.tables, usage.floor, usage.listings = (
-            usage.tables + 1,
-            usage.floor + words,
-            usage.listings + 1,
-        )
+        usage.tables += 1
+        usage.floor += words
+        usage.listings += 1
     ahead = usage.floor + _PAGE_WORDS
     release(usage.lock)
     if ahead % _PAGE_WORDS < words and ahead < usage.ceiling:
@@ -279,23 +277,23 @@ def _build(layout: Layout, tables: Tables, work: Blocks, shape: Shape, attackers
     live, planes = find_standing(layout, work, shape, attackers | defenders), 1 + 2 * count(watched)
     links = link_blocks(layout, work, shape, live)
     _link_planes(work.small, shape, watched, links)
+    at_first = lanes.every_pair(-1 if work.small.is_holding else 0)
     for plane in range(planes):
         for place in range(live):
             at = BLOCK * (1 + plane * shape.blocks + as_word(work.live[place]))
-            lanes.store(work.masks, at + PAIRS * AFTER_ONCE, lanes.every_pair(0))
-            lanes.store(work.masks, at + PAIRS * AFTER_TWICE, lanes.every_pair(0))
+            lanes.store(work.masks, at + PAIRS * AFTER_ONCE, at_first)
+            lanes.store(work.masks, at + PAIRS * AFTER_TWICE, at_first)
     _copy_edge(tables, work, shape, attackers, defenders, planes)
     _settle(work, shape, planes, live, links)
-    return _publish(tables, work, shape, (attackers, attackers | defenders), watched, live)
+    name = name_of_outcomes(attackers, defenders, work.small.is_holding)
+    return _publish(tables, work, shape, name, watched, live)
 
 
 @subroutine
 def build_outcomes(layout: Layout, tables: Tables, work: Blocks, attackers: int, defenders: int) -> int:
     """Build a table and those below it, in no more than `build_limit` blocks."""
-    significant, mortal = (
-        significant_bits(layout, attackers | defenders),
-        (attackers | defenders) & layout.mortal,
-    )
+    significant = significant_bits(layout, attackers | defenders)
+    mortal = (attackers | defenders) & layout.mortal
     blocks = shape_for(significant, work.small).blocks
     size = blocks * (1 + 2 * count(watched_sliders(layout, defenders)))
     if (
@@ -307,7 +305,11 @@ def build_outcomes(layout: Layout, tables: Tables, work: Blocks, attackers: int,
     while mortal:
         others, mortal = ~(1 << lowest(mortal)), without_lowest(mortal)
         fewer = attackers & others, defenders & others
-        if fewer[0] and fewer[1] and find_outcomes(tables, fewer[0], fewer[1]) == MISSING:
+        if (
+            fewer[0]
+            and fewer[1]
+            and find_outcomes(tables, fewer[0], fewer[1], work.small.is_holding) == MISSING
+        ):
             status = build_outcomes(layout, tables, work, fewer[0], fewer[1])
             if status != BUILT:
                 return status

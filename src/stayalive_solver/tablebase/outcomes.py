@@ -12,6 +12,9 @@ four masks, each with a bit for every slider:
 The defender is excused from rule 7, so a set bit is a proof and a clear one says nothing. But a last marble
 could then shelter for ever over two solid slots, so for such a slider, which is *watched*, rule 7 holds. The
 table then has a *plane* of words for each history: none, and each watched slider moved once and twice.
+
+A *holding* table has the same form, but in it the attacker gets its way in endless play too. So a set bit
+there shows that the attacker does not lose.
 """
 
 import numpy as np
@@ -32,9 +35,16 @@ ENDING_INDEX_AT = 1
 
 
 @inline
-def find_outcomes(tables: Tables, attackers: int, defenders: int) -> int:
-    """A table's number, or MISSING. The two sets of its name overlap, as those of no exact table do."""
-    return search_buckets(tables, attackers, attackers | defenders)[1]
+def name_of_outcomes(attackers: int, defenders: int, is_holding: int) -> tuple[int, int]:
+    """The two sets of marbles in its header. They overlap, as those of no exact table do."""
+    return (attackers | defenders, attackers) if is_holding else (attackers, attackers | defenders)
+
+
+@inline
+def find_outcomes(tables: Tables, attackers: int, defenders: int, is_holding: int) -> int:
+    """A table's number, or MISSING."""
+    first, second = name_of_outcomes(attackers, defenders, is_holding)
+    return search_buckets(tables, first, second)[1]
 
 
 @inline

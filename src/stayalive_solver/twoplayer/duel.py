@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..native.jit import inline
-from ..rules.bits import lowest
+from ..rules.bits import lowest, without_lowest
 from ..rules.fortresses import held_cells
 from ..rules.layout import Layout
 from ..rules.rules import (
@@ -104,6 +104,15 @@ def our_slides(layout: Layout, duel: Duel) -> int:
     return (
         slides_in_range(layout, duel.setting) & ~both_slides(duel.their_last) & ~repeat_locked(duel.our_last)
     )
+
+
+@inline
+def keeping_slide(layout: Layout, duel: Duel) -> int:
+    """For our side, which is to move and holds a fortress: a slide after which it still does."""
+    moves = our_slides(layout, duel)
+    while without_lowest(moves) and not we_hold(layout, after_our_slide(layout, duel, lowest(moves)), False):
+        moves = without_lowest(moves)
+    return lowest(moves)
 
 
 @inline

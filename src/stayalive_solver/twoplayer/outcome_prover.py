@@ -38,6 +38,7 @@ class Effort(NamedTuple):
     thresholds: tuple[int, ...]  # by its marbles, the misses after which a table is built
     build_limit: int  # the blocks that such a table may have
     cells: tuple[int, int] = (0, 0)  # how many the attacker tries for a marble, and for its last
+    is_holding: bool = False  # whether a draw will do, where the attacker's own win is not in question
     is_exact: bool = False  # whether every leaf is decided
     slides: int = 0  # the bound of an exact search, or 0 for none
 
@@ -56,8 +57,8 @@ ALONE = Effort(
 SHARED = ALONE._replace(last_level=2, thresholds=_thresholds(at_once=3, base=0.015), build_limit=200)
 """For one of many positions, which share their tables, so that those are worth building sooner."""
 CHECKING = SHARED._replace(last_level=6, allowance=20.0)
-PLACING = SHARED._replace(cells=(2, 6)), SHARED._replace(cells=(6, 12))
-EVERY_CELL = SHARED._replace(cells=(64, 64))
+PLACING = SHARED._replace(cells=(2, 6)), SHARED._replace(cells=(6, 12), is_holding=True)
+EVERY_CELL = SHARED._replace(cells=(64, 64), is_holding=True)
 EXACTLY = EVERY_CELL._replace(
     first_level=9, last_level=9, thresholds=_thresholds(at_once=4, base=0.015), is_exact=True
 )
@@ -81,7 +82,7 @@ def leaves_below(layout: Layout, state: State) -> int:
 def verdict_of_proof(layout: Layout, state: State, winner: int, move: int) -> Verdict:
     """A proof names no best move for a loser, who gets the one that looks best."""
     forced = Forced(winner)
-    if winner == state.turn:
+    if winner in (state.turn, NOBODY):
         return Verdict(forced, [move], {move: forced})
     ranked = by_one_ply_score(layout, state)
     return Verdict(forced, ranked[:1], dict.fromkeys(ranked, forced))
@@ -156,6 +157,7 @@ class OutcomeProver:
         goal["tries"], goal["last_tries"] = effort.cells
         for name, value in (("seat", seat), ("joined", joined), ("done", 0), ("slides", effort.slides)):
             goal[name] = value
+        goal["is_holding"] = effort.is_holding
         goal["is_exact"] = effort.is_exact
         goal["is_either"] = attacker == NOBODY
         answers = np.full(len(states), UNPROVED, np.int64)
@@ -202,14 +204,16 @@ class OutcomeProver:
                 goal["done"] += 1
         return status
 
-    def search(self, state: State, effort: Effort, *, must_drop: bool = False) -> tuple[int, int]:
-        """The seat whose win a search shows in a sliding state, and its slide. Otherwise NOBODY."""
+    def search(self, state: State, effort: Effort, *, must_drop: bool = False) -> tuple[int, int] | None:
+        """For a sliding state: the winner or NOBODY, and the mover's slide. None if nothing is shown."""
         if has_lingering_lock(self.layout, state):
-            return NOBODY, UNPROVED
+            return None
         answer = int(self.prove(np.array([state], np.int64), NOBODY, effort, must_drop=must_drop)[0])
-        return NOBODY if answer == UNPROVED else int(self._threads.get().info["attacker"]), answer
+        return None if answer == UNPROVED else (int(self._threads.get().info["attacker"]), answer)
 
-    def found_winner(self, state: State) -> int:
-        """For one of many sliding states: the winner if a search finds one, and otherwise NOBODY."""
-        winner = facts_of(self.layout, state).winner
-        return self.search(state, _LEAF)[0] if winner == NOBODY else winner
+    def found_winner(self, state: State) -> int | None:
+        """For one of many sliding states: the winner or NOBODY, if a search shows it."""
+        if (winner := facts_of(self.layout, state).winner) != NOBODY:
+            return winner
+        found = self.search(state, _LEAF)
+        return found and found[0]

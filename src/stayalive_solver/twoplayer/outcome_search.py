@@ -9,6 +9,9 @@ Two things that can only help the defender keep the proof small:
 - An extra marble never hurts its owner, so an attacker who is well ahead gives up the spare ones.
 - The defender is excused from rule 7, so that more positions transpose.
 
+A *holding* search shows in the same way that the attacker does not lose. It ends in holding tables, and
+wherever the attacker holds a fortress. Two of them prove a draw.
+
 The nodes that are searched for want of a table are its *misses*. It is built once it has enough of them.
 """
 
@@ -21,9 +24,9 @@ from ..native.jit import Array, Int64s, Record, inline, subroutine
 from ..native.signals import read_shared, should_stop
 from ..native.status import BUILT, FAILED, NO_ROOM, PAUSED, PROVED, TOO_BIG, TOO_HARD, UNDECIDED
 from ..rules.bits import as_word, count, insert_sorted, lowest, mix, without_lowest
-from ..rules.dangers import dangers_at, safest_marble, slides_dropping
+from ..rules.dangers import Dangers, dangers_at, safest_marble, slides_dropping
 from ..rules.layout import Layout
-from ..rules.rules import NO_LAST_MOVE, State, is_over, winner_of
+from ..rules.rules import NO_LAST_MOVE, NO_MOVE, NOBODY, State, is_over, winner_of
 from ..rules.symmetry import distinct_slides
 from ..tablebase.blocks import MOST_MARBLES, Blocks
 from ..tablebase.format import MISSING, Tables
@@ -36,10 +39,13 @@ from .duel import (
     after_our_slide,
     after_their_slide,
     duel_of,
+    keeping_slide,
+    movers_duel,
     our_slides,
     significant_in,
     their_slides,
     they_hold,
+    we_hold,
 )
 from .transpositions import MISS, probe_transposition, store_transposition
 
@@ -52,6 +58,11 @@ _FLOOR_STEP = 75
 _WIDTH = 6
 _QUIET_MOVES = 2
 """How many slides it tries, and how many it may make running that drop nothing."""
+_HOLDING_BONUS = 100
+_HOLDING_BONUS_AGAINST_FORTRESS = 300
+"""A side that needs only a draw can do with a lower score, and a fortress of the other's does it no harm."""
+_FIRST_HOLDING_LEVEL = 2
+"""Draws are rare where nobody holds a fortress, so there the search for one starts late."""
 _TABLE_TRIES = 4
 _KILLERS = 4
 _BLOCKS_A_NODE = 3
@@ -59,6 +70,8 @@ _BLOCKS_A_NODE = 3
 SEARCH_INFO = np.dtype(
     [
         ("attacker", np.int64),
+        ("is_holding", np.int64),  # whether a draw will do
+        ("answer", np.int64),  # out of `prove_either`: the mover's slide, or NO_MOVE if it loses
         ("first_level", np.int64),
         ("last_level", np.int64),
         ("level", np.int64),
@@ -106,7 +119,8 @@ class OutcomeSearch(NamedTuple):
 def _build_if_worthwhile(layout: Layout, search: OutcomeSearch, attackers: int, defenders: int) -> int:
     """PROVED if the table is now there, and UNDECIDED if it has not been missed enough yet."""
     info, small = search.info, search.work.small
-    info.miss_slot = mix(mix(0, attackers), defenders) & (len(search.miss_counts) - 1)
+    small.is_holding = info.is_holding
+    info.miss_slot = mix(mix(info.is_holding, attackers), defenders) & (len(search.miss_counts) - 1)
     info.wanted = count(attackers | defenders)
     misses = search.miss_counts[info.miss_slot]
     if misses < info.thresholds[info.wanted]:
@@ -129,21 +143,40 @@ def _is_lost(tables: Tables, table: int, duel: Duel) -> bool:
     return is_lost(tables.arena, header, duel.setting, duel.our_last, duel.their_last)
 
 
+@inline
+def _is_done(layout: Layout, info: Record, duel: Duel) -> bool:
+    """Whether the attacker has its way, just after its slide."""
+    return not duel.theirs or (info.is_holding != 0 and we_hold(layout, duel, False))
+
+
+@inline
+def _score(layout: Layout, info: Record, danger: Dangers, attackers: int, defenders: int) -> int:
+    """How good it looks for the attacker, with the defender to move."""
+    score = -lead(layout, danger, defenders, attackers)
+    if info.is_holding:
+        score += _HOLDING_BONUS_AGAINST_FORTRESS if defenders & danger.lasting else _HOLDING_BONUS
+    return score
+
+
 @subroutine
 def _ask_tables(layout: Layout, search: OutcomeSearch, duel: Duel) -> int:
     """With the defender to move. The attacker keeps its safest marbles, and as few as look enough."""
     info, tables, kept = search.info, search.tables, 0
-    danger, info.miss_slot = dangers_at(layout, duel.setting, duel.our_last), -1
+    if _is_done(layout, info, duel):
+        return PROVED
+    danger = dangers_at(layout, duel.setting, duel.our_last)
+    info.miss_slot = -1
     while kept != duel.ours and count(kept | duel.theirs) < info.most_marbles:
         kept |= safest_marble(danger, duel.ours ^ kept)
-        if kept != duel.ours and -lead(layout, danger, duel.theirs, kept) < _ENOUGH:
+        if kept != duel.ours and _score(layout, info, danger, kept, duel.theirs) < _ENOUGH:
             continue
-        table = find_outcomes(tables, kept, duel.theirs)
+        table = find_outcomes(tables, kept, duel.theirs, info.is_holding)
         if table == MISSING:
             result = _build_if_worthwhile(layout, search, kept, duel.theirs)
             if result != PROVED:
                 return result
-            table, info.miss_slot = find_outcomes(tables, kept, duel.theirs), -1
+            table = find_outcomes(tables, kept, duel.theirs, info.is_holding)
+            info.miss_slot = -1
         info.kept = kept
         if _is_lost(tables, table, duel):
             return PROVED
@@ -153,19 +186,19 @@ def _ask_tables(layout: Layout, search: OutcomeSearch, duel: Duel) -> int:
 
 
 @subroutine
-def _rank_attacks(layout: Layout, frame: Record, duel: Duel, moves: int, floor: int) -> int:
+def _rank_attacks(layout: Layout, info: Record, frame: Record, duel: Duel, moves: int, floor: int) -> int:
     """Fill the frame's `tries` with those of `moves` that reach the floor, and count them."""
     listed = 0
     while moves:
         move, moves = lowest(moves), without_lowest(moves)
         child = after_our_slide(layout, duel, move)
-        if not child.theirs:
+        if _is_done(layout, info, child):
             frame.tries[0] = move
             return 1
         danger = dangers_at(layout, child.setting, child.our_last)
-        score = lead(layout, danger, child.theirs, child.ours)
-        if child.ours and -score >= floor and not they_hold(layout, child, False):
-            insert_sorted(frame.tries, listed, 32 * score + move)
+        score = _score(layout, info, danger, child.ours, child.theirs)
+        if child.ours and score >= floor and (info.is_holding or not they_hold(layout, child, False)):
+            insert_sorted(frame.tries, listed, 32 * -score + move)
             listed += 1
     return listed
 
@@ -182,7 +215,9 @@ def _rank_all(layout: Layout, info: Record, frame: Record, duel: Duel, quiet_mov
         if quiet_move_limit
         else _drops(layout, duel)
     )
-    return min(_WIDTH, _rank_attacks(layout, frame, duel, moves, _FIRST_FLOOR - _FLOOR_STEP * info.level))
+    return min(
+        _WIDTH, _rank_attacks(layout, info, frame, duel, moves, _FIRST_FLOOR - _FLOOR_STEP * info.level)
+    )
 
 
 @inline
@@ -202,7 +237,9 @@ def _answer_by_killer(layout: Layout, search: OutcomeSearch, lemma: Record, duel
         if not (kept and (legal >> move) & 1):
             continue
         child = after_our_slide(layout, duel, move)
-        table = MISSING if kept & ~child.ours else find_outcomes(tables, kept, child.theirs)
+        if kept & ~child.ours:
+            continue
+        table = find_outcomes(tables, kept, child.theirs, search.info.is_holding)
         if table != MISSING and _is_lost(tables, table, child):
             lemma.answers[reply], lemma.kept[reply] = move, kept
             _promote(killers, place, move, kept)
@@ -221,12 +258,11 @@ def _answer_from_tables(
     search.info.nodes += 1
     if _answer_by_killer(layout, search, frame.lemma, duel, reply):
         return PROVED
-    listed = _rank_attacks(layout, frame, duel, _drops(layout, duel), _ENOUGH)
+    listed = _rank_attacks(layout, search.info, frame, duel, _drops(layout, duel), _ENOUGH)
     listed = listed if listed else _rank_all(layout, search.info, frame, duel, quiet_move_limit)
     for place in range(min(listed, _TABLE_TRIES)):
         move = as_word(frame.tries[place]) & 31
-        child = after_our_slide(layout, duel, move)
-        result = _ask_tables(layout, search, child) if child.theirs else PROVED
+        result = _ask_tables(layout, search, after_our_slide(layout, duel, move))
         if result in (PROVED, NO_ROOM):
             frame.lemma.answers[reply], frame.lemma.kept[reply] = move, search.info.kept
             _promote(search.info.killers, _KILLERS - 1, move, search.info.kept)
@@ -291,8 +327,7 @@ def _try_tables(
     layout: Layout, search: OutcomeSearch, frame: Record, duel: Duel, reply: int, move: int
 ) -> int:
     """Note a slide as the answer to a reply, and say what the tables make of it."""
-    child = after_our_slide(layout, duel, move)
-    result = _ask_tables(layout, search, child) if child.theirs else PROVED
+    result = _ask_tables(layout, search, after_our_slide(layout, duel, move))
     frame.lemma.answers[reply] = move
     frame.lemma.kept[reply] = search.info.kept if result == PROVED else 0
     return result
@@ -311,7 +346,8 @@ def _prove_win(
     info, frame = search.info, search.frames[depth]
     # A stored failure says how hard the search tried, and holds for any search that would try no harder.
     failure = _WON + 1 + 16 * info.level + quiet_move_limit
-    key = duel.ours, duel.theirs, duel.setting & significant_in(layout, duel) | duel.our_last << 32
+    rest = duel.setting & significant_in(layout, duel) | duel.our_last << 32 | info.is_holding << 40
+    key = duel.ours, duel.theirs, rest
     known = MISS if is_attackers_turn else probe_transposition(search.transpositions, key)
     if known == _WON:
         return PROVED
@@ -353,17 +389,20 @@ def _prove_win(
 
 
 @subroutine
-def prove_sliding(layout: Layout, search: OutcomeSearch, state: State, attacker: int) -> int:
+def prove_sliding(layout: Layout, search: OutcomeSearch, state: State, attacker: int, is_holding: int) -> int:
     """For a state in which no fallen player's lock lingers."""
     info = search.info
     if is_over(state):
         return PROVED if winner_of(state) == attacker else FAILED
     duel = duel_of(state, attacker)
     is_attackers_turn = state.turn == attacker
-    if they_hold(layout, duel, is_attackers_turn):
+    if not is_holding and they_hold(layout, duel, is_attackers_turn):
         return FAILED
+    if is_holding and not is_attackers_turn and we_hold(layout, duel, False):
+        return PROVED
+    info.is_holding = is_holding
     info.deadline = info.nodes + info.allowance
-    quiet_move_limit = 0 if info.must_drop and is_attackers_turn else _QUIET_MOVES
+    quiet_move_limit = 0 if info.must_drop and is_attackers_turn and not is_holding else _QUIET_MOVES
     for level in range(info.first_level, info.last_level + 1):
         info.level = level
         result = _prove_win(layout, search, duel, quiet_move_limit, 0, as_word(is_attackers_turn))
@@ -372,16 +411,51 @@ def prove_sliding(layout: Layout, search: OutcomeSearch, state: State, attacker:
     return FAILED
 
 
+@subroutine
+def _try_level(layout: Layout, search: OutcomeSearch, state: State, attacker: int, is_holding: int) -> int:
+    result = prove_sliding(layout, search, state, attacker, is_holding)
+    if result == PROVED and attacker == state.turn:
+        search.info.answer = search.frames[0].lemma.answers[0]
+    return result
+
+
+@inline
+def _prove_at_level(layout: Layout, search: OutcomeSearch, state: State, safe: int) -> tuple[int, int]:
+    """`safe` has a bit for each seat that is known not to lose. Returns the result, and those seats now."""
+    info = search.info
+    seats = state.turn, lowest(state.alive ^ 1 << state.turn)
+    for seat in seats:
+        if not safe & ~(1 << seat):
+            info.attacker = seat
+            result = _try_level(layout, search, state, seat, 0)
+            if result != FAILED:
+                return result, safe
+    for seat in seats:
+        if not (safe >> seat) & 1 and (safe or info.first_level >= _FIRST_HOLDING_LEVEL):
+            result = _try_level(layout, search, state, seat, 1)
+            if result == PROVED:
+                safe |= 1 << seat
+            elif result != FAILED:
+                return result, safe
+    info.attacker = NOBODY
+    return PROVED if safe == state.alive else FAILED, safe
+
+
 @inline
 def prove_either(layout: Layout, search: OutcomeSearch, state: State) -> int:
-    """Both seats try a level before either tries the next. `info.attacker` is left at the last to try."""
+    """Both seats try a level before either tries the next. `info.attacker` ends as the winner, or NOBODY."""
     info = search.info
     first_level, last_level = info.first_level, info.last_level
+    info.answer = NO_MOVE
+    duel = movers_duel(state)
+    safe = state.alive ^ 1 << state.turn if they_hold(layout, duel, True) else 0
+    if we_hold(layout, duel, True):
+        safe |= 1 << state.turn
+        info.answer = keeping_slide(layout, duel)
     result = FAILED
-    for step in range(2 * first_level, 2 * last_level + 2):
+    for level in range(first_level, last_level + 1):
         if result == FAILED:
-            info.first_level = info.last_level = step >> 1
-            info.attacker = lowest(state.alive ^ 1 << state.turn) if step & 1 else state.turn
-            result = prove_sliding(layout, search, state, info.attacker)
+            info.first_level = info.last_level = level
+            result, safe = _prove_at_level(layout, search, state, safe)
     info.first_level, info.last_level = first_level, last_level
     return result

@@ -42,6 +42,7 @@ GOAL = np.dtype(
         ("tries", np.int64),  # how many cells the attacker tries for a marble
         ("last_tries", np.int64),  # and for its last
         ("is_exact", np.int64),  # whether leaves are decided, so that with every cell tried failure is proof
+        ("is_holding", np.int64),  # whether an attacker who need only stop the other's win looks for draws
         ("slides", np.int64),  # the bound of an exact search, or 0 for none
         ("is_either", np.int64),  # whether both seats of a sliding state are tried as the attacker
         ("joined", np.int64),  # how many threads were at work on the state before this one
@@ -84,7 +85,7 @@ def _key(occupied: int, seconds: int, setting: int, seats: int) -> Key:
 
 @inline
 def _key_of(state: State, goal: Record, attacker: int) -> Key:
-    seats = 2 * state.turn + goal.seat if state.hand else 4 + attacker
+    seats = 2 * state.turn + goal.seat if state.hand else 4 + 2 * goal.seat + attacker
     return _key(state.occupied, state.owner_low, state.setting, seats | goal.slides << 3)
 
 
@@ -105,7 +106,7 @@ def _write(journal: Journal, state: State, seat: int, cell: int) -> bool:
 def _failure(info: Record, goal: Record, state: State) -> int:
     """The fact that says how hard the attacker has tried."""
     breadth = goal.tries + goal.last_tries + goal.is_exact if state.hand else 0
-    return _GAVE_UP + 2 * (breadth + info.last_level) + info.attacker
+    return _GAVE_UP + 2 * (breadth + info.last_level + goal.is_holding) + info.attacker
 
 
 @inline
@@ -153,7 +154,7 @@ def _settle(space: PlacementSpace, state: State, result: int, answer: int) -> in
 def _wins_at_all(layout: Layout, search: OutcomeSearch, goal: Record, state: State) -> int:
     """Whether the goal's seat wins a leaf. One that neither side is shown to win needs its exact table."""
     for seat in (search.info.attacker, 1 - search.info.attacker):
-        result = prove_sliding(layout, search, state, seat)
+        result = prove_sliding(layout, search, state, seat, 0)
         if result != FAILED:
             return FAILED if result == PROVED and seat != goal.seat else result
     best = value_moves(layout, search.tables, state, goal.values)
@@ -180,6 +181,16 @@ def _decide(layout: Layout, space: PlacementSpace, state: State) -> int:
     return result
 
 
+@inline
+def _try_leaf(layout: Layout, search: OutcomeSearch, goal: Record, state: State) -> int:
+    attacker = search.info.attacker
+    result = prove_sliding(layout, search, state, attacker, 0)
+    if result == FAILED and attacker != goal.seat:
+        if goal.is_holding or holds_fortress(layout, state, goal.seat):
+            return prove_sliding(layout, search, state, attacker, 1)
+    return result
+
+
 @subroutine
 def _prove(layout: Layout, space: PlacementSpace, state: State) -> int:
     search, goal = space.outcomes, space.goal
@@ -193,7 +204,7 @@ def _prove(layout: Layout, space: PlacementSpace, state: State) -> int:
     if result != UNDECIDED:
         return result
     if not state.hand:
-        return _settle(space, state, prove_sliding(layout, search, state, attacker), NO_MOVE)
+        return _settle(space, state, _try_leaf(layout, search, goal, state), NO_MOVE)
 
     is_attacking = state.turn == attacker
     free = legal_moves(layout, state)
@@ -229,11 +240,11 @@ def prove_each(layout: Layout, space: PlacementSpace, states: Int64Rows, answers
         if state.hand:
             goal.cells = rank_cells(layout, state, goal.order)
             result = _prove(layout, space, state)
+        elif goal.is_either:
+            result = prove_either(layout, search, state)
+            goal.answer = search.info.answer
         else:
-            if goal.is_either:
-                result = prove_either(layout, search, state)
-            else:
-                result = prove_sliding(layout, search, state, search.info.attacker)
+            result = prove_sliding(layout, search, state, search.info.attacker, goal.is_holding)
             goal.answer = search.frames[0].lemma.answers[0] if state.turn == search.info.attacker else NO_MOVE
         if result not in (FAILED, PROVED):
             return result

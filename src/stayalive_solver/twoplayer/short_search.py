@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ..native.jit import Array, Int64s, UInt8s, compiled, inline
 from ..native.status import BUILT, FAILED, GOING, PLANNED, PROVED
-from ..rules.bits import as_word, lowest, without_lowest
+from ..rules.bits import lowest, without_lowest
 from ..rules.layout import Layout
 from ..rules.rules import NO_MOVE, State, Words, legal_moves, marbles_of, play
 from ..tablebase.entries import DRAW, DRAWN_LINE, NO_VALUE
@@ -16,7 +16,7 @@ from .distance_search import DistanceSearch, search_distances
 from .outcome_search import OutcomeSearch, prove_either
 
 NOT_SHORT, BY_PROOF, BY_VALUES = range(3)
-"""How `solve_short` ended. With a proof it gives the winner and its slide, and otherwise the best value."""
+"""How `solve_short` ended. A proof gives the winner or NOBODY, and a slide. Values give the best one."""
 
 
 class ShortSpace(NamedTuple):
@@ -111,7 +111,7 @@ def solve_short(
     if tries_proof:
         result = _by_proof(layout, space.outcomes, state, most_nodes)
         if result == PROVED:
-            return BY_PROOF, space.outcomes.info.attacker, as_word(space.outcomes.frames[0].lemma.answers[0])
+            return BY_PROOF, space.outcomes.info.attacker, space.outcomes.info.answer
         if result != FAILED:
             return NOT_SHORT, 0, 0
     space.distances.context.workspace.plan.nodes_left = most_nodes
