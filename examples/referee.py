@@ -115,7 +115,7 @@ def slides(game: Game, position: Position) -> Iterator[Position]:
 HERO, RIVAL = 0, 1
 LAST_MOVES = 32
 NONE, ALL = np.uint32(0), np.uint32(0xFFFF_FFFF)
-NEVER, ALWAYS, IF_HERO_MOVED = range(3)
+GOES_ON, NEVER, ALWAYS, IF_HERO_MOVED = range(-1, 3)
 """The first entries are for finished games."""
 MOST_ENTRIES = 2**23  # which is 2 GiB
 
@@ -186,19 +186,22 @@ class Solver:
             self.tables[heroes, rivals] = self.build(heroes, rivals)
         return self.tables[heroes, rivals]
 
+    def ending(self, heroes: Cells, rivals: Cells) -> int:
+        """Rules 9 and 10."""
+        return GOES_ON if heroes and rivals else ALWAYS if heroes else NEVER if rivals else IF_HERO_MOVED
+
     def build(self, heroes: Cells, rivals: Cells) -> np.ndarray:
         game = self.game
         used = {slider for cell in heroes | rivals for slider in game.sliders_under(cell)}
         shape = [3 if slider in used else 1 for slider in range(len(game.rows) + len(game.columns))]
-        ending = -1 if heroes and rivals else ALWAYS if heroes else NEVER if rivals else IF_HERO_MOVED
-        table = np.full(shape, ending, np.int32)  # rules 9 and 10
+        table = np.full(shape, self.ending(heroes, rivals), np.int32)
         for cell, row_notch, column_notch in itertools.product(heroes | rivals, range(3), range(3)):
             if game.opens(cell, row_notch, column_notch):  # Rule 5: the game goes on without this marble.
                 where = [slice(None)] * len(shape)
                 for slider, notch in zip(game.sliders_under(cell), (row_notch, column_notch), strict=True):
                     where[slider] = slice(notch, notch + 1)
                 table[*where] = np.broadcast_to(self.table(heroes - {cell}, rivals - {cell}), shape)[*where]
-        standing, first = np.flatnonzero(table == -1), self.used
+        standing, first = np.flatnonzero(table == GOES_ON), self.used
         self.used += len(standing)
         if self.used > MOST_ENTRIES:
             raise MemoryError(f"a position needs more than this referee's {MOST_ENTRIES:,} entries")
@@ -247,6 +250,31 @@ class Solver:
         return all(any(self.holds(child, size, 1) for size in sizes) for child in slides(self.game, position))
 
 
+class Survival(Solver):
+    """Says whether the hero can keep a marble for ever, even against a rival who cannot fall.
+
+    Then the rival cannot win, whatever else is placed. A store needs no claims beyond such a position.
+    """
+
+    def __init__(self, game: Game, hero: int) -> None:
+        super().__init__(game, hero, must_win=False)
+
+    def ending(self, heroes: Cells, rivals: Cells) -> int:
+        return GOES_ON if heroes else NEVER
+
+    def is_certain(self, position: Position) -> bool:
+        turn = self.game.first_slider if any(position.hand) else position.turn
+        quantifier = any if turn == self.hero else all
+        for kept in itertools.chain(
+            *(itertools.combinations(position.marbles[self.hero], n) for n in (1, 2))
+        ):
+            marbles = changed((frozenset(), frozenset()), self.hero, frozenset(kept))
+            children = slides(self.game, position._replace(marbles=marbles, turn=turn))
+            if quantifier(self.look_up(child, child.marbles[self.hero]) for child in children):
+                return True
+        return False
+
+
 # 3. The referee.
 
 
@@ -293,8 +321,11 @@ def check_claim(game: Game, moves: dict[str, str | None], root: Position, player
     """
     hero, seen, waiting, leaves = player if wins else 1 - player, {root}, [root], []
     claim = "wins" if wins else "cannot force a win"
+    survival = None if wins else Survival(game, hero)
     while waiting:
         position = waiting.pop()
+        if survival and text_of(game, position) not in moves and survival.is_certain(position):
+            continue
         if not any(position.hand):
             leaves.append(position)
             continue

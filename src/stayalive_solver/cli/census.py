@@ -14,7 +14,7 @@ from .output import DONE, LIMIT_REACHED, ctrl_c_stops, progress_bar, report, rep
 
 
 @click.command("census")
-@options.board_and_rules
+@options.board_to_deal_and_rules
 @options.players
 @options.marbles
 @click.option(

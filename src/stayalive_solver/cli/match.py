@@ -11,7 +11,7 @@ from .output import ctrl_c_stops, progress_bar, report, reporting_finished_work
 
 @click.command("match")
 @click.argument("engines", nargs=-1, metavar="ENGINE ENGINE [ENGINE [ENGINE]]")
-@options.board_and_rules
+@options.board_to_deal_and_rules
 @options.marbles
 @options.placed
 @click.option(

@@ -9,7 +9,7 @@ from .output import say, say_json
 
 
 @click.command("new")
-@options.board_and_rules
+@options.board_to_deal_and_rules
 @options.players
 @options.marbles
 @options.notches

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 import click
 
 from ..errors import NotationError, StayAliveError, quoted
-from ..game.board import Board, as_board, is_unknown, names_a_file
+from ..game.board import Board, as_board, is_unknown, names_a_file, random_kind
 from ..notation.files import as_path, check_writable, open_input, read_lines
 from ..notation.words import EXAMPLE, read_marbles
 from ..runtime import limits
@@ -92,6 +92,10 @@ def _read_board(text: str) -> Board:
     return as_board(note_input("the board file", text) if names_a_file(text) else text)
 
 
+def _read_board_to_deal(text: str) -> Board | str:
+    return random_kind(text) or _read_board(text)
+
+
 def _read_board_or_looks(text: str) -> "Board | Looks | str":
     if is_unknown(text):
         return text
@@ -137,22 +141,20 @@ def seed(purpose: str, default: int | None = None) -> Decorator:
 
 
 position = click.argument("words", nargs=-1, metavar="POSITION")
-board_and_rules, board_or_looks_and_rules = (
-    _together(
-        click.option(
-            "--board",
-            metavar="NAME|FILE",
-            callback=_converted(read),
-            help="travel, classic, mini or a board file.",
-        ),
-        click.option(
-            "--rules",
-            metavar="NAME",
-            help="standard (the default), or any of round-lock, snake and first-slide-N, joined by +.",
-        ),
+
+
+def _board_and_rules(read: Callable[[str], object], more: str = "") -> Decorator:
+    boards = f"travel, classic, mini{more} or a board file."
+    rules = "standard (the default), or any of round-lock, snake and first-slide-N, joined by +."
+    return _together(
+        click.option("--board", metavar="NAME|FILE", callback=_converted(read), help=boards),
+        click.option("--rules", metavar="NAME", help=rules),
     )
-    for read in (_read_board, _read_board_or_looks)
-)
+
+
+board_and_rules = _board_and_rules(_read_board)
+board_to_deal_and_rules = _board_and_rules(_read_board_to_deal, ", random, random-7x7")
+board_or_looks_and_rules = _board_and_rules(_read_board_or_looks, ", unknown")
 marbles = click.option(
     "--marbles",
     metavar="N[,N...]",

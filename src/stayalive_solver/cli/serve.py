@@ -10,7 +10,7 @@ from .output import say
 
 
 @click.command("serve")
-@options.board_and_rules
+@options.board_to_deal_and_rules
 @click.option("--port", type=int, default=8000, show_default=True, metavar="N", help="0 picks a free one.")
 @click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Where to listen.")
 @click.option("--no-open", is_flag=True, help="Do not open a browser.")

@@ -40,6 +40,9 @@ if TYPE_CHECKING:
 @options.threads
 @options.all_moves
 @click.option("--no-plies", is_flag=True, help="Give only the outcome and a best move, which is faster.")
+@click.option(
+    "--shortest", is_flag=True, help="Give exact plies while marbles are in hand too, which is slower."
+)
 @options.store
 @options.cluster
 @options.as_json
@@ -53,6 +56,7 @@ def command(
     threads: int | None,
     all_moves: bool,
     no_plies: bool,
+    shortest: bool,
     store: str | None,
     cluster: str | None,
     as_json: bool,
@@ -65,6 +69,10 @@ def command(
         raise StayAliveError(
             "--all-moves does not go with --cluster: use census --all-moves, or solve each move"
         )
+    if cluster is not None and shortest:
+        raise StayAliveError(
+            "--shortest does not go with --cluster: the search for the plies runs on one machine"
+        )
     position = options.read_position(words, board, rules) if file is None else None
     from ..game.position import Position
     from ..solver.api import Solver
@@ -74,7 +82,9 @@ def command(
     with ExitStack() as connection:
         if cluster is None:
             solver = Solver(memory=memory, threads=threads, store=store)
-            solve = partial(solver.solve, seconds=seconds, all_moves=all_moves, plies=not no_plies)
+            solve = partial(
+                solver.solve, seconds=seconds, all_moves=all_moves, plies=not no_plies, shortest=shortest
+            )
         else:
             from ..parallel.workers import open_workers
             from ..study.sharing import check_shareable, solve_on

@@ -15,7 +15,7 @@ from ..rules import batches
 from ..rules.rules import NO_LAST_MOVE, STATE_WORDS, State
 from ..rules.states import planes_of_each, planes_shape, signed
 from ..runtime.limits import check_room, check_seed, listed, whole_number
-from .board import Board, BoardLike, label_of
+from .board import Board, BoardLike, label_of, random_kind
 from .conversion import layout_of, position_of, state_of
 from .packing import Marbles, check_hands, pack_setting
 from .position import Position, as_position
@@ -114,11 +114,16 @@ class Batch:
         rules: str = "standard",
         placed: bool = False,
     ) -> "Batch":
-        """`size` random starts, with `marbles` each in hand, or `placed` at random."""
-        like, size = (
-            Position.new(board, players=players, marbles=marbles, rules=rules, seed=0),
-            whole_number("size", size, 0),
-        )
+        """`size` random starts, with `marbles` each in hand, or `placed` at random.
+
+        A batch has one board, so the board `random` is one set for all of its games.
+
+        >>> len(Batch.new("travel", size=64, seed=1))
+        64
+        """
+        set_seed = seed if random_kind(board) else 0
+        like = Position.new(board, players=players, marbles=marbles, rules=rules, seed=set_seed)
+        size = whole_number("size", size, 0)
         check_room(size * _BYTES_A_GAME, f"a batch of {size:,} games")
         # A row of zeros is a game that is over.
         return cls._of(like, np.zeros((size, STATE_WORDS), np.int64), (like.hand, bool(placed)))._refilled(

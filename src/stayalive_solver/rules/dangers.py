@@ -43,12 +43,13 @@ def dangers_at(layout: Layout, setting: int, locked: int) -> Dangers:
 
 
 @inline
-def safest_marble(danger: Dangers, marbles: int) -> int:
+def safest_marble(layout: Layout, danger: Dangers, marbles: int) -> int:
     """The one that is furthest from falling, as a bitboard."""
     near = danger.one | danger.crossed
     for risky in (~danger.lasting, near | danger.straight, near, danger.one, danger.now, danger.cornered):
-        if marbles & ~risky:
-            return 1 << lowest(marbles & ~risky)
+        safer = marbles & ~risky
+        if safer:
+            return 1 << lowest(safer & layout.shelters if safer & layout.shelters else safer)
     return 1 << lowest(marbles)
 
 

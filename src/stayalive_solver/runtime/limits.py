@@ -3,6 +3,7 @@
 import math
 import numbers
 import operator
+import os
 import re
 from typing import Any
 
@@ -129,3 +130,8 @@ def check_engine(engine: Any, also: str | None = None) -> str:
     if name not in known:
         raise StayAliveError(f"unknown engine {quoted(engine)}: the known ones are {', '.join(known)}")
     return name
+
+
+def seed_or_fresh(seed: int | None) -> int:
+    given = check_seed(seed)
+    return int.from_bytes(os.urandom(4)) >> 1 if given is None else given

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import random
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -143,8 +142,7 @@ class Solver:
         if evaluate is not None and check_engine(engine) != "mcts":
             raise StayAliveError(f'evaluate goes with engine="mcts", not {quoted(engine)}')
         game = blind_game_in(position) or position if isinstance(position, str) else position
-        engine, seed = check_engine(engine), limits.check_seed(seed)
-        seed = random.SystemRandom().getrandbits(31) if seed is None else seed
+        engine, seed = check_engine(engine), limits.seed_or_fresh(seed)
         position, chooser = _chooser_for(game, evaluate)
         control = self._control_for_move(position, seconds, nodes, progress, stop)
         with self._caches(position, fresh=nodes is not None) as caches:

@@ -4,19 +4,20 @@ import csv
 import io
 import json
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..game.board import Board, label_of
+from ..game.board import Board, label_of, patterns_of
 from ..game.move import Move
-from ..game.packing import Marbles
 from ..game.position import Document, Position
 from ..game.result import Result
 from ..game.setup import count_settings
 from ..game.solutions import Chances, Outcome
 from ..notation.files import FilePath, write_text
+from ..notation.text import counted
+from ..version import __version__
 from .intervals import allowing_for
 
 COLUMNS = (
@@ -31,32 +32,16 @@ COLUMNS = (
     "losing",
     "seconds",
 )
+_MULTIPLAYER_COLUMNS = ("players", "open", "winner", "chances")
+_ORIGIN_COLUMNS = ("patterns", "seed", "version")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 Rows = Iterable[Mapping[str, Any]]
 
 
-def _columns(players: int) -> tuple[str, ...]:
-    return COLUMNS if players == 2 else (*COLUMNS, "players", "open", "winner", "chances")
-
-
-def _records(name: str, rules: str, marbles: Marbles, players: int, rows: Rows) -> Iterator[dict[str, Any]]:
-    for row in rows:
-        cells = {key: [str(move) for move in value] for key, value in row.items() if isinstance(value, tuple)}
-        plain = {"best": row["best"] and str(row["best"]), "seconds": round(row["seconds"], 4)}
-        record = {"board": name, "rules": rules, "marbles": marbles, **row, **cells, **plain}
-        record |= {"players": players, "chances": [round(chance, 4) for chance in row["chances"]]}
-        yield {column: record[column] for column in _columns(players)}
-
-
-def as_json_lines(board: Board, rules: str, marbles: Marbles, players: int, rows: Rows) -> str:
-    return "".join(
-        json.dumps(record) + "\n" for record in _records(board.name, rules, marbles, players, rows)
-    )
-
-
-def as_csv(board: Board, rules: str, marbles: Marbles, players: int, rows: Rows) -> str:
-    return _csv(_columns(players), _records(_name_in_csv(board), rules, marbles, players, rows))
+def _origin(board: Board, seed: int | None) -> Document:
+    """What it takes to make the same census again."""
+    return {"patterns": patterns_of(board), "seed": seed, "version": __version__}
 
 
 def _name_in_csv(board: Board) -> str:
@@ -65,9 +50,13 @@ def _name_in_csv(board: Board) -> str:
     return f"'{name}" if name.lstrip().startswith(_FORMULA_STARTS) else name
 
 
+def _json_lines(columns: tuple[str, ...], records: Rows) -> str:
+    return "".join(json.dumps({column: record[column] for column in columns}) + "\n" for record in records)
+
+
 def _csv(columns: tuple[str, ...], records: Rows) -> str:
     text = io.StringIO()
-    writer = csv.DictWriter(text, columns, lineterminator="\n")
+    writer = csv.DictWriter(text, columns, lineterminator="\n", extrasaction="ignore")
     writer.writeheader()
     for record in records:
         writer.writerow(
@@ -98,6 +87,15 @@ class CensusRow(Result):
     """This and the next two are for three or four players. `chances` are the start's, in fallible play."""
     winner: int | None = None
     chances: Chances = ()
+    board: Board | None = None
+    """The start's own set, in a census of random sets."""
+
+    def describe(self) -> str:
+        """Such as "132/211: win, by r1c2"."""
+        return f"{self.notches}: {self.outcome}" + (f", by {self.best}" if self.best else "")
+
+    def _document(self) -> Document:
+        return super()._document() | {"board": self.board and patterns_of(self.board)}
 
 
 def _solved(players: int) -> tuple[str, ...]:
@@ -143,7 +141,10 @@ def _written(text: str, path: FilePath | None) -> str:
 
 @dataclass(frozen=True)
 class Census(_Table):
-    """`rows` are in the order of their settings. There are fewer than `starts` if it was stopped."""
+    """Who wins from each start. There are fewer `rows` than `starts` if it was stopped.
+
+    In a census of random sets, each row has a board of its own, and `board` is the first that was drawn.
+    """
 
     board: Board
     rules: str
@@ -155,6 +156,27 @@ class Census(_Table):
     players: int = 2
     reason: str | None = field(default=None, compare=False)
     """The limit that left some starts unknown."""
+    seed: int | None = field(default=None, compare=False)
+    has_random_sets: bool = False
+
+    def describe(self) -> str:
+        """Such as "729 starts of mini: 729 win"."""
+        return f"{counted(self.starts, 'start')} of {label_of(self.board)}: {_counts_in_words(self.counts)}"
+
+    @property
+    def by_fortresses(self) -> dict[int, "Census"]:
+        """The census of the starts whose sets have no fortress, one fortress, and so on.
+
+        A start that was never reached could belong to any of them, and so is unknown in each.
+        """
+        groups = defaultdict[int, list[CensusRow]](list)
+        for row in self.rows:
+            groups[len((row.board or self.board).fortresses)].append(row)
+        unreached = self.starts - len(self.rows)
+        return {
+            fortresses: replace(self, rows=tuple(rows), starts=len(rows) + unreached)
+            for fortresses, rows in sorted(groups.items())
+        }
 
     @property
     def chances(self) -> Chances:
@@ -178,15 +200,33 @@ class Census(_Table):
 
         The interval allows for the unknown starts. That of a full count is certain, and has no other width.
         """
-        return _shares(self.counts, self.players, self.starts == count_settings(self.board))
+        is_whole = not self.has_random_sets and self.starts == count_settings(self.board)
+        return _shares(self.counts, self.players, is_whole)
 
     def _document(self) -> Document:
         names = "rules", "marbles", "players", "chances", "starts", "resumed", "reason", "seconds"
-        return {"board": self.board.name} | {name: getattr(self, name) for name in names} | _counted(self)
+        document = {"board": self.board.name} | {name: getattr(self, name) for name in names}
+        document |= _counted(self) | _origin(self.board, self.seed)
+        if self.has_random_sets:
+            document["patterns"] = [patterns_of(row.board or self.board) for row in self.rows]
+            document["fortresses"] = {
+                str(count): _counted(part) for count, part in self.by_fortresses.items()
+            }
+        return document
 
     def _text(self, is_csv: bool) -> str:
-        as_text = as_csv if is_csv else as_json_lines
-        return as_text(self.board, self.rules, self.marbles, self.players, map(vars, self.rows))
+        columns = COLUMNS + (_MULTIPLAYER_COLUMNS if self.players > 2 else ()) + _ORIGIN_COLUMNS
+        columns += ("fortresses",) if self.has_random_sets else ()
+        name = _name_in_csv(self.board) if is_csv else self.board.name
+        records = (self._record(row) | {"board": name} for row in self.rows)
+        return _csv(columns, records) if is_csv else _json_lines(columns, records)
+
+    def _record(self, row: CensusRow) -> Document:
+        board = row.board or self.board
+        game = {"rules": self.rules, "marbles": self.marbles, "players": self.players}
+        chances = [round(chance, 4) for chance in row.chances]
+        own = {"chances": chances, "fortresses": len(board.fortresses)}
+        return game | row.to_dict() | own | _origin(board, self.seed)
 
 
 @dataclass(frozen=True)
@@ -197,6 +237,11 @@ class PlacedRow(Result):
     plies: int | None
     positions: int
     example: Position
+
+    def describe(self) -> str:
+        """Such as "win in 7: 1,204 positions"."""
+        value = f"{self.outcome} in {self.plies}" if self.plies else self.outcome
+        return f"{value}: {counted(self.positions, 'position')}"
 
 
 @dataclass(frozen=True)
@@ -218,6 +263,12 @@ class PlacedCensus(_Table):
     """How many positions were drawn, or None if all of them were to be counted."""
     reason: str | None = field(default=None, compare=False)
     """The limit that left some positions unknown."""
+    seed: int | None = field(default=None, compare=False)
+
+    def describe(self) -> str:
+        """Such as "9,504 placed positions of mini: 7,000 win, 2,504 loss"."""
+        positions = counted(sum(self.counts.values()), "placed position")
+        return f"{positions} of {label_of(self.board)}: {_counts_in_words(self.counts)}"
 
     @property
     def counts(self) -> dict[str, int]:
@@ -245,13 +296,22 @@ class PlacedCensus(_Table):
         return max((row for row in self.rows if row.plies), key=lambda row: row.plies or 0, default=None)
 
     def _document(self) -> Document:
-        return super()._document() | {"board": self.board.name, "longest": self.longest} | _counted(self)
+        about = {"board": self.board.name, "longest": self.longest}
+        return super()._document() | about | _counted(self) | _origin(self.board, self.seed)
 
     def _text(self, is_csv: bool) -> str:
-        game = {"board": _name_in_csv(self.board) if is_csv else self.board.name, "rules": self.rules}
-        records = [game | {"marbles": self.marbles} | row.to_dict() for row in self.rows]
-        columns = (*game, "marbles", "outcome", "plies", "positions", "example")
-        return _csv(columns, records) if is_csv else "".join(json.dumps(record) + "\n" for record in records)
+        game: Document = {
+            "board": _name_in_csv(self.board) if is_csv else self.board.name,
+            "rules": self.rules,
+        }
+        game |= {"marbles": self.marbles} | _origin(self.board, self.seed)
+        records = [game | row.to_dict() for row in self.rows]
+        columns = ("board", "rules", "marbles", "outcome", "plies", "positions", "example", *_ORIGIN_COLUMNS)
+        return _csv(columns, records) if is_csv else _json_lines(columns, records)
+
+
+def _counts_in_words(counts: dict[str, int]) -> str:
+    return ", ".join(f"{number:,} {name}" for name, number in counts.items() if number)
 
 
 def _counted(census: Census | PlacedCensus) -> Document:

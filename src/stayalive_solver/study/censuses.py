@@ -4,7 +4,7 @@ import itertools
 import random
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, field, replace
@@ -13,7 +13,7 @@ from typing import Any, Literal, overload
 
 from ..engines.chances import exact_chances, sample_games
 from ..errors import ImpossiblePositionError, LimitError, StayAliveError, Stopped
-from ..game.board import BUILT_IN, Board, BoardLike, as_board
+from ..game.board import BUILT_IN, Board, BoardLike, dealt_board, random_kind
 from ..game.conversion import bit_of, layout_of, state_of
 from ..game.move import PLACEMENTS, Move
 from ..game.packing import Marbles, as_marbles, check_first_slider, check_hands, check_players
@@ -43,6 +43,8 @@ from .sharing import ProofReport, ProofTask, prove, ran_short
 
 _GAMES_A_START = 400
 _SAVE_SECONDS = 5.0
+_RANDOM_SETS = 100
+"""How many sets a census of random ones draws, unless `sample` says otherwise."""
 _OUTCOMES = {0: str(Outcome.WIN), NOBODY: str(Outcome.DRAW), 1: str(Outcome.LOSS)}
 
 
@@ -103,6 +105,9 @@ class _Coordinator:
     control: Control
     starts: int
     book_path: FilePath | None
+    seed: int
+    deal: Callable[[int], Position] | None = None
+    """For random sets: the start with this number, on a set of its own."""
     book: Book | None = None
     store: Store | None = None
     rows: list[CensusRow] = field(default_factory=list)
@@ -117,7 +122,7 @@ class _Coordinator:
             self.book.read_file(self.book_path)
             numbers = [number for number in numbers if not self._look_up(self.book, number)]
         try:
-            if len(self.hands) == 2 and self.store is None and not self.all_moves:
+            if len(self.hands) == 2 and self.store is None and not self.all_moves and not self.deal:
                 numbers = self._run_in_batches(numbers, workers, seconds)
             tasks = self._tasks(numbers, seconds)
             with closing(
@@ -137,11 +142,13 @@ class _Coordinator:
             self.rules,
             as_marbles(self.hands),
             self.starts,
-            tuple(sorted(self.rows, key=lambda row: row.notches)),
+            tuple(sorted(self.rows, key=lambda row: (row.notches, str(row.board)))),
             self.resumed,
             self.control.clock.elapsed,
             len(self.hands),
             str(self.control.stop.poll() or "an error came first") if is_cut_short else self.reason,
+            self.seed,
+            has_random_sets=self.deal is not None,
         )
 
     def _run_in_batches(self, numbers: Sequence[int], workers: Workers, seconds: float) -> Sequence[int]:
@@ -199,7 +206,7 @@ class _Coordinator:
             self.control.meter.report()
             if self.control.stop.poll():
                 return
-            start = self._start(self._notches(number))
+            start = self.deal(number) if self.deal else self._start(self._notches(number))
             if start is None or self._resume(start):
                 continue
             known = store.claims_of(Start(start)) if store and store.lists(start) else {}
@@ -212,7 +219,10 @@ class _Coordinator:
         if report.limit is not Stopped:
             self.reason = self.reason or report.solution.reason
             row = replace(_row(report.solution, self.all_moves, report.seconds), chances=chances)
-            self._add(row, setting_number(report.solution.position.notches))
+            self._add_solved(row, report.solution.position)
+
+    def _add_solved(self, row: CensusRow, start: Position) -> None:
+        self._add(replace(row, board=start.board) if self.deal else row, setting_number(start.notches))
 
     def _start(self, notches: str) -> Position | None:
         try:
@@ -235,9 +245,13 @@ class _Coordinator:
         claims.use(self.store)
         verdict = known_verdict(state_of(start), claims, all_moves=self.all_moves)
         if verdict:
-            self._add(_row(solution_of(start, verdict), self.all_moves), setting_number(start.notches))
+            self._add_solved(_row(solution_of(start, verdict), self.all_moves), start)
             self.resumed += 1
         return verdict is not None
+
+
+def _dealt_start(kind: str, hands: tuple[int, ...], rules: str, first_seed: int, number: int) -> Position:
+    return Position.new(kind, players=len(hands), marbles=hands, rules=rules, seed=first_seed + number)
 
 
 @overload
@@ -268,12 +282,24 @@ def census(  # type: ignore[misc]
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
 ) -> Census | PlacedCensus:
-    """Solve every start, or a `sample` drawn without repeats. `seconds` is the limit for each start.
+    """Count who wins a board's starts: all of them, or a `sample` that the `seed` draws without repeats.
 
-    A `book` file keeps each start's outcome and best move, and a later census goes on from it.
-    With `placed`, it counts the positions in which the marbles have just been placed.
+    The board `random` draws a new set for each start, and 100 of them by default. With `placed`, it counts
+    the positions in which the marbles have just been placed. `all_moves` solves every first placement.
+
+    `seconds` is the limit for each start. A start that meets a limit is counted as unknown. A `store` keeps
+    the proofs and a `book` only the results, and a later census goes on from either. The work is shared
+    among `workers` threads, an `executor`, or the Dask scheduler at `cluster`.
+
+    It raises StayAliveError for options that do not go together.
+
+    >>> census("mini", marbles=1).describe()
+    '729 starts of mini: 729 win'
     """
-    board, rules = BUILT_IN["travel"] if board is None else as_board(board), check_rules(rules)
+    kind, seed = random_kind(board), limits.seed_or_fresh(seed)
+    board, rules = BUILT_IN["travel"] if board is None else dealt_board(board, seed), check_rules(rules)
+    if kind and (placed or book is not None):
+        raise StayAliveError(f"the board {kind} is a new set for each start, so it takes no book or placed")
     players = check_players(board, players)
     if players > 2 and store is not None:
         raise StayAliveError("a store holds only two-player proofs, so a census of three or four takes none")
@@ -286,7 +312,7 @@ def census(  # type: ignore[misc]
         limits.whole_number("marbles", hand, most=64) for hand in check_hands(board.marbles, players, marbles)
     )
     seconds = limits.check_seconds(seconds, limits.SOLVE_SECONDS)
-    generator, control = random.Random(limits.check_seed(seed)), Control(stop=stop, progress=progress)
+    generator, control = random.Random(seed), Control(stop=stop, progress=progress)
     sample = None if sample is None else limits.whole_number("sample", sample)
     if placed:
         if all_moves or store is not None or book is not None:
@@ -295,12 +321,17 @@ def census(  # type: ignore[misc]
             )
         like = Position.new(board, players=players, marbles=hands, rules=rules, seed=0, placed=True)
         with open_workers(workers, memory, executor, cluster) as opened:
-            return count_placed(like, hands, sample, generator, seconds, opened, control)
+            return replace(count_placed(like, hands, sample, generator, seconds, opened, control), seed=seed)
     numbers: Sequence[int] = range(count_settings(board))
-    if sample is not None and sample < len(numbers):
+    deal = None
+    if kind:
+        numbers = range(sample or _RANDOM_SETS)
+        deal = partial(_dealt_start, kind, hands, rules, generator.getrandbits(62))
+        board = deal(0).board
+    elif sample is not None and sample < len(numbers):
         numbers = sorted(generator.sample(numbers, sample))
 
-    coordinator = _Coordinator(board, rules, hands, all_moves, control, len(numbers), book)
+    coordinator = _Coordinator(board, rules, hands, all_moves, control, len(numbers), book, seed, deal)
     try:
         with (
             open_workers(workers, memory, executor, cluster) as opened,

@@ -100,7 +100,7 @@ def _largest(
     """Take those of `own` that a built table allows, safest first. Returns that table, and those marbles."""
     largest, kept = MISSING, 0
     while own:
-        marble = safest_marble(danger, own)
+        marble = safest_marble(layout, danger, own)
         table, own = _ready(context, kept | marble, others, seat), own ^ marble
         if table != MISSING:
             largest, kept = table, kept | marble
@@ -115,7 +115,7 @@ def record_miss(
     kept = _largest(layout, context, danger, own, others, seat)[1]
     if kept == own:
         return
-    kept |= safest_marble(danger, own ^ kept)
+    kept |= safest_marble(layout, danger, own ^ kept)
     miss_slot = np.uint64(mix(mix(0, kept), others) & (len(context.miss_counts) - 1))
     misses = context.miss_counts[miss_slot] = context.miss_counts[miss_slot] + 1
     if count(misses) == 1:  # It is tried at each power of two.
@@ -134,7 +134,7 @@ def _against_phantom(
         return MISSING
     kept = mortals if count(mortals) <= _MOST_AGAINST_PHANTOM else 0
     while count(kept) < min(count(mortals), _MOST_AGAINST_PHANTOM):
-        kept |= safest_marble(danger, mortals ^ kept)
+        kept |= safest_marble(layout, danger, mortals ^ kept)
     table = _ready(context, kept, phantom, seat)
     if table == MISSING:
         table = build_if_worthwhile(layout, context, kept, phantom, seat, _UNLIMITED)

@@ -52,7 +52,7 @@ def _thresholds(*, at_once: int, base: float) -> tuple[int, ...]:
 # Tune these with `python -m benchmarks.tune constant`, on the workloads `outcomes` and `starts`.
 _THRESHOLD_GROWTH = 4.5
 ALONE = Effort(
-    first_level=0, last_level=4, allowance=2.0, thresholds=_thresholds(at_once=3, base=0.03), build_limit=500
+    first_level=0, last_level=8, allowance=2.0, thresholds=_thresholds(at_once=3, base=0.03), build_limit=500
 )
 SHARED = ALONE._replace(last_level=2, thresholds=_thresholds(at_once=3, base=0.015), build_limit=200)
 """For one of many positions, which share their tables, so that those are worth building sooner."""

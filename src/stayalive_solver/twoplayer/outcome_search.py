@@ -167,7 +167,7 @@ def _ask_tables(layout: Layout, search: OutcomeSearch, duel: Duel) -> int:
     danger = dangers_at(layout, duel.setting, duel.our_last)
     info.miss_slot = -1
     while kept != duel.ours and count(kept | duel.theirs) < info.most_marbles:
-        kept |= safest_marble(danger, duel.ours ^ kept)
+        kept |= safest_marble(layout, danger, duel.ours ^ kept)
         if kept != duel.ours and _score(layout, info, danger, kept, duel.theirs) < _ENOUGH:
             continue
         table = find_outcomes(tables, kept, duel.theirs, info.is_holding)

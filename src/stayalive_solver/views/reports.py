@@ -271,6 +271,18 @@ def placed_census_text(census: "PlacedCensus") -> str:
     return "\n".join(lines)
 
 
+def _fortresses_table(census: "Census") -> list[str]:
+    rows: list[Sequence[object]] = [("fortresses", "sets", *census.shares)]
+    for fortresses, part in census.by_fortresses.items():
+        shares = (f"{share:.0%} ({low:.0%} to {high:.0%})" for share, low, high in part.shares.values())
+        rows.append((fortresses, len(part.rows), *shares))
+    return [
+        *_table(rows, right=(0, 1)),
+        "",
+        "Each start has a set of its own. --out FILE lists their patterns.",
+    ]
+
+
 def census_text(census: "Census") -> str:
     summary = f"{counted(len(census.rows), 'start')} in {census.seconds:.1f} s"
     summary += f", {census.resumed:,} of them from an earlier run" if census.resumed else ""
@@ -285,6 +297,8 @@ def census_text(census: "Census") -> str:
     if census.chances:
         seats = ", ".join(f"player {player} {chance:.1%}" for player, chance in enumerate(census.chances, 1))
         lines += ["", f"chances in fallible play: {seats}{among}"]
+    if census.has_random_sets:
+        return "\n".join([*lines, "", *_fortresses_table(census)])
     label, rare = ("not won", ("draw", "loss")) if census.players == 2 else ("not open", ("win", "loss"))
     if exceptions := [f"{row.notches} ({row.outcome})" for row in census.rows if row.outcome in rare]:
         more = ", ..." if len(exceptions) > _MOST_LISTED else ""
