@@ -12,7 +12,7 @@ import numpy as np
 
 from stayalive_solver import BlindGame, Board, Looks, Move, Position, best_move
 from stayalive_solver.game.reading import cells_over
-from stayalive_solver.hidden.blind import marked_fields
+from stayalive_solver.hidden.table import marked_fields
 
 from .harness import Row, fresh_seeds, share_of
 

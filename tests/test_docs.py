@@ -1,6 +1,7 @@
 """The examples in the README and the docs run, and print what they show."""
 
 import doctest
+import inspect
 import os
 import re
 import subprocess
@@ -36,6 +37,21 @@ def test_python_examples(page, tmp_path, monkeypatch):
     )
     results = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
     assert results.attempted and not results.failed
+
+
+@pytest.mark.parametrize("name", stayalive_solver.__all__)
+def test_a_public_name_has_docstrings_whose_examples_run(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    public = getattr(stayalive_solver, name)
+    assert public.__doc__ and not public.__doc__.startswith(f"{name}(")
+    for member, value in inspect.getmembers(public) if inspect.isclass(public) else ():
+        function = getattr(value, "fget", None) or getattr(value, "func", value)
+        if not member.startswith("_") and getattr(function, "__module__", "").startswith("stayalive_solver"):
+            assert function.__doc__, member
+    names = {each: getattr(stayalive_solver, each) for each in stayalive_solver.__all__}
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
+    for examples in doctest.DocTestFinder().find(public, name, extraglobs=names):
+        assert not runner.run(examples).failed
 
 
 @posix_only

@@ -21,8 +21,8 @@ from stayalive_solver import (
     solve,
 )
 from stayalive_solver.game.reading import cells_over
-from stayalive_solver.hidden.blind import marked_fields
 from stayalive_solver.hidden.sampling import SAFE_WEIGHTS
+from stayalive_solver.hidden.table import marked_fields
 from tests.game.test_observations import nine_looks
 from tests.helpers import run
 from tests.strategies import positions, seeds
@@ -198,7 +198,7 @@ def test_text_as_people_type_it(text):
         (".1./..2/2.1 132/211 1", "mark each open cell with o"),
         (f"board mini {GAME}", "contradict"),
         (".1o/o.2/2.1 13/211 1", "size"),
-        ("/".join(["o1......2"] * 2) + " 11/111111111 1", "from 1 to 8"),
+        ("/".join(["o1......2"] * 2) + " 11/111111111 1", "1 to 8 columns"),
     ],
 )
 def test_refusals(text, cause):

@@ -55,7 +55,7 @@ def test_an_answer_from_the_book_says_so_and_solve_proves_for_itself():
 
 
 def test_a_census_goes_on_from_its_book(tmp_path, monkeypatch):
-    monkeypatch.setattr("stayalive_solver.runtime.progress._REPORT_SECONDS", 0)
+    monkeypatch.setattr("stayalive_solver.runtime.control._REPORT_SECONDS", 0)
     board, path, stop = "xoxxo,xooxx,xxoxx/ooxoo,oxxox,xoxox", tmp_path / "own.book", threading.Event()
     first = census(
         board, marbles=1, book=path, workers=1, progress=lambda now: now.done and stop.set(), stop=stop

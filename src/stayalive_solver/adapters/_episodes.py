@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 from ..errors import StayAliveError
-from ..game.board import Board, BoardLike, as_board
+from ..game.board import Board, BoardLike, as_board, dealt_board, random_kind
 from ..game.packing import Marbles
 from ..game.position import Position, as_position
+from ..hidden.blind import BlindGame
 from ..notation.words import check_rules
 from ..runtime import limits
 
@@ -20,6 +21,9 @@ class Options:
     ply_cap: int
     placed: bool
     position: Position | None
+    hidden: bool = False
+    random_set: str | None = None
+    """The board's name, if each game has a set of its own. `board` is then only one of that kind."""
 
     @property
     def marbles(self) -> int:
@@ -37,18 +41,30 @@ class Options:
         ply_cap: int,
         placed: bool,
         position: Position | str | None,
+        hidden: bool,
     ) -> "Options":
         """A `position` gives the board, the rules and the players, unless they are named too."""
-        board, ply_cap = (
-            None if board is None else as_board(board),
-            limits.whole_number("ply_cap", ply_cap),
-        )
+        kind, ply_cap = None if position else random_kind(board), limits.whole_number("ply_cap", ply_cap)
+        board = None if board is None else dealt_board(board, 0) if kind else as_board(board)
+        if kind and notches:
+            raise StayAliveError(
+                f"the board {kind} is a new set in each game, so chance sets its notches too"
+            )
         if position is None:
             start = Position.new(
                 board, players=players, marbles=marbles, rules=rules, notches=notches, seed=0
             )
             return cls(
-                start.board, start.players, start.hand, start.rules, notches, ply_cap, bool(placed), None
+                start.board,
+                start.players,
+                start.hand,
+                start.rules,
+                notches,
+                ply_cap,
+                bool(placed),
+                None,
+                bool(hidden),
+                kind,
             )
         if marbles is not None or notches or placed:
             raise StayAliveError("a starting position takes the place of marbles, notches and placed")
@@ -59,7 +75,7 @@ class Options:
             else as_position(position)
         )
         game = board or start.board, start.players if players == 2 else players, (), named or start.rules
-        options = cls(*game, None, ply_cap, False, None)
+        options = cls(*game, None, ply_cap, False, None, bool(hidden))
         return replace(options, position=options.given(start))
 
     def given(self, position: Position | str | None) -> Position | None:
@@ -67,11 +83,11 @@ class Options:
         if position is None:
             return None
         start = (
-            Position.parse(position, board=self.board, rules=self.rules)
+            Position.parse(position, board=None if self.random_set else self.board, rules=self.rules)
             if isinstance(position, str)
             else as_position(position)
         )
-        if (start.board, start.rules, start.players) != (self.board, self.rules, self.players):
+        if not self.suits(start):
             raise StayAliveError(
                 f"the position must have the game's board, {self.rules} rules and {self.players} players"
             )
@@ -79,10 +95,20 @@ class Options:
             raise StayAliveError("the position is a finished game")
         return start
 
-    def start(self, seed: int | None = None, notches: str | None = None) -> Position:
+    def suits(self, position: Position) -> bool:
+        board, own = position.board, self.board
+        fits = (board.height, board.width) == (own.height, own.width) if self.random_set else board == own
+        return fits and (position.rules, position.players) == (self.rules, self.players)
+
+    def seen(self, position: Position) -> BlindGame | None:
+        return BlindGame.of(position) if self.hidden else None
+
+    def start(
+        self, seed: int | None = None, notches: str | None = None, board: Board | None = None
+    ) -> Position:
         """With `notches`, the marbles stay in hand."""
         return self.position or Position.new(
-            self.board,
+            board or self.random_set or self.board,
             players=self.players,
             marbles=self.hands,
             rules=self.rules,

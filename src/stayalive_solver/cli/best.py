@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 def command(
     words: tuple[str, ...], board: "Board | Looks | None", rules: str | None, as_json: bool, **settings: Any
 ) -> None:
-    """A strong move in any position or blind game, within a budget."""
-    position = options.read_position_or_blind_game(words, board, rules)
+    """A strong move in any position or blind game, within a budget. POSITION may name a saved record."""
+    position, text = options.read_position_or_blind_game(words, board, rules)
     from ..solver.api import best_move
     from ..views import reports
 
@@ -35,6 +35,6 @@ def command(
     if as_json:
         say_json(found.to_dict())
     else:
-        say_board(position)
-        note_missing_locks(position, words[0])
+        say_board(position, text)
+        note_missing_locks(position, text)
         say("\n" + reports.best_move_text(found))

@@ -1,197 +1,219 @@
-"""The conversation of `stayalive play`."""
+"""The conversation of `stayalive play`, for known, hidden and blind games."""
 
 import re
-import sys
-from collections.abc import Iterator
-from typing import NamedTuple, TypeVar
-
-import click
+from contextlib import suppress
 
 from ..errors import StayAliveError
-from ..game.move import Move
-from ..game.record import _Annotated
+from ..game.move import Move, slider_in_words
+from ..game.position import Position
+from ..hidden.blind import BlindGame
+from ..hidden.slips import mended, suspects_in
 from ..notation.files import as_path
-from ..notation.notes import MARKS
-from ..notation.text import LONGEST_LINE, clean, counted, plain, printable, with_names
-from ..study.sittings import NOTICE, Sitting
-from ..views.captions import board_note, events, heading
+from ..notation.observations import NOT_ASKED
+from ..notation.text import clean, counted, printable, with_names
+from ..study.sittings import Sitting
+from ..views.captions import board_note, caveat, events, heading, knowledge
 from ..views.reports import advice, hints_text
+from ..views.terminal import suspects_lines
 from .options import check_output
 from .output import board_text, say
+from .own_set import SetFile, chosen_suspect
+from .prompts import Leaving, TypedMove, first_word, path_to_save, prompt
 
-_Game = TypeVar("_Game", bound=_Annotated)
 HELP = """\
 Place with a cell: r3c2 is row 3, column 2.
 Slide with a slider and a direction: r3 left, or column 2 down.
 For short, r3+ is left, r3- right, c2+ up, and c2- down.
 A mark or a note may follow a move, as in r3+? # hasty, and a note may stand alone.
 Or type: hint, undo, moves, save FILE, help, quit."""
+_BLIND_HELP = """\
+After a slide, type what its line shows: o for an open cell and . for a closed one.
+A move may carry that, as in r1+:o..o.
+If answers clash, mend 2 turns the second suspect round. correct 7 o..o. changes what move 7 showed.
+save FILE.toml keeps what is known of the set, from then on."""
 
 
-def converse(sitting: Sitting, save: str | None) -> None:
-    """However it ends, the record is printed."""
-    lines, start = typed_lines(), sitting.game.start
-    say("\n".join(filter(None, [heading(start.board, start.rules), board_note(start.board)])))
-    if sitting.game.ending:
-        say(f"The game was ended ({printable(sitting.game.ending)}). A move takes it up again.")
-    try:
-        while _goes_on(sitting, lines):
-            if save is not None:
-                sitting.game.save(save)
-        if save is not None and (sitting.game.moves or not as_path(save).exists()):
-            sitting.game.save(save)
-    finally:
-        say("\n# The record" + ("" if sitting.position.is_over else " so far, for --resume FILE"))
-        say(str(sitting.game).rstrip())
+class Dialogue:
+    """`save` is the file that keeps the record, and `set_file` the one that keeps a blind game's looks."""
 
+    def __init__(self, sitting: Sitting, save: str | None, set_file: SetFile, shows_hints: bool) -> None:
+        self._sitting, self._save, self._set_file, self._shows_hints = sitting, save, set_file, shows_hints
 
-def _goes_on(sitting: Sitting, lines: Iterator[str]) -> bool:
-    """Make one change to the game, unless it ends here."""
-    if sitting.position.is_over:
-        _show(sitting)
-        return sitting.can_undo and _takes_back(sitting, lines)
-    if sitting.is_capped or (not sitting.has_person and sitting.is_standoff):
-        _show(sitting)
-        cap = f"stopped at the cap of {counted(sitting.ply_cap, 'ply', 'plies')}, with no winner"
-        say(cap if sitting.is_capped else f"{NOTICE} {_sharing(sitting)}")
-        sitting.end()
-        return False
-    if sitting.waits_for_person:
-        return _take_turn(sitting, lines)
-    _make(sitting, sitting.suggest().move)
-    return True
+    def run(self) -> None:
+        """However it ends, the record is printed."""
+        sitting, start = self._sitting, self._sitting.position
+        if isinstance(start, BlindGame):
+            say(f"board {'unknown' if self._blind else 'hidden'}, {start.rules} rules")
+        else:
+            say("\n".join(filter(None, [heading(start.board, start.rules), board_note(start.board)])))
+        if sitting.game.ending:
+            say(f"The game was ended ({printable(sitting.game.ending)}). A move takes it up again.")
+        try:
+            with suppress(Leaving):
+                while self._goes_on():
+                    self._keep()
+            if sitting.game.moves or self._save is None or not as_path(self._save).exists():
+                self._keep()
+        finally:
+            say("\n# The record" + ("" if sitting.position.is_over else " so far, for --resume FILE"))
+            say(str(sitting.game).rstrip())
 
+    @property
+    def _blind(self) -> BlindGame | None:
+        """The game, if it is on a real toy."""
+        return self._sitting.game if isinstance(self._sitting.game, BlindGame) else None
 
-def _takes_back(sitting: Sitting, lines: Iterator[str]) -> bool:
-    """The last move may have been a slip of the finger."""
-    while sitting.position.is_over:
-        click.echo("the game is over: type undo, save FILE, or Enter to leave> ", nl=False)
-        line = next(lines, "")
-        if line.lstrip().startswith("#"):
-            sitting.game = TypedMove.of(line).noted(sitting.game)
-            return True
-        if clean(line, "a move").split()[:1] not in (["undo"], ["save"]):
+    def _keep(self) -> None:
+        if self._save is not None:
+            self._sitting.game.save(self._save)
+        if self._blind:
+            self._set_file.keep(self._blind.looks)
+
+    def _tell(self, text: str) -> None:
+        say(with_names(text, self._sitting.names))
+
+    def _show(self) -> None:
+        position, names = self._sitting.position, self._sitting.names
+        key = "  ".join(f"({player}) {name}" for player, name in enumerate(names, 1) if name)
+        say(f"\n{key}" if key else "")
+        self._tell(board_text(position, header=False))
+        if self._blind:
+            suspects = suspects_lines(suspects_in(self._blind.looks, self._blind))
+            mending = ["Type mend and its number to turn one round, or play on."] if suspects else []
+            say("\n".join([knowledge(self._blind.looks), *suspects, *mending]))
+
+    def _sharing(self) -> str:
+        names = self._sitting.names
+        *others, last = (names[player - 1] or f"player {player}" for player in self._sitting.position.alive)
+        return f"The game ends here, shared by {', '.join(others)} and {last}."
+
+    def _goes_on(self) -> bool:
+        """Make one change to the game, unless it ends here."""
+        sitting = self._sitting
+        if sitting.position.is_over:
+            self._show()
+            return (sitting.can_undo or self._blind is not None) and self._after_the_end()
+        # A guess at a stand-off is for a person to take or leave.
+        may_stop = not sitting.has_person and isinstance(sitting.position, Position)
+        if sitting.is_capped or (may_stop and sitting.is_standoff):
+            self._show()
+            cap = f"stopped at the cap of {counted(sitting.ply_cap, 'ply', 'plies')}, with no winner"
+            say(cap if sitting.is_capped else f"{sitting._standoff_notice()} {self._sharing()}")
+            sitting.end()
             return False
-        try:
-            _obey(sitting, line)
-        except StayAliveError as error:
-            _tell(sitting, str(error))
-    return True
+        if sitting.waits_for_person:
+            return self._take_turn()
+        move = sitting.suggest().move
+        if self._blind:
+            self._show()
+            self._tell(
+                f"player {sitting.position.turn} chooses {advice(move)}: please make that move on the toy"
+            )
+        if not self._make(move) and sitting.can_undo:
+            sitting.undo()
+        return True
 
-
-def _tell(sitting: Sitting, text: str) -> None:
-    say(with_names(text, sitting.names))
-
-
-def _show(sitting: Sitting) -> None:
-    key = "  ".join(f"({player}) {name}" for player, name in enumerate(sitting.names, 1) if name)
-    say(f"\n{key}" if key else "")
-    _tell(sitting, board_text(sitting.position, header=False))
-
-
-def _sharing(sitting: Sitting) -> str:
-    *others, last = (sitting.names[player - 1] or f"player {player}" for player in sitting.position.alive)
-    return f"The game ends here, shared by {', '.join(others)} and {last}."
-
-
-def typed_lines() -> Iterator[str]:
-    if sys.stdin is None:
-        return
-    if (
-        hasattr(sys.stdin, "reconfigure") and sys.stdin.errors != "replace"
-    ):  # It can be set only before a read.
-        sys.stdin.reconfigure(errors="replace")
-    while line := sys.stdin.readline(LONGEST_LINE):
-        if not sys.stdin.isatty():
-            say(printable(line.strip()[:200]))
-        yield line
-
-
-def _make(sitting: Sitting, move: Move) -> None:
-    before = sitting.position
-    sitting.play(move)
-    happened = events(before, before.play(move))
-    played = ", and ".join([f"player {before.turn} plays {advice(move)}", *happened[:1]])
-    _tell(sitting, "\n".join([played, *happened[1:]]))
-
-
-def _take_turn(sitting: Sitting, lines: Iterator[str]) -> bool:
-    """Ask until the game changes. False if the person leaves."""
-    _show(sitting)
-    game, is_standoff = sitting.game, sitting.is_standoff
-    if is_standoff:
-        say(f"{NOTICE} Type end to share the game, or play on.")
-    while sitting.game is game:
-        click.echo(
-            with_names(f"player {sitting.position.turn}, your move (or help)> ", sitting.names), nl=False
-        )
-        line = next(lines, "quit")
-        try:
-            if clean(line, "a move") in ("quit", "q", "exit"):
+    def _after_the_end(self) -> bool:
+        """The last move may have been a slip of the finger."""
+        game = self._sitting.game
+        while self._sitting.game is game:
+            line = prompt("the game is over: type undo, save FILE, or Enter to leave")
+            if first_word(line) not in ("undo", "save", "mend", "correct") and not line.lstrip().startswith(
+                "#"
+            ):
                 return False
-            if clean(line, "a move") == "end":
-                if not is_standoff:
-                    raise StayAliveError(
-                        "end is for a stand-off, and this is none: type quit to leave the game"
-                    )
-                say(_sharing(sitting))
+            self._obey(line)
+        return True
+
+    def _take_turn(self) -> bool:
+        """Ask until the game changes. False if the players end it."""
+        sitting = self._sitting
+        self._show()
+        game, notice = sitting.game, sitting._standoff_notice()
+        if self._shows_hints:
+            self._hint()
+        if notice:
+            say(f"{notice} Type end to share the game, or play on.")
+        while sitting.game is game:
+            line = prompt(with_names(f"player {sitting.position.turn}, your move (or help)", sitting.names))
+            if clean(line, "a move") != "end":
+                self._obey(line)
+            elif not notice:
+                say("end is for a stand-off, and this is none: type quit to leave the game")
+            else:
+                say(self._sharing())
                 sitting.end()
                 return False
-            _obey(sitting, line)
+        return True
+
+    def _hint(self) -> None:
+        if mistake := self._sitting.last_mistake():
+            self._tell(mistake)
+        self._tell(hints_text(self._sitting.hints(), caveat(self._blind) if self._blind else ""))
+
+    def _obey(self, line: str) -> None:
+        try:
+            self._carry_out(line)
         except StayAliveError as error:
-            _tell(sitting, str(error))
-    return True
+            self._tell(str(error))
 
+    def _carry_out(self, line: str) -> None:
+        sitting, word, blind = self._sitting, clean(line, "a move"), self._blind
+        if word in ("help", "?"):
+            say(f"{HELP}\n{_BLIND_HELP}" if blind else HELP)
+        elif word == "moves":
+            say(" ".join(map(str, sitting.position.legal_moves())))
+        elif word == "undo":
+            sitting.undo()
+        elif word == "hint":
+            self._hint()
+        elif first_word(line) == "save":
+            self._save_as(path_to_save(line))
+        elif blind and first_word(line) == "mend":
+            sitting.game = mended(blind, chosen_suspect(line, suspects_in(blind.looks, blind)))
+        elif blind and first_word(line) == "correct":
+            if not (found := re.fullmatch(r"correct\s+(\d{1,9})[\s:]+(.+)", word)):
+                raise StayAliveError(
+                    "give the move's number and what its line showed, as in: correct 7 o..o."
+                )
+            sitting.game = blind.correct(int(found[1]), found[2])
+        else:
+            typed = TypedMove.of(line)
+            if not typed.move or self._make(Move.parse(typed.move), typed.shows):
+                sitting.game = typed.noted(sitting.game)
 
-def path_to_save(line: str) -> str:
-    """The file that a typed `save FILE` names."""
-    path = plain(line).strip()[len("save") :].strip().strip("\"'")
-    if not path:
-        raise StayAliveError("name the file: save game.txt")
-    check_output(path)
-    return path
-
-
-class TypedMove(NamedTuple):
-    """The parts of a line such as `r1-? # hasty`."""
-
-    move: str
-    mark: str
-    comment: str
-
-    @classmethod
-    def of(cls, line: str) -> "TypedMove":
-        code = clean(line, "a move")
-        mark = re.search(r"[!?]+(?=:|$)", code)
-        if mark and mark[0] not in MARKS:
-            raise StayAliveError(f"a mark is one of {' '.join(MARKS)}")
-        move = code[: mark.start()] + code[mark.end() :] if mark else code
-        return cls(move.strip(), mark[0] if mark else "", printable(line.partition("#")[2].strip()))
-
-    def noted(self, game: _Game) -> _Game:
-        """The game with this mark and comment added to its last move."""
-        if not (self.mark or self.comment):
-            return game
-        last = len(game.moves)
-        comment = "\n".join(filter(None, [game.comments.get(last), self.comment]))
-        return game.annotate(last, comment=comment, mark=self.mark or None)
-
-
-def _obey(sitting: Sitting, line: str) -> None:
-    word = clean(line, "a move")
-    if word in ("help", "?"):
-        say(HELP)
-    elif word == "moves":
-        say(" ".join(map(str, sitting.position.legal_moves())))
-    elif word == "undo":
-        sitting.undo()
-    elif word == "hint":
-        _tell(sitting, hints_text(sitting.hints()))
-    elif word.split()[:1] == ["save"]:
-        sitting.game.save(path := path_to_save(line))
+    def _save_as(self, path: str) -> None:
+        if self._blind and path.lower().endswith(".toml"):
+            self._set_file.save_as(path, self._blind.looks)
+            say(f"saved, and kept up to date; use it later with --board {printable(path)}")
+            return
+        check_output(path)
+        self._sitting.game.save(path)
         say(f"saved; go on later with: stayalive play --resume {printable(path)}")
-    else:
-        typed = TypedMove.of(line)
-        if typed.move:
-            _make(sitting, Move.parse(typed.move if typed.mark else line))
-        sitting.game = typed.noted(sitting.game)
+
+    def _make(self, move: Move, shows: str | None = None) -> bool:
+        """False if the person types undo, when asked what the line shows."""
+        sitting, before = self._sitting, self._sitting.position
+        expected = self._blind.expects(move) if self._blind and shows is None else ""
+        if NOT_ASKED not in expected:
+            sitting.play(move, shows)
+        elif not self._ask_what_shows(move, expected):
+            return False
+        happened = events(before, sitting.position)
+        played = ", and ".join([f"player {before.turn} plays {advice(move)}", *happened[:1]])
+        self._tell("\n".join([played, *happened[1:]]))
+        return True
+
+    def _ask_what_shows(self, move: Move, expected: str) -> bool:
+        slider = move.slider or ""
+        order = "left to right" if slider.startswith("r") else "top to bottom"
+        while True:
+            line = prompt(f"what does {slider_in_words(slider)} show, {order}? I expect {expected} ")
+            if first_word(line) == "undo":
+                return False
+            try:
+                self._sitting.play(move, line.strip())
+            except StayAliveError as error:
+                self._tell(str(error))
+            else:
+                return True

@@ -14,6 +14,7 @@ from .output import ctrl_c_stops, progress_bar, report, reporting_finished_work
 @options.board_to_deal_and_rules
 @options.marbles
 @options.placed
+@options.hidden
 @click.option(
     "--games", type=int, default=20, show_default=True, metavar="N", help="Rounded up to fill every seat."
 )

@@ -1,13 +1,16 @@
 """The arguments and options that commands share."""
 
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, cast
 
 import click
 
 from ..errors import NotationError, StayAliveError, quoted
-from ..game.board import Board, as_board, is_unknown, names_a_file, random_kind
-from ..notation.files import as_path, check_writable, open_input, read_lines
+from ..game.board import Board, as_board, is_unknown, label_of, names_a_file, random_kind
+from ..game.record import Game
+from ..notation.files import as_path, check_writable, naming_file, open_input, read_lines, read_text
+from ..notation.text import LONGEST_RECORD
 from ..notation.words import EXAMPLE, read_marbles
 from ..runtime import limits
 from .output import warn
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 
 Decorator = Callable[[Any], Any]
 
+BOARD_FILE = "the board file"
 _QUOTE_IT = f'a position is one argument, so put it in quotes: "{EXAMPLE}"'
 
 
@@ -50,12 +54,44 @@ def read_position(words: tuple[str, ...], board: Board | None, rules: str | None
 
 
 def read_position_or_blind_game(
-    words: tuple[str, ...], board: "Board | Looks | None", rules: str | None
-) -> "Position | BlindGame":
-    text = position_text(words)
-    from ..hidden.blind import blind_game_in
+    words: tuple[str, ...], board: "Board | Looks | str | None", rules: str | None
+) -> "tuple[Position | BlindGame, str]":
+    """The argument may name a saved record. Its text is returned too."""
+    text, path = position_text(words), None
+    if os.path.isfile(text):  # noqa: PTH113 - Path.is_file raises an error for a text that is too long.
+        text, path = read_text(note_input("the record", text), LONGEST_RECORD, NotationError), text
+    game = read_game(text, path, board, rules)
+    return game.end, text
 
-    return blind_game_in(text, board, rules) or read_position(words, cast(Board | None, board), rules)
+
+def read_game(
+    text: str, path: str | None, board: "Board | Looks | str | None", rules: str | None, lenient: bool = False
+) -> "Game | BlindGame":
+    """A settled set is a known board, unless the text marks its open cells, as at a real table."""
+    from ..game.record import Game
+    from ..hidden.blind import blind_game_in
+    from ..notation.reader import read
+
+    with naming_file(path):
+        if (
+            not isinstance(board, Board | str | None)
+            and board.board
+            and not read(text, rules).marks_open_cells
+        ):
+            board = known_board(board)
+        return blind_game_in(text, board, rules, lenient) or Game.parse(
+            text, board=cast(Board, board), rules=rules
+        )
+
+
+def known_board(looks: "Looks") -> Board:
+    assert looks.board is not None
+    if not looks.is_confirmed:
+        warn(
+            f"the set '{label_of(looks.board)}' is not confirmed, so one slip could make these values wrong: "
+            "stayalive play --board FILE --confirm checks it"
+        )
+    return looks.board
 
 
 def read_positions(path: str, board: Board | None, rules: str | None) -> list["Position"]:
@@ -89,7 +125,12 @@ def warn_of_suffix(path: str, kind: str, usual: tuple[str, ...]) -> None:
 
 
 def _read_board(text: str) -> Board:
-    return as_board(note_input("the board file", text) if names_a_file(text) else text)
+    if not names_a_file(text):
+        return as_board(text)
+    from ..hidden.looks import Looks
+
+    Board.load(note_input(BOARD_FILE, text))  # It says why a set that is not settled will not do.
+    return known_board(Looks.load(text))
 
 
 def _read_board_to_deal(text: str) -> Board | str:
@@ -103,8 +144,16 @@ def _read_board_or_looks(text: str) -> "Board | Looks | str":
         return as_board(text)
     from ..hidden.looks import Looks
 
-    looks = Looks.load(note_input("the board file", text))
-    return looks.board or looks
+    return Looks.load(note_input(BOARD_FILE, text))
+
+
+def _read_any_board(text: str) -> "Board | Looks | str":
+    return random_kind(text) or _read_board_or_looks(text)
+
+
+def board_file() -> str | None:
+    """The file that --board names, if it names one."""
+    return dict(click.get_current_context().meta.get("inputs", ())).get(BOARD_FILE)
 
 
 def _converted(convert: Callable[[str], Any]) -> Callable[[Any, Any, str | None], Any]:
@@ -155,6 +204,7 @@ def _board_and_rules(read: Callable[[str], object], more: str = "") -> Decorator
 board_and_rules = _board_and_rules(_read_board)
 board_to_deal_and_rules = _board_and_rules(_read_board_to_deal, ", random, random-7x7")
 board_or_looks_and_rules = _board_and_rules(_read_board_or_looks, ", unknown")
+any_board_and_rules = _board_and_rules(_read_any_board, ", random, random-7x7, unknown")
 marbles = click.option(
     "--marbles",
     metavar="N[,N...]",
@@ -164,6 +214,7 @@ marbles = click.option(
 players = click.option("--players", type=int, default=2, show_default=True, metavar="N", help="2, 3 or 4.")
 notches = click.option("--notches", metavar="ROWS/COLUMNS", help="The sliders' setting, such as 131/212.")
 placed = click.option("--placed", is_flag=True, help="Place the marbles at random.")
+hidden = click.option("--hidden", is_flag=True, help="Keep the holes secret from every player.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 memory = click.option(
     "--memory",

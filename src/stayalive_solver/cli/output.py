@@ -47,16 +47,19 @@ def _shows_colour() -> bool:
     return not os.environ.get("NO_COLOR")
 
 
-def say_board(position: "Position | BlindGame") -> None:
-    say(board_text(position))
+def say_board(position: "Position | BlindGame", text: str = "") -> None:
+    """Whoever has marked the open cells in `text` need not be told to."""
+    from ..notation.reader import read
+    from ..views.captions import OWN_TOY
+
+    board = board_text(position)
+    say(board.replace(f"{OWN_TOY}\n", "") if text and read(text).marks_open_cells else board)
 
 
 def note_missing_locks(position: "Position | BlindGame", text: str | None = None) -> None:
-    from ..hidden.blind import BlindGame, seen_position
     from ..notation.reader import read
     from ..views.captions import lock_note
 
-    position = seen_position(position) if isinstance(position, BlindGame) else position
     if note := lock_note(position, text is None or "last" in read(text).words):
         say(note)
 

@@ -1,32 +1,22 @@
 """stayalive play"""
 
-from typing import TYPE_CHECKING, Any, cast
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..errors import NotationError, StayAliveError
-from ..game.board import Board
-from ..notation.files import naming_file
+from ..game.board import Board, is_unknown
 from ..notation.text import LONGEST_RECORD
 from ..runtime.limits import MOVE_SECONDS
 from . import options
-from .output import note_missing_locks
+from .output import note_missing_locks, say
 
 if TYPE_CHECKING:
     from ..game.record import Game
     from ..hidden.blind import BlindGame
     from ..hidden.looks import Looks
-
-
-def _read_game(
-    text: str, path: str | None, board: "Board | Looks | None", rules: str | None
-) -> "BlindGame | Game":
-    from ..game.record import Game
-    from ..hidden.blind import blind_game_in
-
-    with naming_file(path):
-        known = cast(Board | None, board)
-        return blind_game_in(text, board, rules) or Game.parse(text, board=known, rules=rules)
+    from .own_set import SetFile
 
 
 @click.command("play", cls=options.TakesPosition)
@@ -38,8 +28,18 @@ def _read_game(
 )
 @click.option("--names", metavar="A,B,...", help="What to call the players.")
 @click.option("--resume", metavar="FILE", help="Go on from this game record.")
-@click.option("--save", metavar="FILE", help="Keep the record in this file after every move.")
-@options.board_or_looks_and_rules
+@click.option(
+    "--save",
+    metavar="FILE",
+    help="Keep the record in this file after every move. A .toml file keeps your set.",
+)
+@options.any_board_and_rules
+@click.option("--at-table", is_flag=True, help="Follow a game on your toy, even if its set is settled.")
+@click.option(
+    "--confirm", is_flag=True, help="Play no game, but look at your toy until its set is confirmed."
+)
+@options.hidden
+@click.option("--hints", is_flag=True, help="Give hints at every turn, and say when a move threw value away.")
 @click.option("--players", type=int, metavar="N", help="2, 3 or 4; by default one for each seat.")
 @options.marbles
 @options.notches
@@ -55,68 +55,108 @@ def command(
     names: str | None,
     resume: str | None,
     save: str | None,
-    board: "Board | Looks | None",
+    board: "Board | Looks | str | None",
     rules: str | None,
-    players: int | None,
-    marbles: int | tuple[int, ...] | None,
-    notches: str | None,
-    placed: bool,
+    at_table: bool,
+    confirm: bool,
+    hints: bool,
     **settings: Any,
 ) -> None:
-    """Play in the terminal: any mix of people and engines.
+    """Play in the terminal: any mix of people and engines, or a game on your own toy.
 
     At the prompt, type a move, or: hint, undo, moves, save FILE, help, quit.
     """
-    from ..game.position import Position
     from ..game.record import Game
+    from ..hidden.looks import Looks
     from ..notation.files import read_text
     from ..study.sittings import Sitting, seats_of
-    from .dialogue import converse
+    from . import own_set
+    from .dialogue import Dialogue
+    from .prompts import Leaving
 
     seated = seats.replace(",", " ").split() if seats else None
-    sets_up = placed or any(value is not None for value in (players, marbles, notches))
+    deal = {name: settings.pop(name) for name in ("players", "marbles", "notches", "placed")}
+    sets_up = deal["placed"] or any(deal[name] is not None for name in ("players", "marbles", "notches"))
     if sum((bool(words), resume is not None, sets_up)) > 1:
         raise StayAliveError(
             "give one of: a position, --resume, or --players, --marbles, --notches and --placed"
         )
-    if save is not None:
-        options.check_output(save)
-    text = (
-        read_text(resume, LONGEST_RECORD, NotationError)
-        if resume is not None
-        else words and options.position_text(words)
-    )
-    players = (len(seated) if seated else 2) if players is None else players
-    if not words and resume is None and not isinstance(board, Board | None):
-        from .blind_dialogue import ask_for_start
+    if deal["players"] is None:
+        deal["players"] = len(seated) if seated else 2
+    looks = board if isinstance(board, Looks) else None
+    set_file = own_set.SetFile(options.board_file(), looks)
+    is_at_table = at_table or confirm or is_unknown(board) or (looks is not None and looks.board is None)
 
-        if placed:
-            raise StayAliveError("at a real table the players place the marbles, so leave out --placed")
-        text = ask_for_start(board, players, marbles, notches)
-    game = _read_game(text or "", resume, board, rules) if text or words or resume is not None else None
-    if not isinstance(game, Game | None):
-        from .blind_dialogue import BlindDialogue
-
-        del settings["ply_cap"]  # Someone must say what each slide shows, so the game cannot run away.
-        BlindDialogue(game, seated, None if names is None else names.split(","), save, settings).run()
-        return
-    assert isinstance(board, Board | None)  # Looks always give a blind game.
-    if game is None:
-        seed, rules = settings["seed"], rules or "standard"
-        game = Game(
-            Position.new(
-                board,
-                players=players,
-                marbles=marbles,
-                notches=notches,
-                seed=seed,
-                rules=rules,
-                placed=placed,
+    game: Game | BlindGame
+    with suppress(Leaving):
+        if confirm:
+            _confirm(board, set_file, save)
+            return
+        if save is not None and not save.lower().endswith(".toml"):
+            options.check_output(save)
+        if words or resume is not None:
+            text = (
+                options.position_text(words)
+                if resume is None
+                else read_text(resume, LONGEST_RECORD, NotationError)
             )
+            game = options.read_game(
+                text, resume, _looks_of(board, None) if at_table else board, rules, lenient=True
+            )
+        elif is_at_table:
+            if deal.pop("placed"):
+                raise StayAliveError("at a real table the players place the marbles, so leave out --placed")
+            game = own_set.ask_for_start(_looks_of(board, deal["notches"]), rules=rules, **deal)
+        else:
+            game = _dealt(board, rules or "standard", settings["seed"], deal)
+        if save is not None and save.lower().endswith(".toml"):
+            if isinstance(game, Game):
+                options.check_output(save)
+            else:
+                set_file.save_as(save, game.looks)
+                save = None
+        sitting = Sitting(
+            game, seated or seats_of(game), names=None if names is None else names.split(","), **settings
         )
-    sitting = Sitting(
-        game, seated or seats_of(game), names=None if names is None else names.split(","), **settings
-    )
-    if words:
-        note_missing_locks(game.end, words[0])
-    converse(sitting, save)
+        if words:
+            note_missing_locks(game.end, words[0])
+        Dialogue(sitting, save, set_file, hints).run()
+
+
+def _looks_of(board: "Board | Looks | str | None", notches: str | None) -> "Looks":
+    """What is known of the toy. If nothing is, the notches give its size, or else the person does."""
+    from ..hidden.looks import Looks, looks_of_board
+    from ..notation.words import read_notches
+    from .own_set import ask_for_size, blank_looks
+
+    if isinstance(board, Board | Looks):
+        return board if isinstance(board, Looks) else looks_of_board(board)
+    if board is not None and not is_unknown(board):
+        raise StayAliveError(
+            f"the board {board} is drawn by chance, so it is not your toy: use --board unknown"
+        )
+    return ask_for_size() if notches is None else blank_looks(*map(len, read_notches(notches)))
+
+
+def _confirm(board: "Board | Looks | str | None", set_file: "SetFile", save: str | None) -> None:
+    from .own_set import confirm
+
+    if save is None and set_file.path is None:
+        raise StayAliveError(
+            "the looks need a file: give --save my-set.toml, or --board with your set's file"
+        )
+    looks = _looks_of(board, None)
+    if save is not None:
+        set_file.save_as(save, looks)
+    confirm(looks, set_file)
+
+
+def _dealt(board: "Board | Looks | str | None", rules: str, seed: int | None, deal: dict[str, Any]) -> "Game":
+    from ..game.position import Position
+    from ..game.record import Game
+    from ..hidden.looks import Looks
+
+    if isinstance(board, Looks):
+        say("This game is on the screen. To follow one on the toy itself, add --at-table.")
+        board = options.known_board(board)
+    return Game(Position.new(board, seed=seed, rules=rules, **deal))

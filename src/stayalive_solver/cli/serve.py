@@ -1,5 +1,6 @@
 """stayalive serve"""
 
+from importlib import import_module
 from typing import Any
 
 import click
@@ -13,6 +14,7 @@ from .output import say
 @options.board_to_deal_and_rules
 @click.option("--port", type=int, default=8000, show_default=True, metavar="N", help="0 picks a free one.")
 @click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Where to listen.")
+@click.option("--phone", is_flag=True, help="Let a phone in the same network in, by a QR code with a key.")
 @click.option("--no-open", is_flag=True, help="Do not open a browser.")
 @options.memory
 @options.store_to_read
@@ -20,13 +22,12 @@ def command(no_open: bool, **settings: Any) -> None:
     """Open the analysis board in a browser."""
     try:
         from ..web.server import serve
+
+        if settings["phone"]:
+            import_module("segno")
     except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in ("starlette", "uvicorn"):
+        if (error.name or "").partition(".")[0] not in ("segno", "starlette", "uvicorn"):
             raise
         raise StayAliveError(missing_extra("web", "the analysis board")) from None
 
-    serve(
-        opens=not no_open,
-        announce=lambda url: say(f"The analysis board is at {url} (Ctrl-C ends it)"),
-        **settings,
-    )
+    serve(opens=not no_open, announce=say, **settings)

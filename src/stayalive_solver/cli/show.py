@@ -30,6 +30,7 @@ VALUES_SECONDS = 10.0
 )
 @click.option("--move", metavar="MOVE", help="In the picture, mark the marbles that this move would drop.")
 @click.option("--patterns", is_flag=True, help="In the picture, show the strips under the grid.")
+@click.option("--fortresses", is_flag=True, help="In the picture, mark the cells with a fortress's pattern.")
 @options.as_json
 def command(
     words: tuple[str, ...],
@@ -41,15 +42,18 @@ def command(
     seconds: float | None,
     move: str | None,
     patterns: bool,
+    fortresses: bool,
     as_json: bool,
 ) -> int:
-    """Draw a position, in the terminal or as SVG."""
+    """Draw a position, in the terminal or as SVG. POSITION may name a saved record."""
     values, status = values or all_moves, DONE
-    if svg is None and (values or move or patterns):
-        raise StayAliveError("--values, --all-moves, --move and --patterns add to a picture: give --svg FILE")
-    position = options.read_position_or_blind_game(words, board, rules)
+    if svg is None and (values or move or patterns or fortresses):
+        raise StayAliveError(
+            "--values, --all-moves, --move, --patterns and --fortresses add to a picture: give --svg FILE"
+        )
+    position, text = options.read_position_or_blind_game(words, board, rules)
     if svg is not None:
-        from ..game.position import as_position
+        from ..game.position import Position
         from ..study.analysis import analyse
         from ..views.svg import render_svg
 
@@ -58,15 +62,17 @@ def command(
         if svg != "-":
             options.check_output(svg)
             options.warn_of_suffix(svg, "SVG", (".svg", ".xml"))
-        draw = partial(render_svg, position, move=move, patterns=patterns)
+        draw = partial(render_svg, position, move=move, patterns=patterns, fortresses=fortresses)
         if values:
             if seconds is None:
                 seconds = SOLVE_SECONDS if all_moves else VALUES_SECONDS
             with progress_bar() as progress:
-                analysis = analyse(as_position(position), seconds=seconds, progress=progress)
+                analysis = analyse(position, seconds=seconds, progress=progress)
             if analysis.estimates:
                 left = counted(len(analysis.estimates), "move")
-                warn(f"the time limit of {seconds:g} s left {left} unproved, so the picture has estimates")
+                is_blind = not isinstance(analysis.solution.position, Position)
+                cause = "unknown holes leave" if is_blind else f"the time limit of {seconds:g} s left"
+                warn(f"{cause} {left} unproved, so the picture has estimates")
                 status = LIMIT_REACHED if all_moves else DONE
             draw = partial(draw, values=analysis.values, caption=analysis.describe())
         if svg == "-":
@@ -76,6 +82,6 @@ def command(
     if as_json:
         say_json(position.to_dict())
     elif svg is None:
-        say_board(position)
+        say_board(position, text)
         note_missing_locks(position)
     return status

@@ -110,7 +110,7 @@ def _solve_one(position: "Position", text: str, solve: Callable[..., "Solution"]
     if as_json:
         say_json(solution.to_dict())
     else:
-        say_board(position)
+        say_board(position, text)
         note_missing_locks(position, text)
         say("\n" + reports.solution_text(solution))
     return LIMIT_REACHED if solution.reason else DONE

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..game.explanations import facts_about
 from ..game.move import Move
 from ..game.position import Document, Position
 from ..game.result import Result
-from ..game.solutions import Chances, MoveEstimate, Outcome
+from ..game.solutions import Chances, MoveEstimate, Outcome, describe_chances
 from ..game.verdicts import Forced
-from ..hidden.blind import BlindGame, risks_document, risks_in_words
+from ..hidden.blind import BlindGame
+from ..hidden.risks import explanation_of, risks_document
 
 
 class Estimate(NamedTuple):
@@ -52,11 +52,16 @@ class BestMove(Result):
     chances: Chances = ()
     """After the move."""
 
+    def describe(self) -> str:
+        """Such as "r1+ (proved: win)" or "r1+ (an estimate, with chances 62% / 38%)"."""
+        chances = f", with chances {describe_chances(self.chances)}" if self.chances else ""
+        return (
+            f"{self.move} (proved: {self.outcome})" if self.proved else f"{self.move} (an estimate{chances})"
+        )
+
     def _document(self) -> Document:
         position, about = self.position, self.position._about()
         if isinstance(position, BlindGame):
             about["risks"] = risks_document(position, self.move)
-            explanation = risks_in_words(position, self.move)
-        else:
-            explanation = facts_about(position, self.move).describe()
+        explanation = explanation_of(position, self.move).describe()
         return about | vars(self) | {"position": about["position"], "explanation": explanation}

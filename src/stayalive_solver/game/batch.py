@@ -154,14 +154,17 @@ class Batch:
 
     @property
     def board(self) -> Board:
+        """The board of all the games."""
         return self._like.board
 
     @property
     def rules(self) -> str:
+        """The name of their rules, such as "standard"."""
         return self._like.rules
 
     @property
     def players(self) -> int:
+        """The number of seats in each game."""
         return self._like.players
 
     @cached_property
@@ -174,6 +177,7 @@ class Batch:
 
     @cached_property
     def turn(self) -> NDArray[np.int64]:
+        """For each game, the player to move."""
         return _frozen(self._states[:, _TURN] + 1)
 
     @cached_property

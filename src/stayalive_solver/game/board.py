@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsIndex
 
 from ..errors import BoardError, IllegalMoveError, quoted
-from ..notation import board_file, observations
+from ..notation import board_file, nine_looks
 from ..notation.board_file import check_lengths, check_patterns, evidence_in_file
 from ..notation.files import FilePath, write_text
 from ..notation.text import clean, printable
@@ -26,13 +26,27 @@ LONGEST_NAME = 200
 
 @dataclass(frozen=True)
 class Board:
-    """Each pattern is a strip of `x` (solid) and `o` (hole). Boards are equal when their patterns are."""
+    """The hole patterns of a set's strips: `rows` from the top, and `columns` from the left.
+
+    A pattern has `x` for a solid slot and `o` for a hole, and is two slots longer than its line. One that
+    does not fit raises BoardError. Boards are equal when their patterns are.
+
+    >>> Board.named("mini").rows
+    ('xoxox', 'xooxx', 'oxoox')
+    """
 
     rows: tuple[str, ...]
     columns: tuple[str, ...]
     name: str = field(default="custom", compare=False, kw_only=True)
     marbles: int = field(default=DEFAULT_MARBLES, compare=False, kw_only=True)
     """How many each player gets, unless a game says otherwise."""
+
+    def __new__(cls, *unnamed: object, **named: object) -> "Board":
+        if len(unnamed) == 1 and "columns" not in named:
+            raise TypeError(
+                'get a board with Board.named("travel") or Board.load(path), or give rows and columns'
+            )
+        return object.__new__(cls)
 
     def __post_init__(self) -> None:
         rows, columns = check_patterns("row", self.rows), check_patterns("column", self.columns)
@@ -104,21 +118,24 @@ class Board:
         `looks[row_notch, column_notch]` is the grid seen with every row and every column at those
         notches, top row first, with `o` for a hole and `x` or `.` otherwise: "xox/oxx/xxx".
         """
-        return cls(*observations.deduce(looks), name=name, marbles=marbles)
+        return cls(*nine_looks.deduce(looks), name=name, marbles=marbles)
 
     def save(self, path: FilePath) -> None:
         """Write a board file."""
         write_text(path, self.to_toml())
 
     def to_toml(self) -> str:
+        """The text of its board file."""
         return board_file.write(self.name, self.marbles, (self.rows, self.columns))
 
     @property
     def height(self) -> int:
+        """The number of rows."""
         return len(self.rows)
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return len(self.columns)
 
     @cached_property
@@ -146,7 +163,8 @@ class Board:
             raise IllegalMoveError(f"{move} is off the {self.height}×{self.width} board")
         return self._actions[move]
 
-    def move(self, action: int) -> Move:
+    def move(self, action: SupportsIndex) -> Move:
+        """The move with this action number. One that is out of range raises IllegalMoveError."""
         return self._moves[whole_number("an action", action, 0, self.actions - 1, IllegalMoveError)]
 
     @cached_property
@@ -290,13 +308,18 @@ def as_board(board: BoardLike) -> Board:
     return Board.load(board) if names_a_file(board) else board_in_text(board)  # type: ignore[arg-type]
 
 
+def solid_board(height: int, width: int) -> Board:
+    """One without holes, for work that needs only the size."""
+    return Board(("x" * (width + 2),) * height, ("x" * (height + 2),) * width)
+
+
 def board_of_size(height: int, width: int) -> Board | None:
     return next(
         (board for board in BUILT_IN.values() if (board.height, board.width) == (height, width)), None
     )
 
 
-def move_on(board: Board, move: Move | str | int) -> tuple[Move, int]:
+def move_on(board: Board, move: Move | str | SupportsIndex) -> tuple[Move, int]:
     """A move of this board from any of its three forms, and the kernel's bit for it."""
     if type(move) is int and 0 <= move < len(board._bits):
         return board._bits[move]

@@ -6,13 +6,15 @@ from itertools import product
 
 from ..notation.observations import Cell
 from ..notation.text import counted
+from ..rules.fortresses import fortress_holders
 from ..rules.rules import without_last_move
-from .conversion import position_of, seat_of, state_of
+from .conversion import layout_of, position_of, seat_of, state_of
 from .move import Move, slider_in_words
 from .position import Document, Position
 from .result import Result
 
 _MOST_NAMED, _MANY_OVER_A_SLIDER = 3, 3
+TAKES, HOLDS, GIVES_UP = "takes", "holds", "gives up"
 BY_RULE_10 = "by dropping all of the last marbles (rule 10)"
 
 
@@ -22,6 +24,10 @@ class Threat(Result):
 
     move: Move
     cells: tuple[Cell, ...]
+
+    def describe(self) -> str:
+        """Such as "c3+ would drop r2c3"."""
+        return f"{self.move} would drop {_cells(self.cells)}"
 
 
 @dataclass(frozen=True)
@@ -45,10 +51,15 @@ class Explanation(Result):
     """For a mistake: a move that keeps the value, or where nothing is proved, one that looks better."""
     answer: Move | None = None
     """After `better` and the same reply, its maker's best move."""
+    fortress: str | None = None
+    """Whether it "takes", "holds" or "gives up" a fortress: a marble that its maker can keep for ever."""
+    prepares: Threat | None = None
+    """For a quiet move that is proved to win: its maker's first drop along the best line."""
 
     def describe(self) -> str:
         """Up to three sentences, such as: Drops r3c1, and threatens r2c3 with c3+."""
-        first = _sentence(self._what_it_does() or ["drops nothing, and makes no new threat"])
+        clauses = [*self._what_it_does(), *self._what_of_the_fortress(), *self._what_it_prepares()]
+        first = _sentence(clauses or ["drops nothing, and makes no new threat"])
         rest = self._punishment() or self._what_it_allows(), self._difference()
         return " ".join([first, *(_sentence([each]) for each in rest if each)])
 
@@ -68,7 +79,7 @@ class Explanation(Result):
     def _what_it_does(self) -> list[str]:
         position, reached = self.position, self.position.play(self.move)
         if self.move.cell:
-            return [f"takes a cell that {_fate(position, self.move.cell)}"]
+            return [] if self.fortress else [f"takes a cell that {_fate(position, self.move.cell)}"]
         clauses = [f"drops {self._marbles(self.drops, position)}"] * bool(self.drops)
         if reached.winner == position.turn:
             return [*clauses, "wins the game" if reached.alive else f"wins the game {BY_RULE_10}"]
@@ -79,11 +90,28 @@ class Explanation(Result):
         if self.saves:
             clauses.append(f"stops the threat to {_cells(self.saves)}")
         if self.threatens:
-            threats = (
-                f"{self._marbles(each.cells, position)} with {each.move}" for each in self.threatens[:2]
-            )
-            clauses.append("threatens " + " or ".join(threats))
+            ways: dict[tuple[Cell, ...], list[str]] = {}
+            for threat in self.threatens[:2]:
+                ways.setdefault(threat.cells, []).append(str(threat.move))
+            threats = (f"{self._marbles(cells, position)} with {' or '.join(ways[cells])}" for cells in ways)
+            clauses.append("threatens " + ", or ".join(threats))
         return clauses
+
+    def _what_of_the_fortress(self) -> list[str]:
+        if self.fortress is None:
+            return []
+        holding = self.position if self.fortress == GIVES_UP else self.position.play(self.move)
+        cells = _on_fortresses(holding, self.position.turn)
+        where = f" on {_cells(cells)}" if len(cells) == 1 else ""
+        if self.fortress == TAKES:
+            return [f"takes a fortress{where}, so that its maker cannot lose"]
+        return [f"{self.fortress} its fortress{where}"]
+
+    def _what_it_prepares(self) -> list[str]:
+        if self.prepares is None:
+            return []
+        move, cells = self.prepares.move, _cells(self.prepares.cells)
+        return [f"wins by force: against the best defence, {move} later drops {cells}"]
 
     def _punishment(self) -> str:
         if self.punished_by is None:
@@ -115,7 +143,15 @@ class Explanation(Result):
         lost, left = self.position.play(self.move).drops(reply), instead.drops(reply)
         if lost != left:
             return f"{reply} would drop {self._marbles(left, instead) or 'nothing'}"
-        return f"the same reply fails to {self.answer}" if self.answer else "the same reply is not enough"
+        if self.answer is None:
+            return "the same reply is not enough"
+        answer = facts_about(instead.play(reply), self.answer)
+        achieves = [
+            *answer._what_it_does(),
+            *answer._what_of_the_fortress(),
+            answer._what_its_lock_forbids(),
+        ][0]
+        return f"{reply} can be answered by {self.answer}, which {achieves or 'keeps the value'}"
 
     def _plain_difference(self, better: Move) -> str:
         position, other = self.position, facts_about(self.position, better)
@@ -142,15 +178,20 @@ class Explanation(Result):
             return f"the next slide could not drop {_cells(sorted(at_risk - at_risk_instead))}"
         return "no marble fares differently at once: the difference shows only later"
 
+    def _what_its_lock_forbids(self) -> str:
+        if not self.forbids:
+            return ""
+        return f"forbids {self.forbids[0].move}, which would drop {_cells(self.forbids[0].cells)}"
+
     def _what_it_allows(self) -> str:
         if self.move.cell:
             marbles, slider = _most_over_a_slider(self.position, self.move.cell)
             tip = f"it puts {marbles} own marbles over {slider}: the leaflet warns against too many"
             return tip if marbles >= _MANY_OVER_A_SLIDER else ""
         if self.forbids:
-            return (
-                f"its lock forbids {self.forbids[0].move}, which would drop {_cells(self.forbids[0].cells)}"
-            )
+            return f"its lock {self._what_its_lock_forbids()}"
+        if self.exposes and self.prepares:
+            return f"the win does not need {_cells(self.exposes)}, which the next slide can drop"
         if self.exposes:
             return f"it leaves {_cells(self.exposes)} open to the next slide"
         is_set_up = self.move.slider and any(each.move.slider != self.move.slider for each in self.threatens)
@@ -233,10 +274,35 @@ def under_threat(position: Position) -> list[Cell]:
     return [cell for cell in position.marbles if not position.is_over and slides_to_open(position, cell) == 1]
 
 
+def _on_fortresses(position: Position, player: int) -> list[Cell]:
+    return [
+        cell
+        for cell, owner in position.marbles.items()
+        if owner == player and cell in position.board.fortresses
+    ]
+
+
+def holds_a_fortress(position: Position, player: int) -> bool:
+    return bool(fortress_holders(layout_of(position), state_of(position)[:]) >> seat_of(player) & 1)
+
+
+def _fortress_change(position: Position, reached: Position) -> str | None:
+    mover = position.turn
+    if not (_on_fortresses(position, mover) or _on_fortresses(reached, mover)) or reached.is_over:
+        return None
+    held, holds = holds_a_fortress(position, mover), holds_a_fortress(reached, mover)
+    if held != holds:
+        return GIVES_UP if held else TAKES
+    # A fortress is only worth a word where most other slides would lose it.
+    keeping = [holds_a_fortress(position.play(move), mover) for move in position.legal_moves() if held]
+    return HOLDS if 2 * sum(keeping) < len(keeping) else None
+
+
 def facts_about(position: Position, move: Move, punished_by: Move | None = None) -> Explanation:
     mover, reached, drops = position.turn, position.play(move), tuple(position.drops(move))
+    fortress = _fortress_change(position, reached)
     if move.cell or reached.is_over or mover not in reached.alive:
-        return Explanation(position, move, drops, (), (), (), (), punished_by)
+        return Explanation(position, move, drops, (), (), (), (), punished_by, fortress=fortress)
     others, left = [player for player in position.alive if player != mover], reached.marbles
     old = {cell for each in _drops_of(_on_turn(position, mover), others) for cell in each.cells}
     threatens = [
@@ -259,4 +325,5 @@ def facts_about(position: Position, move: Move, punished_by: Move | None = None)
         tuple(forbids),
         tuple(sorted(exposes)),
         punished_by,
+        fortress=fortress,
     )

@@ -15,11 +15,20 @@ _DIRECTIONS = {("r", 1): "left", ("r", -1): "right", ("c", 1): "up", ("c", -1): 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Move:
-    """A placement has a `cell`, (row, column). A slide has a `slider`, such as "r3", and a `step` of ±1."""
+    """A placement has a `cell`, (row, column). A slide has a `slider`, such as "r3", and a `step` of ±1.
+
+    >>> Move.parse("row 3 left") == Move(slider="r3", step=1)
+    True
+    """
 
     cell: tuple[int, int] | None = None
     slider: str | None = None
     step: int | None = None
+
+    def __new__(cls, *unnamed: object, **_: object) -> "Move":
+        if unnamed:
+            raise TypeError('read a move with Move.parse("r1+"), or name its parts, as in Move(cell=(3, 2))')
+        return object.__new__(cls)
 
     def __post_init__(self) -> None:
         if (

@@ -224,6 +224,10 @@ def _check_placing(held: list[int], turn: int, entries: list[int], free_cells: i
         raise ImpossiblePositionError(
             "no slider moves while marbles are in hand, so every last move must be -"
         )
+    check_free_cells(held, free_cells)
+
+
+def check_free_cells(held: Sequence[int], free_cells: int) -> None:
     if sum(held) > free_cells:
         raise ImpossiblePositionError(
             f"the hand holds {counted(sum(held), 'marble')}, "

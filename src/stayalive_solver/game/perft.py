@@ -21,7 +21,13 @@ def perft(
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
 ) -> int:
-    """The number of move sequences of exactly this length. Raises LimitError if stopped."""
+    """The number of move sequences of exactly this length, for checking another program's rules.
+
+    It raises LimitError if it is stopped.
+
+    >>> perft(".11/..2/2.. 132/211 1", 1)
+    8
+    """
     start, depth = as_position(position), whole_number("depth", depth, 0, DEEPEST)
     if depth < 2:
         return len(start.legal_moves()) if depth else 1

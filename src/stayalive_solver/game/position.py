@@ -1,15 +1,15 @@
 """A moment in a game."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NoReturn, Protocol
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NoReturn, Protocol, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import IllegalMoveError, ImpossiblePositionError, NotationError, StayAliveError, quoted
 from ..notation import words
-from ..notation.observations import Cell, Notches
+from ..notation.observations import NOT_ASKED, Cell, Notches, marks_of, read_grid
 from ..notation.reader import Written
 from ..notation.source import Source, WrittenMove
 from ..notation.text import clean
@@ -39,9 +39,13 @@ _new_tuple = tuple.__new__  # twice as fast as a named tuple's own constructor
 
 
 class Position:
-    """Immutable, hashable and always possible. Make one with `parse`, `new` or `build`.
+    """A moment in a game. It is immutable, hashable and always possible.
 
-    Players, rows, columns and notches count from 1.
+    Make one with `parse`, `new` or `build`. Players, rows, columns and notches count from 1.
+
+    >>> position = Position.parse(".11/..2/2.. 132/211 1")
+    >>> print(position.play("r2-"))
+    .11/..2/2.. 122/211 2 r2,- 0,0
     """
 
     __slots__ = ("_board", "_known_facts", "_layout", "_players", "_rules", "_state")
@@ -67,7 +71,11 @@ class Position:
 
     @classmethod
     def parse(cls, text: str, *, board: BoardLike | None = None, rules: str | None = None) -> "Position":
-        """Read a position, a record or the course format, and play any moves in it."""
+        """Read a position, a record or the course format, and play any moves in it.
+
+        `board` and `rules` are for a text that names none. Text that cannot be read raises NotationError, and
+        a position that breaks the rules raises ImpossiblePositionError.
+        """
         written, chosen = reading.read(text, board, rules)
         position = start_of(written, chosen)
         for _, reached in replay(position, written.source, written.moves_at):
@@ -86,9 +94,14 @@ class Position:
         rules: str = "standard",
         placed: bool = False,
     ) -> "Position":
-        """A start with the marbles in hand, or `placed` at random. Without `notches`, those are random.
+        """Deal a start, with the marbles in hand or `placed` at random. Without `notches`, those are random.
 
-        `marbles` is one number for every player, or one for each.
+        `board` is a `Board`, a name or a board file. The names `random` and `random-7x7` draw a toy-like set.
+        `marbles` is one number for every player, or one for each. The same `seed` gives the same start.
+        If the marbles do not fit, it raises ImpossiblePositionError.
+
+        >>> Position.new("mini", seed=1).hand
+        (2, 2)
         """
         generator = random.Random(check_seed(seed))
         # A random set has a seed of its own, or the notches would repeat the draws of its strips.
@@ -127,10 +140,12 @@ class Position:
 
     @property
     def board(self) -> Board:
+        """The hole patterns that the game is played on."""
         return self._board
 
     @property
     def rules(self) -> str:
+        """The name of the rules, such as "standard" or "snake+first-slide-2"."""
         return self._rules
 
     @property
@@ -182,18 +197,22 @@ class Position:
 
     @property
     def open_cells(self) -> frozenset[Cell]:
+        """The cells under which both strips show a hole, as (row, column)."""
         return frozenset(map(_cell, set_bits(self._facts.open_cells)))
 
     @property
     def is_placing(self) -> bool:
+        """Whether any marble is still in hand."""
         return self._state.hand != 0
 
     @property
     def is_over(self) -> bool:
+        """Whether a player has won."""
         return self._facts.winner != kernel.NOBODY
 
     @property
     def winner(self) -> int | None:
+        """The player who has won, or None while the game goes on."""
         return self._facts.winner + 1 if self.is_over else None
 
     @property
@@ -203,7 +222,13 @@ class Position:
         return self._known_facts
 
     def legal_moves(self) -> tuple[Move, ...]:
-        """In action order."""
+        """The moves that the player to move may make, in the order of their action numbers.
+
+        These are `Move` objects, so parse a text before you look for it:
+
+        >>> Move.parse("r1+") in Position.parse(".11/..2/2.. 132/211 1").legal_moves()
+        True
+        """
         moves = PLACEMENTS if self.is_placing else SLIDES
         return tuple([moves[bit] for bit in set_bits(self._facts.legal)])
 
@@ -212,7 +237,7 @@ class Position:
         numbers = self._board._cell_actions if self._state.hand else self._board._slide_actions
         return [numbers[bit] for bit in set_bits(self._facts.legal)]
 
-    def play(self, move: Move | str | int) -> "Position":
+    def play(self, move: Move | str | SupportsIndex) -> "Position":
         """The position after a move, or an action number. IllegalMoveError names the rule that forbids it."""
         move, bit = move_on(self._board, move)
         fault, state, facts = kernel.try_move(self._layout, self._state[:], bit, move.cell is not None)
@@ -222,7 +247,7 @@ class Position:
         following._known_facts = _new_tuple(Facts, facts)
         return following
 
-    def drops(self, move: Move | str | int) -> dict[Cell, int]:
+    def drops(self, move: Move | str | SupportsIndex) -> dict[Cell, int]:
         """The marbles that a legal move would drop, with their owners."""
         left = self.play(move).marbles
         return {cell: owner for cell, owner in self.marbles.items() if cell not in left}
@@ -327,8 +352,8 @@ def start_of(written: Written, board: Board) -> Position:
     """The position before a text's moves."""
     with written.blaming():
         start = Position.build(board=board, **written.arguments)
-    for row, marks in enumerate(written.rows if written.marks_open_cells else (), 1):
-        if fault := _disagreement(start, [(row, column + 1) for column in range(len(marks))], marks):
+    if written.marks_open_cells:
+        if fault := _disagreement(start, marks_of(read_grid(written.rows, "the grid"))):
             raise written.source.error(written.words["marbles"], fault, ImpossiblePositionError)
     return start
 
@@ -339,16 +364,16 @@ def replay(position: Position, source: Source, at: int) -> Iterator[tuple[Writte
         try:
             position = position.play(move := read_move(written.move))
             if written.shows:
-                cells, marks = line_shown(position.board, move, written.shows)
-                if fault := _disagreement(position, cells, marks):
+                marks = line_shown(position.board, move, written.shows)
+                if fault := _disagreement(position, marks):
                     raise ImpossiblePositionError(fault)
-                check_marbles_shown(position, cells, written.shows)
+                check_marbles_shown(position, marks, written.shows)
         except StayAliveError as error:
             raise source.error(written.word, f"move {number}: {error}", type(error)) from None
         yield written, position
 
 
-def check_marbles_shown(position: Position, cells: Sequence[Cell], shows: str) -> None:
+def check_marbles_shown(position: Position, cells: Iterable[Cell], shows: str) -> None:
     """A digit in what a line shows says whose marble is there."""
     for cell, mark in zip(cells, "".join(clean(shows, "what a line shows").split()), strict=True):
         if mark.isdigit() and position.marbles.get(cell) != int(mark):
@@ -357,9 +382,9 @@ def check_marbles_shown(position: Position, cells: Sequence[Cell], shows: str) -
             )
 
 
-def _disagreement(position: Position, cells: Sequence[Cell], marks: str) -> str | None:
-    for cell, mark in zip(cells, marks, strict=True):
-        if (mark == "o") != (cell in position.open_cells):
+def _disagreement(position: Position, marks: Mapping[Cell, str]) -> str | None:
+    for cell, mark in marks.items():
+        if mark != NOT_ASKED and (mark == "o") != (cell in position.open_cells):
             said, is_in_fact = ("open", "closed") if mark == "o" else ("closed", "open")
             return (
                 f"{Move(cell=cell)} is marked {said}, but is {is_in_fact} on the board "

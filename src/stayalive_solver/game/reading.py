@@ -3,12 +3,14 @@
 from ..errors import BoardError, NotationError, quoted
 from ..notation import reader
 from ..notation.board_file import slots_in_comment
+from ..notation.evidence import Evidence
 from ..notation.observations import (
+    NOT_ASKED,
     Cell,
-    Evidence,
-    Look,
+    Grid,
     Notches,
     look_in_comment,
+    marks_of,
     read_grid,
     unknown_patterns,
 )
@@ -55,37 +57,42 @@ def usual_board(written: Written) -> Board | None:
 def known_before(written: Written, given: Evidence | None) -> Evidence:
     """What was known of a blind game's set before it began, with what the record's comments add."""
     evidence = given
-    for slots in (note[4] for note in written.knowledge if note[3]):
+    for slots in (note["slots"] for note in written.knowledge if note["slots"]):
         stated = slots_in_comment(slots)
         evidence = stated if evidence is None else evidence.with_slots(stated.given)
     evidence = evidence or Evidence(unknown_patterns(*written.size))
     board_for("grid", *written.size, Board(*evidence.fewest_holes(), name="my set"))
-    for note in (note[2] for note in written.knowledge if note[1]):
-        evidence = evidence.with_look(look_in_comment(note))
-    return evidence
+    notes = (note for note in written.knowledge if note["look"])
+    return evidence.with_looks(
+        look_in_comment(note["look"], votes=int(note["kind"].lower() == "answered")) for note in notes
+    )
 
 
-def known_at_start(written: Written, before: Evidence) -> Evidence:
-    """The same, with what the game's first grid shows."""
+def first_grid(written: Written, before: Evidence) -> tuple[Notches, Grid]:
+    """A blind game's first setting, and what it shows."""
     notches = check_notches(written.arguments["notches"], Board(*before.fewest_holes()))[1]
     if written.marks_open_cells:
-        return before.with_look(Look(notches, read_grid(written.rows, "the grid")))
-    if "?" in "".join(before.grid_at(notches)):
+        return notches, read_grid(written.rows, "the grid")
+    if NOT_ASKED in "".join(before.grid_at(notches)):
         raise NotationError("mark each open cell with o, or write 'board unknown' first if none is open")
-    return before
+    return notches, before.grid_at(notches)
 
 
 def _settled_board(written: Written) -> Board:
     with written.blaming():
-        evidence = known_at_start(written, known_before(written, None))
-    like, notches = Board(*evidence.fewest_holes()), written.arguments["notches"]
+        evidence = known_before(written, None)
+        notches, grid = first_grid(written, evidence)
+        evidence = evidence.with_news(notches, marks_of(grid), written.holds_slips)
+    like = Board(*evidence.fewest_holes())
     for number, step in enumerate(written.source.moves(written.moves_at), 1):
         with written.blaming(step.word, f"move {number}: "):
             move = read_move(step.move)
             like.action(move)
             notches = pulled(notches, move)
-            if step.shows and "?" in "".join(evidence.grid_at(notches)):
-                evidence = evidence.with_cells(notches, *line_shown(like, move, step.shows))
+            if step.shows:
+                evidence = evidence.with_news(
+                    notches, line_shown(like, move, step.shows), written.holds_slips
+                )
     if evidence.unknown:
         raise not_settled(evidence)
     return Board(*evidence.fewest_holes(), name="my set")
@@ -115,16 +122,16 @@ def cells_over(board: Board, slider: str) -> list[Cell]:
     ]
 
 
-def line_shown(board: Board, move: Move, shows: str) -> tuple[list[Cell], str]:
-    """The cells of a slide's line, and what it is said to show as `o` and `.` alone."""
+def line_shown(board: Board, move: Move, shows: str) -> dict[Cell, str]:
+    """What each cell of a slide's line is said to show: `o`, `.`, or `?` if it was not asked about."""
     if not move.slider:
         raise NotationError(f"{move} is a placement, which shows nothing new")
     cells, marks = cells_over(board, move.slider), "".join(clean(shows, "what a line shows").split())
     if "0" in marks:
         raise NotationError(f"{quoted(shows)} holds the digit 0: write the letter o for an open cell")
-    if len(marks) != len(cells) or marks.strip(".ox1234"):
+    if len(marks) != len(cells) or marks.strip(".ox1234?_"):
         raise NotationError(
             f"{slider_in_words(move.slider)} has {counted(len(cells), 'cell')}: write o for each open one "
             f"and . for each closed one, as in {'o'.ljust(len(cells), '.')}, and not {quoted(shows)}"
         )
-    return cells, "".join("o" if mark == "o" else "." for mark in marks)
+    return dict(zip(cells, read_grid(marks, "a line")[0], strict=True))

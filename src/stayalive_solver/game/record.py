@@ -1,7 +1,7 @@
 """A game: a start, the moves played from it, and all that its record says about them."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self, SupportsIndex
 
 from ..errors import NotationError, StayAliveError
 from ..notation.files import FilePath, naming_file, read_text, write_text
@@ -18,8 +18,8 @@ from .position import Position, as_position, replay, start_of
 HUMAN = "human"
 
 
-class _Annotated:
-    """What the records of known and of blind games share: comments, marks and tags."""
+class _Record:
+    """What the records of known and of blind games share: comments, marks, tags, and taking moves back."""
 
     __slots__ = ("_notes",)
     _notes: Notes
@@ -34,6 +34,16 @@ class _Annotated:
 
     def _with_notes(self, notes: Notes) -> Self:
         raise NotImplementedError
+
+    def _after(self, plies: int) -> Self:
+        """The game with only so many of its moves."""
+        raise NotImplementedError
+
+    def take_back(self, plies: int = 1) -> Self:
+        """The game without its last moves. Their comments are kept, on the move that is now the last."""
+        moves = self.moves
+        kept = len(moves) - whole_number("plies", plies, 0, len(moves))
+        return self._after(kept)._with_notes(self._notes.cut(moves, kept))
 
     @property
     def comments(self) -> dict[int, str]:
@@ -79,15 +89,20 @@ class _Annotated:
         write_text(path, str(self))
 
 
-class Game(_Annotated):
-    """Immutable, and legal throughout. `str(game)` is its record.
+class Game(_Record):
+    """A start and the moves played from it. It is immutable, and `str(game)` is its record.
 
+    An illegal move raises IllegalMoveError, with the move's number.
     Two games are equal if their starts and their moves are, whatever their comments, marks and tags.
+
+    >>> game = Game(".11/..2/2.. 132/211 1", ["r1+"]).annotate(1, comment="a quiet move")
+    >>> game.end.turn, game.comments
+    (2, {1: 'a quiet move'})
     """
 
     __slots__ = ("_moves", "_positions")
 
-    def __init__(self, start: Position | str, moves: Iterable[Move | str | int] = ()) -> None:
+    def __init__(self, start: Position | str, moves: Iterable[Move | str | SupportsIndex] = ()) -> None:
         start = as_position(start)
         if isinstance(moves, str):
             self._read(start, Source(moves, "moves"), 0)
@@ -114,6 +129,10 @@ class Game(_Annotated):
 
     @classmethod
     def parse(cls, text: str, *, board: BoardLike | None = None, rules: str | None = None) -> "Game":
+        """Read a record. `board` and `rules` are for one that names none, and must agree with one that does.
+
+        An error quotes the word at which reading stopped.
+        """
         written, chosen = reading.read(text, board, rules)
         game = object.__new__(cls)
         game._read(start_of(written, chosen), written.source, written.moves_at)
@@ -121,6 +140,7 @@ class Game(_Annotated):
 
     @classmethod
     def load(cls, path: FilePath, *, board: BoardLike | None = None, rules: str | None = None) -> "Game":
+        """Read a record from a file, as `parse` does. A file that cannot be read raises NotationError."""
         text = read_text(path, LONGEST_RECORD, NotationError)
         with naming_file(path):
             return cls.parse(text, board=board, rules=rules)
@@ -134,6 +154,7 @@ class Game(_Annotated):
 
     @property
     def start(self) -> Position:
+        """The position before the first move."""
         return self._positions[0]
 
     @property
@@ -143,6 +164,7 @@ class Game(_Annotated):
 
     @property
     def moves(self) -> tuple[Move, ...]:
+        """The moves, in the order of play."""
         return self._moves
 
     @property
@@ -150,17 +172,15 @@ class Game(_Annotated):
         """The start, then the position after each move."""
         return self._positions
 
-    def play(self, move: Move | str | int) -> "Game":
+    def play(self, move: Move | str | SupportsIndex) -> "Game":
         """The game with one more move. Any `ending` no longer holds."""
         move = move_on(self.end.board, move)[0]
         return self._with(
             (*self._moves, move), (*self._positions, self.end.play(move)), self._notes.going_on()
         )
 
-    def take_back(self, plies: int = 1) -> "Game":
-        """The game without its last moves. Their comments are kept, on the move that is now the last."""
-        kept = len(self._moves) - whole_number("plies", plies, 0, len(self._moves))
-        return self._with(self._moves[:kept], self._positions[: kept + 1], self._notes.cut(self._moves, kept))
+    def _after(self, plies: int) -> Self:
+        return self._with(self._moves[:plies], self._positions[: plies + 1], self._notes)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Game):
@@ -177,12 +197,19 @@ class Game(_Annotated):
         self._notes = Notes(*notes)
 
     def __str__(self) -> str:
-        start, notes = self.start, self._notes
-        lines = [*notes.comment_lines(0), f"board {start.board}", f"rules {start.rules}", fields_of(start)]
-        lines += ["moves", *notes.move_lines(self._moves)] if self._moves else []
-        # Tags come last, so that a record without comments can still be joined into one line.
-        return "\n".join([*lines, *notes.tag_lines(), ""])
+        start = self.start
+        return record_text(
+            [f"board {start.board}", f"rules {start.rules}", fields_of(start)], self._moves, self._notes
+        )
 
     def __repr__(self) -> str:
         record = str(self)
         return f"Game.parse({record if '#' in record else ' '.join(record.split())!r})"
+
+
+def record_text(start: Sequence[str], moves: Sequence[object], notes: Notes) -> str:
+    """`start` has the lines up to the position."""
+    lines = [*notes.comment_lines(0), *start]
+    lines += ["moves", *notes.move_lines(moves)] if moves else []
+    # Tags come last, so that a record without comments can still be joined into one line.
+    return "\n".join([*lines, *notes.tag_lines(), ""])

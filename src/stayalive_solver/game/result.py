@@ -11,6 +11,20 @@ from .position import Document, Position
 class Result:
     """A frozen dataclass. One whose plain data is more than its fields overrides `_document`."""
 
+    def __init_subclass__(cls) -> None:
+        # A dataclass keeps a `__repr__` that its own class has. Its usual one can fill many screens.
+        cls.__repr__ = Result._in_brackets  # type: ignore[method-assign, assignment]
+
+    def describe(self) -> str:
+        """The result in one line, which is also how it prints."""
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return self.describe()
+
+    def _in_brackets(self) -> str:
+        return f"<{type(self).__name__}: {self}>"
+
     def to_dict(self) -> dict[str, Any]:
         """As plain lists, numbers and text. Where a command gives this result, it is what `--json` prints."""
         document = self._document()

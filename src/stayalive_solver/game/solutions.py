@@ -73,6 +73,9 @@ class MoveValue(Result):
         )
         return verb if self.plies is None else f"{verb} in {self.plies}"
 
+    def __str__(self) -> str:
+        return f"{self.move} {self.describe()}"
+
 
 def sort_key(value: MoveValue) -> tuple[int, float, int]:
     """It sorts the better move first."""
@@ -128,12 +131,16 @@ class Solution(Result):
             "plies": self.plies,
             "plies_between": self.plies_between,
             "best": self.best,
-            "explanation": self.best and facts_about(self.position, self.best).describe(),
+            "explanation": self._explanation(),
             "line": self.line,
             "reason": self.reason,
             "seconds": self.seconds,
             "moves": self.moves,
         }
+
+    def _explanation(self) -> str | None:
+        is_blind = not isinstance(self.position, Position)  # Such a solution is a part of an analysis.
+        return None if is_blind or self.best is None else facts_about(self.position, self.best).describe()
 
     def _repr_svg_(self) -> str:
         from ..views.svg import render_svg
@@ -149,6 +156,13 @@ class MoveEstimate(Result):
     visits: int
     score: float
     chances: Chances = ()
+
+    def describe(self) -> str:
+        """Such as "about 62% / 38%"."""
+        return f"about {describe_chances(self.chances or ((1 + self.score) / 2,))}"
+
+    def __str__(self) -> str:
+        return f"{self.move} {self.describe()}"
 
     def _document(self) -> Document:
         return _without_empty_lists(self)

@@ -12,7 +12,8 @@ such slots make a cell that can never open, which a toy's maker may well avoid. 
 import numpy as np
 
 from ..native.jit import Array
-from ..notation.observations import Evidence, Slot
+from ..notation.evidence import Evidence
+from ..notation.observations import Slot
 from ..rules.layout import SIDE, SLIDERS
 from ..rules.states import signed
 from .gibbs import SLOTS, Chain, run_chain

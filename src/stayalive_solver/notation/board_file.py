@@ -7,13 +7,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..errors import BoardError, quoted
-from . import observations
+from .evidence import Evidence
 from .files import FilePath, naming_file, read_text
+from .observations import Look, check_size, read_look, unknown_patterns
 from .text import LONGEST_BOARD_FILE, clean, counted, in_quotes, plain
 from .words import LONGEST_SIDE
 
 _Board = TypeVar("_Board")
-_KEYS = ("name", "marbles", "rows", "columns", "looks")
+_KEYS = ("name", "marbles", "rows", "columns", "looks", "answers")
+"""`looks` may hold cells that release 0.3.0 filled in.
+
+`answers` are looks that hold only what a person said.
+"""
 
 
 def read(path: FilePath, make: Callable[..., _Board]) -> _Board:
@@ -51,35 +56,47 @@ def _fields(text: str) -> dict[str, Any]:
         if key not in _KEYS:
             raise BoardError(f"unknown key {quoted(key)}: a board file has {', '.join(_KEYS)}")
     for key in ("rows", "columns"):
-        if key not in fields and ("looks" not in fields or fields.keys() & {"rows", "columns"}):
+        if key not in fields and (
+            not fields.keys() & {"looks", "answers"} or fields.keys() & {"rows", "columns"}
+        ):
             raise BoardError(f'{key} is missing: add a line such as {key} = ["xoxox", "xooxx", "oxoox"]')
     return fields
 
 
-def write(name: str, marbles: int, patterns: Sequence[Sequence[str]], looks: Sequence[str] = ()) -> str:
+def write(name: str, marbles: int, patterns: Sequence[Sequence[str]], looks: Sequence[Look] = ()) -> str:
     lines = [f"name = {in_quotes(name)}", f"marbles = {marbles}"]
     lines += [
         f"{key} = {json.dumps(layer)}" for key, layer in zip(("rows", "columns"), patterns, strict=True)
     ]
-    lines += ["looks = [", *(f'    "{look}",' for look in looks), "]"] if looks else []
+    for key, texts in looks_by_key(looks).items():
+        lines += [f"{key} = [", *(f'    "{text}",' for text in texts), "]"] if texts else []
     return "\n".join(lines) + "\n"
 
 
-def evidence_in_file(rows: Any = None, columns: Any = None, looks: Any = ()) -> observations.Evidence:
-    """What a board file's patterns and looks say together."""
-    if not isinstance(looks, list | tuple):
-        raise BoardError('looks must be a list, such as ["12/31 o./..", "22/31 ../.o"]')
-    seen = tuple(map(observations.read_look, looks))
+def looks_by_key(looks: Sequence[Look]) -> dict[str, list[str]]:
+    return {
+        "looks": [str(look) for look in looks if not look.votes],
+        "answers": [str(look) for look in looks if look.votes],
+    }
+
+
+def evidence_in_file(rows: Any = None, columns: Any = None, looks: Any = (), answers: Any = ()) -> Evidence:
+    """What a board file's patterns and looks say together. Only its `answers` may clash."""
+    for key, texts in (("looks", looks), ("answers", answers)):
+        if not isinstance(texts, list | tuple):
+            raise BoardError(f'{key} must be a list, such as ["12/31 o./..", "22/31 ../.o"]')
+    seen = (*(read_look(text, votes=0) for text in looks), *(read_look(text, votes=1) for text in answers))
     if rows is None and not seen:
         raise BoardError("with no looks, the size is not known: give rows and columns, with ? for each slot")
     if rows is None:
-        rows, columns = observations.unknown_patterns(*map(len, seen[0].notches))
+        rows, columns = unknown_patterns(*map(len, seen[0].notches))
     rows, columns = check_patterns("row", rows, "xo?"), check_patterns("column", columns, "xo?")
     check_lengths("row", rows, "column", len(columns))
     check_lengths("column", columns, "row", len(rows))
     for look in seen:
-        observations.check_size(look, len(rows), len(columns))
-    return observations.Evidence((rows, columns), seen).checked()
+        check_size(look, len(rows), len(columns))
+    Evidence((rows, columns), seen[: len(looks)]).checked()
+    return Evidence((rows, columns), seen)
 
 
 def check_patterns(line: str, patterns: Any, marks: str = "xo") -> tuple[str, ...]:
@@ -105,7 +122,7 @@ def check_lengths(line: str, patterns: tuple[str, ...], crossing: str, cells: in
             )
 
 
-def slots_in_comment(text: str) -> observations.Evidence:
+def slots_in_comment(text: str) -> Evidence:
     """The patterns that follow `slots:` in a blind game's record."""
     if not (layers := re.match(r"([xo?,]+)/([xo?,]+)(?!\S)", re.sub(r" *([,/]) *", r"\1", text.lower()))):
         raise BoardError(f"{quoted(text)} gives no slots: write the rows' patterns, /, and the columns'")

@@ -14,7 +14,7 @@ _FIELD_NAME = r"turn|to ?move|players|marbles|hands?|last(?: ?moves?)?|notches|l
 _NOTATION = re.compile(
     "|".join(
         [
-            r"(?<![^\s\"'`])(?=[^\s/]*+/)(?=[1-9ox/]*+\.)[.1-9ox/]{5,}+(?![^\s\"'`])",  # a grid
+            r"(?<![^\s\"'`])(?=[^\s/]*+/)(?=[1-9ox/]*+[._])[.1-9ox_/]{5,}+(?![^\s\"'`])",  # a grid
             r"^[1-9ox/]*+\.[.1-9ox/]++$",  # one of its rows
             r"\b[1-3]{3,8}/[1-3]{3,8}\b",  # notches
             r"[0-9]{20}",  # the course format

@@ -25,7 +25,12 @@ _RULES = re.compile(
 )
 _PLUS = re.compile(r"\s*+\+")
 _SETTING = re.compile(r"[0-9]{1,99}/[0-9]{1,99}")
-KNOWLEDGE = re.compile(r"(look)\s*:?\s*([0-9]+\s*/\s*[0-9]+.*)|(slots)\s*:\s*([xo?]{3}.*)", re.IGNORECASE)
+HOLDS_SLIPS = "Some answers clash, and are set aside."
+KNOWLEDGE = re.compile(
+    r"(?P<kind>look|answered)\s*:?\s*(?P<look>[0-9]+\s*/\s*[0-9]+.*)|slots\s*:\s*(?P<slots>[xo?]{3}.*)"
+    rf"|(?P<slips>{re.escape(HOLDS_SLIPS)})",
+    re.IGNORECASE,
+)
 """The comments in which a blind game's record holds what was known of the set before the game."""
 
 
@@ -50,11 +55,15 @@ class Written:
     @property
     def marks_open_cells(self) -> bool:
         """Whether the grid says which cells are open. With no board named, it is then a blind game."""
-        return self.is_unknown or "o" in "".join(self.rows)
+        return self.is_unknown or not {"o", "_"}.isdisjoint("".join(self.rows))
 
     @property
     def knowledge(self) -> list[re.Match[str]]:
         return [found for _, text in self.source.comments if (found := KNOWLEDGE.fullmatch(text))]
+
+    @property
+    def holds_slips(self) -> bool:
+        return any(note["slips"] for note in self.knowledge)
 
     @contextmanager
     def blaming(self, word: Word | None = None, prefix: str = "") -> Iterator[None]:
@@ -184,9 +193,9 @@ class _Reader:
         self.written.rows = tuple(rows)
 
     def _read_grid(self, word: Word) -> list[str]:
-        rows = word.text.replace("x", ".").split("/")
+        rows = word.text.replace("x", ".").replace("?", "_").split("/")
         for number, row in enumerate(rows, 1):
-            stray = row.strip(".123456789o")
+            stray = row.strip(".123456789o_")
             if re.fullmatch(r"[xo,]+/[xo,]+", word.text) and "," in word.text:
                 self._fail(word, "expected the word 'board' before a board's patterns")
             if stray and len(rows) == 1:

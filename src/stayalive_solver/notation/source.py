@@ -13,7 +13,7 @@ from .text import LINE_BREAK, check_text, plain
 from .words import LONGEST_SIDE, hint_for
 
 ONE_AT_A_TIME = "expected no more, but this holds more than one position or record: give one at a time"
-GRID = re.compile(r"[.1-9ox]+(/[.1-9ox]+)*")
+GRID = re.compile(r"[.1-9ox_]+(/[.1-9ox_]+)*")
 LIST_NUMBER = re.compile(r"\s*+[0-9]{1,9}[.)]\s++(?=[.1-9ox/]++\s++[1-3]++/[1-3]++(?!\S))", re.IGNORECASE)
 
 _RESULT = r"(?<!\S)(?:1-0|0-1|1[/⁄]2-1[/⁄]2|½-½|\*)(?=\s*+(?:#|$))"  # noqa: RUF001
@@ -25,7 +25,7 @@ _LINES_AHEAD = 50
 _GAP = r"[^\S\n]*+"
 _AFTER_MOVES = re.compile(
     rf"\d++\s?(?:\.+|[):])|(?P<move>{prose.MOVE})(?P<early_mark>[!?]++(?=:))?"
-    rf"(?:{_GAP}:{_GAP}(?P<shows>[.ox0-4?]*[.ox0-4]))?(?:{_GAP}(?P<mark>[!?]+))?|(?P<other>[^\s,;.][^\s,;]*)",
+    rf"(?:{_GAP}:{_GAP}(?P<shows>[.ox0-4_?]*[.ox0-4_]))?(?:{_GAP}(?P<mark>[!?]+))?|(?P<other>[^\s,;.][^\s,;]*)",
     re.IGNORECASE,
 )
 _ABOUT_PEOPLE = re.compile(r"(name|seat|player)\d?|white|black|annotator", re.IGNORECASE)

@@ -14,6 +14,7 @@ from ..game.position import Document, Position
 from ..game.result import Result
 from ..game.solutions import Outcome
 from ..notation.files import FilePath, as_path, cause_of, check_writable, file_name, read_text
+from ..notation.text import counted
 from ..parallel.workers import Workers
 from ..rules.rules import State
 from ..rules.states import after, children_of
@@ -83,6 +84,10 @@ class RootReport(Result):
     status: str
     detail: str | None = None
 
+    def describe(self) -> str:
+        """The status, and the position."""
+        return f"{self.status}: {self.position}"
+
 
 @dataclass(frozen=True)
 class Verification(Result):
@@ -98,6 +103,11 @@ class Verification(Result):
     """How many of the leaves a checkpoint vouched for."""
     entries: int = 0
     """How many starts a book holds, of which the roots are a sample. It is 0 for a store."""
+
+    def describe(self) -> str:
+        """Such as "checked: 2 of 2 roots"."""
+        checked = sum(root.status == CHECKED for root in self.roots)
+        return f"{self.status}: {checked:,} of {counted(len(self.roots), 'root')}"
 
     @property
     def status(self) -> str:

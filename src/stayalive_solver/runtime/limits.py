@@ -5,13 +5,14 @@ import numbers
 import operator
 import os
 import re
-from typing import Any
+from typing import Any, Literal, get_args
 
 from ..errors import StayAliveError, quoted
 from .machine import cores, machine_memory
 
 SOLVE_SECONDS = 60.0
-ENGINES = ("auto", "alphabeta", "mcts", "random")
+EngineName = Literal["auto", "alphabeta", "mcts", "random"]
+ENGINES = get_args(EngineName)
 MOVE_SECONDS = 1.0
 MATCH_SECONDS = 0.05
 BOOK_SAMPLE = 20
@@ -124,7 +125,7 @@ def check_room(size: int, what: str, memory: int | None = None) -> None:
         raise StayAliveError(f"{what} would take {format_size(size)}, which is more than {whose}")
 
 
-def check_engine(engine: Any, also: str | None = None) -> str:
+def check_engine(engine: Any, also: str | None = None) -> Any:
     """An engine's name in lower case. `also` is one more name that is allowed."""
     name, known = engine.strip().lower() if isinstance(engine, str) else "", (*filter(None, [also]), *ENGINES)
     if name not in known:

@@ -16,14 +16,13 @@ from ..game.move import Move
 from ..game.position import Position, as_position
 from ..game.solutions import MoveEstimate, Outcome, Solution, outcome_of
 from ..game.verdicts import cut_short, solution_of, unknown
-from ..hidden.blind import BlindGame, blind_game_in, seen_position
-from ..hidden.looks import are_settled_at
+from ..hidden.blind import BlindGame, blind_game_in, known_position, seen_position
 from ..notation.files import FilePath
 from ..proof.store import Store
 from ..runtime import limits
 from ..runtime.attempts import BRIEF_SECONDS, attempt
 from ..runtime.control import Clock, Control, Reporter
-from ..runtime.limits import check_engine
+from ..runtime.limits import EngineName, check_engine
 from ..runtime.memory import MemoryBudget
 from ..tablebase.arena import Statistics
 from ..twoplayer.claims import has_claims
@@ -43,9 +42,14 @@ _FALLBACK_SHARE, _FALLBACK_SECONDS = 0.05, 0.5
 
 
 class Solver:
-    """Keeps its tables between calls. Threads may share one: a call that finds it busy starts afresh.
+    """Solves many positions, and keeps its tables from one call to the next.
 
-    Proofs are read from `store` and written to it. A `book` is a store that is only read.
+    `memory` and `threads` are its limits. Proofs are read from `store` and written to it, and a `book` is a
+    store that is only read. A file that is no store raises StoreError. Threads may share a solver.
+
+    >>> solver = Solver(memory="256M")
+    >>> solver.solve(".11/..2/2.. 132/211 1").plies
+    7
     """
 
     def __init__(
@@ -125,7 +129,7 @@ class Solver:
         self,
         position: Position | BlindGame | str,
         *,
-        engine: str = "auto",
+        engine: EngineName = "auto",
         seconds: float | None = None,
         nodes: int | None = None,
         seed: int | None = None,
@@ -133,9 +137,9 @@ class Solver:
         progress: Reporter | None = None,
         stop: threading.Event | None = None,
     ) -> BestMove:
-        """A legal move within the budget, which is `seconds` or `nodes`.
+        """The function `best_move`, with this solver's tables, limits and store.
 
-        `evaluate` leads `mcts`. It takes a Batch of leaves, and returns their priors and their chances.
+        `evaluate` leads "mcts". It takes a Batch of leaves, and returns their priors and their chances.
         """
         if evaluate is not None and not callable(evaluate):
             raise StayAliveError(f"evaluate must be a function that takes a Batch, not {quoted(evaluate)}")
@@ -238,9 +242,8 @@ def _with_guess(solution: Solution, request: Request) -> Solution:
 def _chooser_for(game: Position | BlindGame | str, evaluate: "Evaluate | None") -> tuple[Position, Chooser]:
     if not isinstance(game, BlindGame):
         return as_position(game), choose_with_chances
-    # Once all is placed, only the holes under the marbles matter.
-    if game.looks.board or (not game.is_placing and are_settled_at(game.looks, game.marbles)):
-        return seen_position(game), choose_with_chances
+    if known := known_position(game):
+        return known, choose_with_chances
     if evaluate is not None:
         raise StayAliveError("evaluate needs a known board, and this game's holes are not all known")
     return seen_position(game), partial(choose_blind, game)
@@ -275,17 +278,19 @@ def statistics_of(solver: Solver) -> Statistics:
 
 def move_alone(
     solver: Solver,
-    position: Position,
+    game: Position | BlindGame,
     engine: str,
     budget: tuple[float | None, int | None],
     seed: int,
     stop: threading.Event | None,
 ) -> Move:
     """For a match, in which none of the budget should go on chances."""
+    position, chooser = _chooser_for(game, None)
+    chooser = choose if chooser is choose_with_chances else chooser
     control = solver._control_for_move(position, *budget, None, stop)
     with solver._caches(position, fresh=budget[1] is not None) as caches:
         request = Request(position, caches, control, engine=engine, seed=seed)
-        return move_of(request.state, control.run(partial(solver._with_book, choose, request)).line[0])
+        return move_of(request.state, control.run(partial(solver._with_book, chooser, request)).line[0])
 
 
 def as_solver(solver: Solver | None, book: FilePath | None = None) -> Solver:
@@ -315,9 +320,23 @@ def solve(
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
 ) -> Solution:
-    """The exact value of a position, or UNKNOWN with the reason if a limit comes first.
+    """The exact value of a position, with a best move and the best line.
 
-    `seconds` is 60 by default, and `memory` is in bytes. `plies=False` gives up the distances for speed.
+    While two players slide, every move gets its plies, unless `plies=False` gives them up for speed. While
+    they place, `shortest=True` adds the plies, and `all_moves=True` solves every placement.
+
+    `seconds` is 60 by default. `memory` is in bytes, or text such as "2G". If a limit comes first, the
+    outcome is UNKNOWN and `reason` names the limit. `threads` is one for each core by default. A `store` is a
+    file that keeps a proof, so that a later call goes on from it. `progress` is called about ten times a
+    second, and setting the event `stop` ends the call early.
+
+    Bad input raises a StayAliveError, which names the cause.
+
+    >>> solution = solve(".11/..2/2.. 132/211 1")
+    >>> print(solution)
+    player 1 wins in 7 plies
+    >>> solution.best
+    Move.parse('r2-')
     """
     position, seconds = as_position(position), limits.check_seconds(seconds, limits.SOLVE_SECONDS)
     memory, threads = limits.usable_memory(memory), limits.check_threads(threads)
@@ -338,7 +357,7 @@ def solve(
 def best_move(
     position: Position | BlindGame | str,
     *,
-    engine: str = "auto",
+    engine: EngineName = "auto",
     seconds: float | None = None,
     nodes: int | None = None,
     seed: int | None = None,
@@ -347,7 +366,18 @@ def best_move(
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
 ) -> BestMove:
-    """A strong move within `seconds` (1 by default) or `nodes`. `store` is read as an opening book."""
+    """A strong move in any position or blind game, within `seconds` (1 by default) or `nodes`.
+
+    The `engine` is "auto", "alphabeta", "mcts" or "random". "auto" is the strongest, and proves its move
+    where it can. With `nodes` and a `seed`, the move is repeatable. `evaluate` leads "mcts" by your own
+    function, and `store` is read as an opening book. `progress` is called about ten times a second, and
+    setting the event `stop` ends the call early.
+
+    A finished game raises IllegalMoveError.
+
+    >>> print(best_move(".11/..2/2.. 132/211 1"))
+    r2- (proved: win)
+    """
     solver = Solver(book=store)
     return solver.best_move(
         position,

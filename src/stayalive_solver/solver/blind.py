@@ -19,7 +19,8 @@ from ..game.board import Board
 from ..game.conversion import bit_of, layout_of, state_of
 from ..game.position import Position
 from ..game.verdicts import Forced
-from ..hidden.blind import BlindGame, on_board, seen_position
+from ..hidden.blind import BlindGame, looks_for_advice, seen_position
+from ..hidden.table import on_board
 from ..rules.rules import NOBODY
 from ..rules.states import moves_in
 from ..runtime.control import Control
@@ -37,6 +38,8 @@ _FEWEST_SOLVED = 8
 """A board is solved exactly only if the budget would allow so many like it."""
 _NODES_A_BOARD = 50
 """What setting a board up counts as."""
+_SLIDING_SHARPNESS, _PLACING_SHARPNESS = 1.5, 1.0
+"""A mean score's odds are raised to these powers. Fit them with `python -m benchmarks.tune blind-chances`."""
 _BOARDS_A_DRAW, _MOST_BOARDS = 32, 4096
 
 
@@ -48,14 +51,16 @@ def choose_blind(game: BlindGame, request: Request) -> Choice:
     if engine != "random":
         with suppress(Stopped):  # Its code may still be being compiled.
             return _certain_win(game) or _best_on_average(game, engine, memory, control, seed)
-    return Choice("random", [random.Random(seed).choice(moves)], chances=_chances(game, state.turn, 0.5))
+    return Choice(
+        "random", [random.Random(seed).choice(moves)], chances=_chances(game, state.turn, 1 / len(game.alive))
+    )
 
 
 def _certain_win(game: BlindGame) -> Choice | None:
     """A slide that surely drops all of the others' marbles wins, even if it drops the mover's too."""
     theirs = [cell for cell, owner in game.marbles.items() if owner != game.turn]
     for move in () if game.is_placing else game.legal_moves():
-        grid = game.looks.grid_at(seen_position(game).play(move).notches)
+        grid = looks_for_advice(game).grid_at(seen_position(game).play(move).notches)
         if all(grid[row - 1][column - 1] == "o" for row, column in theirs):
             seat = game.turn - 1
             return Choice("exact", [bit_of(move)], 1.0, 1, Forced(seat, 1), chances=_chances(game, seat, 1.0))
@@ -64,7 +69,7 @@ def _certain_win(game: BlindGame) -> Choice | None:
 
 def _boards(game: BlindGame, seed: int) -> Iterator[Board]:
     for draw in range(_MOST_BOARDS // _BOARDS_A_DRAW):
-        yield from game.looks.boards(_BOARDS_A_DRAW, (seed * _MOST_BOARDS + draw) % 2**31)
+        yield from looks_for_advice(game).boards(_BOARDS_A_DRAW, (seed * _MOST_BOARDS + draw) % 2**31)
 
 
 def _best_on_average(
@@ -74,7 +79,7 @@ def _best_on_average(
     nodes_to_solve = control.affords(NODES_A_SECOND) / _FEWEST_SOLVED * is_duel
     totals, boards = {bit_of(move): 0.0 for move in game.legal_moves()}, 0
     for board, own_seed in zip(_boards(game, seed), itertools.count(seed)):
-        scores = _scores(on_board(game, board), memory, control, nodes_to_solve, own_seed)
+        scores = _scores(on_board(seen_position(game), board), memory, control, nodes_to_solve, own_seed)
         control.nodes += _NODES_A_BOARD
         if control.stop.poll() and boards:
             break  # That board was cut short.
@@ -84,7 +89,7 @@ def _best_on_average(
             break
     means = {move: max(-0.99, min(0.99, total / boards)) for move, total in totals.items()}
     estimates = [
-        Estimate(move, boards, means[move], _chances(game, game.turn - 1, (1 + means[move]) / 2))
+        Estimate(move, boards, means[move], _chances(game, game.turn - 1, _calibrated(game, means[move])))
         for move in sorted(totals, key=totals.__getitem__, reverse=True)
     ]
     best = estimates[0]
@@ -115,6 +120,17 @@ def _discounted(forced: Forced, mover: int) -> float:
     if forced.seat == NOBODY:
         return 0.0
     return (1 if forced.seat == mover else -1) * _DISCOUNT ** ((forced.plies or 1) - 1)
+
+
+def sharpened(share: float, rivals: int, power: float) -> float:
+    """A fair share stays as it is."""
+    odds = (rivals * share / (1 - share)) ** power
+    return float(odds / (odds + rivals))
+
+
+def _calibrated(game: BlindGame, score: float) -> float:
+    power = _PLACING_SHARPNESS if game.is_placing else _SLIDING_SHARPNESS
+    return sharpened((1 + score) / 2, len(game.alive) - 1, power)
 
 
 def _chances(game: BlindGame, seat: int, own: float) -> tuple[float, ...]:

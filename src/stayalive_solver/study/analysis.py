@@ -4,10 +4,12 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import cast
 
 from ..engines.chances import exact_chances
 from ..engines.choice import BestMove
-from ..game.conversion import layout_of, seat_of, state_of
+from ..engines.ranking import one_ply_scores
+from ..game.conversion import bit_of, layout_of, seat_of, state_of
 from ..game.move import Move
 from ..game.position import Document, Position, as_position
 from ..game.result import Result
@@ -20,8 +22,11 @@ from ..game.solutions import (
     Solution,
     describe_chances,
     in_order,
+    sort_key,
 )
 from ..game.verdicts import Forced, solution_of
+from ..hidden.blind import BlindGame, blind_game_in, known_position
+from ..hidden.risks import explanation_of
 from ..proof.book import from_the_book
 from ..rules.rules import NOBODY
 from ..runtime import limits
@@ -79,7 +84,9 @@ class Analysis(Result):
         )
 
     def _document(self) -> Document:
+        position, best = self.solution.position, self.solution.best
         return self.solution._document() | {
+            "explanation": best and explanation_of(position, best).describe(),
             "verdict": self.describe(),
             "score": self.score,
             "chances": self.chances,
@@ -94,7 +101,7 @@ class Analysis(Result):
 
 
 def analyse(
-    position: Position | str,
+    position: Position | BlindGame | str,
     *,
     seconds: float | None = None,
     all_moves: bool = True,
@@ -102,9 +109,20 @@ def analyse(
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
 ) -> Analysis:
-    """Prove what `seconds` (1 by default) allows, and estimate the rest. A `solver` lends its tables."""
-    position, solver = as_position(position), as_solver(solver)
-    clock = Clock(limits.check_seconds(seconds, limits.MOVE_SECONDS))
+    """Prove what `seconds` (1 by default) allows, and estimate the rest. It takes a blind game too.
+
+    Without `all_moves`, it stops at the best move. A `solver` lends its tables. `progress` is called about
+    ten times a second, and setting `stop` ends the call early.
+
+    >>> analyse(".11/..2/2.. 132/211 1").describe()
+    'player 1 wins in 7 plies'
+    """
+    solver, clock = as_solver(solver), Clock(limits.check_seconds(seconds, limits.MOVE_SECONDS))
+    given = blind_game_in(position) or position if isinstance(position, str) else position
+    if isinstance(given, BlindGame) and known_position(given) is None:
+        found = solver.best_move(given, seconds=clock.limit, seed=_SEED, progress=progress, stop=stop)
+        return _of_blind_game(given, found)
+    position = cast(Position, known_position(given)) if isinstance(given, BlindGame) else as_position(given)
     solve = partial(solver.solve, position, progress=progress, stop=stop)
 
     def time_for(share: float) -> float:
@@ -121,9 +139,15 @@ def analyse(
         and not _is_complete(solution)
     ):
         more = {
-            value.move: value for value in solution.moves + solve(seconds=time_for(0.6), all_moves=True).moves
+            value.move: value for value in solution.moves + solve(seconds=time_for(0.5), all_moves=True).moves
         }
         solution = replace(solution, moves=in_order(more.values(), solution.best))
+    if position.is_placing and len(position.alive) == 2 and solution.outcome in SCORES:
+        is_complete = all_moves and _is_complete(solution)
+        if solution.winner or is_complete:
+            seconds = time_for(0.9 if is_complete else 0.6)
+            solution = _with_plies(solution, solve(seconds=seconds, shortest=True, all_moves=is_complete))
+            known = None if solution.plies else known
     if (
         solution.outcome in SCORES
         and (_is_complete(solution) or not all_moves)
@@ -131,13 +155,45 @@ def analyse(
     ):
         return replace(_analysis(solution, None), from_book=bool(known))
 
-    engine = "auto" if len(position.alive) > 2 and solution.outcome not in SCORES else "mcts"
+    engine: limits.EngineName = (
+        "auto" if len(position.alive) > 2 and solution.outcome not in SCORES else "mcts"
+    )
     # Once every move is proved, only the chances are left, and those need little time.
     seconds = min(time_for(1.0), limits.MOVE_SECONDS if _is_complete(solution) else limits.SOLVE_SECONDS)
     found = solver.best_move(
         position, engine=engine, seconds=seconds, seed=_SEED, progress=progress, stop=stop
     )
     return replace(_analysis(_with_search(solution, found), found), from_book=bool(known))
+
+
+def _of_blind_game(game: BlindGame, found: BestMove) -> Analysis:
+    """Only a slide that surely wins at once is proved."""
+    position = cast(Position, game)
+    if not found.proved:
+        solution = Solution(position, Outcome.UNKNOWN, best=found.move, reason="the holes are not all known")
+        return Analysis(solution, found.moves, found.score, found.chances)
+    value = MoveValue(found.move, Outcome.WIN, game.turn, 1, found.chances)
+    solution = Solution(position, Outcome.WIN, game.turn, 1, found.move, (value,), found.line)
+    return Analysis(solution, (), found.score, found.chances)
+
+
+def _with_plies(solution: Solution, shortest: Solution) -> Solution:
+    """Add what a search for the length of the win has found, even if it was cut short."""
+    values = {value.move: value for value in solution.moves}
+    values |= {value.move: value for value in shortest.moves if value.plies}
+    solution = shortest if shortest.plies else solution
+    return replace(solution, moves=in_order(values.values(), solution.best), reason=None)
+
+
+def _best_looking_first(solution: Solution, values: Iterable[MoveValue]) -> tuple[MoveValue, ...]:
+    """Placements that nothing exact tells apart."""
+    position = solution.position
+    scores = one_ply_scores(layout_of(position), state_of(position))
+
+    def rank(value: MoveValue) -> tuple[object, ...]:
+        return value.move != solution.best, sort_key(value)[:2], -scores[bit_of(value.move)]
+
+    return tuple(sorted(values, key=rank) if position.is_placing else values)
 
 
 def with_earlier_proof(found: Analysis, earlier: Solution) -> Analysis:
@@ -147,13 +203,15 @@ def with_earlier_proof(found: Analysis, earlier: Solution) -> Analysis:
     if earlier.outcome == Outcome.LOSS:
         values = {move: MoveValue(move, Outcome.LOSS, earlier.winner) for move in position.legal_moves()}
     values = {move: replace(value, chances=_exact_chances(position, value)) for move, value in values.items()}
-    moves = in_order((values | {value.move: value for value in solution.moves}).values(), solution.best)
+    values |= {value.move: value for value in solution.moves}
+    moves = _best_looking_first(solution, in_order(values.values(), solution.best))
     estimates = tuple(each for each in found.estimates if each.move not in values)
     if solution.outcome != Outcome.UNKNOWN or earlier.outcome not in SCORES:
         return replace(found, solution=replace(solution, moves=moves), estimates=estimates)
     best = next((value.move for value in moves if value.outcome == earlier.outcome), solution.best)
     chances = _proved_chances(position, earlier.winner)
-    proved = replace(earlier, best=best, moves=in_order(moves, best), line=(best,) if best else ())
+    proved = replace(earlier, best=best, line=(best,) if best else ())
+    proved = replace(proved, moves=_best_looking_first(proved, in_order(moves, best)))
     return Analysis(proved, estimates, SCORES[earlier.outcome], chances)
 
 
@@ -199,7 +257,7 @@ def _analysis(solution: Solution, found: BestMove | None) -> Analysis:
         chances = (best and best.chances) or (found.chances if found else ())
     estimates = tuple(estimate for move, estimate in guesses.items() if move not in proved)
     score = SCORES.get(solution.outcome, found.score if found else 0.0)
-    return Analysis(replace(solution, moves=moves), estimates, score, chances)
+    return Analysis(replace(solution, moves=_best_looking_first(solution, moves)), estimates, score, chances)
 
 
 def _is_complete(solution: Solution) -> bool:

@@ -102,10 +102,16 @@ def verify(
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
 ) -> Verification:
-    """Check every proof in a store. There is no time limit unless `seconds` sets one.
+    """Check every proof in a store, by other code than that which made it.
 
-    A `checkpoint` file keeps what is checked, so that a later call with it goes on from there.
-    A book holds no proofs, so a `sample` of its starts, 20 by default, is proved again and checked.
+    There is no time limit unless `seconds` sets one. A `checkpoint` file keeps what is checked, so that a
+    later call goes on from there. A book holds no proofs, so a `sample` of its starts, 20 by default, is
+    proved again and checked. A proof that fails is reported in the result. A file that is no store raises
+    StoreError.
+
+    >>> _ = solve(Position.new("mini", seed=1), store="mini.db")
+    >>> verify("mini.db").status
+    'checked'
     """
     control, seed = Control(limits.check_seconds(seconds, math.inf), stop, progress), limits.check_seed(seed)
     count = None if threads is None else limits.check_threads(threads)

@@ -44,6 +44,10 @@ class Slip(Result):
     after: Outcome
     plies: int | None = None
 
+    def describe(self) -> str:
+        """Such as "r1+ turns a win into a loss, and r2- keeps it"."""
+        return f"{self.move} turns a {self.before} into a {self.after}, and {self.best} keeps it"
+
 
 @dataclass(frozen=True)
 class Grade(Result):
@@ -69,18 +73,22 @@ class Grade(Result):
 
     @property
     def error_rate(self) -> float:
+        """The share of the critical positions in which it threw value away, or NaN if there were none."""
         return self.errors / self.critical if self.critical else math.nan
 
     @property
     def error_interval(self) -> tuple[float, float]:
+        """The error rate's 95% interval."""
         return allowing_for(self.unjudged, self.errors, self.critical)
 
     @property
     def conversion_rate(self) -> float:
+        """The share of the won positions that it really won, or NaN if there were none."""
         return self.converted / self.won if self.won else math.nan
 
     @property
     def conversion_interval(self) -> tuple[float, float]:
+        """The conversion rate's 95% interval."""
         return allowing_for(self.unjudged + self.unfinished, self.converted, self.won)
 
     def _document(self) -> Document:
@@ -88,6 +96,7 @@ class Grade(Result):
         return super()._document() | {name: getattr(self, name) for name in rates}
 
     def describe(self) -> str:
+        """Both rates, in words."""
         errors = f"errs in {self.errors:,} of {counted(self.critical, 'critical position')}"
         errors += _share(self.error_rate, self.error_interval)
         wins = f"converts {self.converted:,} of {counted(self.won, 'win')}"
@@ -229,11 +238,16 @@ def grade(
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
 ) -> Grade:
-    """How often a policy throws value away, and how often it really wins a won position. For two players.
+    """How often a policy throws value away, and how often it really wins a won position.
+
+    It is for two players.
 
     `policy` takes a Position and gives a move. If `batched`, it takes a Batch, and gives an action for each
-    row, or a score for each row and action. At a limit or a stop, the grade is of the positions that were
-    finished.
+    row, or a score for each row and action. An illegal move raises IllegalMoveError. At a limit or a stop,
+    the grade is of the positions that were finished.
+
+    >>> grade(lambda position: solve(position).best, [".11/..2/2.. 132/211 1"]).errors
+    0
     """
     if not callable(policy):
         raise StayAliveError(f"the policy must be a function, not {quoted(policy)}")

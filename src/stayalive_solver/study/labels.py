@@ -20,6 +20,7 @@ from ..game.solutions import SCORES, MoveValue, Outcome, Solution, outcome_of
 from ..game.verdicts import solution_of, unknown
 from ..native.jit import Array
 from ..notation.files import FilePath, file_name, open_input, write_bytes
+from ..notation.text import counted
 from ..rules.layout import SLIDERS
 from ..rules.rules import State
 from ..rules.states import sides
@@ -65,6 +66,16 @@ class Labels:
 
     def __len__(self) -> int:
         return len(self.batch)
+
+    def describe(self) -> str:
+        """Such as "998 of 1,000 positions proved"."""
+        return f"{int(self.proved.sum()):,} of {counted(len(self), 'position')} proved"
+
+    def __str__(self) -> str:
+        return self.describe()
+
+    def __repr__(self) -> str:
+        return f"<Labels: {self}>"
 
     def _arrays(self) -> dict[str, Array]:
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
@@ -266,11 +277,16 @@ def solve_batch(
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
 ) -> Labels:
-    """The exact value of each position and each action. At a limit or a stop, it returns what it has.
+    """The exact value of each position and each action, as arrays.
+
+    At a limit or a stop, it returns what it has.
 
     `seconds` is for the whole batch, and by default there is no limit. `seconds_each`, 60 by default, is for
     each position that has marbles in hand or more than two players in. `plies=False` gives up the distances,
-    so that a large position needs only a few of its tables.
+    which is faster. Positions of different boards or rules raise StayAliveError.
+
+    >>> solve_batch([".11/..2/2.. 132/211 1"]).plies.tolist()
+    [7]
     """
     control = Control(
         limits.check_seconds(seconds, math.inf), stop, progress, threads=limits.check_threads(threads)

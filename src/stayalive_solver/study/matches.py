@@ -5,20 +5,23 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import StayAliveError, quoted
 from ..game.batch import Batch
-from ..game.board import Board, BoardLike, as_board
+from ..game.board import Board, BoardLike, as_board, patterns_of, random_kind
 from ..game.move import Move
 from ..game.packing import Marbles
 from ..game.position import Document, Position, as_position
 from ..game.record import Game
 from ..game.result import Result
+from ..hidden.blind import BlindGame
+from ..hidden.referee import HIDDEN_TAG, shown_by
 from ..notation.files import FilePath, make_folder
+from ..notation.text import counted
 from ..notation.words import check_rules
 from ..parallel.workers import WorkerContext, open_workers
 from ..runtime import limits
@@ -48,7 +51,12 @@ class Score(Result):
 
     @property
     def share(self) -> float:
+        """The points for each game, from 0 to 1."""
         return self.points / max(1, self.games)
+
+    def describe(self) -> str:
+        """Such as "auto 75.0% (53.1% to 88.8%)"."""
+        return "{} {:.1%} ({:.1%} to {:.1%})".format(self.engine, self.share, *self.interval)
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -62,7 +70,11 @@ class Score(Result):
 
 @dataclass(frozen=True)
 class Match(Result):
-    """`scores` follow the engines' order. `seatings` give each game's engines, by their place in it."""
+    """The games of a match, and the `scores` in the order of the engines.
+
+    `seatings` give each game's engines, by their place in that order. With random sets, each game has a
+    board of its own, and `board` is the first.
+    """
 
     board: Board
     rules: str
@@ -72,6 +84,11 @@ class Match(Result):
     seconds: float = field(default=0.0, compare=False)
     endings: tuple[str, ...] = field(default=(), compare=False)
     """For each game: "won", or at the ply cap "stand-off", "unconverted" or "undecided"."""
+    is_hidden: bool = False
+
+    def describe(self) -> str:
+        """Each engine's share of the points, with its 95% interval."""
+        return f"{counted(len(self.games), 'game')}: {', '.join(map(str, self.scores))}"
 
     @property
     def counts(self) -> dict[str, int]:
@@ -95,6 +112,8 @@ class Match(Result):
     def _document(self) -> Document:
         return {
             "board": self.board.name,
+            "patterns": list(dict.fromkeys(patterns_of(game.start.board) for game in self.games)),
+            "hidden": self.is_hidden,
             "rules": self.rules,
             "games": len(self.games),
             "distinct": self.distinct,
@@ -124,7 +143,10 @@ class _Played(NamedTuple):
 
 
 class _Referee:
-    def __init__(self, players: Sequence[Player], budgets: Sequence[Budget], ply_cap: int) -> None:
+    def __init__(
+        self, players: Sequence[Player], budgets: Sequence[Budget], ply_cap: int, hidden: bool
+    ) -> None:
+        self._is_hidden = hidden
         self._players = [player if callable(player) else check_engine(player) for player in players]
         self._budgets, self._ply_cap = budgets, ply_cap
         self._calling = threading.Lock()  # a caller's own function need not be thread-safe
@@ -136,20 +158,22 @@ class _Referee:
         position, moves, generator = fixture.start, list[Move](), random.Random(fixture.seed)
         # A Solver for each seat, so that no engine gains from another's tables.
         solvers = [Solver(memory=max(1, memory // position.players), threads=1) for _ in fixture.seating]
+        seen = BlindGame.of(position) if self._is_hidden else None
         while not position.is_over and len(moves) < self._ply_cap and not (stop and stop.is_set()):
             entrant = fixture.seating[position.turn - 1]
             player = self._players[entrant]
             if isinstance(player, str):
                 seed, solver = generator.getrandbits(31), solvers[position.turn - 1]
-                move = move_alone(solver, position, player, self._budgets[entrant], seed, stop)
+                move = move_alone(solver, seen or position, player, self._budgets[entrant], seed, stop)
             else:
                 with self._calling:
-                    move = ask(player, self.names[entrant], position)
+                    move = ask(player, self.names[entrant], seen or position)
             position = position.play(move)
+            seen = seen and shown_by(seen, move, position)
             moves.append(move)
         game = Game(fixture.start, moves)
         ending = ending_of(game, solvers[0], stop)
-        tags = {"Ending": None if ending == WON else ending}
+        tags = {"Ending": None if ending == WON else ending} | (HIDDEN_TAG if self._is_hidden else {})
         for seat, entrant in enumerate(fixture.seating, 1):
             tags |= {f"Name{seat}": self.names[entrant], f"Seat{seat}": name_of(self._players[entrant])}
         return None if stop and stop.is_set() else (game.with_tags(tags), ending)
@@ -247,6 +271,7 @@ def match(
     seconds: float | Sequence[float | None] | None = None,
     nodes: int | Sequence[int | None] | None = None,
     placed: bool = False,
+    hidden: bool = False,
     ply_cap: int = limits.PLY_CAP,
     workers: int | None = None,
     memory: limits.Size | None = None,
@@ -254,11 +279,21 @@ def match(
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
 ) -> Match:
-    """Play an engine a seat. `games` is rounded up so that each start is played from every seat.
+    """Play two to four engines against each other.
 
-    An engine is a name, or a function from a position to a move. `records` is a folder to save games in.
-    `starts` takes the place of random ones. `seconds` and `nodes` may be lists, with a budget for each
-    engine.
+    An engine is a name, or a function from a position to a move.
+
+    `games` is rounded up so that each start is played from every seat. The `seed` deals the starts, unless
+    `starts` gives them. The board `random` is a new set for each start. With `hidden`, no player knows the
+    holes, and a function gets a `BlindGame`.
+
+    `seconds` or `nodes` is the budget for a move, or a list with one for each engine. A game is cut off at
+    `ply_cap`. `records` is a folder in which each game is saved as it ends.
+
+    A function's illegal move raises IllegalMoveError.
+
+    >>> match(["auto", "random"], board="mini", games=4, nodes=2000).scores[0].games
+    4
     """
     engines, seed = limits.listed("engines", engines), limits.check_seed(seed)  # type: ignore[assignment]
     if not 2 <= len(engines) <= 4:
@@ -266,12 +301,16 @@ def match(
             f"a match needs a list of 2 to 4 engines, one for each seat, not {quoted(engines)}"
         )
     referee = _Referee(
-        engines, _budgets(seconds, nodes, len(engines)), limits.whole_number("the ply cap", ply_cap)
+        engines,
+        _budgets(seconds, nodes, len(engines)),
+        limits.whole_number("the ply cap", ply_cap),
+        bool(hidden),
     )
     generator = random.Random(seed)
     if starts is None:
         new = partial(Position.new, board, players=len(engines), marbles=marbles, rules=rules)
-        first, count = new(seed=seed), -(-limits.whole_number("games", games) // len(engines))
+        first_seed = random.Random(seed).getrandbits(31) if random_kind(board) else seed
+        first, count = new(seed=first_seed), -(-limits.whole_number("games", games) // len(engines))
         positions: Iterator[Position] = (
             new(seed=generator.getrandbits(31), placed=placed) for _ in range(count)
         )
@@ -287,7 +326,8 @@ def match(
     begun = set() if starts is None else set(range(count))
 
     def result() -> Match:
-        return _match_of(first, referee.names, played, len(begun) * len(engines), control.clock.elapsed)
+        whole = _match_of(first, referee.names, played, len(begun) * len(engines), control.clock.elapsed)
+        return replace(whole, is_hidden=bool(hidden))
 
     control.meter.count("games", 0, count * len(engines))
     with open_workers(workers, memory) as opened:

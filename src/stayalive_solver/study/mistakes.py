@@ -2,13 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, SupportsIndex
 
 from ..game.board import move_on
-from ..game.explanations import Explanation, facts_about
+from ..game.explanations import Explanation, Threat, facts_about
 from ..game.move import Move
 from ..game.position import Position, as_position
+from ..game.record import Game
 from ..game.solutions import WORTH, MoveValue, Outcome, Solution, outcome_of
+from ..game.verdicts import solution_of
+from ..hidden.blind import BlindGame, known_position
+from ..hidden.risks import explanation_of
+from ..notation.text import counted
+from ..proof.book import from_the_book
 from ..runtime import limits
 from ..runtime.control import Clock
 from ..solver.api import Solver, as_solver
@@ -50,11 +56,54 @@ def as_mistake(
     return replace(facts, better=better, answer=answer)
 
 
+def _with_plan(facts: Explanation, solver: Solver, seconds: float) -> Explanation:
+    """A winning slide that does nothing at once is explained by what it leads to."""
+    if facts.move.cell or facts.drops or facts.threatens or seconds <= _LEAST_SECONDS:
+        return facts
+    mover, position = facts.position.turn, facts.position.play(facts.move)
+    for move in solver.solve(position, seconds=seconds).line:
+        cells = tuple(cell for cell, owner in position.drops(move).items() if owner != mover)
+        if cells and position.turn == mover:
+            return replace(facts, prepares=Threat(move, cells))
+        position = position.play(move)
+    return facts
+
+
+def _thrown_away(before: Position, move: Move, after: Solution, solver: Solver, seconds: float) -> str | None:
+    """If the move that led to `after` is proved to have thrown value away: what, and what can now be had."""
+    mover, reached = before.turn, after.position
+    if after.outcome in (Outcome.UNKNOWN, Outcome.LOSS) or reached.is_over or mover == reached.turn:
+        return None
+    known = from_the_book(before)
+    earlier = solution_of(before, known) if known else solver.solve(before, seconds=seconds, plies=False)
+    if not _throws_away(earlier, after):
+        return None
+    lost = {Outcome.WIN: "a win", Outcome.DRAW: "a draw"}.get(earlier.outcome, "an open game")
+    win = f"win in {counted(after.plies, 'ply', 'plies')}" if after.plies else "force a win"
+    gain = {Outcome.WIN: win, Outcome.DRAW: "hold a draw"}.get(after.outcome, "keep the game open")
+    return f"With {move}, player {mover} threw away {lost}. Now player {reached.turn} can {gain}."
+
+
+def last_mistake_in(
+    game: Game | BlindGame, solver: Solver, seconds: float, after: Solution | None = None
+) -> str | None:
+    """`after` is the solution of the game's last position, if that is at hand."""
+    if not game.moves:
+        return None
+    before = known_position(game.take_back()) if isinstance(game, BlindGame) else game.positions[-2]
+    if before is None:
+        return None
+    after = after or solver.solve(before.play(game.moves[-1]), seconds=seconds / 2)
+    return _thrown_away(before, game.moves[-1], after, solver, seconds / 2)
+
+
 def explain_values(
     solution: Solution, moves: Iterable[Move], solver: Solver, seconds: float
 ) -> list[Explanation]:
     """Within `seconds` in all, it finds the reply to each move that the solution shows to be a mistake."""
     position, clock, explained = solution.position, Clock(seconds), []
+    if isinstance(position, BlindGame):
+        return [explanation_of(position, move) for move in moves]
     values: dict[Move, MoveValue] = {value.move: value for value in solution.moves}
     for move in moves:
         reply, value = None, values.get(move)
@@ -62,21 +111,31 @@ def explain_values(
         if is_mistake and clock.remaining > _LEAST_SECONDS:
             reply = punishment(solution, solver.solve(position.play(move), seconds=clock.remaining))
         facts = facts_about(position, move, reply)
+        if value and value.outcome == Outcome.WIN:
+            facts = _with_plan(facts, solver, clock.remaining)
         explained.append(as_mistake(facts, solution.best if reply else None, solver, clock.remaining))
     return explained
 
 
 def explain(
     position: Position | str,
-    move: Move | str | int,
+    move: Move | str | SupportsIndex,
     *,
     seconds: float | None = None,
     solver: Solver | None = None,
 ) -> Explanation:
-    """What a move does. It takes up to `seconds` (1 by default) to find out whether a reply punishes it."""
+    """What a move does. It takes up to `seconds` (1 by default) to find out whether a reply punishes it.
+
+    A `solver` lends its tables. An illegal move raises IllegalMoveError.
+
+    >>> explain(".11/..2/2.. 132/211 1", "r1+").move
+    Move.parse('r1+')
+    """
     position, solver = as_position(position), as_solver(solver)
     reached, clock = position.play(move), Clock(limits.check_seconds(seconds, limits.MOVE_SECONDS))
     before = solver.solve(position, seconds=0.7 * clock.limit)
     after = solver.solve(reached, seconds=max(_LEAST_SECONDS, min(clock.limit, clock.remaining)))
     facts = facts_about(position, move_on(position.board, move)[0], punishment(before, after))
+    if after.winner == position.turn:
+        facts = _with_plan(facts, solver, clock.remaining)
     return as_mistake(facts, before.best if _throws_away(before, after) else None, solver, clock.remaining)

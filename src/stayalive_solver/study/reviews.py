@@ -3,17 +3,23 @@
 import math
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..errors import StayAliveError, quoted
+from ..errors import BoardError, StayAliveError, quoted
+from ..game.board import label_of
 from ..game.explanations import Explanation, facts_about
 from ..game.move import Move
 from ..game.position import Document, Position
 from ..game.record import Game
 from ..game.result import Result
 from ..game.solutions import WORTH, Chances, MoveValue, Outcome, describe_chances, outcome_of, percent
+from ..hidden.blind import BlindGame, blind_game_in, seen_position
+from ..hidden.looks import Looks
+from ..hidden.referee import as_played, as_seen, is_hidden
+from ..hidden.risks import BlindExplanation, explanation_of
+from ..hidden.table import marked_fields
 from ..notation.files import FilePath
 from ..runtime import limits
 from ..runtime.control import Control, Reporter
@@ -43,6 +49,7 @@ class Value(Result):
 
     @property
     def proved(self) -> bool:
+        """Whether it is exact."""
         return self.outcome != Outcome.UNKNOWN
 
     def describe(self) -> str:
@@ -56,7 +63,10 @@ class Value(Result):
 
 @dataclass(frozen=True)
 class ReviewedMove(Result):
-    """`better` is given for a mistake, and for a slower win or a quicker loss than was there."""
+    """One move's value `before` and `after` it. In a blind game, those rest on what was known then.
+
+    `better` is given for a mistake, and for a slower win or a quicker loss than was there.
+    """
 
     number: int
     player: int
@@ -70,9 +80,19 @@ class ReviewedMove(Result):
     explanation: Explanation | None = field(default=None, compare=False, repr=False)
     is_still_circling: bool = field(default=False, compare=False, repr=False)
     """Whether an earlier move has the comment on these circles."""
+    really: "ReviewedMove | None" = None
+    """In a blind game whose set is known now: the same move, judged with the holes known."""
+
+    @property
+    def luck(self) -> str | None:
+        """It is "bad" if a sound blind move threw value away, and "good" if a blind mistake did not."""
+        if self.really is None or not self.really.proved or self.really.is_mistake == self.is_mistake:
+            return None
+        return "bad" if self.really.is_mistake else "good"
 
     @property
     def proved(self) -> bool:
+        """Whether both values are exact."""
         return self.before.proved and self.after.proved
 
     @property
@@ -94,10 +114,24 @@ class ReviewedMove(Result):
             "better": self.better,
             "comment": self.describe(),
             "explanation": self.explanation and self.explanation.describe(),
+            "really": self.really,
+            "luck": self.luck,
         }
+
+    def __str__(self) -> str:
+        return f"{self.number}. {self.move}{self.mark} {self.describe()}".rstrip()
 
     def describe(self) -> str:
         """The verdict in words, or "" for a move that needs none."""
+        verdict, really = self._verdict(), self.really
+        if self.luck == "good":
+            return f"{verdict}; by good luck, it cost nothing on the real set"
+        if really is None or not really.is_mistake or (self.proved and self.is_mistake):
+            return verdict
+        verdict = verdict or "bad luck, since it was sound on what was known"
+        return f"{verdict}; on the real set it {really._verdict()}"
+
+    def _verdict(self) -> str:
         if self.is_still_circling:
             return ""
         if self.circling_since is not None:
@@ -123,7 +157,9 @@ class ReviewedMove(Result):
 
 @dataclass(frozen=True)
 class Review(Result):
-    game: Game
+    """A verdict on each of a game's `moves`."""
+
+    game: Game | BlindGame
     moves: tuple[ReviewedMove, ...]
     seconds: float = field(default=0.0, compare=False)
 
@@ -135,7 +171,8 @@ class Review(Result):
     @property
     def unsettled(self) -> tuple[ReviewedMove, ...]:
         """The moves that the time did not suffice to prove right or wrong."""
-        return tuple(move for move in self.moves if not move.proved)
+        judged = ((move, move.really or move) for move in self.moves)
+        return tuple(move for move, best in judged if not best.proved and not _is_a_guess(best))
 
     def describe(self) -> str:
         """What decided the game, and who went round in circles."""
@@ -144,7 +181,9 @@ class Review(Result):
             f"player {player} had a won game, but went round in circles from move {since}"
             for player, since in sorted(circling.items())
         )
-        return "; ".join([self._decision(), *circles])
+        unlucky = [str(move.number) for move in self.moves if move.luck == "bad"]
+        luck = [f"bad luck at {'moves' if unlucky[1:] else 'move'} {', '.join(unlucky)}"] if unlucky else []
+        return "; ".join([self._decision(), *circles, *luck])
 
     def _document(self) -> Document:
         return self.game.start._about() | {
@@ -164,9 +203,15 @@ class Review(Result):
         if deciding is None:
             return "no move changed the game's value" if certain else "no mistake was found (estimate)"
         what = "decided the game" if self.game.end.is_over else "was the last mistake so far"
+        what = "was the last mistake" if _is_a_guess(deciding) else what
         return f"move {deciding.number}, {deciding.move} by player {deciding.player}, {what}" + (
             "" if certain else " (estimate)"
         )
+
+
+def _is_a_guess(move: ReviewedMove) -> bool:
+    """Whether the holes were unknown, so that no more time would settle it."""
+    return isinstance(move.explanation, BlindExplanation)
 
 
 def _proved(outcome: Outcome, plies: int | None, chances: Chances, winner: int | None) -> Value:
@@ -203,11 +248,28 @@ def _is_mistake(move: Move, here: Analysis, before: Value, after: Value) -> bool
     guessed = next(
         (guess.chances for guess in here.estimates if guess.move == move and not before.proved), after.chances
     )
-    fall = before.chances[seat] - guessed[seat]
-    return fall >= LARGE_FALL or fall >= max(SMALL_FALL, guessed[seat])
+    return _falls_far(before.chances[seat], guessed[seat])
+
+
+def _falls_far(before: float, after: float) -> bool:
+    return before - after >= min(LARGE_FALL, max(SMALL_FALL, after))
+
+
+def _judge_blind(number: int, move: Move, here: Analysis, there: Analysis) -> ReviewedMove:
+    """What the move then showed was not known to its maker, so it counts only if it missed a sure win."""
+    solution, player = here.solution, here.solution.position.turn
+    chances = next((value.chances for value in here.values if value.move == move), there.chances)
+    before = Value(solution.outcome, here.score, solution.plies, here.chances, solution.winner)
+    is_as_good = move == solution.best or (before.proved and chances[player - 1] == 1)
+    after = before if is_as_good else Value(Outcome.UNKNOWN, 2 * chances[player - 1] - 1, None, chances)
+    is_mistake = _falls_far(before.chances[player - 1], after.chances[player - 1])
+    better, explanation = solution.best if is_mistake else None, explanation_of(solution.position, move)
+    return ReviewedMove(number, player, move, before, after, is_mistake, better, None, explanation)
 
 
 def _judge(number: int, move: Move, here: Analysis, there: Analysis) -> ReviewedMove:
+    if isinstance(here.solution.position, BlindGame):
+        return _judge_blind(number, move, here, there)
     solution, after = here.solution, _after(move, here, there)
     if solution.outcome != Outcome.UNKNOWN:
         before = _proved(solution.outcome, solution.plies, here.chances, solution.winner)
@@ -229,17 +291,18 @@ def _judge(number: int, move: Move, here: Analysis, there: Analysis) -> Reviewed
 
 
 def _with_contrast(item: ReviewedMove, solver: Solver, seconds: float, **watchers: Any) -> ReviewedMove:
-    if not (item.is_mistake and item.explanation):
+    if not (item.is_mistake and item.explanation) or _is_a_guess(item):
         return item
     return replace(item, explanation=as_mistake(item.explanation, item.better, solver, seconds, **watchers))
 
 
-def _with_circling(moves: Iterable[ReviewedMove], game: Game) -> Iterator[ReviewedMove]:
+def _with_circling(moves: Iterable[ReviewedMove], game: Game | BlindGame) -> Iterator[ReviewedMove]:
     """Nearer means fewer plies than ever before, or where there are no plies, a new position."""
     nearest: dict[int, tuple[float, int]] = {}  # by player: the plies, and the move's number
-    idle, met, told = Counter[int](), set[Position](), set[int]()
-    for item, reached in zip(moves, game.positions[1:], strict=True):
+    idle, met, told = Counter[int](), set[object](), set[int]()
+    for item, at in zip(moves, game.positions[1:], strict=True):
         player, plies = item.player, item.after.plies
+        reached = marked_fields(seen_position(at)) if isinstance(at, BlindGame) else at
         if item.after.outcome != Outcome.WIN:
             nearest.pop(player, None)
         elif player not in nearest or (reached not in met if plies is None else plies < nearest[player][0]):
@@ -254,39 +317,74 @@ def _with_circling(moves: Iterable[ReviewedMove], game: Game) -> Iterator[Review
         yield replace(item, circling_since=since, is_still_circling=is_circling and is_told)
 
 
+def _judged(
+    game: Game | BlindGame, seconds: float, solver: Solver, control: Control, watchers: dict[str, Any]
+) -> list[ReviewedMove]:
+    positions: Sequence[Position | BlindGame] = game.positions if game.moves else ()
+    # Hashing a blind game walks all of its moves, and none comes twice anyway.
+    keys = [at if isinstance(at, Position) else ply for ply, at in enumerate(positions)]
+    analyses: dict[object, Analysis] = {}
+    # From the end back, so that each position adds to the tables and proofs of those after it.
+    distinct = dict(zip(keys[::-1], positions[::-1], strict=True))
+    for key, position in distinct.items():
+        control.meter.count("positions", len(analyses), len(distinct))
+        control.meter.report()
+        analyses[key] = analyse(position, seconds=seconds, all_moves=False, solver=solver, **watchers)
+        control.stop.poll()
+        control.check()
+    moves = []
+    for number, move in enumerate(game.moves, 1):
+        judged = _judge(number, move, analyses[keys[number - 1]], analyses[keys[number]])
+        moves.append(_with_contrast(judged, solver, _ANSWER_SHARE * seconds, **watchers))
+    return list(_with_circling(moves, game))
+
+
+def _seen_and_real(game: Game | BlindGame, looks: Looks | None) -> tuple[Game | BlindGame, Game | None]:
+    """The game as its players knew it, and if they did not know the set, the game as it really was."""
+    if isinstance(game, Game):
+        return (as_seen(game), game) if is_hidden(game) else (game, None)
+    board = (looks and looks.board) or game.looks.board
+    if board and (board.height, board.width) != (game.looks.height, game.looks.width):
+        raise BoardError(f"the set is {board.height}×{board.width}, which is not the size of the game's grid")
+    real = as_played(game, board) if board else None
+    if real is None and looks and looks.board:
+        raise BoardError(
+            f"on the set '{label_of(looks.board)}', the marbles would not have fallen as in this game"
+        )
+    return game, real
+
+
 def review(
-    game: Game | str,
+    game: Game | BlindGame | str,
     *,
+    looks: Looks | None = None,
     seconds: float | None = None,
     store: FilePath | None = None,
     solver: Solver | None = None,
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
 ) -> Review:
-    """Judge each move, in up to `seconds` (1 by default) for each. Raises LimitError if stopped.
+    """Judge each move, in up to `seconds` (1 by default) for each. It raises LimitError if it is stopped.
+
+    A blind or hidden game is judged by what its players knew at each move. If its set is known now, from the
+    game itself or from `looks`, each move also says what it `really` did.
 
     `store` is read as an opening book. A `solver` lends its tables, its limits and its own book instead.
+
+    >>> review(".11/..2/2.. 132/211 1 moves r1+").moves[0].describe()
+    'throws away a win: r2- keeps it'
     """
-    game = Game.parse(game) if isinstance(game, str) else game
-    if not isinstance(game, Game):
-        raise StayAliveError(f"expected a Game or its record, not {quoted(game)}")
+    game = blind_game_in(game) or Game.parse(game) if isinstance(game, str) else game
+    if not isinstance(game, Game | BlindGame):
+        raise StayAliveError(f"expected a Game, a BlindGame or a record, not {quoted(game)}")
+    if looks is not None and not (isinstance(looks, Looks) and isinstance(game, BlindGame)):
+        raise StayAliveError("looks must be a Looks, and goes only with a blind game")
     seconds, solver = limits.check_seconds(seconds, limits.MOVE_SECONDS), as_solver(solver, store)
     control = Control(stop=stop, progress=progress)
     watchers: dict[str, Any] = {"stop": stop, "progress": progress and (lambda _: control.meter.report())}
-    # From the end back, so that each position adds to the tables and proofs of those after it.
-    positions, analyses = (
-        dict.fromkeys(reversed(game.positions) if game.moves else ()),
-        dict[Position, Analysis](),
-    )
-    for position in positions:
-        control.meter.count("positions", len(analyses), len(positions))
-        control.meter.report()
-        analyses[position] = analyse(position, seconds=seconds, all_moves=False, solver=solver, **watchers)
-        control.stop.poll()
-        control.check()
-    moves = []
-    for number, move in enumerate(game.moves, 1):
-        here, there = game.positions[number - 1 : number + 1]
-        judged = _judge(number, move, analyses[here], analyses[there])
-        moves.append(_with_contrast(judged, solver, _ANSWER_SHARE * seconds, **watchers))
-    return Review(game, tuple(_with_circling(moves, game)), control.clock.elapsed)
+    seen, real = _seen_and_real(game, looks)
+    moves = _judged(seen, seconds / 2 if real else seconds, solver, control, watchers)
+    if real:
+        truths = _judged(real, seconds / 2, solver, control, watchers)
+        moves = [replace(move, really=truth) for move, truth in zip(moves, truths, strict=True)]
+    return Review(game, tuple(moves), control.clock.elapsed)

@@ -172,7 +172,11 @@ def solve_shared(
     progress: Reporter | None = None,
     stop: threading.Event | None = None,
 ) -> Solution:
-    """`solve` for a two-player position with marbles in hand, on an executor or a Dask cluster."""
+    """`solve` for a two-player position with marbles in hand, shared among several workers.
+
+    They are those of an `executor`, or of the Dask scheduler at `cluster`. The limits and the `store` are as
+    in `solve`. Any other kind of position raises StayAliveError.
+    """
     position = check_shareable(as_position(position))
     seconds = limits.check_seconds(seconds, limits.SOLVE_SECONDS)
     with open_workers(workers, memory, executor, cluster) as opened:

@@ -3,6 +3,7 @@
 import random
 import threading
 from collections.abc import Callable, Sequence
+from typing import Any, SupportsIndex
 
 from ..engines.choice import BestMove
 from ..errors import IllegalMoveError, StayAliveError, quoted
@@ -12,52 +13,71 @@ from ..game.move import Move
 from ..game.position import Position
 from ..game.record import HUMAN, Game
 from ..game.solutions import MoveEstimate, MoveValue, Outcome
+from ..hidden.blind import BlindGame, blind_game_in, known_position, seen_position
+from ..hidden.referee import HIDDEN_TAG, as_seen, is_hidden
+from ..hidden.table import marked_fields
 from ..notation.files import FilePath
 from ..notation.text import printable
 from ..runtime import limits
 from ..runtime.limits import ENGINES, check_engine
 from ..solver.api import Solver
 from .analysis import analyse
-from .mistakes import explain_values
+from .mistakes import explain_values, last_mistake_in
 
-Policy = Callable[[Position], Move | str | int]
+Policy = Callable[[Any], Move | str | SupportsIndex]
 Player = str | Policy
-"""An engine's name, or a function from a position to a move or an action number."""
+"""An engine's name, or a function from a `Position` or a `BlindGame` to a move or an action number."""
 
 
 def name_of(player: object) -> str:
     return printable(str(getattr(player, "__name__", player)))
 
 
-def ask(policy: Policy, name: str, position: Position) -> Move:
+def ask(policy: Policy, name: str, shown: Position | BlindGame) -> Move:
     """Its move, if that is legal."""
-    answer = policy(position)
+    answer = policy(shown)
+    position = seen_position(shown) if isinstance(shown, BlindGame) else shown
     try:
         position.play(answer)
     except StayAliveError as error:
-        raise type(error)(f"the engine {quoted(name)}, at '{position}': {error}") from None
+        where = marked_fields(position) if isinstance(shown, BlindGame) else position
+        raise type(error)(f"the engine {quoted(name)}, at '{where}': {error}") from None
     return move_on(position.board, answer)[0]
 
 
-QUIET_ROUNDS = 5
+QUIET_ROUNDS, QUIET_BLIND_ROUNDS = 5, 8
 WON, STANDOFF, UNCONVERTED, UNDECIDED = ENDINGS = ("won", "stand-off", "unconverted", "undecided")
-NOTICE = f"Nothing has dropped for {QUIET_ROUNDS} rounds, and nobody can force a win: this is a stand-off."
+_NOTICE = f"Nothing has dropped for {QUIET_ROUNDS} rounds, and nobody can force a win: this is a stand-off."
+_GUESS = f"Nothing has dropped for {QUIET_BLIND_ROUNDS} rounds. This may be a stand-off, but that is a guess."
 _SECONDS = 2.0
 
 
-def ending_of(game: Game, solver: Solver, stop: threading.Event | None = None) -> str:
+def ending_of(game: Game | BlindGame, solver: Solver, stop: threading.Event | None = None) -> str:
     """How a game stands where it was cut off. It is `unconverted` if a player could still force a win."""
     if game.end.is_over:
         return WON
-    solution = solver.solve(game.end, plies=False, seconds=_SECONDS, stop=stop)
+    position = known_position(game) if isinstance(game, BlindGame) else game.end
+    if position is None:
+        return UNDECIDED
+    solution = solver.solve(position, plies=False, seconds=_SECONDS, stop=stop)
     return UNCONVERTED if solution.winner else UNDECIDED if solution.outcome == Outcome.UNKNOWN else STANDOFF
 
 
-def is_standoff(game: Game, solver: Solver, stop: threading.Event | None = None) -> bool:
-    plies = QUIET_ROUNDS * len(game.end.alive)
-    earlier = game.positions[max(0, len(game.moves) - plies)]
-    is_quiet = len(game.moves) >= plies and not earlier.is_placing and earlier.marbles == game.end.marbles
-    return is_quiet and ending_of(game, solver, stop) == STANDOFF
+def _is_quiet(game: Game | BlindGame, rounds: int) -> bool:
+    plies, positions = rounds * len(game.end.alive), game.positions
+    earlier = positions[max(0, len(positions) - 1 - plies)]
+    return len(positions) > plies and not earlier.is_placing and earlier.marbles == game.end.marbles
+
+
+def standoff_notice(
+    game: Game | BlindGame, solver: Solver, stop: threading.Event | None = None
+) -> str | None:
+    """The words with which the players are offered to end a game that goes nowhere."""
+    if game.end.is_over or not _is_quiet(game, QUIET_ROUNDS):
+        return None
+    if isinstance(game, BlindGame) and not (known_position(game) and game.looks.is_confirmed):
+        return _GUESS if _is_quiet(game, QUIET_BLIND_ROUNDS) else None
+    return _NOTICE if ending_of(game, solver, stop) == STANDOFF else None
 
 
 _HINTS, _LONGEST_NAME = 3, 40
@@ -77,27 +97,44 @@ def _printable(names: Sequence[str | None]) -> tuple[str | None, ...]:
     return tuple(printable((name or "").strip()) or None for name in names)
 
 
-def seats_of(game: Game) -> list[str]:
-    """Those of its record. Where that has none, a person plays first, against `auto`."""
+def seats_of(game: Game | BlindGame) -> list[str]:
+    """Those of its record.
+
+    Where that has none, a person plays first against `auto`, or at a real table all do.
+    """
     for seat in game.seats:
         if seat and seat.strip().lower() not in (HUMAN, *ENGINES):
             raise StayAliveError(
                 f"the record seats {quoted(seat)}, which is no engine of ours: give the seats"
             )
-    return [seat or ("auto" if place else HUMAN) for place, seat in enumerate(game.seats)]
+    others = HUMAN if isinstance(game, BlindGame) else "auto"
+    return [seat or (others if place else HUMAN) for place, seat in enumerate(game.seats)]
 
 
 class Sitting:
-    """Each of `seats` is "human", an engine's name, or a function from a position to a move.
+    """A game in progress.
 
-    `game` holds the moves so far, with the seats and the names as its tags. By default the names are its own.
+    Each of `seats` is "human", an engine's name, or a function from a position to a move.
+
+    `game` holds the moves so far, with the seats and the `names` as its tags. It may be a `BlindGame`. With
+    `hidden`, the board of a known game is kept from every seat, and `position` is what the players see.
+
+    `seconds` or `nodes` is an engine's budget for a move, and `store` is read as an opening book. Engines
+    that play alone stop at `ply_cap`. The wrong number of seats raises StayAliveError.
+
+    >>> sitting = Sitting(".11/..2/2.. 132/211 1", ["human", "auto"])
+    >>> sitting.play("r2-")
+    >>> sitting.play(sitting.suggest().move)
+    >>> sitting.waits_for_person
+    True
     """
 
     def __init__(
         self,
-        game: Game | Position | str,
+        game: Game | BlindGame | Position | str,
         seats: Sequence[Player],
         *,
+        hidden: bool = False,
         names: Sequence[str | None] | None = None,
         seconds: float | None = None,
         nodes: int | None = None,
@@ -105,10 +142,16 @@ class Sitting:
         ply_cap: int = limits.PLY_CAP,
         store: FilePath | None = None,
     ) -> None:
-        self.game = (
-            Game.parse(game) if isinstance(game, str) else game if isinstance(game, Game) else Game(game)
-        )
-        players, seats = self.game.start.players, limits.listed("seats", seats)
+        game = blind_game_in(game) or Game.parse(game) if isinstance(game, str) else game
+        self.game: Game | BlindGame = game if isinstance(game, Game | BlindGame) else Game(game)
+        if hidden and isinstance(self.game, BlindGame):
+            raise StayAliveError(
+                "hidden needs a board to hide, and the holes of a blind game are unknown already"
+            )
+        if hidden:
+            self.game = self.game.with_tags(HIDDEN_TAG)
+        self._seen = as_seen(self.game) if isinstance(self.game, Game) and is_hidden(self.game) else None
+        players, seats = self.game.end.players, limits.listed("seats", seats)
         if len(seats) != players:
             raise StayAliveError(
                 f"the game has {players} players, so it needs {players} seats, not {quoted(seats)}"
@@ -132,11 +175,21 @@ class Sitting:
         return tags
 
     @property
-    def position(self) -> Position:
-        return self.game.end
+    def _known(self) -> Game | BlindGame:
+        """The game as its players know it."""
+        if self._seen is None or isinstance(self.game, BlindGame):
+            return self.game
+        self._seen = as_seen(self.game, self._seen)
+        return self._seen
+
+    @property
+    def position(self) -> Position | BlindGame:
+        """What the players see now."""
+        return self._known.end
 
     @property
     def waits_for_person(self) -> bool:
+        """Whether it is a person's turn."""
         return not self.position.is_over and self.seats[self.position.turn - 1] == HUMAN
 
     @property
@@ -154,11 +207,26 @@ class Sitting:
 
     @property
     def is_standoff(self) -> bool:
-        """Whether nothing has dropped for five rounds, and it is proved that nobody can force a win."""
-        return is_standoff(self.game, self._solver)
+        """Whether nothing has dropped for five rounds, and it is proved that nobody can force a win.
 
-    def play(self, move: Move | str | int) -> None:
-        self.game = self.game.play(move)
+        Where the holes are unknown, it is a guess, which is made after eight rounds.
+        """
+        return self._standoff_notice() is not None
+
+    def _standoff_notice(self) -> str | None:
+        return standoff_notice(self._known, self._solver)
+
+    def play(self, move: Move | str | SupportsIndex, shows: str | None = None) -> None:
+        """Make a move for the player to move, or raise IllegalMoveError.
+
+        In a blind game, `shows` is what a slide's line then shows. A clash does not stop the game.
+        """
+        if isinstance(self.game, BlindGame):
+            self.game = self.game.play(move, shows, lenient=True)
+        elif shows is not None:
+            raise StayAliveError("shows is for a blind game, and this game's board is known")
+        else:
+            self.game = self.game.play(move)
 
     def end(self) -> None:
         """Note in the record how an unfinished game stands: a stand-off, an unconverted win, or undecided."""
@@ -173,7 +241,8 @@ class Sitting:
             return BestMove(
                 self.position, move, False, Outcome.UNKNOWN, 0.0, 0, 0, (move,), name_of(seat), "function"
             )
-        engine, seed = "auto" if callable(seat) or seat == HUMAN else seat, self._generator.getrandbits(31)
+        engine = check_engine("auto" if callable(seat) or seat == HUMAN else seat)
+        seed = self._generator.getrandbits(31)
         return self._solver.best_move(
             self.position, engine=engine, seconds=self._seconds, nodes=self._nodes, seed=seed
         )
@@ -186,13 +255,18 @@ class Sitting:
         explained = explain_values(found.solution, [value.move for value in values], self._solver, seconds)
         return list(zip(values, explained, strict=True))
 
+    def last_mistake(self) -> str | None:
+        """If the last move is proved to have thrown value away, a sentence that says what can now be had."""
+        game, seconds = self._known, self._seconds or limits.MOVE_SECONDS
+        return last_mistake_in(game, self._solver, seconds)
+
     def _moves_of_people(self) -> list[int]:
-        return [
-            ply for ply, before in enumerate(self.game.positions[:-1]) if self.seats[before.turn - 1] == HUMAN
-        ]
+        earlier: Sequence[Position | BlindGame] = self.game.positions[:-1]
+        return [ply for ply, before in enumerate(earlier) if self.seats[before.turn - 1] == HUMAN]
 
     @property
     def can_undo(self) -> bool:
+        """Whether a person has made a move."""
         return bool(self._moves_of_people())
 
     def undo(self) -> None:

@@ -13,7 +13,7 @@ OWN_TOY = "For advice on a real toy, mark its open cells with o."
 ONLY_OWN_LAST = "Only the player to move has a last move, so nothing is locked by an opponent's slide."
 
 
-def lock_note(position: Position, are_last_moves_given: bool) -> str | None:
+def lock_note(position: Position | BlindGame, are_last_moves_given: bool) -> str | None:
     """Advice on a position that was copied in mid-game is wrong if a slider is in fact locked."""
     slid = [player for player, entry in enumerate(position.last, 1) if entry]
     if position.is_placing or position.is_over:
@@ -26,12 +26,12 @@ def heading(board: Board, rules: str) -> str:
 
 
 def board_note(board: Board) -> str | None:
-    if board == BUILT_IN["travel"]:
+    if board == BUILT_IN["travel"] and board.name == "travel":
         return "The hole patterns of travel are ours, not the toy's own."
     return None
 
 
-def status(position: Position) -> str:
+def status(position: Position | BlindGame) -> str:
     """Who moves, or who has won."""
     if position.is_over:
         return f"player {position.winner} has won"
@@ -54,15 +54,23 @@ def events(before: Position | BlindGame, after: Position | BlindGame) -> list[st
 
 def knowledge(looks: Looks) -> str:
     """How much of a real set is known."""
+    if looks.is_confirmed:
+        return "The set is confirmed, so values are exact."
     if not looks.unknown:
-        return "The set is settled, so values are exact."
+        return "The set is settled, but not confirmed: one slip could still make its values wrong."
     return f"{percent(looks.unknown)} of what the set can show is still unknown."
+
+
+def caveat(position: Position | BlindGame) -> str:
+    """What follows the word "proved", or a proved value, on a set that is not confirmed."""
+    is_sure = isinstance(position, Position) or position.looks.is_confirmed
+    return "" if is_sure else ", if no answer was a slip"
 
 
 def value_in_words(value: MoveValue | MoveEstimate) -> str:
     """Such as "wins in 7", "loses in 6 to player 3", "open, 49% / 28% / 23%" or "about 62% / 38%"."""
     if isinstance(value, MoveEstimate):
-        return f"about {describe_chances(value.chances or ((1 + value.score) / 2,))}"
+        return value.describe()
     if value.outcome == Outcome.OPEN and value.chances:
         return f"open, {describe_chances(value.chances)}"
     has_rival = value.outcome == Outcome.LOSS and value.winner and len(value.chances) > 2

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING
 from ..engines.choice import BestMove
 from ..game.explanations import Explanation, facts_about
 from ..game.move import Move
+from ..game.position import Position
 from ..game.solutions import MoveEstimate, MoveValue, Outcome, Solution, percent
-from ..hidden.blind import BlindGame, marbles_at_risk, risks_in_words
+from ..hidden.blind import BlindGame
+from ..hidden.risks import explanation_of, marbles_at_risk
 from ..notation.text import counted, printable
 from ..proof.book import from_the_book
-from .captions import heading, value_in_words
+from .captions import caveat, heading, value_in_words
 
 if TYPE_CHECKING:
     from ..proof.verification import Verification
@@ -35,12 +37,14 @@ def _indented(text: str, indent: str = "  ") -> str:
     )
 
 
-def hints_text(hints: Sequence[tuple[MoveValue | MoveEstimate, Explanation]]) -> str:
+def hints_text(hints: Sequence[tuple[MoveValue | MoveEstimate, Explanation]], caveat: str = "") -> str:
     lines = []
     for place, (value, explanation) in enumerate(hints):
-        is_book = not place and from_the_book(explanation.position) is not None
+        is_known = not place and isinstance(explanation.position, Position)
+        is_book = is_known and from_the_book(explanation.position) is not None
+        words = value_in_words(value) + (caveat if isinstance(value, MoveValue) else "")
         lines.append(
-            f"{'or ' if place else 'try'} {advice(value.move)}: {value_in_words(value)}{' (book)' * is_book}"
+            f"{'or ' if place else 'try'} {advice(value.move)}: {words}{' (book)' if is_book else ''}"
         )
         lines.append(_indented(explanation.describe(), "      "))
     return "\n".join(lines)
@@ -82,6 +86,8 @@ def solution_text(solution: Solution) -> str:
         lines.append(_wrapped(f"  {words + to_whom:<12} ", (value.move for value in values)))
     if unknown:
         lines += ["", *_ways_on(solution)]
+    elif solution.reason:
+        lines += ["", f"The outcome is proved, but not all of the plies: {solution.reason}."]
     elif unsolved := len(position.legal_moves()) - len(solution.moves):
         lines.append(f"  {counted(unsolved, 'other move')} not solved: --all-moves solves every one")
     return "\n".join(lines)
@@ -123,18 +129,18 @@ def verdict_of(found: BestMove) -> str:
 
 
 def blind_advice_text(game: BlindGame, found: BestMove) -> str:
-    verdict = f"proved, whatever the holes are: {found.outcome}" if found.proved else verdict_of(found)
-    lines = [f"best move: {advice(found.move)}", _indented(risks_in_words(game, found.move))]
+    verdict = f"proved{caveat(game)}: {found.outcome}" if found.proved else verdict_of(found)
+    lines = [f"best move: {advice(found.move)}", _indented(explanation_of(game, found.move).describe())]
     if found.proved or game.looks.board or found.method != "sampling":
         return "\n".join([*lines, f"for player {game.turn}, {verdict}"])
     lines.append(
         f"not proved: an estimate from {counted(found.moves[0].visits, 'board')} that could be this set"
     )
     rows = [
-        (each.move, f"{each.score:+.2f}", marbles_at_risk(game, each.move) or "none")
+        (each.move, percent(each.chances[game.turn - 1]), marbles_at_risk(game, each.move) or "none")
         for each in found.moves[:5]
     ]
-    return "\n".join([*lines, "", *_table([("move", "score", "marbles at risk"), *rows], right=range(1, 2))])
+    return "\n".join([*lines, "", *_table([("move", "chance", "marbles at risk"), *rows], right=range(1, 2))])
 
 
 def best_move_text(found: BestMove) -> str:
@@ -177,7 +183,7 @@ def match_text(match: "Match") -> str:
     endings += counted(counts["unconverted"], "unconverted win")
     endings += f", {counts['undecided']:,} undecided" if counts["undecided"] else ""
     lines = [
-        heading(match.board, match.rules),
+        heading(match.board, match.rules) + (", with the holes hidden" if match.is_hidden else ""),
         f"{counted(len(match.games), 'game')} in {match.seconds:.1f} s: {endings}",
     ]
     if match.distinct < len(match.games):
@@ -210,14 +216,21 @@ def review_text(review: "Review") -> str:
             )
         )
     start = review.game.start
-    lines = [heading(start.board, start.rules), "", *_table(rows, right=(0,)), ""]
+    title = (
+        f"board unknown, {start.rules} rules"
+        if isinstance(start, BlindGame)
+        else heading(start.board, start.rules)
+    )
+    lines = [title, "", *_table(rows, right=(0,)), ""]
     if any("%" in item.before.describe() + item.after.describe() for item in review.moves):
         lines.append("Percentages are estimates of each player's chance, in the order of their numbers.")
     for item in review.moves:
         if item.is_mistake and item.explanation and item.better:
-            better = facts_about(item.explanation.position, item.better)
+            better = explanation_of(item.explanation.position, item.better)
             lines += [f"{item.number}. {item.move}?", _indented(item.explanation.describe(), "      ")]
             lines += [f"   better is {item.better}", _indented(better.describe(), "      "), ""]
+    if isinstance(review.game, BlindGame):
+        lines.append("Each move is judged by what was known of the set when it was made.")
     if review.unsettled:
         numbers = ", ".join(str(item.number) for item in review.unsettled)
         lines.append(textwrap.fill(f"Not settled in the time, so raise --seconds for: {numbers}.", _WIDTH))

@@ -88,6 +88,28 @@ def falling_mark() -> str:
     return ring + at(17, -17, element("circle", r=9, fill="#b23c00"), arrow)
 
 
+def fortress_mark() -> str:
+    """A small tower, in the cell's upper left corner."""
+    tower = "M-6 7V-7H-3V-4H-1.5V-7H1.5V-4H3V-7H6V7Z"
+    return at(-19, -18, element("path", d=tower, fill="#5b3e96", stroke=PAPER, stroke_width=1))
+
+
+def risk_mark(risk: float) -> str:
+    """It stands above the marble, and leaves its number free."""
+    return at(10, -21, box(34, 14, 6, fill="#a33300"), text(percent(risk), 11.5, PAPER, font_weight=700))
+
+
+def suspect_mark() -> str:
+    return at(
+        -18, 18, element("circle", r=9, fill="#c2185b", stroke=PAPER), text("!", 14, PAPER, font_weight=700)
+    )
+
+
+def asked_mark(is_blank: bool) -> str:
+    frame = box(50, 50, 6, fill="none", stroke="#8a2be2", stroke_width=4)
+    return frame + (text("?", 22, "#6a1fb0", font_weight=700) if is_blank else "")
+
+
 def padlock() -> str:
     shackle = element("path", d="M-4 -1V-4a4 4 0 0 1 8 0V-1", fill="none", stroke=PAPER, stroke_width=2)
     return shackle + at(0, 3, box(13, 10, 2, fill=PAPER))

@@ -31,6 +31,12 @@ class Scene:
     best: Move | None = None
     falling: frozenset[Cell] = frozenset()
     shows_patterns: bool = False
+    fortresses: frozenset[Cell] = frozenset()
+    risks: Mapping[Cell, float] = field(default_factory=dict)
+    suspects: frozenset[Cell] = frozenset()
+    asked: frozenset[Cell] = frozenset()
+    degrees: int = 0
+    """How far the picture is turned clockwise. Its words stay upright."""
 
 
 def scene_of(position: Position, title: str, caption: str) -> Scene:
@@ -64,35 +70,56 @@ def render_svg(
     values: Iterable[MoveValue | MoveEstimate] = (),
     move: Move | str | None = None,
     patterns: bool = False,
+    fortresses: bool = False,
     caption: str | None = None,
 ) -> str:
     """A picture of the position.
 
-    `values`, such as a solution's `moves`, go on the handles, or while placing on the cells. The marbles
-    that `move` would drop are marked. `patterns` shows the strips under the grid.
+    `values`, such as a solution's `moves`, go on the handles, or while placing on the cells. The marbles that
+    `move` would drop are marked, or in a blind game given their risks. `patterns` shows the strips under the
+    grid, and `fortresses` marks those cells with a tower. Both raise StayAliveError if the holes are unknown.
+
+    >>> render_svg(".11/..2/2.. 132/211 1", move="r2-").startswith("<svg")
+    True
     """
-    game = position if isinstance(position, BlindGame) and not position.looks.board else None
-    position, values = seen_position(game) if game else as_position(position), listed("values", values)
-    if game and patterns:
-        raise StayAliveError("the strips cannot be drawn, since this game's holes are not all known")
+    return draw(scene_for(position, values, move, patterns, fortresses, caption))
+
+
+def scene_for(
+    shown: Position | BlindGame | str,
+    values: Iterable[MoveValue | MoveEstimate] = (),
+    move: Move | str | None = None,
+    patterns: bool = False,
+    fortresses: bool = False,
+    caption: str | None = None,
+) -> Scene:
+    game = shown if isinstance(shown, BlindGame) and not shown.looks.board else None
+    position, values = seen_position(game) if game else as_position(shown), listed("values", values)
+    if game and (patterns or fortresses):
+        hidden = "strips" if patterns else "fortresses"
+        raise StayAliveError(f"the {hidden} cannot be drawn, since this game's holes are not all known")
     if stray := [value for value in values if not isinstance(value, MoveValue | MoveEstimate)]:
         raise StayAliveError(f"values must be the items of a result's moves, not {quoted(stray[0])}")
     if caption is not None and not isinstance(caption, str):
         raise StayAliveError(f"caption must be text, not {quoted(caption)}")
     chosen = None if move is None else as_move(move)
     title = f"{'board unknown' if game else heading(position.board, position.rules)}: {status(position)}"
-    if game and chosen:  # Only what is certain is marked.
-        falling = frozenset(cell for cell, risk in game.risks(chosen).items() if risk == 1)
-    else:
-        falling = frozenset(position.drops(chosen) if chosen else ())
-    scene = replace(
+    risks = (
+        game.risks(chosen)
+        if game and chosen
+        else dict.fromkeys(position.drops(chosen) if chosen else (), 1.0)
+    )
+    suspects = shown.looks.suspects if isinstance(shown, BlindGame) else ()
+    return replace(
         scene_of(position, title, status(position) if caption is None else caption),
         values={value.move: value for value in values},
         best=chosen or (values[0].move if values else None),
-        falling=falling,
+        falling=frozenset(cell for cell, risk in risks.items() if risk == 1),
+        risks={cell: risk for cell, risk in risks.items() if 0 < risk < 1},
         shows_patterns=patterns,
+        fortresses=position.board.fortresses if fortresses else frozenset(),
+        suspects=frozenset(cell for _, cell in suspects),
     )
-    return draw(scene)
 
 
 def draw(scene: Scene) -> str:
@@ -117,10 +144,17 @@ def draw(scene: Scene) -> str:
         parts.append(
             at(inner_width / 2, inner_height + _MARGIN + _CAPTION / 2 - 2, _caption(scene, width - 8))
         )
+    picture = at(_MARGIN, _MARGIN, *parts)
+    if scene.degrees:
+        centre = f"translate({-width / 2:g} {-height / 2:g})"
+        width, height = (height, width) if scene.degrees % 180 else (width, height)
+        picture = at(
+            width / 2, height / 2, element("g", picture, transform=f"rotate({scene.degrees}) {centre}")
+        )
     return element(
         "svg",
         shapes.title(scene.title),
-        at(_MARGIN, _MARGIN, *parts),
+        picture,
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"0 0 {width} {height}",
         width=width,
@@ -174,10 +208,24 @@ def _cell(scene: Scene, cell: Cell) -> str:
         )
     if cell in scene.falling:
         parts.append(element("g", shapes.falling_mark(), data_part="falling"))
+    if cell in scene.fortresses:
+        parts.append(element("g", shapes.fortress_mark(), data_part="fortress"))
+    if cell in scene.asked:
+        parts.append(element("g", shapes.asked_mark(not (owner or is_open)), data_part="asked"))
+    if cell in scene.risks:
+        parts.append(element("g", shapes.risk_mark(scene.risks[cell]), data_part="risk"))
+    if cell in scene.suspects:
+        parts.append(element("g", shapes.suspect_mark(), data_part="suspect"))
     words = f"{move}: " + (f"player {owner}'s marble" if owner else "open" if is_open else "closed")
     label = shapes.title(_move_in_words(scene, move) if move in scene.legal else words)
     x, y = CELL * (cell[1] - 0.5), CELL * (cell[0] - 0.5)
-    return at(x, y, label, *parts, data_cell=move, data_move=move if move in scene.legal else None)
+    upright = f" rotate({-scene.degrees})" if scene.degrees else ""
+    marks = {
+        "data_cell": move,
+        "data_move": move if move in scene.legal else None,
+        "data_open": is_open or None,
+    }
+    return element("g", label, *parts, transform=f"translate({x:g} {y:g}){upright}", **marks)
 
 
 def _sliders(scene: Scene) -> Iterator[tuple[str, int, int]]:
@@ -207,6 +255,7 @@ def _handles(scene: Scene) -> Iterator[str]:
                 _handle(scene, move, _OUTWARD_DEGREES[layer, step], out),
                 data_handle=move,
                 data_move=legal,
+                data_out=out,
             )
 
 
@@ -238,7 +287,9 @@ def _handle(scene: Scene, move: Move, degrees: int, out: int) -> str:
     )
     below = shapes.padlock() if is_locked else shapes.badge(value, scene.turn or 1) if value else ""
     head = at(0, -10, name) + at(0, 9, below) if below else name
-    upright = element("g", head, transform=f"translate({length - half:g} 0) rotate({-degrees})")
+    upright = element(
+        "g", head, transform=f"translate({length - half:g} 0) rotate({-degrees - scene.degrees})"
+    )
     return element("g", outline, *ticks, upright, transform=f"rotate({degrees})")
 
 

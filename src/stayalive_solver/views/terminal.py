@@ -1,22 +1,31 @@
 """The board as plain text. Colour only adds to what the characters already say."""
 
+from collections.abc import Sequence
+
 import click
 
 from ..game.position import Position, as_position
 from ..hidden.blind import BlindGame, seen_position
+from ..hidden.slips import Suspect, suspects_in
 from .captions import OWN_TOY, board_note, heading, knowledge, status
 
 PLAYER_COLOURS = ("bright_blue", "bright_yellow", "bright_green", "bright_magenta")
 _CELL = 4
 
 
+def suspects_lines(suspects: Sequence[Suspect]) -> list[str]:
+    lines = [f"  {at}. {suspect.describe()}" for at, suspect in enumerate(suspects, 1)]
+    return ["Some answers clash. These could be the slip, and are set aside:", *lines] if lines else []
+
+
 def render_text(position: Position | BlindGame | str, *, colour: bool = False, header: bool = True) -> str:
     """The marbles, the open cells, each slider's notch, the locks and who moves.
 
-    A `header` names the board.
+    A `header` names the board, and `colour` adds a terminal's colour codes.
     """
     if isinstance(position, BlindGame):
         title = [f"board unknown, {position.rules} rules", knowledge(position.looks)]
+        title += suspects_lines(suspects_in(position.looks, position))
         position = seen_position(position)
     else:
         position = as_position(position)

@@ -23,7 +23,7 @@ from ..native.compiling import is_compiling
 from ..notation.files import FilePath
 from ..runtime.limits import usable_memory
 from ..solver.api import Solver
-from . import at_table, editing, playing, thinking
+from . import earlier_routes, editing, playing, thinking, toys
 from .guard import Fields, Guard, read_json
 
 ANALYSES_AT_ONCE = 2
@@ -100,10 +100,11 @@ def _refusal(_: Request, error: Exception) -> Response:
 def make_app(
     *,
     host: str,
-    board: Board | None,
+    board: Board | str | None,
     rules: str | None,
     memory: int | None,
     store: FilePath | None,
+    key: str | None = None,
 ) -> ASGIApp:
     thinkers = _Thinkers(Solver(memory=max(1, usable_memory(memory) // ANALYSES_AT_ONCE), book=store))
     choices = playing.choices(board, rules) | {"strengths": list(thinking.STRENGTHS)}
@@ -114,21 +115,20 @@ def make_app(
         "new": playing.new_game,
         "load": playing.load_game,
         "view": playing.view,
+        "slide": playing.view_of_slide,
+        "toy": toys.describe_toy,
+        "toy-file": toys.read_toy,
+        "mend": toys.mend,
         "draft": editing.start_draft,
         "edit": editing.edit_draft,
-        "look": editing.look,
-        "deduce": editing.deduce_board,
-        "board": editing.read_board,
-        "set": at_table.describe_set,
-        "set-file": at_table.read_set,
-        "table": at_table.view,
+        **earlier_routes.QUICK,
     }
     long = {
         "analyse": thinking.analysis,
         "move": thinking.engine_move,
         "review": thinking.game_review,
         "standoff": thinking.standoff,
-        "advise": at_table.advise,
+        "advise": earlier_routes.advise,
     }
     endpoints = {name: _quick(answer) for name, answer in quick.items()}
     endpoints |= {name: partial(thinkers.answer, thought) for name, thought in long.items()}
@@ -137,4 +137,4 @@ def make_app(
     ]
     page = Mount("/", _Files(directory=Path(__file__).with_name("static"), html=True))
     handlers = dict.fromkeys((HTTPException, StayAliveError), _refusal)
-    return Guard(Starlette(routes=[*routes, page], exception_handlers=handlers), host)
+    return Guard(Starlette(routes=[*routes, page], exception_handlers=handlers), host, key)

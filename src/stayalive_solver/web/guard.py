@@ -1,23 +1,30 @@
 """Keeps other sites out, and bounds what a request may send."""
 
 import asyncio
+import hmac
 import ipaddress
 import json
+import socket
 from typing import Any, TypeVar
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..errors import StayAliveError, quoted
 from ..game.board import Board, board_in_text
+from ..game.move import Move
 from ..game.position import Position
 from ..game.record import Game
+from ..notation.observations import Cell
+from ..notation.words import read_marbles
 
 LARGEST_REQUEST = 128 * 2**10
 SECONDS_TO_SEND = 5
+EVERY_ADDRESS = ("", "0.0.0.0", "::")
+_SECONDS_FOR_A_KEY = 7 * 24 * 3600
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
@@ -27,12 +34,33 @@ _HEADERS = {
 
 
 class Guard:
-    """A foreign Host is how DNS rebinding arrives, and a foreign Origin is another site's script."""
+    """A foreign Host is how DNS rebinding arrives, and a foreign Origin is another site's script.
 
-    def __init__(self, app: ASGIApp, host: str) -> None:
-        self._app = app
+    With a `key`, another device must bring it: first in the link, and from then on in a cookie.
+    """
+
+    def __init__(self, app: ASGIApp, host: str, key: str | None = None) -> None:
+        self._app, self._key = app, key
         self._names = {"localhost", "127.0.0.1", "::1", host.lower()} - {""}
-        self._any_address = host in ("", "0.0.0.0", "::")
+        self._any_address = host in EVERY_ADDRESS
+        if self._any_address:
+            own = socket.gethostname().lower()
+            self._names |= {own, f"{own.partition('.')[0]}.local"}
+
+    def _admission(self, request: Request) -> Response | None:
+        """What a device gets in place of the page: a refusal, or its cookie."""
+        if self._key is None or (request.client and ipaddress.ip_address(request.client.host).is_loopback):
+            return None
+        cookie = f"stayalive-key-{request.url.port}"  # Browsers share cookies among a host's ports.
+        if hmac.compare_digest(request.query_params.get("key", "").encode(), self._key.encode()):
+            response = RedirectResponse("/", 303)
+            response.set_cookie(cookie, self._key, max_age=_SECONDS_FOR_A_KEY, httponly=True)
+            return response
+        if hmac.compare_digest(request.cookies.get(cookie, "").encode(), self._key.encode()):
+            return None
+        return JSONResponse(
+            {"error": "this device lacks the key: scan the code that stayalive serve printed"}, 403
+        )
 
     def _knows(self, host: str) -> bool:
         name, colon, port = host.lower().rpartition(":")
@@ -53,6 +81,8 @@ class Guard:
             app = JSONResponse({"error": "the Host header does not name this server"}, 403)
         elif headers.get("origin", f"http://{headers['host']}") != f"http://{headers['host']}":
             app = JSONResponse({"error": "the Origin header names another site"}, 403)
+        else:
+            app = self._admission(Request(scope)) or app
         await app(scope, receive, send_guarded)
 
 
@@ -83,6 +113,13 @@ _Value = TypeVar("_Value")
 _KINDS = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "an object"}
 
 
+def cell_named(text: Any) -> Cell:
+    cell = Move.parse(text).cell
+    if cell is None:
+        raise StayAliveError(f"{quoted(text)} is not a cell")
+    return cell
+
+
 class Fields:
     def __init__(self, values: dict[str, Any]) -> None:
         self._values = values
@@ -98,6 +135,22 @@ class Fields:
         if value is None:
             raise StayAliveError(f"the request lacks the field '{name}'")
         return value
+
+    def has(self, name: str) -> bool:
+        return self._values.get(name) is not None
+
+    def cells(self, name: str) -> list[Cell]:
+        return list(map(cell_named, self.optional(name, list) or ()))
+
+    def start(self, board: Board | str, *, placed: bool = False) -> Position:
+        """`hands` is as a person types it, such as "4" or "3,4", and takes the place of `marbles`."""
+        players, rules, hands = (
+            self.required("players", int),
+            self.required("rules", str),
+            self.optional("hands", str),
+        )
+        marbles = self.optional("marbles", int) if hands is None else read_marbles(hands)
+        return Position.new(board, players=players, marbles=marbles, rules=rules, placed=placed)
 
     def flag(self, name: str) -> bool:
         return bool(self.optional(name, bool))

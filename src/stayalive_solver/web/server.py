@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 import errno
+import io
+import secrets
 import socket
 import threading
 import webbrowser
@@ -16,7 +18,11 @@ from ..game.board import Board
 from ..notation.files import FilePath, cause_of
 from ..runtime.limits import whole_number
 from .app import make_app
-from .guard import SECONDS_TO_SEND
+from .guard import EVERY_ADDRESS, SECONDS_TO_SEND
+
+LOOPBACK = "127.0.0.1"
+_ELSEWHERE = "192.0.2.1", 9
+"""An address that is reserved for examples, and so is on no real network."""
 
 
 class _TimedProtocol(H11Protocol):
@@ -58,29 +64,67 @@ def _listen(host: str, port: int) -> socket.socket:
         raise StayAliveError(f"cannot listen on {quoted(host)}, port {port}: {cause_of(error)}") from None
 
 
+def _in_a_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+def _address_on_the_network() -> str | None:
+    """The one that the system would send from. Connecting a datagram socket sends nothing."""
+    with contextlib.suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        probe.connect(_ELSEWHERE)
+        return probe.getsockname()[0]
+    return None
+
+
+def _qr_code(link: str) -> str:
+    import segno  # Only a phone needs it.
+
+    text = io.StringIO()
+    segno.make_qr(link).terminal(out=text, compact=True, border=2)
+    return text.getvalue().rstrip("\n")
+
+
 def serve(
     *,
     host: str,
     port: int,
-    board: Board | None,
+    board: Board | str | None,
     rules: str | None,
     memory: int | None,
     store: FilePath | None,
     opens: bool,
+    phone: bool,
     announce: Callable[[str], None],
 ) -> None:
-    """Run until Ctrl-C."""
-    app = make_app(host=host, board=board, rules=rules, memory=memory, store=store)
+    """Run until Ctrl-C. For a `phone`, it listens on the local network, behind a key."""
+    host, key = (
+        "0.0.0.0" if phone and host == LOOPBACK else host,
+        secrets.token_urlsafe(12) if phone else None,
+    )
+    outside = _address_on_the_network() if host in EVERY_ADDRESS else _in_a_url(host)
+    if phone and outside is None:
+        raise StayAliveError("this computer is on no network, so no phone could reach it")
+    app = make_app(host=host, board=board, rules=rules, memory=memory, store=store, key=key)
     with _listen(host, port) as listener:
-        name = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
-            host, f"[{host}]" if ":" in host else host
-        )
-        url = f"http://{name}:{listener.getsockname()[1]}/"
-        announce(url)
+        port, ending = listener.getsockname()[1], f"?key={key}" if key else ""
+        inside = "[::1]" if host == "::" else LOOPBACK
+        link = f"http://{outside}:{port}/{ending}"
+        url = f"http://{inside}:{port}/" if host in EVERY_ADDRESS else link
+        announce(f"The analysis board is at {url} (Ctrl-C ends it)")
+        if phone:
+            announce(f"On a phone in the same network, open {link} or scan this code:\n{_qr_code(link)}")
+        elif outside and link != url:
+            announce(f"Any device in the same network can open {link}")
         if opens:
             threading.Thread(target=_open, args=(url,), daemon=True).start()
         config = uvicorn.Config(
-            app, log_level="warning", lifespan="off", limit_concurrency=128, ws="none", http=_TimedProtocol
+            app,
+            log_level="warning",
+            lifespan="off",
+            limit_concurrency=128,
+            ws="none",
+            http=_TimedProtocol,
+            proxy_headers=False,
         )
         # Off the main thread, uvicorn leaves Ctrl-C to the caller: nothing here is worth an orderly shutdown.
         server = threading.Thread(target=uvicorn.Server(config).run, args=([listener],), daemon=True)
