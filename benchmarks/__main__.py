@@ -13,10 +13,20 @@ from rich.text import Text
 from .harness import DisagreementError, Row, machine
 
 MODULES = {
-    "two_players": ("exact", "starts", "house_starts", "referee", "fullsize", "workers"),
+    "two_players": (
+        "exact",
+        "starts",
+        "random_starts",
+        "shortest",
+        "house_starts",
+        "referee",
+        "fullsize",
+        "workers",
+    ),
     "multiplayer": ("verdicts", "knockouts"),
     "engines": ("league", "chances", "safety"),
-    "blind": ("blind_duels", "blind_games", "risks", "settling"),
+    "blind": ("blind_duels", "blind_games", "risks", "blind_chances", "settling", "taps"),
+    "toys": ("toy_sets", "how_to_win", "lengths"),
     "resources": ("limits", "startup"),
     "learning": ("batches", "labels"),
     "counts": ("house_rules", "placed", "positions"),

@@ -2,22 +2,23 @@
 
 import random
 import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from itertools import count, islice, product
+from itertools import count, islice, pairwise, product
 from multiprocessing import get_context
 
 import numpy as np
 
-from stayalive_solver import BlindGame, Board, Looks, Move, Position, best_move
+from stayalive_solver import BlindGame, Board, Game, Looks, Move, Position, Sitting, match
 from stayalive_solver.game.reading import cells_over
+from stayalive_solver.hidden.blind import seen_position
+from stayalive_solver.hidden.referee import as_seen, shown_by
 from stayalive_solver.hidden.table import marked_fields
 
 from .harness import Row, fresh_seeds, share_of
 
-PLY_CAP, ENOUGH = 80, 200
-Player = Callable[[BlindGame], Move]
+PLY_CAP, ENOUGH, BLIND_NODES = 80, 200, 20_000
 
 
 def secret_board(side: int, seed: int) -> Board:
@@ -39,42 +40,36 @@ def one_ply(game: BlindGame, generator: random.Random) -> Move:
     return max(game.legal_moves(), key=gain)
 
 
-def play(real: Position, players: list[Player], looks: Looks | None = None) -> Iterator[BlindGame]:
-    """The game after each ply, beginning with its start."""
-    game = BlindGame.parse(f"board unknown {marked_fields(real)}", looks)
-    yield game
-    while not real.is_over and len(game.moves) < PLY_CAP:
-        move = players[game.turn - 1](game)
-        real = real.play(move)
-        line = cells_over(real.board, move.slider) if move.slider else []
-        game = game.play(move, "".join(".o"[cell in real.open_cells] for cell in line))
-        yield game
-
-
-def points_in(side: int, players: int, placed: bool, seconds: float, seed: int) -> float:
-    """The engine's share of one game against one-ply players. Its seat goes round with the seed."""
-    seat, seats = seed // 2 % players, [partial(one_ply, generator=random.Random(seed))] * players
-    seats[seat] = lambda game: best_move(game, seconds=seconds, seed=seed).move
-    *_, end = play(Position.new(secret_board(side, seed), players=players, seed=seed, placed=placed), seats)
-    sharing = [end.winner] if end.winner else end.alive
-    return (seat + 1 in sharing) / len(sharing)
+def _points_on(side: int, players: int, placed: bool, seconds: float, seed: int) -> float:
+    """The points of `auto` on one secret board, from every seat, against one-ply players."""
+    start = Position.new(secret_board(side, seed), players=players, seed=seed, placed=placed)
+    rivals = [partial(one_ply, generator=random.Random(seed))] * (players - 1)
+    options = {"hidden": True, "ply_cap": PLY_CAP, "seconds": seconds, "seed": seed, "workers": 1}
+    return match(["auto", *rivals], starts=[start], **options).scores[0].points
 
 
 def total_points(side: int, players: int, placed: bool, seconds: float, seeds: range) -> float:
+    """Of `players` games for each seed."""
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:  # The engine uses one core.
-        return sum(pool.map(partial(points_in, side, players, placed, seconds), seeds))
+        return sum(pool.map(partial(_points_on, side, players, placed, seconds), seeds))
+
+
+def one_ply_game(start: Position, seed: int) -> Game:
+    player = partial(one_ply, generator=random.Random(seed))
+    sitting = Sitting(start, [player] * start.players, hidden=True, ply_cap=PLY_CAP)
+    while not (sitting.position.is_over or sitting.is_capped):
+        sitting.play(sitting.suggest().move)
+    return sitting.game
 
 
 def blind_duels() -> Iterator[Row]:
     """Two players on 5×5, placed at random."""
-    seeds = fresh_seeds(800)[1::2]
-    points = total_points(5, 2, True, 0.2, seeds)
-    measure = f"{len(seeds)} games at 0.2 s, where every cell can open"
-    yield Row(measure, share_of(points, len(seeds)), "80%", points >= 0.8 * len(seeds))
-    seeds = fresh_seeds(120)[::2]
-    yield Row(
-        f"{len(seeds)} games with any patterns", share_of(total_points(5, 2, True, 0.2, seeds), len(seeds))
-    )
+    seeds = fresh_seeds(400)[1::2]
+    points, games = total_points(5, 2, True, 0.2, seeds), 2 * len(seeds)
+    measure = f"{games} games at 0.2 s, where every cell can open"
+    yield Row(measure, share_of(points, games), "80%", points >= 0.8 * games)
+    seeds = fresh_seeds(60)[::2]
+    yield Row("60 games with any patterns", share_of(total_points(5, 2, True, 0.2, seeds), 60))
 
 
 def blind_games() -> Iterator[Row]:
@@ -83,7 +78,7 @@ def blind_games() -> Iterator[Row]:
     Every cell of these boards can open.
     """
     for side, players, games in ((5, 2, 40), (5, 3, 36), (5, 4, 32), (7, 2, 24), (7, 3, 24)):
-        points = total_points(side, players, False, 0.2, fresh_seeds(2 * games)[1::2])
+        points = total_points(side, players, False, 0.2, fresh_seeds(2 * games // players)[1::2])
         measure = f"{side}×{side}, {players} players, {games} games at 0.2 s"
         yield Row(measure, share_of(points, games), f"above {1 / players:.0%}", points > games / players)
 
@@ -91,9 +86,8 @@ def blind_games() -> Iterator[Row]:
 def _forecasts(seed: int) -> Iterator[tuple[float, bool]]:
     """For 25 plies, each marble on the lines of three random slides: its risk, and whether it would fall."""
     generator, start = random.Random(seed), Position.new(secret_board(5, seed), seed=seed, placed=True)
-    real = start
-    for game in islice(play(start, [partial(one_ply, generator=generator)] * 2), 25):
-        real = real.play(game.moves[-1]) if game.moves else real
+    played = one_ply_game(start, seed)
+    for game, real in islice(zip(as_seen(played).positions, played.positions, strict=True), 25):
         for move in generator.sample(game.legal_moves(), min(3, len(game.legal_moves()))):
             line = cells_over(real.board, move.slider)
             yield from (
@@ -120,9 +114,47 @@ def risks() -> Iterator[Row]:
             )
 
 
-def _looks_to_settle(board: Board) -> int:
+def blind_forecasts(seed: int) -> list[tuple[bool, float, float]]:
+    """For each move of a hidden game of `auto`: whether it places, the mover's chance, and its points."""
+    sitting = Sitting(
+        Position.new("random", seed=seed), ["auto"] * 2, hidden=True, nodes=BLIND_NODES, seed=seed
+    )
+    said = []
+    while not sitting.position.is_over and len(said) < PLY_CAP:
+        found, game = sitting.suggest(), sitting.position
+        said.append((game.is_placing, game.turn, found.chances[game.turn - 1], found.method == "sampling"))
+        sitting.play(found.move)
+    winner = sitting.position.winner
+    return [
+        (is_placing, chance, 0.5 if winner is None else float(winner == player))
+        for is_placing, player, chance, is_estimate in said
+        if is_estimate
+    ]
+
+
+def forecasts_over(seeds: range) -> np.ndarray:
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        return np.array([row for rows in pool.map(blind_forecasts, seeds) for row in rows], float).T
+
+
+def blind_chances() -> Iterator[Row]:
+    """Whether the chances of blind advice come true, when both players take that advice."""
+    _, said, came = forecasts_over(fresh_seeds(400))
+    for fifth in range(5):
+        inside = (5 * said).astype(int) == fifth
+        value = f"{said[inside].mean():.1%} said, {came[inside].mean():.1%} came true"
+        is_met = bool(abs(said[inside].mean() - came[inside].mean()) <= 0.05)
+        yield Row(
+            f"{inside.sum():,} chances of {20 * fifth}% to {20 * fifth + 20}%",
+            value,
+            "within 5 points",
+            is_met,
+        )
+
+
+def _looks_to_settle(board: Board, confirm: bool = False) -> int:
     looks = Looks(board.height, board.width)
-    while notches := looks.next_look():
+    while notches := looks.next_look(confirm=confirm):
         empty = Position.build(board=board, notches=notches, marbles={}, players=2)
         looks = looks.add(notches, marked_fields(empty).split()[0])
     return len(looks)
@@ -132,8 +164,12 @@ def _unknown_after_games(board: Board, seed: int) -> list[float]:
     """The share that is unknown after each game between one-ply players, until the set is settled."""
     looks, shares, player = None, [], partial(one_ply, generator=random.Random(seed))
     while not shares or shares[-1]:
-        *_, end = play(Position.new(board, seed=1000 * seed + len(shares), placed=True), [player] * 2, looks)
-        looks = end.looks
+        real = Position.new(board, seed=1000 * seed + len(shares), placed=True)
+        game = BlindGame.of(real, looks)
+        while not real.is_over and len(game.moves) < PLY_CAP:
+            real = real.play(move := player(game))
+            game = shown_by(game, move, real)
+        looks = game.looks
         shares.append(looks.unknown)
     return shares
 
@@ -149,6 +185,22 @@ def settling() -> Iterator[Row]:
             f"{side}×{side}: chosen looks",
             spread([_looks_to_settle(secret_board(side, seed)) for seed in seeds]),
         )
+        toys = [Board.random(rows=side, columns=side, seed=seed, like_a_toy=True) for seed in fresh_seeds(50)]
+        counts = [_looks_to_settle(board, confirm=True) for board in toys]
+        yield Row(f"{side}×{side}: looks to confirm", spread(counts), "12", statistics.median(counts) <= 12)
         runs = [_unknown_after_games(secret_board(side, seed), seed) for seed in seeds]
         yield Row(f"{side}×{side}: games", spread([len(run) for run in runs]))
         yield Row(f"{side}×{side}: unknown after one game", spread([run[0] for run in runs], ".0%"))
+
+
+def taps() -> Iterator[Row]:
+    """What a slide costs on the page: its handle, each new hole on its line, and Confirm."""
+    costs = []
+    for seed in fresh_seeds(100):
+        positions = as_seen(one_ply_game(Position.new("random", seed=seed, placed=True), seed)).positions
+        for before, after in pairwise(positions):
+            line = cells_over(seen_position(before).board, after.moves[-1].slider)
+            expected = zip(line, before.expects(after.moves[-1]), strict=True)
+            costs.append(2 + sum(mark == "?" and cell in after.open_cells for cell, mark in expected))
+    mean = statistics.mean(costs)
+    yield Row(f"{len(costs):,} slides in a set's first game", f"{mean:.1f} taps", "about 3", mean < 3.5)

@@ -83,7 +83,11 @@ def house_rules() -> Iterator[Row]:
             rules = check_rules(f"{order}+first-slide-{first}")
             shares = ", ".join(f"{share:.1%}" for share in fallible_shares(rules, (4,) * players))
             yield Row(f"{rules}, {players} players with 4 each", f"fallible {shares}")
-    write_text(RESULTS.with_name("house-rules.svg"), chart(games))
+    titles = (
+        "Shares of the starts of travel, in perfect play",
+        "player 1's share of the points between fallible players",
+    )
+    write_text(RESULTS.with_name("house-rules.svg"), chart(games, *titles))
 
 
 _LEFT, _BAR, _ROW, _TOP = 250, 440, 22, 64
@@ -91,7 +95,9 @@ _COLOURS = {"win": "#2f6fb3", "draw": "#c9c9c4", "loss": "#dd8a3b"}
 _LEGEND = {"win": "player 1 wins", "draw": "draw", "loss": "player 2 wins"}
 
 
-def chart(games: dict[tuple[tuple[int, int], str], tuple[dict[str, int], list[float]]]) -> str:
+def chart(
+    games: dict[tuple[tuple[int, int], str], tuple[dict[str, int], list[float]]], title: str, dots: str
+) -> str:
     """A stacked bar for each game in perfect play, with a dot at player 1's share in fallible play."""
 
     def text(x: float, y: float, words: str, style: str = "") -> str:
@@ -103,10 +109,10 @@ def chart(games: dict[tuple[tuple[int, int], str], tuple[dict[str, int], list[fl
     def dot(x: float, y: float) -> str:
         return f'<circle cx="{x:.1f}" cy="{y + 8}" r="4.5" fill="#111" stroke="#fff" stroke-width="1.5"/>'
 
-    parts, y = [text(12, 20, "Shares of the starts of travel, in perfect play", 'font-weight="bold"')], _TOP
+    parts, y = [text(12, 20, title, 'font-weight="bold"')], _TOP
     for x, name in zip((12, 134, 204), OUTCOMES, strict=True):
         parts += [box(x, 32, 16, name), text(x + 21, 45, _LEGEND[name])]
-    parts += [dot(348, 32), text(359, 45, "player 1's share of the points between fallible players")]
+    parts += [dot(348, 32), text(359, 45, dots)]
     for (hands, rules), (counts, fallible) in games.items():
         if rules == ORDERS[0]:
             y += 10 * (hands != HANDS[0])

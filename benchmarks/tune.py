@@ -24,13 +24,14 @@ from stayalive_solver.rules.dangers import dangers
 from stayalive_solver.rules.rules import State, marbles_of
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.memory import MemoryBudget
+from stayalive_solver.solver import blind
 from stayalive_solver.tablebase.arena import Tablebase
 from stayalive_solver.tablebase.builder import Builder
 from stayalive_solver.tablebase.entries import DRAW
 from stayalive_solver.tablebase.format import probe
 from stayalive_solver.tablebase.lookup import solve_by_tables
 
-from .blind import total_points
+from .blind import forecasts_over, total_points
 from .engines import FalliblePlayer, forecast, league_match
 from .harness import ROOT, TUNING_SEED, in_fresh_process, mid_game
 
@@ -44,7 +45,7 @@ def cost_of(workload: str) -> float:
     """Seconds, or for `league` and `blind` the share of the points that `auto` misses."""
     seeds = range(TUNING_SEED, TUNING_SEED + 60)
     if workload == "blind":
-        return 1 - total_points(5, 2, True, 0.05, range(TUNING_SEED, TUNING_SEED + 800, 2)) / 400
+        return 1 - total_points(5, 2, True, 0.05, range(TUNING_SEED, TUNING_SEED + 400, 2)) / 400
     if workload == "fullsize":
         boards = ("classic", "random-7x7")
         return sum(solve(Position.new(boards[seed % 2], seed=seed)).seconds for seed in seeds[:24])
@@ -207,6 +208,16 @@ def chances() -> None:
     print(f"WEIGHTS = {tuple(tuple(round(weight * LOGIT) for weight in weights) for weights in fits)}")
     print(f"SHARPNESS = {_sharpness():.2f}")
     print(f"# {len(rows):,} positions")
+
+
+@main.command()
+def blind_chances() -> None:
+    """Fit the two powers of solver/blind.py to hidden games of `auto`, by their Brier scores."""
+    is_placing, said, came = forecasts_over(range(TUNING_SEED, TUNING_SEED + 400))
+    for name, rows in (("_SLIDING_SHARPNESS", is_placing == 0), ("_PLACING_SHARPNESS", is_placing == 1)):
+        odds, powers = said[rows] / (1 - said[rows]), np.arange(0, 3, 0.05)
+        errors = [((1 / (1 + odds**-power) - came[rows]) ** 2).mean() for power in powers]
+        print(f"{name} = {getattr(blind, name) * powers[np.argmin(errors)]:.2f}")
 
 
 if __name__ == "__main__":

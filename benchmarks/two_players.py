@@ -9,11 +9,12 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from distributed import LocalCluster
 
-from stayalive_solver import MoveValue, Position, census, perft, solve, verify
+from stayalive_solver import MoveValue, Position, best_move, census, perft, solve, verify
 
 from . import baselines
 from .harness import (
@@ -33,10 +34,10 @@ from .harness import (
     timed,
 )
 
-_SAMPLES = {"travel": 300, "classic": 100}
-_TARGETS = {"travel": (20, 25, 60), "classic": (60, 100, 150)}
+_SAMPLES = {"travel": 300, "classic": 100, "random": 300}
+_TARGETS = {"travel": (22, 30, 100), "classic": (60, 100, 300), "random": (22, 30, 100)}
 """How many times faster than the baseline: with plies on one thread, on two, and without plies."""
-_WORST_TARGET = 4
+_WORST_TARGET, _DRAW_TARGET = 4, 60
 _SIGNS = {"win": 1, "draw": 0, "loss": -1}
 
 
@@ -61,6 +62,9 @@ def exact() -> Iterator[Row]:
     warm_up()
     for board, sample in _SAMPLES.items():
         yield from _compare(board, placements(board, sample))
+    draws = [each for each in placements("random", 1200) if solve(each, plies=False).outcome == "draw"]
+    theirs, *_, ours = map(sum, zip(*_time_all(draws), strict=True))
+    yield speed_up(f"random: the outcome of {len(draws)} draws, one thread", ours, theirs, _DRAW_TARGET)
     small = [timed(solve, position)[1] for position in placements("travel", 1000, marbles=2)]
     yield Row("travel, 2 marbles each: mean", f"{1000 * statistics.mean(small):.2f} ms")
     peak = in_fresh_process(peak_over_cases)
@@ -141,6 +145,49 @@ def starts() -> Iterator[Row]:
     ):
         solutions = [solve(position, all_moves=all_moves, seconds=3600) for position in positions]
         yield Row(label, f"{sum(solution.seconds for solution in solutions):.1f} s")
+
+
+def random_starts() -> Iterator[Row]:
+    """Empty boards within the default limits, with a new set for each start."""
+    warm_up()
+    for board, count, wanted in (("random", 100, 100), ("random-7x7", 10, 8), ("classic", 8, 8)):
+        solutions = [solve(Position.new(board, seed=seed)) for seed in fresh_seeds(count)]
+        proved, seconds = (
+            sum(each.outcome != "unknown" for each in solutions),
+            [each.seconds for each in solutions],
+        )
+        value = f"{proved} proved; mean {statistics.mean(seconds):.2f} s, {_spread(seconds)}"
+        yield Row(f"{count} starts of {board}", value, f"{wanted} proved", proved >= wanted)
+    taken = [holds_the_draw(position) for position in islice(_last_fortresses(), 20)]
+    yield Row("auto at 0.2 s takes the last fortress", f"{sum(taken)} of 20", "20", all(taken))
+
+
+def _last_fortresses() -> Iterator[Position]:
+    """Drawn positions after one placement, in which only a fortress's cell holds the draw."""
+    for seed in fresh_seeds(1000):
+        start = Position.new("random", seed=seed)
+        if len(start.board.fortresses) != 2 or solve(start, seconds=2).outcome != "draw":
+            continue
+        position = start.play(solve(start).best)
+        solution = solve(position, all_moves=True, seconds=5)
+        drawing = {value.move.cell for value in solution.moves if value.outcome == "draw"}
+        if solution.outcome == "draw" and drawing <= start.board.fortresses:
+            yield position
+
+
+def holds_the_draw(position: Position) -> bool:
+    return solve(position.play(best_move(position, seconds=0.2).move)).outcome == "draw"
+
+
+def shortest() -> Iterator[Row]:
+    """What the length of the win costs beside its outcome, from empty boards of `travel`."""
+    warm_up()
+    starts = [Position.new(seed=seed) for seed in fresh_seeds(STARTS)]
+    outcomes, lengths = ([solve(start, shortest=asks).seconds for start in starts] for asks in (False, True))
+    ratio = sum(lengths) / sum(outcomes)
+    yield Row(
+        f"{STARTS} starts", f"{ratio:.1f}× the outcome's time; {_spread(lengths)}", "at most 40×", ratio <= 40
+    )
 
 
 def house_starts() -> Iterator[Row]:

@@ -23,7 +23,7 @@ DRAFT = {
     "hand": [0, 0],
     "pull": "r1+",
 }
-NOTCH_PAIRS = {"rows": 2, "columns": 2, "holes": [["r1c1"]] * 9, "step": 0, "name": "mine", "marbles": 1}
+LOOKS = {"rows": 2, "columns": 2, "holes": [["r1c1"]] * 9, "step": 0, "name": "mine", "marbles": 1}
 SET = {"name": "mine", "marbles": 1, "rows": ["????"] * 2, "columns": ["????"] * 2, "looks": ["11/11 o./.."]}
 TABLE = {"set": SET, "start": "o1/2. 11/11 1", "moves": ["r1+:.."]}
 GOOD = {
@@ -36,8 +36,8 @@ GOOD = {
     "view": {"position": SMALL, "move": "r2-", "patterns": True},
     "draft": {"position": SMALL},
     "edit": DRAFT,
-    "look": NOTCH_PAIRS,
-    "deduce": NOTCH_PAIRS,
+    "look": LOOKS,
+    "deduce": LOOKS,
     "board": {"text": 'rows = ["xoxo"]\ncolumns = ["xxo", "oxx"]'},
     "analyse": {"position": SMALL, "seconds": 1},
     "move": {"position": SMALL, "strength": "easy"},

@@ -207,9 +207,9 @@ class Game(_Record):
         return f"Game.parse({record if '#' in record else ' '.join(record.split())!r})"
 
 
-def record_text(start: Sequence[str], moves: Sequence[object], notes: Notes) -> str:
+def record_text(start: Sequence[str], moves: Sequence[object], notes: Notes, keyword: str = "moves\n") -> str:
     """`start` has the lines up to the position."""
     lines = [*notes.comment_lines(0), *start]
-    lines += ["moves", *notes.move_lines(moves)] if moves else []
+    lines += [keyword + "\n".join(notes.move_lines(moves))] if moves else []
     # Tags come last, so that a record without comments can still be joined into one line.
     return "\n".join([*lines, *notes.tag_lines(), ""])

@@ -305,7 +305,7 @@ class BlindGame(_Record):
         start, *tables = self._table.history()
         lines = ["board unknown", *([] if self.rules == words.STANDARD else [f"rules {self.rules}"])]
         lines += [*knowledge_lines(self), start_fields(start)]
-        return record_text(lines, list(map(step_text, tables)), self._notes)
+        return record_text(lines, list(map(step_text, tables)), self._notes, keyword="moves ")
 
     def __repr__(self) -> str:
         return f"BlindGame.parse({str(self)!r})"

@@ -4,6 +4,7 @@ import { isAtEnd, isEnded, isEnginesTurn, nameOf, reviewOf, seatsOf, strengthOnT
 import { readRecord } from "./record.js";
 import { state, update } from "./state.js";
 import { keepForUndo } from "./storage.js";
+import { addToy, keptToys, newId, sizeOf } from "./toys.js";
 import * as trees from "./tree.js";
 
 export const tell = (text, isNews = false) => update(() => (state.message = { text, isNews }));
@@ -18,6 +19,7 @@ function changeGame(change) {
   update(() => {
     change(state.game.tree);
     state.game.isLive = false;
+    if (state.game.table) state.game.table.slide = null;
     leavePosition();
   });
 }
@@ -30,17 +32,44 @@ export function show(game) {
   });
 }
 
-/** A record that names no players gets those of the game that is here. */
-export function begin(answer, { isLive = false, ...place } = {}) {
-  show(readRecord(answer, { isLive, ...place, choices: state.choices, seats: seatsOf(state) }));
+/** A blind record belongs to the toy that has that game, or a longer or shorter one. Otherwise it brings its own. */
+function tableFor({ start, moves, toy }) {
+  const bare = (texts) => texts.map((text) => `${text.split(":")[0]} `).join("");
+  for (const { id, entries } of keptToys()) {
+    const isSame = (entry) =>
+      entry.start === start && (bare(entry.moves).startsWith(bare(moves)) || bare(moves).startsWith(bare(entry.moves)));
+    const entry = entries.findLast((each) => each.movers && isSame(each));
+    if (entry)
+      return {
+        toy: id,
+        id: entry.id,
+        synced: entry.moves.length >= moves.length ? JSON.stringify([start, moves]) : null,
+      };
+  }
+  return { toy: addToy({ ...toy, name: "the set of a record" }) };
+}
+
+/** A record that names no players gets those of the game that is here. `table` names a blind game's toy. */
+export function begin(answer, { isLive = false, isDealt = false, table, ...place } = {}) {
+  const game = readRecord(answer, { isLive, ...place, choices: state.choices, seats: seatsOf(state) });
+  if (answer.toy) game.table = { id: newId(), size: sizeOf(answer.toy), ...(table ?? tableFor(answer)) };
+  show({ ...game, isDealt });
+}
+
+/** On a real toy, any move can be taken back, and so can a slide that is being entered. */
+export function lastToUndo({ game }) {
+  const isLast = game?.table && game.tree.current !== 0 && isAtEnd({ game });
+  return isLast ? { id: game.tree.current, isNew: true } : game?.done.at(-1);
 }
 
 /** It takes back a person's last move, with the engines' replies. With no such move, it brings back the last game. */
 export function undo() {
-  const last = state.game?.done.at(-1);
+  if (state.game?.table?.slide) return changeGame(() => {});
+  const last = lastToUndo(state);
   if (!last) return history.back();
   changeGame((tree) => {
-    state.game.undone.push({ tree: structuredClone(tree), done: state.game.done.pop() });
+    state.game.undone.push({ tree: structuredClone(tree), done: last });
+    state.game.done = state.game.done.filter(({ id }) => id !== last.id);
     const hasNotes = trees.below(tree, last.id).some((id) => tree.nodes[id].comment);
     if (last.isNew && !hasNotes) trees.remove(tree, last.id);
     else tree.current = tree.nodes[last.id].parent;
@@ -78,6 +107,7 @@ export function deleteMoves() {
 function refusal() {
   const name = nameOf(state, state.view.turn);
   if (isEnded(state)) return "The game has been ended. Play on takes it up again.";
+  if (state.game.table && !isEnginesTurn(state)) return; // A person can always say what happened on the toy.
   if (isEnginesTurn(state)) return `It is the turn of ${name}, who is thinking.`;
   if (strengthOnTurn(state) && isAtEnd(state))
     return `It is the turn of ${name}, an engine: let it move, or take its seat.`;
@@ -86,6 +116,7 @@ function refusal() {
 /** The server then says what the move leads to, or which rule forbids it. */
 export function play(move) {
   if (!viewOf(state)) return;
+  if (state.game.table?.slide?.corrects) return tell("Confirm or cancel the correction first.", true);
   if (refusal()) tell(refusal(), true);
   else update(() => (state.move = { text: move, at: performance.now() }));
 }
@@ -96,7 +127,8 @@ addEventListener("keydown", () => (isTouching = false), true);
 
 /** A finger cannot point, so its first tap only shows the move. A double click plays one move, and not two. */
 export function choose(move, event) {
-  const isFirstTap = isTouching && state.previewed !== move && viewOf(state)?.legal.includes(move) && !refusal();
+  const isFirstTap =
+    isTouching && !state.game?.table && state.previewed !== move && viewOf(state)?.legal.includes(move) && !refusal();
   if (isFirstTap) preview(move);
   else if (isTouching || !(event?.detail > 1)) play(move);
 }

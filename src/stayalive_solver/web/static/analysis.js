@@ -5,7 +5,7 @@ import { byId, isOutdated, make, refill, setText } from "./dom.js";
 import { hasMoreRounds } from "./effects.js";
 import * as queries from "./queries.js";
 
-const { analysisOf, isEnginesTurn, nameOf, viewOf, withNames } = queries;
+const { analysisOf, inWords, isEnginesTurn, nameOf, viewOf, withNames } = queries;
 const HINTS = 3;
 
 /** What stands in place of a verdict. */
@@ -64,9 +64,12 @@ function drawValues(state, analysis) {
     byId("values"),
     values.slice(HINTS).map((value) => moveButton(state, value, false)),
   );
-  byId("values").classList.toggle("wide", analysis?.chances.length > 2 || !analysis?.is_complete);
+  byId("values").classList.toggle(
+    "wide",
+    analysis?.chances.length > 2 || values.some(({ outcome }) => outcome === "unknown"),
+  );
   byId("legend").hidden = !analysis;
-  if (isOutdated(byId("values"), analysis?.position)) byId("values").scrollTop = 0;
+  if (isOutdated(byId("values"), analysis?.key)) byId("values").scrollTop = 0;
 }
 
 export function drawAnalysis(state) {
@@ -75,12 +78,12 @@ export function drawAnalysis(state) {
   const analysis = view && analysisOf(state);
   const book = view && queries.wantsAnalysis(state) && view.book;
   const verdict = analysis ?? (book && { ...book, verdict: `${book.verdict}: play ${book.move}` });
-  setText("verdict", verdict ? withNames(state, verdict.verdict) : waitingText(state, view));
+  setText("verdict", verdict ? inWords(state, verdict.verdict) : waitingText(state, view));
   setText("brief", state.settings.hints && !queries.isEnded(state) ? byId("verdict").textContent : "");
   byId("verdict").className = verdict?.outcome ?? "waiting";
   byId("analysis").classList.toggle("off", !state.settings.hints);
   byId("best-key").hidden = !state.settings.hints;
-  if (isOutdated(byId("best"), analysis?.position, analysis?.values, state.game?.seats)) drawValues(state, analysis);
+  if (isOutdated(byId("best"), analysis?.key, analysis?.values, state.game?.seats)) drawValues(state, analysis);
 
   const pointed = analysis?.values.slice(HINTS).find(({ move }) => move === state.pointed);
   const prompt = analysis?.values.length > HINTS ? "Point at a move to see what it does." : "";
@@ -91,9 +94,9 @@ export function drawAnalysis(state) {
     (request) => request && request.status !== "failed",
   );
   byId("analysis").setAttribute("aria-busy", isThinking);
-  byId("longer").hidden = !unproved;
+  byId("longer").hidden = !unproved || analysis.is_complete;
   setText("unproved", `${unproved} of ${analysis?.values.length} moves are not proved${isThinking ? " yet" : ""}.`);
   byId("think").hidden = hasMoreRounds() && !state.keepsThinking;
   setText("think", state.keepsThinking ? "Stop thinking" : "Think longer");
-  for (const [name, isOn] of Object.entries(state.settings)) byId(name).checked = isOn;
+  for (const box of byId("analysis").querySelectorAll("[type=checkbox]")) box.checked = state.settings[box.id];
 }

@@ -1,14 +1,27 @@
 // Draws the board, and the lines above and below it.
 
-import { choose, point } from "./actions.js";
+import { choose, lastToUndo, point } from "./actions.js";
 import { byId, isOutdated, setText } from "./dom.js";
 import { Picture } from "./picture.js";
 import * as queries from "./queries.js";
-import { update } from "./state.js";
+import { state, update } from "./state.js";
+import { tapCell } from "./table.js";
 import { here, plyOf } from "./tree.js";
 
-const { allBoards, analysisOf, isAtEnd, isEnded, isEnginesTurn, nameOf, viewOf, withNames } = queries;
-const picture = new Picture(byId("board"), { active: "[data-move]", choose, point });
+const { allBoards, analysisOf, inWords, isAtEnd, isEnded, isEnginesTurn, viewOf, withNames } = queries;
+
+/** While a slide is being entered, its cells take taps, and another handle starts another slide. */
+function chooseOrTap(name, event) {
+  const slide = state.game?.table?.slide;
+  if (slide && !/[+-]$/.test(name)) tapCell(name);
+  else if (slide?.move !== name) choose(name, event);
+}
+
+const picture = new Picture(byId("board"), {
+  active: "[data-move], [data-cell]:has([data-part=asked])",
+  choose: chooseOrTap,
+  point,
+});
 const NOTICES = {
   compiling: "Compiling for this machine. This happens once for each method.",
   busy: "The server is busy with other analyses, so this one waits its turn.",
@@ -16,14 +29,19 @@ const NOTICES = {
 let animated;
 
 function drawBoard(state, view) {
-  if (view.isNew && animated !== view) {
+  if (state.slideView) {
+    if (isOutdated(byId("board"), state.slideView.svg)) picture.draw(state.slideView.svg);
+    return;
+  }
+  if (view.isNew && animated !== view && !state.game.table) {
     animated = view;
     state.isAnimating = true;
     isOutdated(byId("board"), view.svg);
     picture.draw(view.svg, view.played).then(() => animated === view && update(() => (state.isAnimating = false)));
   }
   const analysis = analysisOf(state);
-  const svg = !state.isAnimating && analysis?.patterns === view.patterns ? analysis.svg : view.svg;
+  const svg =
+    !state.isAnimating && JSON.stringify(analysis?.options) === JSON.stringify(view.options) ? analysis.svg : view.svg;
   if (isOutdated(byId("board"), svg)) picture.draw(svg);
   const { hints, threats } = state.settings;
   picture.mark("doomed", (hints && view.drops[state.previewed ?? state.pointed]) || []);
@@ -41,15 +59,19 @@ function drawWords(state, view) {
   const board = allBoards(state).find((each) => each.board === view.board_text);
   byId("mover").dataset.player = view.winner ?? view.turn;
   setText("mover", String(view.winner ?? view.turn));
-  setText("heading", `board ${board?.name ?? view.board}, ${view.rules} rules.`);
+  setText(
+    "heading",
+    `Board ${state.game.table ? queries.toyOf(state).name : (board?.name ?? view.board)}, ${view.rules} rules.`,
+  );
   setText("note", view.note);
   const events = (played?.events ?? []).map(
     (text, at) => `${at ? text[0].toUpperCase() : `It ${text[0]}`}${text.slice(1)}.`,
   );
-  const explanation = withNames(state, state.settings.hints ? played?.explanation : events.join(" "));
-  const mover = played && nameOf(state, tree.nodes[tree.current].mover);
-  const start = plyOf(tree) === 0 ? view.lock_note : "";
-  setText("last-move", played ? `${mover} played ${played.move}. ${explanation}`.trim() : start);
+  const explanation = (state.settings.hints && played?.explanation) || events.join(" ");
+  const start = plyOf(tree) === 0 && !state.game.isDealt ? view.lock_note : "";
+  const said = played && `player ${here(tree).mover} played ${played.move}. ${explanation}`.trim();
+  setText("last-move", played ? inWords(state, said) : start);
+  setText("thrown-away", withNames(state, analysisOf(state)?.thrown_away));
   if (byId("comment").value !== (here(tree).comment ?? "")) byId("comment").value = here(tree).comment ?? "";
   byId("comment").placeholder = played ? `A note on ${played.move}` : "A note on the game";
 }
@@ -80,24 +102,24 @@ function drawRequests(state) {
   byId("failure").hidden = !failed;
   setText("failure-text", failed?.error);
   const notice = requests.map(({ status }) => NOTICES[status]).find(Boolean);
-  setText("message", withNames(state, state.message?.text ?? notice));
+  setText("message", inWords(state, state.message?.text ?? notice));
   byId("message").classList.toggle("news", state.message?.isNews ?? !state.message);
 }
 
 export function drawBoardView(state) {
   const view = viewOf(state);
   drawRequests(state);
-  byId("board").setAttribute("aria-busy", !view);
+  byId("board").setAttribute("aria-busy", !view || Boolean(state.game.table && state.move));
   byId("board").classList.toggle("waiting", Boolean(view) && isEnginesTurn(state));
   byId("strips-key").hidden = !state.settings.patterns;
-  byId("undo").disabled = state.steps.at === 0 && !state.game?.done.length;
+  byId("undo").disabled = state.steps.at === 0 && !lastToUndo(state) && !state.game?.table?.slide;
   byId("redo").disabled = state.steps.at >= state.steps.last && !state.game?.undone.length;
-  for (const id of ["open-new", "open-editor", "open-paste", "open-games"])
+  for (const id of ["open-table", "open-new", "open-editor", "open-paste", "open-games"])
     byId(id).disabled = !(state.choices && state.game);
   byId("first").disabled = byId("back").disabled = !state.game || plyOf(state.game.tree) === 0;
   byId("last").disabled = byId("forward").disabled = !state.game || isAtEnd(state);
   const hasFailed = [state.requests.view, state.requests.opening].some((request) => request?.status === "failed");
-  if (view) setText("status-text", isEnded(state) ? "The game has ended" : withNames(state, view.status));
+  if (view) setText("status-text", isEnded(state) ? "The game has ended" : inWords(state, view.status));
   else if (hasFailed) setText("status-text", "This position could not be loaded.");
   drawEnding(state, view);
   drawPreview(state);

@@ -41,6 +41,10 @@ export function refill(list, items) {
   controls()[focused]?.focus({ preventScroll: true });
 }
 
+/** With a capital, unless it starts with a move or with anything else that was typed. */
+export const sentence = (text) =>
+  (text ?? "").replace(/^(?:[a-z](?=[a-z]+[ :,;])|a(?= ))/, (first) => first.toUpperCase());
+
 export function download(name, text) {
   const url = URL.createObjectURL(new Blob([text], { type: "text/plain" }));
   make("a", { href: url, download: name }).click();
@@ -48,10 +52,10 @@ export function download(name, text) {
 }
 
 /** A dialog whose form calls `submit`, and stays open to show what that throws. Closing it abandons its requests. */
-export function dialogWithForm(id, submit) {
+export function dialogWithForm(id, submit, { closesOnSubmit = true } = {}) {
   const dialog = byId(id);
   const form = dialog.querySelector("form");
-  const complain = (text) => dialog.querySelector(".problem")?.replaceChildren(text ?? "");
+  const complain = (text) => dialog.querySelector(".problem")?.replaceChildren(sentence(text));
   let sending = new AbortController();
   dialog.querySelector("[data-close]")?.addEventListener("click", () => dialog.close());
   dialog.addEventListener("close", () => sending.abort());
@@ -62,14 +66,15 @@ export function dialogWithForm(id, submit) {
     const { signal } = sending;
     try {
       await submit(form.elements, { signal });
-      dialog.close();
+      if (closesOnSubmit) dialog.close();
     } catch (error) {
       if (!signal.aborted) complain(error.message);
     }
   });
   const open = () => {
     complain("");
-    dialog.showModal();
+    dialog.dispatchEvent(new Event("opening", { bubbles: true }));
+    if (!dialog.open) dialog.showModal();
   };
   return { dialog, fields: form.elements, complain, open };
 }

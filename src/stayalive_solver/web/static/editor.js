@@ -1,20 +1,33 @@
-// Sets up any position by clicking. The draft lives only as long as the dialog.
+// Sets up any position by clicking, or copies how a real toy stands. The draft outlives a reload.
 
 import { begin } from "./actions.js";
 import { ask } from "./api.js";
 import { dialogWithForm, make, marble, refill, setText } from "./dom.js";
 import { Picture } from "./picture.js";
+import { state, update } from "./state.js";
+import { isOnLine, toyFields } from "./toys.js";
 
-let draft, lastMoves;
-let owner = 1;
+const HOLE = 0; // in place of a player, as what a click puts on a cell
+let draft;
 let edits = Promise.resolve(); // each edit builds on the one before, so they wait in line
+
+const fieldsOf = (edited) => ({
+  ...edited,
+  ...(edited.toyId && { toy: toyFields(state.toys[edited.toyId]), turned: state.settings.turned }),
+});
 
 const { dialog, fields, complain, open } = dialogWithForm("editor", async (_, options) => {
   await edits;
-  const answer = await ask("edit", draft, options);
+  if (draft.toyId && !Object.keys(draft.marbles).length) {
+    fields.placing.checked = true;
+    followMarbles();
+  }
+  const answer = await ask("edit", fieldsOf(draft), options);
   if (answer.problem) throw new Error(answer.problem);
-  begin(await ask("load", { record: answer.position }, options));
+  const loaded = await ask("load", { record: answer.position, takes_blind: true }, options);
+  begin(loaded, draft.toyId && { table: { toy: draft.toyId }, isLive: true, isDealt: true });
 });
+dialog.addEventListener("close", () => dialog.open || update(() => (state.tab.draft = null)));
 const picture = new Picture(dialog.querySelector(".picture"), {
   active: "[data-cell], [data-move]",
   choose: (name) => (/[+-]$/.test(name) ? edit(name) : toggle(name)),
@@ -22,9 +35,14 @@ const picture = new Picture(dialog.querySelector(".picture"), {
 
 function edit(pull = undefined) {
   const edited = draft;
+  const keep = () => edited === draft && dialog.open && update(() => (state.tab.draft = draft));
+  draft.isPlacing = fields.placing.checked;
+  if (pull) for (const cell of Object.keys(draft.holes)) if (isOnLine(cell, pull)) delete draft.holes[cell];
+  keep();
   const send = async () => {
-    const answer = await ask("edit", { ...edited, pull });
-    edited.notches = answer.notches;
+    const answer = await ask("edit", { ...fieldsOf(edited), pull });
+    Object.assign(edited, { notches: answer.notches, open: answer.open });
+    keep();
     if (edited !== draft) return;
     if (draft.follows_order) {
       draft.turn = answer.turn;
@@ -53,17 +71,20 @@ function followMarbles() {
 
 function toggle(cell) {
   change(() => {
-    if (draft.marbles[cell] === owner) delete draft.marbles[cell];
-    else draft.marbles[cell] = owner;
+    const isOpen = draft.holes[cell] ? draft.holes[cell] === "o" : draft.open.includes(cell);
+    if (draft.owner === HOLE) draft.holes[cell] = isOpen && !draft.marbles[cell] ? "." : "o";
+    if (draft.owner === HOLE || draft.marbles[cell] === draft.owner) delete draft.marbles[cell];
+    else draft.marbles[cell] = draft.owner;
     followMarbles();
   });
 }
 
+const radio = (name, label, checked, onchange) =>
+  make("input", { type: "radio", name, "aria-label": label, checked, onchange });
+
 function row(seat) {
   const player = seat + 1;
-  const radio = (name, label, checked, onchange) =>
-    make("input", { type: "radio", name, "aria-label": label, checked, onchange });
-  const options = [new Option("nothing", ""), ...lastMoves.map((name) => new Option(name))];
+  const options = [new Option("nothing", ""), ...draft.lastMoves.map((name) => new Option(name))];
   const last = make("select", { "aria-label": `Player ${player} moved last` }, ...options);
   const hand = make("input", {
     type: "number",
@@ -88,7 +109,9 @@ function row(seat) {
   const adds = make(
     "label",
     {},
-    radio("owner", `Add marbles of player ${player}`, owner === player, () => (owner = player)),
+    radio("owner", `Add marbles of player ${player}`, draft.owner === player, () =>
+      change(() => (draft.owner = player)),
+    ),
     marble(player),
   );
   const turn = radio("turn", `Player ${player} is to move`, draft.turn === player, () =>
@@ -113,12 +136,31 @@ fields.clear.addEventListener("click", () =>
 );
 fields.placing.addEventListener("change", () => change(followMarbles));
 
-export async function openEditor(position) {
-  ({ draft, last_moves: lastMoves } = await ask("draft", { position }));
-  owner = 1;
-  fields.placing.checked = draft.hand.some(Boolean);
+fields.hole.addEventListener("change", () => change(() => (draft.owner = HOLE)));
+fields.rotate.addEventListener("click", () => {
+  update(({ settings }) => (settings.turned = (settings.turned + 1) % 4));
+  edit();
+});
+
+/** `answer` is the server's first draft. With `toyId`, it is of that toy, whose holes are then tapped in too. */
+export function openEditor(answer, toyId = undefined) {
+  draft = { ...answer.draft, lastMoves: answer.last_moves, toyId, holes: {}, open: [], owner: toyId ? HOLE : 1 };
+  draft.isPlacing = draft.hand.some(Boolean);
   draft.totals = draft.hand.map((held, seat) => held + onGrid(seat));
+  show();
+}
+
+export function reopenEditor() {
+  draft = state.tab.draft;
+  if (draft && (!draft.toyId || state.toys[draft.toyId])) show();
+}
+
+function show() {
+  dialog.dataset.mode = draft.toyId ? "table" : "screen";
+  setText("editor-title", draft.toyId ? "Copy your toy" : "Set up a position");
+  fields.placing.checked = draft.isPlacing;
   drawRows();
+  fields.hole.checked = draft.owner === HOLE;
   dialog.querySelector(".picture").replaceChildren();
   open();
   edit();

@@ -3,22 +3,52 @@
 import * as actions from "./actions.js";
 import { drawAnalysis } from "./analysis.js";
 import { ask } from "./api.js";
+import { drawBoardView } from "./board-view.js";
 import { byId, download } from "./dom.js";
-import { openEditor } from "./editor.js";
+import { openEditor, reopenEditor } from "./editor.js";
 import { runEffects } from "./effects.js";
 import { drawMoves } from "./moves.js";
 import { arrive, wantOpening } from "./opening.js";
-import { analysisOf, isEnginesTurn } from "./queries.js";
+import { drawOwnSets, openOwnSets, reopenOwnSets } from "./own-sets.js";
+import { analysisOf, isEnded, isEnginesTurn, subjectOf, viewOf } from "./queries.js";
 import { linkOf, wholeRecord } from "./record.js";
 import { retryFailed } from "./requests.js";
 import { drawReview } from "./review.js";
 import { drawSeats } from "./seats.js";
-import { openEarlierGames, openNewGame, openPaste } from "./starts.js";
+import { openEarlierGames, openNewGame, openNewTableGame, openPaste } from "./starts.js";
 import { state, subscribe, update } from "./state.js";
-import { restorePreferences, save } from "./storage.js";
-import { drawBoardView } from "./board-view.js";
-import { drawAtTable, openAtTable } from "./at-table.js";
-import { here } from "./tree.js";
+import { guardDialog, refreshPreferences, restoreTab, save, takesStep } from "./storage.js";
+import * as table from "./table.js";
+import { drawTable } from "./table-view.js";
+import { refreshToys, restoreToys } from "./toys.js";
+
+const DOUBLE_TAP_MS = 350;
+const DOUBLE_TAP_PIXELS = 16;
+let lastTap = null;
+
+/** At a real table, a second tap on one spot would act on whatever the first has put there. */
+function ignoreDoubleTap(event) {
+  const isAtTable = state.game?.table || event.target.closest("#sets, dialog[data-mode=table]");
+  const isMeantToRepeat = event.target.closest("nav, .steps, label, input, select, textarea, a");
+  if (!event.detail || isMeantToRepeat) return;
+  const isNear = lastTap && Math.hypot(event.clientX - lastTap.x, event.clientY - lastTap.y) < DOUBLE_TAP_PIXELS;
+  if (isAtTable && isNear && event.timeStamp - lastTap.time < DOUBLE_TAP_MS) {
+    event.preventDefault();
+    event.stopPropagation();
+  } else lastTap = { x: event.clientX, y: event.clientY, time: event.timeStamp };
+}
+
+function goOnAtTable() {
+  if (state.game.table.slide) return table.confirmSlide();
+  return viewOf(state).winner || isEnded(state) ? openNewGame() : table.takeAdvice();
+}
+
+function catchUpWithOtherTabs() {
+  update(() => {
+    refreshPreferences();
+    refreshToys();
+  });
+}
 
 async function copyLink() {
   try {
@@ -39,10 +69,14 @@ function playBest() {
 
 const buttons = {
   "open-new": () => openNewGame(),
-  "open-editor": () => openEditor(here(state.game.tree).position),
+  "open-editor": async () => openEditor(await ask("draft", subjectOf(state)), state.game.table?.toy),
   "open-paste": openPaste,
-  "open-table": () => openAtTable({ isLooking: false }),
-  "open-looks": () => openAtTable({ isLooking: true }),
+  "open-table": openNewTableGame,
+  "open-looks": openOwnSets,
+  "set-open": openOwnSets,
+  "set-turn": () => actions.setSetting("turned", (state.settings.turned + 1) % 4),
+  "table-next": goOnAtTable,
+  "table-other": () => (state.game.table.slide ? table.cancelSlide() : table.correctSlide()),
   "open-games": openEarlierGames,
   "preview-play": () => actions.play(state.previewed),
   "preview-close": () => actions.preview(null),
@@ -60,7 +94,8 @@ const buttons = {
   promote: actions.promote,
   delete: actions.deleteMoves,
   review: actions.review,
-  download: async () => download("game.txt", (await ask("load", { record: wholeRecord(state) })).record),
+  download: async () =>
+    download("game.txt", (await ask("load", { record: wholeRecord(state), takes_blind: true })).record),
   copy: copyLink,
 };
 const keys = {
@@ -81,8 +116,8 @@ for (const [id, action] of Object.entries(buttons)) {
     }
   });
 }
-for (const name of Object.keys(state.settings)) {
-  byId(name).addEventListener("change", ({ target }) => actions.setSetting(name, target.checked));
+for (const box of byId("analysis").querySelectorAll("[type=checkbox]")) {
+  box.addEventListener("change", () => actions.setSetting(box.id, box.checked));
 }
 byId("type-move").addEventListener("submit", (event) => {
   event.preventDefault();
@@ -96,11 +131,17 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   keys[event.key]();
 });
-addEventListener("popstate", () => arrive());
-document.addEventListener("visibilitychange", () => update(() => {}));
+addEventListener("click", ignoreDoubleTap, true);
+addEventListener("opening", guardDialog);
+addEventListener("popstate", () => takesStep() || arrive());
+addEventListener("storage", ({ key }) => /\.(toys\..*|sets|settings|newGame)$/.test(key) && catchUpWithOtherTabs());
+document.addEventListener("visibilitychange", catchUpWithOtherTabs);
 
-restorePreferences();
+refreshPreferences();
+restoreTab();
+restoreToys();
 for (const listener of [
+  table.syncTable,
   save,
   wantOpening,
   runEffects,
@@ -109,8 +150,11 @@ for (const listener of [
   drawSeats,
   drawMoves,
   drawReview,
-  drawAtTable,
+  drawTable,
+  drawOwnSets,
 ]) {
   subscribe(listener);
 }
 arrive({ isReload: true });
+reopenEditor();
+reopenOwnSets();

@@ -2,18 +2,18 @@
 
 import { goTo } from "./actions.js";
 import { byId, isOutdated, make, marble, refill, setText } from "./dom.js";
-import { reviewOf } from "./queries.js";
+import { reviewOf, viewOf } from "./queries.js";
 import { line, variationOf } from "./tree.js";
 
 export const markOf = (reviewed) => reviewed?.mark ?? (reviewed?.mistake ? "?" : "");
 
-function itemsFrom(tree, first, firstPly, judged) {
+function itemsFrom(tree, first, firstPly, judged, suspected) {
   const items = [];
   for (let [id, ply] = [first, firstPly]; id !== undefined; [id, ply] = [tree.nodes[id].children[0], ply + 1]) {
     const [{ move, mover, parent, comment }, target] = [tree.nodes[id], id];
     const mark = tree.nodes[id].mark ?? markOf(judged.get(id));
     const attributes = {
-      class: `${mark.startsWith("?") ? "mistake" : ""} ${comment ? "noted" : ""}`,
+      class: `${mark.startsWith("?") ? "mistake" : ""} ${comment ? "noted" : ""} ${suspected.includes(id) ? "suspect" : ""}`,
       title: comment,
       "aria-current": String(id === tree.current),
       onclick: () => goTo(target),
@@ -25,7 +25,7 @@ function itemsFrom(tree, first, firstPly, judged) {
         make(
           "li",
           { class: "variation" },
-          make("ol", { "aria-label": "A variation" }, ...itemsFrom(tree, other, ply, judged)),
+          make("ol", { "aria-label": "A variation" }, ...itemsFrom(tree, other, ply, judged, suspected)),
         ),
       );
     }
@@ -46,9 +46,11 @@ function scrollToCurrent(list) {
 export function drawMoves(state) {
   if (!state.game) return;
   const [{ tree }, review, list] = [state.game, reviewOf(state), byId("moves")];
-  if (!isOutdated(list, tree, review?.moves.map(markOf))) return;
+  const suspects = viewOf(state)?.suspects?.filter(({ entry }) => entry === null) ?? [];
+  const suspected = suspects.map(({ number }) => line(tree)[number]);
+  if (!isOutdated(list, tree, review?.moves.map(markOf), suspected)) return;
   const judged = new Map(line(tree).map((id, ply) => [id, review?.moves[ply - 1]]));
-  refill(list, itemsFrom(tree, tree.nodes[0].children[0], 1, judged));
+  refill(list, itemsFrom(tree, tree.nodes[0].children[0], 1, judged, suspected));
   scrollToCurrent(list);
   const isInVariation = variationOf(tree) !== undefined;
   byId("promote").disabled = !isInVariation;

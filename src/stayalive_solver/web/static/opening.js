@@ -13,7 +13,7 @@ async function open(ask, { link }) {
   update(() => (state.choices = choices));
   let problem;
   try {
-    if (link) begin(await ask("load", { record: link.record }), link.place);
+    if (link) begin(await ask("load", { record: link.record, takes_blind: true }), link.place);
   } catch (error) {
     if (!error.isRefusal) throw error;
     problem = `the link cannot be read: ${error.message}`;
@@ -34,6 +34,8 @@ export function arrive({ isReload = false } = {}) {
   update(() => {
     const game = entry?.game ?? state.game ?? lastGame();
     const at = entry?.at ?? (state.game ? state.steps.at + 1 : 0);
+    // To go back within one game on a toy is to change it, and the toy's entry must follow.
+    if (game?.table && entry && game.table.id === state.game?.table?.id) game.table.synced = null;
     state.steps = { at, last: entry ? Math.max(at, state.steps.last) : at };
     state.game = game ? { ...game, isLive: game.isLive && isReload && Boolean(entry) } : null;
     state.reviewing = null;

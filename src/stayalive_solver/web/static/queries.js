@@ -1,9 +1,29 @@
 // What follows from the state, for those who draw it and those who act on it.
 
+import { sentence } from "./dom.js";
 import { emptySeats } from "./state.js";
-import { here, line, plyOf, recordOf } from "./tree.js";
+import { toyFields } from "./toys.js";
+import { line, pathTo, plyOf, recordOf } from "./tree.js";
 
-const isOfHere = (answer, { game }) => Boolean(game) && answer?.position === here(game.tree).position;
+export const toyOf = ({ game, toys }) => toys[game.table.toy];
+
+/** What a request needs beside a record: on a real toy, all else that is known of it. */
+export const toyIn = (state) => (state.game.table ? { toy: toyFields(toyOf(state), state.game.table.id) } : {});
+
+/** The fields that name a node's position. On a real toy, that takes the whole game so far. */
+export function subjectOf(state, id = state.game.tree.current) {
+  const { tree, table } = state.game;
+  return { position: table ? recordOf(tree, pathTo(tree, id)) : tree.nodes[id].position, ...toyIn(state) };
+}
+
+export const keyOf = (state) => JSON.stringify(subjectOf(state));
+export const pictureOptions = ({ settings: { patterns, fortresses, turned }, game }) => ({
+  patterns,
+  fortresses,
+  turned: game.table ? turned : 0,
+});
+
+const isOfHere = (answer, state) => Boolean(state.game && answer) && answer.key === keyOf(state);
 
 /** These are null until the server has answered for the current position. */
 export const viewOf = (state) => (isOfHere(state.view, state) ? state.view : null);
@@ -59,3 +79,6 @@ export const nameOf = (state, player) => seatsOf(state)[player - 1].name.trim() 
 /** The server says "player 2". */
 export const withNames = (state, text) =>
   (text ?? "").replace(/\b[Pp]layer ([1-4])\b/g, (words, player) => seatsOf(state)[player - 1].name.trim() || words);
+
+/** The server's words as a sentence. A name keeps the letters that it was typed with. */
+export const inWords = (state, text) => withNames(state, sentence(text));

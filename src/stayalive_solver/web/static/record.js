@@ -1,7 +1,7 @@
 // Turns the server's reading of a record into a game, and a game back into a record that loses nothing.
 
 import { gameOf } from "./state.js";
-import { addLine, goToPly, line, lineEnds, pathTo, plyOf, treeOf } from "./tree.js";
+import { addLine, goToPly, line, lineEnds, moveText, pathTo, plyOf, treeOf } from "./tree.js";
 
 const HUMAN = "human";
 
@@ -66,7 +66,7 @@ function movesText(game, end, written) {
   const words = pathTo(game.tree, end)
     .slice(1)
     .map((id) => {
-      const { move, mark = "", comment } = game.tree.nodes[id];
+      const [{ mark = "", comment }, move] = [game.tree.nodes[id], moveText(game.tree.nodes[id])];
       if (written.has(id)) return `${move} `;
       written.add(id);
       return `${move}${mark} ${comment?.trim() ? commentLines(comment.trim()) : ""}`;
@@ -79,7 +79,7 @@ export function wholeRecord(state) {
   const [{ game }, written] = [state, new Set()];
   const { position, comment, children } = game.tree.nodes[0];
   const [main, ...variations] = lineEnds(game.tree).map((end) => movesText(game, end, written));
-  const start = `${position} ${comment?.trim() ? commentLines(comment.trim()) : ""}`;
+  const start = `${game.table?.known ?? ""}${position} ${comment?.trim() ? commentLines(comment.trim()) : ""}`;
   const tags = tagsOf(state);
   let number = 1;
   for (const moves of variations) {

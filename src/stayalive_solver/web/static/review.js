@@ -3,7 +3,7 @@
 import { goToPly } from "./actions.js";
 import { byId, isOutdated, make, refill, setText, shape } from "./dom.js";
 import { markOf } from "./moves.js";
-import { nameOf, reviewOf, withNames } from "./queries.js";
+import { inWords, nameOf, reviewOf, withNames } from "./queries.js";
 import { line, plyOf } from "./tree.js";
 
 const [WIDTH, HEIGHT, LEFT, MARGIN] = [360, 110, 34, 8];
@@ -67,7 +67,7 @@ export function drawReview(state) {
   const [{ tree }, review, request] = [state.game, reviewOf(state), state.requests.review];
   const unsettled = review?.unsettled ?? [];
   const progress = request && (request.status === "failed" ? "The review failed." : "Reviewing…");
-  setText("summary", progress || withNames(state, review?.summary));
+  setText("summary", progress || inWords(state, review?.summary));
   setText(
     "unsettled",
     unsettled.length
@@ -80,6 +80,6 @@ export function drawReview(state) {
   byId("plot").replaceChildren(...(review ? [plot(state, review, plyOf(tree))] : []));
   refill(
     byId("comments"),
-    (review?.moves ?? []).filter(markOf).map((move) => comment(state, review, move)),
+    (review?.moves ?? []).filter((move) => markOf(move) || move.luck).map((move) => comment(state, review, move)),
   );
 }

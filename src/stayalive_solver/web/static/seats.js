@@ -38,7 +38,9 @@ function drawEngineBar(state) {
       ? `The engines stop at ${state.choices.ply_cap} plies.`
       : standoffOf(state) && "The engines stop here.");
   const isGoing = isWaiting && isEnginesTurn(state);
-  byId("engine-bar").hidden = !isWaiting || (isGoing && !areEnginesAlone(state));
+  const hadFocus = document.activeElement === byId("engine-go");
+  byId("engine-bar").hidden = !isWaiting || (isGoing && !areEnginesAlone(state)) || Boolean(state.game.table?.slide);
+  if (hadFocus && byId("engine-bar").hidden) byId("status").focus({ preventScroll: true });
   byId("engine-go").hidden = Boolean(stop);
   setText("engine-text", stop || "");
   if (isWaiting) setText("engine-go", isGoing ? "Pause the engines" : `Let ${nameOf(state, state.view.turn)} move`);
@@ -46,7 +48,7 @@ function drawEngineBar(state) {
 
 export function drawSeats(state) {
   const [list, players] = [byId("seats"), state.view?.players ?? 0];
-  if (!state.choices) return;
+  if (!state.choices || !state.game) return;
   if (isOutdated(list, players))
     refill(
       list,

@@ -5,22 +5,24 @@ export const emptySeats = () => Array.from({ length: 4 }, () => ({ name: "", str
 
 /** What is kept between visits, beside the game. */
 export const defaults = () => ({
-  settings: { hints: true, threats: false, patterns: false },
-  sets: [], // the user's own boards
+  settings: { hints: true, threats: false, patterns: false, fortresses: false, turned: 0 },
+  sets: [], // the user's own boards, for games on the screen
   newGame: null, // the last choices in New game
-  toy: { entries: [], at: 0, turned: 0, isOpen: false, isLooking: false }, // See at-table-model.js.
 });
 
 export const state = {
   ...defaults(),
   game: null, // see `gameOf`. Each entry of the browser's history holds one.
   steps: { at: 0, last: 0 }, // among those entries
+  toys: {}, // by id: see toys.js
+  tab: { draft: null, look: null, isGuarded: false }, // what this tab's dialogs hold, which outlives a reload
 
   // The rest comes from the server or the moment, and is never stored.
   choices: null,
   view: null,
   analysis: null,
   standoff: null,
+  slideView: null,
   previewed: null, // a move that was tapped once, to be read about
   move: null, // one that has been chosen, and not yet confirmed
   round: 0, // of the analysis of this position
@@ -37,6 +39,8 @@ export const gameOf = (tree, isLive, seats) => ({
   tree,
   seats: structuredClone(seats),
   isLive,
+  table: null, // for a game on a real toy: { toy, id, size, synced, known, slide }
+  isDealt: false,
   tags: {},
   review: null,
   endedAt: null,

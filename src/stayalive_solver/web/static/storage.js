@@ -11,6 +11,7 @@ const MOST_GAMES = 30;
 const AUTHOR = Math.random(); // Only this visit's own copy of a game gives way to one with other names or notes.
 const saved = {};
 let resave, archived;
+let isReturning = false; // to the entry that Back left while a dialog was open
 let writtenAt = [];
 
 /** Storage may be full, damaged or switched off, and the page still works. */
@@ -36,12 +37,28 @@ function write(storage, name, value) {
 
 export const storedByName = (name) => read("localStorage", name)?.value;
 
-export function restorePreferences() {
+export const storedNames = () =>
+  (attempt(() => Object.keys(localStorage)) ?? [])
+    .filter((key) => key.startsWith(`${KEY}.`))
+    .map((key) => key.slice(KEY.length + 1));
+
+/** It writes whatever this tab wrote last, since another tab may have written since. */
+export function storeByName(name, value) {
+  delete saved[name];
+  write("localStorage", name, value);
+}
+
+export function refreshPreferences() {
   for (const [name, value] of Object.entries(defaults())) {
-    state[name] = read("localStorage", name)?.value ?? value;
+    state[name] = read("localStorage", name)?.value ?? state[name];
+    if (name === "settings") state.settings = { ...value, ...state.settings };
     saved[name] = JSON.stringify({ format: FORMAT, value: state[name] });
   }
+}
+
+export function restoreTab() {
   state.steps.last = read("sessionStorage", "steps")?.value ?? 0;
+  state.tab = read("sessionStorage", "tab")?.value ?? state.tab;
 }
 
 /** Earlier releases stored games with fewer fields, and kept the seats beside the game. */
@@ -69,10 +86,11 @@ function archive(game) {
   archived = contents;
   const words = ({ tree, seats }, ids) => JSON.stringify([seats, ids.map((id) => tree.nodes[id].comment ?? "")]);
   const contains = (larger, smaller) => {
-    const ids = findIn(larger.tree, smaller.tree);
+    const ids = larger.table?.id === smaller.table?.id && findIn(larger.tree, smaller.tree);
     return ids && words(larger, [...ids.values()]) === words(smaller, [...ids.keys()]);
   };
-  const isEditedHere = (other) => other.author === AUTHOR && findIn(game.tree, other.tree);
+  const isEditedHere = (other) =>
+    other.author === AUTHOR && other.table?.id === game.table?.id && findIn(game.tree, other.tree);
   const others = earlierGames().filter((each) => !contains(game, each.game) && !isEditedHere(each.game));
   if (others.some((each) => contains(each.game, game))) return;
   const entry = { game: { ...game, review: null, done: [], undone: [], author: AUTHOR }, time: Date.now() };
@@ -88,7 +106,8 @@ function toHistory(method) {
 export function save() {
   for (const name of Object.keys(defaults())) write("localStorage", name, state[name]);
   write("sessionStorage", "steps", state.steps.last);
-  if (!state.game || !state.choices) return;
+  write("sessionStorage", "tab", state.tab);
+  if (!state.game || !state.choices || isReturning) return;
   const isChanged = write("localStorage", "game", state.game);
   if (!isChanged && history.state?.at === state.steps.at) return;
   archive(state.game);
@@ -108,4 +127,27 @@ export function keepForUndo() {
   state.steps = { at: state.steps.at + 1, last: state.steps.at + 1 };
   Object.assign(state.game, { done: [], undone: [] });
   toHistory("pushState");
+}
+
+/** Put an entry behind the first one, so that Back has somewhere to go while a dialog is open. */
+export function guardDialog() {
+  if (state.tab.isGuarded || state.steps.last > 0 || !state.game) return;
+  state.tab.isGuarded = true;
+  attempt(() => history.replaceState({ isGuard: true }, ""));
+  toHistory("pushState");
+}
+
+/** Whether a step through the history is dealt with here: Back closes a dialog, and passes over that entry. */
+export function takesStep() {
+  const dialog = document.querySelector("dialog[open]");
+  const { isGuard, at } = history.state ?? {};
+  if (isReturning) {
+    isReturning = false;
+    dialog?.close();
+  } else if (dialog && (isGuard || at < state.steps.at)) {
+    isReturning = true;
+    history.forward();
+  } else if (isGuard) history.back();
+  else return false;
+  return true;
 }

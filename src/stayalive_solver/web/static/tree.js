@@ -1,6 +1,7 @@
 // A game as a tree of moves, in plain data that can be stored.
 // A node has a position and its children, the main one first. All but the root have a parent, a move and a mover.
-// It may also have a comment, a mark, and the proof that was shown for it.
+// It may also have a comment, a mark, and the proof that was shown for it. On a real toy, only the root has a
+// position, and a slide has what its line `shows`.
 
 const ROOT = 0;
 
@@ -35,12 +36,15 @@ export const lineEnds = (tree) => below(tree).filter((id) => !tree.nodes[id].chi
 
 export const here = (tree) => tree.nodes[tree.current];
 
+export const moveText = ({ move, shows }) => (shows ? `${move}:${shows}` : move);
+
 /** A move that is there already is followed. Any other starts a variation, unless it is the first. */
-export function add(tree, move, mover, position) {
-  let child = here(tree).children.find((id) => tree.nodes[id].move === move);
+export function add(tree, text, mover, position) {
+  const [move, shows] = text.split(":");
+  let child = here(tree).children.find((id) => moveText(tree.nodes[id]) === text);
   if (child === undefined) {
     child = ++tree.last;
-    tree.nodes[child] = { parent: tree.current, move, mover, position, children: [] };
+    tree.nodes[child] = { parent: tree.current, move, shows, mover, position, children: [] };
     here(tree).children.push(child);
   }
   tree.current = child;
@@ -59,6 +63,23 @@ export function line(tree) {
   return ids;
 }
 
+export const mainLine = (tree) => line({ ...tree, current: ROOT });
+
+/** Make a line the main one, and end it there. A move that only shows something else now keeps its notes. */
+export function setMainLine(tree, { start, moves, movers }) {
+  const [ply, wasAtEnd] = [plyOf(tree), !here(tree).children.length];
+  tree.current = ROOT;
+  here(tree).position = start;
+  for (const [at, text] of moves.entries()) {
+    const main = tree.nodes[here(tree).children[0]];
+    if (main?.move === text.split(":")[0]) Object.assign(main, { shows: text.split(":")[1], mover: movers[at] });
+    add(tree, text, movers[at]);
+  }
+  promote(tree);
+  for (const child of [...here(tree).children]) remove(tree, child);
+  if (!wasAtEnd) goToPly(tree, ply);
+}
+
 export const plyOf = (tree, id = tree.current) => pathTo(tree, id).length - 1;
 
 export function goToPly(tree, ply) {
@@ -67,7 +88,7 @@ export function goToPly(tree, ply) {
 }
 
 export function recordOf(tree, ids = line(tree)) {
-  const moves = ids.slice(1).map((id) => tree.nodes[id].move);
+  const moves = ids.slice(1).map((id) => moveText(tree.nodes[id]));
   return [tree.nodes[ROOT].position, ...(moves.length ? ["moves", ...moves] : [])].join(" ");
 }
 
