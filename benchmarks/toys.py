@@ -57,7 +57,8 @@ def perfect_counts(rules: str, hands: tuple[int, int]) -> Counter[str]:
     return counts
 
 
-HIDDEN_SETS, HIDDEN_NODES = 500, 5000
+HIDDEN_SETS = 500
+NODES_AGAINST_THUMB, NODES_AGAINST_ITSELF = 5000, 2000
 
 
 def _player(name: str) -> Any:
@@ -77,7 +78,7 @@ def _hidden_match(
         options = {
             "board": "random",
             "hidden": True,
-            "nodes": HIDDEN_NODES,
+            "nodes": NODES_AGAINST_ITSELF if first == second else NODES_AGAINST_THUMB,
             "ply_cap": PLY_CAP,
             "seed": FRESH_SEED,
         }

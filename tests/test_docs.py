@@ -46,7 +46,9 @@ def test_a_public_name_has_docstrings_whose_examples_run(name, tmp_path, monkeyp
     assert public.__doc__ and not public.__doc__.startswith(f"{name}(")
     for member, value in inspect.getmembers(public) if inspect.isclass(public) else ():
         function = getattr(value, "fget", None) or getattr(value, "func", value)
-        if not member.startswith("_") and getattr(function, "__module__", "").startswith("stayalive_solver"):
+        if not member.startswith("_") and str(getattr(function, "__module__", "")).startswith(
+            "stayalive_solver"
+        ):
             assert function.__doc__, member
     names = {each: getattr(stayalive_solver, each) for each in stayalive_solver.__all__}
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)

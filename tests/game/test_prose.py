@@ -183,7 +183,8 @@ def test_the_board_unknown_may_be_a_flag():
     assert run("show", SMALL, "--board", "unknown").stdout.startswith("board unknown")
     assert "blind" in run("solve", SMALL, "--board", "unknown").stderr
     assert (
-        "moves r1c1" in run("play", "--board", "unknown", "--marbles", 1, stdin="11/11\n../.o\nr1c1\n").stdout
+        "moves r1c1"
+        in run("play", "--board", "unknown", "--marbles", 1, stdin="2x2\n11/11\n../.o\nr1c1\n").stdout
     )
 
 

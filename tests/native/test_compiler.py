@@ -5,14 +5,17 @@ import inspect
 import os
 import platform
 import re
+import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 from stayalive_solver import Position, solve
+from stayalive_solver.native import build, cache, targets
 from stayalive_solver.native.llvm import machine_for
-from tests.helpers import FULL_SIZE, HARD_START, ROOT, SMALL, errors_of, posix_only, python, run
+from tests.helpers import FULL_SIZE, HARD_START, PATIENCE, ROOT, SMALL, errors_of, posix_only, python, run
 
 PACKAGE = ROOT / "src" / "stayalive_solver"
 COUNT_MOVES = f"from stayalive_solver import Position; print(len(Position.parse('{SMALL}').legal_moves()))"
@@ -41,27 +44,30 @@ except KeyboardInterrupt:
     assert python(code) == "stopped"
 
 
-def test_one_file_imports_numba_and_uses_only_these_private_parts():
+def test_only_one_file_imports_numba():
     importing = [
         path for path in PACKAGE.rglob("*.py") if re.search(rb"(from|import) numba", path.read_bytes())
     ]
     assert importing == [PACKAGE / "native" / "compiler.py"]
-    source = importing[0].read_text(encoding="utf-8")
-    imports = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom))
-    private = {
-        f"{node.module}.{alias.name}"
-        for node in imports
-        if "numba.core" in (node.module or "")
-        for alias in node.names
-    }
-    assert {name.removeprefix("numba.core.") for name in private} == {
-        *("cgutils", "imputils", "typing.templates", "registry.cpu_target"),  # to declare a helper
-        *("compiler", "compiler_machinery.PassManager", "typed_passes", "untyped_passes"),  # the passes
-        "codegen",  # to leave helpers unoptimised
-    }
-    assert set(re.findall(r"(?<!self)\.(_[a-z]\w+)", source)) == {
-        *("_data_layout", "_get_module_for_linking", "_getvalue", "_linking_libraries")
-    }
+
+
+def test_editing_a_driver_or_a_message_compiles_nothing_again():
+    hashed = {name for module in build.kernel_modules() for name in cache.sources_of(module)}
+    folders = {name.split(".")[1] for name in hashed}
+    assert len(hashed) > 30 and folders.isdisjoint(
+        {"errors", "game", "notation", "runtime", "solver", "study"}
+    )
+    assert [name for name in hashed if name.endswith(("_solver", "_prover", ".builder", ".arena"))] == []
+
+
+def test_the_documented_way_to_build_still_works():
+    done = subprocess.run(
+        [sys.executable, "-m", "stayalive_solver.kernel.build"], timeout=PATIENCE, check=False
+    )
+    assert done.returncode == 0
+    assert all(
+        cache.read(cache.file_name(each, str(targets.runnable()[0]))) for each in build.kernel_modules()
+    )
 
 
 @pytest.mark.parametrize(

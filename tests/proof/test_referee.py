@@ -3,11 +3,12 @@
 import runpy
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
 
-from stayalive_solver import Position, solve
+from stayalive_solver import Position, solve, verify
 from stayalive_solver.game.board import patterns_of
 from tests.helpers import PATIENCE, ROOT, sql
 from tests.strategies import duels
@@ -16,6 +17,8 @@ SCRIPT = ROOT / "examples" / "referee.py"
 REFEREE = runpy.run_path(str(SCRIPT))
 WIN = ".../.../... 221/312 1 -,- 2,2"
 ONE_REPLY = "SELECT max(position) FROM claims WHERE position LIKE '% 1,1'"
+DRAWN_NOTCHES = "21111/32123"
+"""A draw on `travel`, which has no fortress to cut the proof short."""
 DRAW = "board xoxxo,xooxx,xxoxx/ooxoo,oxxox,xoxox .../.../... 123/231 1 -,- 1,1"
 
 
@@ -67,7 +70,7 @@ def test_it_catches_a_missing_reply_and_an_altered_row(store, capsys, text, chan
 
 def test_it_catches_a_false_claim_in_a_whole_strategy(store, capsys):
     """The draw's strategy for player 1 is passed off as a win, so only the leaves can show it to be false."""
-    solve(DRAW, store=store)
+    solve(Position.new(marbles=1, rules="first-slide-2", notches=DRAWN_NOTCHES), store=store)
     sql(store, "DELETE FROM claims WHERE player = 1")
     sql(store, "UPDATE claims SET player = 1, wins = 1")
     sql(store, "UPDATE roots SET outcome = 'win'")
@@ -79,3 +82,26 @@ def test_a_file_that_is_no_store_is_named(tmp_path):
     (path := tmp_path / "notes.txt").write_text("not a store, but long enough to have a header" * 5)
     done = subprocess.run([sys.executable, SCRIPT, path], capture_output=True, text=True, timeout=PATIENCE)
     assert done.returncode == 2 and done.stderr == f"cannot check {path}: file is not a database\n"
+
+
+@pytest.mark.parametrize("rules", ["standard", "first-slide-2"])
+def test_proofs_that_rest_on_fortresses_hold_and_a_false_one_does_not(tmp_path, capsys, rules):
+    starts = (Position.new("random", marbles=2, rules=rules, seed=seed) for seed in range(40))
+    starts = [start for start in starts if len(start.board.fortresses) >= 2][:5]
+    solutions = [solve(start, store=tmp_path / "true.db") for start in starts]
+    assert "draw" in {solution.outcome for solution in solutions}
+    assert (
+        REFEREE["check_store"](tmp_path / "true.db") == 0 and verify(tmp_path / "true.db").status == "checked"
+    )
+
+    won = next(
+        at for at in map(partial(random_start, rules), range(99)) if solve(at).winner and at.board.fortresses
+    )
+    solve(won, store=(false := tmp_path / "false.db"))
+    sql(false, "DELETE FROM claims")
+    sql(false, "UPDATE roots SET outcome = 'draw'")
+    assert REFEREE["check_store"](false) == 1 and verify(false).status == "failed"
+
+
+def random_start(rules, seed):
+    return Position.new("random", marbles=2, rules=rules, seed=seed)

@@ -128,7 +128,7 @@ def test_a_false_leaf_is_caught_whatever_lemma_is_offered_for_it(false_store, mo
 
 
 def test_it_shows_progress_and_goes_on_from_a_checkpoint(store, tmp_path, monkeypatch):
-    monkeypatch.setattr("stayalive_solver.runtime.progress._REPORT_SECONDS", 0)
+    monkeypatch.setattr("stayalive_solver.runtime.control._REPORT_SECONDS", 0)
     solve(Position.new(seed=2), store=store)
     checkpoint, stop, before = tmp_path / "checked.txt", threading.Event(), store.read_bytes()
 

@@ -12,13 +12,14 @@ from types import SimpleNamespace
 import pytest
 
 from stayalive_solver import Position, best_move, census, solve, solve_shared, verify
-from stayalive_solver.runtime import control, threads
+from stayalive_solver.runtime import attempts, control, threads
 from tests.helpers import (
     COMMAND,
     FULL_SIZE,
     HARD_START,
     PATIENCE,
     SMALL,
+    TOO_LARGE,
     errors_of,
     no_thread_is_left,
     python,
@@ -112,23 +113,16 @@ def test_threads_that_cannot_start_are_done_without(monkeypatch):
 
 
 @linux_only
-def test_a_small_address_space_gives_unknown_or_one_line():
-    solve(HARD_START, seconds=0.1)
-    command = [
-        "sh",
-        "-c",
-        'ulimit -v 1200000 && exec "$@"',
-        "-",
-        *COMMAND,
-        "solve",
-        HARD_START,
-        "--threads",
-        "2",
-        "--seconds",
-        "3",
-    ]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
-    assert (done.returncode, len(errors_of(done.stderr))) in ((3, 0), (2, 1)), done.stderr
+def test_a_small_address_space_still_solves_and_names_the_limit_that_it_meets():
+    solve(TOO_LARGE, seconds=0.1)
+
+    def cramped(position):
+        command = ["sh", "-c", 'ulimit -v 1200000 && exec "$@"', "-", *COMMAND, "solve", str(position)]
+        return subprocess.run([*command, "--threads", "2"], capture_output=True, text=True, timeout=PATIENCE)
+
+    assert "player 1 wins in 13 plies" in cramped(FULL_SIZE).stdout
+    done = cramped(TOO_LARGE)
+    assert (done.returncode, errors_of(done.stderr)) == (3, []) and "memory" in done.stdout
 
 
 @pytest.mark.parametrize("transaction", ["IMMEDIATE", "EXCLUSIVE"])
@@ -161,11 +155,13 @@ def test_a_solve_that_turns_out_long_gives_the_same_answer(monkeypatch):
     def answers():
         return [solve(position, plies=plies, threads=2) for position, plies in cases]
 
-    monkeypatch.setattr(control, "_BRIEF_SECONDS", math.inf)
+    monkeypatch.setattr(attempts, "BRIEF_SECONDS", math.inf)
+    monkeypatch.setattr("stayalive_solver.solver.api.BRIEF_SECONDS", math.inf)
     expected = [(each.outcome, each.plies) for each in answers()]
     monkeypatch.undo()
     for nodes in (1, 40, 1500, 2**16):
-        monkeypatch.setattr(control, "_BRIEF_NODES", nodes)
+        monkeypatch.setattr(attempts, "BRIEF_NODES", nodes)
+        monkeypatch.setattr("stayalive_solver.twoplayer.short_solver.BRIEF_NODES", nodes)
         assert [(each.outcome, each.plies) for each in answers()] == expected
 
 

@@ -98,6 +98,20 @@ class OneSolver(RuleBasedStateMachine):
         assert solution.outcome != "unknown" or (self.is_cramped and "memory" in solution.reason)
         self.check(solution, all_moves, plies)
 
+    @rule(all_moves=st.booleans(), seconds=st.sampled_from([1e-3, None, None]))
+    def shortest(self, all_moves, seconds):
+        position = self.position
+        if not position.is_placing or len(position.alive) != 2:
+            return
+        found = self.solver.solve(position, shortest=True, all_moves=all_moves, seconds=seconds)
+        fresh = solve(position, shortest=True, all_moves=all_moves, threads=1)
+        if found.reason is None:
+            assert (exact_part(found), found.line) == (exact_part(fresh), fresh.line)
+            assert not all_moves or found.moves == fresh.moves
+            SEEN["shortest"] += fresh.plies is not None
+        elif found.plies_between:
+            assert found.plies_between[0] <= fresh.plies <= (found.plies_between[1] or fresh.plies)
+
     def check(self, solution, all_moves, plies):
         position = self.position
         assert solution.best in position.legal_moves()
@@ -127,7 +141,7 @@ class OneSolver(RuleBasedStateMachine):
 def test_one_solver_through_any_mix_of_calls():
     run_state_machine_as_test(OneSolver, settings=settings(max_examples=40, stateful_step_count=12))
     kinds = [(players, placing) for players in (2, 3, 4) for placing in (False, True)]
-    assert all(SEEN[kind] for kind in [*kinds, "reference", "store"]), SEEN
+    assert all(SEEN[kind] for kind in [*kinds, "reference", "store", "shortest"]), SEEN
 
 
 def test_notches_that_matter_only_to_marbles_in_hand_are_not_merged():

@@ -193,21 +193,31 @@ def uniform(batch):
     return np.ones(batch.legal.shape), np.ones((len(batch), batch.players))
 
 
-@settings(max_examples=100)
-@given(duels([(2, 3), (3, 3)], marbles=(1, 2)), seeds)
-def test_what_guided_mcts_proves_is_true(position, seed):
+def test_what_guided_mcts_proves_is_true():
+    proved = []
+
+    @settings(max_examples=100)
+    @given(duels([(2, 3), (3, 3)], marbles=(1, 2)), seeds)
+    def check(position, seed):
+        found = guided_by_noise(position, seed)
+        values = {value.move: value.outcome for value in solve(position).moves}
+        assert sum(found.chances) == pytest.approx(1) and {each.move for each in found.moves} == set(values)
+        if found.proved:
+            assert found.outcome == solve(position).outcome == values[found.move]
+            proved.append(found.outcome)
+
+    check()
+    assert proved.count("win") >= 10 and "loss" in proved
+
+
+def guided_by_noise(position, seed):
     generator = np.random.default_rng(seed)
 
     def noise(batch):
         assert not batch.winner.any()
         return generator.random(batch.legal.shape), generator.random((len(batch), 2))
 
-    found = Solver(memory=(None, 200)[seed % 2]).best_move(
-        position, engine="mcts", nodes=1500, evaluate=noise
-    )
-    values = {value.move: value.outcome for value in solve(position).moves}
-    assert sum(found.chances) == pytest.approx(1) and {each.move for each in found.moves} == set(values)
-    assert not found.proved or found.outcome == solve(position).outcome == values[found.move]
+    return Solver(memory=(None, 200)[seed % 2]).best_move(position, engine="mcts", nodes=1500, evaluate=noise)
 
 
 def test_it_proves_whatever_the_function_says_and_otherwise_follows_it():

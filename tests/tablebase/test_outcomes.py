@@ -4,6 +4,7 @@ import itertools
 import random
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 
 from stayalive_solver import Position, Solver
@@ -22,16 +23,17 @@ from tests.strategies import MIDDLING, TINY, duels, seeds
 
 
 @njit
-def build(layout, tables, work, attackers, defenders):
+def build(layout, tables, work, attackers, defenders, is_holding):
+    work.small.is_holding = is_holding
     work.small.build_limit = 1 << 40
     return build_outcomes(layout, tables, work, attackers, defenders)
 
 
 @njit
-def mover_is_lost(tables, words):
+def mover_is_lost(tables, words, is_holding):
     state = State(*words)
     header = tables.headers[
-        find_outcomes(tables, marbles_of(state, 1 - state.turn), marbles_of(state, state.turn))
+        find_outcomes(tables, marbles_of(state, 1 - state.turn), marbles_of(state, state.turn), is_holding)
     ]
     return is_lost(
         tables.arena, header, state.setting, last_of(state, 1 - state.turn), last_of(state, state.turn)
@@ -39,8 +41,8 @@ def mover_is_lost(tables, words):
 
 
 @njit
-def audit(layout, tables, scratch, attackers, defenders):
-    return passes_audit(layout, tables, scratch, attackers, defenders)
+def audit(layout, tables, scratch, attackers, defenders, is_holding):
+    return passes_audit(layout, tables, scratch, attackers, defenders, is_holding)
 
 
 def sides(position):
@@ -48,18 +50,21 @@ def sides(position):
     return marbles_of(state, 1 - state.turn), marbles_of(state, state.turn)
 
 
-def tables_against_the_mover(position):
+def tables_against_the_mover(position, is_holding=0):
     tablebase = Tablebase(layout_of(position), MemoryBudget(2**28))
     tablebase.make_room_for_headers()
     tablebase.make_room(2**22, 0)
     assert (
-        build(tablebase.layout, tablebase.tables, make_blocks(4096, 8, np.empty), *sides(position)) == BUILT
+        build(
+            tablebase.layout, tablebase.tables, make_blocks(4096, 8, np.empty), *sides(position), is_holding
+        )
+        == BUILT
     )
     return tablebase.tables
 
 
-def passes(position, tables):
-    return audit(layout_of(position), tables, make_audit(2**16, np.empty), *sides(position))
+def passes(position, tables, is_holding=0):
+    return audit(layout_of(position), tables, make_audit(2**16, np.empty), *sides(position), is_holding)
 
 
 def walk(position, generator):
@@ -78,18 +83,19 @@ def walk(position, generator):
             yield position
 
 
-def test_every_win_is_true_and_hardly_any_is_missed():
+@pytest.mark.parametrize(("is_holding", "outcomes"), [(0, {"loss"}), (1, {"loss", "draw"})])
+def test_every_claim_is_true_and_hardly_any_is_missed(is_holding, outcomes):
     found = []
 
     @settings(max_examples=150)
     @given(duels([*TINY, *MIDDLING, (5, 5), (8, 8)], plies=6), seeds)
     def check(start, seed):
-        tables, solver = tables_against_the_mover(start), Solver()
-        assert passes(start, tables)
+        tables, solver = tables_against_the_mover(start, is_holding), Solver()
+        assert passes(start, tables, is_holding)
         for position in walk(start, random.Random(seed)):
             is_claimed, is_true = (
-                mover_is_lost(tables, state_of(position)[:]),
-                solver.solve(position).outcome == "loss",
+                mover_is_lost(tables, state_of(position)[:], is_holding),
+                solver.solve(position).outcome in outcomes,
             )
             assert is_true or not is_claimed
             found.extend([is_claimed] * is_true)

@@ -4,9 +4,11 @@ from collections import Counter
 
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from stayalive_solver import Board, LimitError, Position, Solver, solve
 from stayalive_solver.game.conversion import layout_of, state_of
+from stayalive_solver.game.verdicts import solution_of
 from stayalive_solver.rules.states import has_lingering_lock, marble_count, opponent
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.memory import MemoryBudget
@@ -14,9 +16,9 @@ from stayalive_solver.tablebase.arena import Tablebase
 from stayalive_solver.tablebase.builder import Builder
 from stayalive_solver.tablebase.lookup import solve_by_tables
 from stayalive_solver.twoplayer import distance_solver
+from tests import reference
 from tests.helpers import FULL_SIZE, cases
 from tests.strategies import MIDDLING, TINY, composed, duels
-from tests.tablebase.test_values import check_against_the_textbook
 
 MIB = 2**20
 SIZES = [*MIDDLING, (5, 5), (6, 4), (8, 8)]
@@ -48,7 +50,7 @@ def check_against_the_tables(position, threads=1):
     assert found == expected and list(found.moves) == list(expected.moves)
     assert distance_solver_of(position).forced(state) == expected.forced
     alone = distance_solver_of(position, Control(threads=threads)).verdict(state, all_moves=False)
-    assert alone == (expected.forced, expected.line[:1], {expected.line[0]: expected.forced})
+    assert alone[:3] == (expected.forced, expected.line[:1], {expected.line[0]: expected.forced})
     names = {state.turn: "win", opponent(state): "loss"}
     kinds = {names.get(forced.seat, "draw") for forced in found.moves.values()}
     return set() if tablebase.covers(state) else kinds
@@ -59,9 +61,26 @@ def is_searchable(position):
     return layout["mortal"] != -1 and not has_lingering_lock(layout, state_of(position))
 
 
-@given(duels(TINY, marbles=(1, 2)))
+@given(duels(TINY, marbles=(1, 2)).filter(is_searchable))
 def test_values_match_the_textbook(position):
-    check_against_the_textbook(position)
+    state = state_of(position)
+    found, values = (
+        distance_solver_of(position).verdict(state),
+        reference.retrograde(reference.state_of(position)),
+    )
+    solution = solution_of(position, found)
+    assert (solution.winner, solution.plies) == values.get(reference.state_of(position), (None, None))
+    for value in solution.moves:
+        winner, plies = values.get(reference.state_of(position.play(value.move)), (None, None))
+        assert (value.winner, value.plies) == (winner, None if plies is None else plies + 1)
+
+
+@given(duels(SIZES, marbles=(1, 2, 3, 4)), st.booleans())
+def test_a_short_solve_gives_what_the_whole_tables_do(position, plies):
+    """Its working space is kept from one call to the next, whatever the board."""
+    expected, found = solution_of(position, by_tables(position)), solve(position, plies=plies, threads=1)
+    outcomes = {value.move: value.outcome for value in expected.moves}
+    assert found == expected if plies else found.outcome == expected.outcome == outcomes[found.best]
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ else:
     pytest.importorskip("playwright.sync_api")
 needs_browser = pytest.mark.skipif(not CHROMIUM, reason="no Chromium on PATH")
 expect = playwright.sync_api.expect
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=int(os.environ.get("TO", 60_000)))
 
 
 @pytest.fixture(scope="module")
@@ -33,12 +33,13 @@ def page(browser, server):
 @pytest.fixture
 def phone(browser, server):
     yield from _opened(
-        browser, server, viewport={"width": 390, "height": 720}, has_touch=True, is_mobile=True
+        browser, server, viewport={"width": 360, "height": 640}, has_touch=True, is_mobile=True
     )
 
 
 def _opened(browser, server, **device):
     context = browser.new_context(**device, permissions=["clipboard-read", "clipboard-write"])
+    context.set_default_timeout(10000)
     page, faults = context.new_page(), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: faults.append(dialog.message))

@@ -4,11 +4,13 @@ import json
 import random
 from itertools import product
 
+import pytest
+
 from stayalive_solver import BlindGame, Board, Looks, Position
-from stayalive_solver.notation.words import write_setting
+from stayalive_solver.hidden.referee import shown_by
 from tests.game.test_observations import holes, nine_looks
-from tests.helpers import SMALL
-from tests.web.browsing import browser, expect, needs_browser, page, phone
+from tests.helpers import ROOT, SMALL
+from tests.web.browsing import browser, expect, moves, needs_browser, page, phone, wait_for
 
 __all__ = ["browser", "page", "phone"]
 pytestmark = needs_browser
@@ -16,156 +18,292 @@ pytestmark = needs_browser
 SECRET = Board(("xoxo", "oxxo"), ("xoox", "ooxo"))
 
 
-def cell(page, row, column):
-    return page.locator(f'#toy [data-cell="r{row}c{column}"]')
+def tap(page, selector):
+    """As a person's taps are, two on one spot are far enough apart not to be a double tap."""
+    target = page.locator(selector)
+    expect(target).to_be_enabled()
+    box = target.evaluate(
+        "(part) => (part.scrollIntoView({block: 'nearest'}), part.getBoundingClientRect().toJSON())"
+    )
+    spot = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    if max(abs(new - old) for new, old in zip(spot, getattr(page, "spot", (-99, -99)), strict=True)) < 30:
+        page.wait_for_timeout(360)
+    target.click()
+    page.spot = spot
 
 
-def handle(page, move):
-    return page.locator(f'#toy [data-handle="{move}"]')
+def cell(where, at):
+    return f'{where} [data-cell="r{at[0]}c{at[1]}"]'
 
 
-def ready(page):
-    expect(page.locator("#looks")).to_have_attribute("aria-busy", "false")
+def notches_shown(page, where, board):
+    def notch(slider):
+        return 1 + int(page.locator(f'{where} [data-handle="{slider}+"]').get_attribute("data-out"))
 
-
-def notches_shown(page, board):
-    ready(page)
     return [
-        [1 + int(handle(page, f"{layer}{line + 1}+").get_attribute("data-out")) for line in range(lines)]
+        [notch(f"{layer}{at + 1}") for at in range(lines)]
         for layer, lines in (("r", board.height), ("c", board.width))
     ]
 
 
-def copy_holes(page, cells, open_cells):
-    for at in cells:
-        if (cell(page, *at).get_attribute("data-mark") == "o") != (at in open_cells):
-            cell(page, *at).click()
+def stored_toys(page):
+    stored = page.evaluate("({...localStorage})")
+    return [json.loads(stored[key])["value"] for key in sorted(stored) if ".toys." in key]
 
 
-def all_cells(board):
-    return product(range(1, board.height + 1), range(1, board.width + 1))
-
-
-def press(page, route):
-    with page.expect_response(f"**/api/{route}"):
-        page.click("#toy-next")
-
-
-def test_a_whole_game_of_three_on_a_secret_board(phone, tmp_path):
-    # Every cell of this board can open, so the game comes to an end.
-    strips = ("oxooxoo", "ooxoxox", "xooxxoo", "oxxooxo", "xoxoooo", "ooxxoox", "oxoxooo", "xxoooxo")
-    board, generator = Board(strips[:5], strips[3:]), random.Random(1)
-    real = Position.new(board, players=3, marbles=2, seed=3)
-    phone.visit(SMALL)
-    phone.click("#open-table")
-    for layer, wanted, now in zip("rc", real.notches, notches_shown(phone, board), strict=True):
+def copy_toy(page, real):
+    for layer, wanted, now in zip(
+        "rc", real.notches, notches_shown(page, "#editor", real.board), strict=True
+    ):
         for line, (notch, at) in enumerate(zip(wanted, now, strict=True), 1):
             for _ in range(abs(notch - at)):
-                handle(phone, f"{layer}{line}{'+' if notch > at else '-'}").click()
-    ready(phone)
-    copy_holes(phone, all_cells(board), real.open_cells)
-    phone.select_option("#looks [name=players]", "3")
-    phone.fill("#looks [name=marbles]", "2")
-    phone.check("#looks [name=placing]")
-    press(phone, "table")
-    plies, filled_in = 0, 0
-    while not real.is_over:
-        assert plies < 150
-        expect(phone.locator("#toy-task")).to_contain_text(f"player {real.turn} to")
-        # Player 1 follows the advice. The others know the holes, and drop what they can.
-        move = max(real.legal_moves(), key=lambda move: len(real.drops(move)) + generator.random())
-        if real.turn == 1:
-            advised = phone.locator("#toy .advised")
-            move = advised.get_attribute("data-handle") or advised.get_attribute("data-cell")
-        real, move, plies = real.play(move), str(move), plies + 1
-        if move[-1] in "+-":
-            handle(phone, move).click()
-            line = [at for at in all_cells(board) if at["rc".index(move[0])] == int(move[1])]
-            asked = [at for at in line if "asked" in cell(phone, *at).get_attribute("class")]
-            copy_holes(phone, asked, real.open_cells)
-            filled_in += len(line) - len(asked)
-            expect(phone.locator("#toy-next")).to_be_in_viewport(ratio=1)
-            press(phone, "table")
-        else:
-            phone.locator(f'#toy [data-cell="{move}"]').click()
-        if plies == 8:
-            expect(phone.locator("#toy-task")).to_contain_text(f"player {real.turn} to")
-            phone.click("#looks [name=rotate]")
-            phone.reload()
-            expect(cell(phone, 1, 1)).to_have_css("grid-area", "2 / 6")
-    expect(phone.locator("#toy-task")).to_contain_text(f"player {real.winner} has won")
-    assert filled_in and phone.locator("#looks").evaluate(
-        "dialog => dialog.scrollWidth <= dialog.clientWidth"
-    )
-    with phone.expect_download() as download:
-        phone.click("#looks [name=record]")
-    game = BlindGame.load(download.value.path())
-    assert (game.winner, game.marbles, len(game.moves)) == (real.winner, real.marbles, plies)
+                tap(page, f'#editor [data-handle="{layer}{line}{"+" if notch > at else "-"}"]')
+    wait_for(page, lambda: notches_shown(page, "#editor", real.board) == list(map(list, real.notches)))
+    for at in real.open_cells:
+        if not page.locator(cell("#editor", at)).get_attribute("data-open"):
+            tap(page, cell("#editor", at))
 
-    known = phone.inner_text("#toy-knowledge")
-    phone.click("#looks [name=again]")
-    assert write_setting(notches_shown(phone, board)) == write_setting(real.notches)
-    expect(phone.locator("#toy-knowledge")).to_have_text(known)
-    expect(phone.locator('#toy [data-mark="o"]')).to_have_count(len(real.open_cells))
+
+def start_at_table(page, real, rules=None):
+    page.visit(SMALL)
+    page.click("#open-table")
+    page.select_option("#new [name=players]", str(real.players))
+    page.fill("#new [name=marbles]", ",".join(map(str, real.hand)))
+    if rules:
+        page.select_option("#new [name=slider]", rules)
+    page.click("#new .primary")
+    copy_toy(page, real)
+
+
+def ready(page):
+    expect(page.locator("#board")).to_have_attribute("aria-busy", "false")
+
+
+def enter(page, real, move):
+    """Returns the real position after the move."""
+    reached, count = real.play(move), moves(page).count()
+    ready(page)
+    if move.cell:
+        tap(page, cell("#board", move.cell))
+    else:
+        tap(page, f'#board [data-handle="{move}"]')
+        expect(page.locator("#table-next")).to_have_text("Confirm")
+        expect(page.locator(f'#board [data-handle="{move.slider}+"]')).to_have_attribute(
+            "data-out", str(reached.notches[move.slider[0] == "c"][int(move.slider[1]) - 1] - 1)
+        )
+        for at in reached.open_cells:
+            if not page.locator(cell("#board", at)).get_attribute("data-open"):
+                tap(page, cell("#board", at))
+        expect(page.locator("#table-next")).to_be_in_viewport(ratio=1)
+        tap(page, "#table-next")
+    expect(moves(page)).to_have_count(count + 1)
+    return reached
+
+
+def downloaded(page):
+    with page.expect_download() as download:
+        tap(page, "#download")
+    return BlindGame.load(download.value.path())
+
+
+def test_a_whole_game_under_a_house_rule(phone):
+    generator = random.Random(1)
+    real = Position.new("random", players=3, marbles=(1, 2, 2), rules="first-slide-2", seed=3)
+    start_at_table(phone, real, "first-slide-2")
+    phone.reload()
+    expect(phone.locator("#editor [data-open]")).to_have_count(len(real.open_cells))
+    for field in ("tbody tr:last-child", ".primary"):
+        expect(phone.locator(f"#editor {field}")).to_be_in_viewport(ratio=1)
+    tap(phone, "#editor .primary")
+    phone.get_by_label("Name of player 2").fill("bo")
+    while not real.is_over:
+        expect(phone.locator("#status-text")).to_contain_text(
+            "bo to" if real.turn == 2 else f"Player {real.turn} to"
+        )
+        phone.evaluate("scrollTo(0, 0)")
+        real = enter(
+            phone, real, max(real.legal_moves(), key=lambda move: len(real.drops(move)) + generator.random())
+        )
+        if moves(phone).count() == 7:
+            tap(phone, "#set-turn")
+            phone.reload()
+            expect(moves(phone)).to_have_count(7)
+    game = downloaded(phone)
+    assert (game.winner, game.marbles, game.rules, game.names[1]) == (
+        real.winner,
+        real.marbles,
+        real.rules,
+        "bo",
+    )
+    assert phone.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+    tap(phone, "#table-next")
+    tap(phone, "#new .primary")
+    expect(phone.locator("#editor [data-open]")).to_have_count(len(real.open_cells))
+    assert notches_shown(phone, "#editor", real.board) == list(map(list, real.notches))
+
+
+def test_a_slip_is_pointed_at_and_one_tap_mends_it(phone):
+    phone.visit(
+        "board unknown .1./..2/2.. 132/212 1 moves r3+:... r1+:o.. r2-:... r3-:... r1-:... r2+:... r1+:..."
+    )
+    expect(phone.locator("#suspect-list button").first).to_contain_text(
+        "slide 2, row 1, column 1 (said to be open)"
+    )
+    expect(phone.locator("#moves .suspect")).to_have_count(2)
+    expect(phone.locator('#board [data-cell=r1c1] [data-part="suspect"]')).to_be_visible()
+    expect(phone.locator("#best button")).to_have_count(3)
+    phone.locator("#suspect-list button").first.dblclick()
+    expect(phone.locator("#suspects")).to_be_hidden()
+    game = downloaded(phone)
+    assert len(game.moves) == 7 and "r1+:... r2-" in str(game) and not game.looks.suspects
+
+
+def test_an_engine_chooses_its_slide_and_a_slide_can_be_corrected(phone):
+    phone.visit(".1o/o.2/2.1 132/211 1 moves r1+:...")
+    tap(phone, "#table-other")
+    tap(phone, cell("#board", (1, 1)))
+    tap(phone, "#table-next")
+    expect(phone.locator(cell("#board", (1, 1)))).to_have_attribute("data-open", "True")
+    expect(phone.locator("#table-next")).to_have_text("Take the advice")
+    phone.get_by_label("Player 2", exact=True).select_option("easy")
+    tap(phone, "#engine-go")
+    expect(phone.locator("#table-task")).to_contain_text("make it on the toy")
+    tap(phone, "#table-next")
+    expect(moves(phone)).to_have_count(2)
+    assert "r1+:o.." in str(downloaded(phone))
+    tap(phone, "#review")
+    expect(phone.locator("#summary")).to_contain_text("estimate")
 
 
 def small_set(page):
     page.visit(SMALL)
     page.click("#open-looks")
-    page.click("#looks summary")
-    for name, value in (("rows", 2), ("columns", 2), ("name", "<b>attic</b>")):
-        page.fill(f"#looks [name={name}]", str(value))
-    expect(page.locator("#toy [data-cell]")).to_have_count(4)
+    for name in ("rows", "columns"):
+        page.fill(f"#sets [name={name}]", "2")
+    tap(page, "#sets [name=another]")
+    expect(page.locator("#sets [data-cell]")).to_have_count(4)
+    page.fill("#sets [name=name]", "<b>attic</b>")
 
 
-def settle(page):
-    for _ in range(20):
-        notches = notches_shown(page, SECRET)
-        if "settled" in page.inner_text("#toy-knowledge"):
+def confirm(page, slip_at=None):
+    for look in range(30):
+        expect(page.locator("#sets")).to_have_attribute("aria-busy", "false")
+        if "is confirmed" in page.inner_text("#look-knowledge"):
             return
-        copy_holes(page, all_cells(SECRET), holes(SECRET, notches))
-        looks = page.locator("#toy-looks button").count()
-        page.click("#toy-next")
-        expect(page.locator("#toy-looks button")).to_have_count(looks + 1)
-    raise AssertionError("the looks never settled the set")
+        assert "exact" not in page.inner_text("#look-knowledge")
+        wanted = set(holes(SECRET, notches_shown(page, "#sets", SECRET))) ^ (
+            {(1, 2)} if look == slip_at else set()
+        )
+        for at in product((1, 2), repeat=2):
+            if bool(page.locator(cell("#sets", at)).get_attribute("data-open")) != (at in wanted):
+                tap(page, cell("#sets", at))
+        count = page.locator("#set-entries li").count()
+        for _ in range(1 if wanted else 2):
+            tap(page, "#look-keep")
+        expect(page.locator("#set-entries li")).to_have_count(count + 1)
+    raise AssertionError("the looks never confirmed the set")
 
 
-def test_chosen_looks_settle_a_set_and_a_slip_loses_nothing(phone):
+def test_a_set_is_confirmed_in_spite_of_a_slip_and_looking_changes_nothing(phone):
     small_set(phone)
-    settle(phone)
-    looks = phone.locator("#toy-looks button").count()
-    cell(phone, 1, 1).click()
-    phone.click("#toy-next")
-    expect(phone.locator("#toy-problem")).to_contain_text("the looks contradict each other: r")
-    expect(phone.locator("#toy-looks button")).to_have_count(looks)
+    confirm(phone, slip_at=1)
     with phone.expect_download() as download:
-        phone.click("#looks [name=save]")
+        tap(phone, "#sets [name=save]")
     assert nine_looks(Board.load(download.value.path())) == nine_looks(SECRET)
-    phone.click("#looks [name=analyse]")
+    before = stored_toys(phone)
+    tap(phone, "#sets summary")
+    for look in (1, 2):
+        tap(phone, f"#set-entries li:nth-child({look}) button:first-child")
+    assert stored_toys(phone) == before
+    tap(phone, '#look-suspects [data-suspect="r1c2"]')
+    expect(phone.locator("#look-suspects")).to_be_hidden()
+    tap(phone, "#sets [name=screen]")
     phone.fill("#new [name=marbles]", "1")
     phone.click("#new .primary")
-    expect(phone.locator("#heading")).to_contain_text("board <b>attic</b>")
+    expect(phone.locator("#heading")).to_contain_text("Board <b>attic</b>")
     phone.click("#open-new")
-    own = phone.locator("#new [name=board] option", has_text="attic")
     for count in (0, 1):
         phone.click("#forget")
-        expect(own).to_have_count(count)
+        expect(phone.locator("#new optgroup:first-child option", has_text="attic")).to_have_count(count)
 
 
-def test_a_board_file_opens_and_a_marbles_risk_is_shown(phone, tmp_path):
-    Looks(3, 3, name="loft").add("132/211", "..o/o../...").save(tmp_path / "loft.toml")
+def test_files_open_under_their_names_and_a_set_can_be_removed(phone, tmp_path):
     small_set(phone)
-    phone.set_input_files("#looks [name=file]", tmp_path / "loft.toml")
-    expect(phone.locator("#looks [name=name]")).to_have_value("loft")
-    phone.click("#toy-looking")
-    ready(phone)
-    for player, at in ((1, (2, 2)), (2, (3, 3))):
-        phone.click(f'#toy-tools [data-tool="{player}"]')
-        cell(phone, *at).click()
-    press(phone, "table")
-    expect(phone.locator("#toy-note")).to_contain_text("an estimate")
-    phone.locator('#toy [data-handle^="c3"]:enabled').first.click()
-    expect(cell(phone, 3, 3).locator("small")).to_contain_text("%")
+    for name in ("loft", "cellar"):
+        Looks(3, 3).add("132/211", "..o/o../...").save(tmp_path / f"{name}.toml")
+        phone.set_input_files("#sets [name=file]", tmp_path / f"{name}.toml")
+        expect(phone.locator("#sets [name=set] option:checked")).to_have_text(f"{name} (3×3)")
+    tap(phone, "#set-remove")
+    phone.select_option("#sets [name=set]", label="loft (3×3)")
+    expect(phone.locator("#sets [name=set] option")).to_have_count(3)
+    phone.go_back()
+    expect(phone.locator("#sets")).to_be_hidden()
+    phone.click("#open-looks")
+    phone.set_input_files("#sets [name=file]", ROOT / "tests/released/0.3.0/blind.txt")
+    expect(moves(phone)).to_have_count(1)
+    assert downloaded(phone) == BlindGame.load(ROOT / "tests/released/0.3.0/blind.txt")
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_taps_reloads_and_a_second_tab_never_lose_an_answer(phone, server, seed):
+    generator, game = random.Random(seed), [Position.new("random", marbles=2, seed=seed + 5)]
+    start_at_table(phone, game[0])
+    phone.locator("#editor .primary").dblclick()
+    expect(phone.locator("#table-task")).not_to_be_empty()
+    phone.uncheck("#hints")
+    tabs, played = [phone, phone.context.new_page()], []
+    tabs[1].goto(server.url)
+    for _ in range(30):
+        tab, action = (
+            generator.choice(tabs),
+            generator.choice(["move"] * 5 + ["reload", "undo", "redo", "look", "half"]),
+        )
+        tab.bring_to_front()
+        expect(moves(tab)).to_have_count(len(played))
+        tab.evaluate("scrollTo(0, 0)")
+        move = generator.choice([each for each in game[-1].legal_moves() if not game[-1].play(each).is_over])
+        if action == "move":
+            game.append(enter(tab, game[-1], move))
+            played.append(move)
+        elif action == "reload":
+            tab.reload()
+        elif action in ("undo", "redo") and played:
+            tab.click("#undo")
+            expect(moves(tab)).to_have_count(len(played) - 1)
+            tab.click("#redo") if action == "redo" else (game.pop(), played.pop())
+        elif action == "look" and played:
+            for button in ("#first", "#last", "#open-looks", "#sets [data-close]"):
+                tap(tab, button)
+        elif action == "half" and move.slider:
+            ready(tab)
+            tab.locator(f'#board [data-handle="{move}"]').dblclick()
+            expect(tab.locator("#table-next")).to_have_text("Confirm")
+            tab.reload()
+            expect(tab.locator("#table-other")).to_have_text("Cancel")
+            tap(tab, "#table-other")
+    seen = BlindGame.of(game[0])
+    for move, reached in zip(played, game[1:], strict=True):
+        seen = shown_by(seen, move, reached)
+    for tab in tabs:
+        tab.bring_to_front()
+        expect(moves(tab)).to_have_count(len(played))
+        assert downloaded(tab) == seen
+    assert [len(toy["entries"]) for toy in stored_toys(phone)] == [1]
+
+
+def test_the_sets_and_the_games_of_0_3_0_open_whole(phone):
+    stored = json.loads((ROOT / "tests/released/0.3.0/page.json").read_text())
+    phone.add_init_script(
+        f"if (!localStorage.length) Object.assign(localStorage, {json.dumps(stored['storage'])})"
+    )
+    phone.visit(SMALL)
+    phone.click("#open-looks")
+    expect(phone.locator("#sets [name=name]")).to_have_value("attic")
+    tap(phone, "#sets summary")
+    tap(phone, "#set-entries li:last-child button:first-child")
+    expect(moves(phone)).to_have_count(2)
+    assert downloaded(phone) == BlindGame.parse(stored["record"])
 
 
 def test_the_nine_looks_of_an_earlier_release_go_on(page):
@@ -180,7 +318,7 @@ def test_the_nine_looks_of_an_earlier_release_go_on(page):
     )
     page.visit(SMALL)
     page.click("#open-looks")
-    expect(page.locator("#toy-looks button")).to_have_text(["11/11", "11/22", "11/33", "22/11"])
-    assert notches_shown(page, SECRET) == [[2, 2], [2, 2]]
-    expect(page.locator('#toy [data-mark="o"]')).to_have_count(len(seen[4]))
-    settle(page)
+    expect(page.locator("#set-entries li")).to_have_count(4)
+    assert notches_shown(page, "#sets", SECRET) == [[2, 2], [2, 2]]
+    expect(page.locator("#sets [data-open]")).to_have_count(len(seen[4]))
+    confirm(page)

@@ -8,7 +8,6 @@ import click
 
 from ..errors import NotationError, StayAliveError, quoted
 from ..game.board import Board, as_board, is_unknown, label_of, names_a_file, random_kind
-from ..game.record import Game
 from ..notation.files import as_path, check_writable, naming_file, open_input, read_lines, read_text
 from ..notation.text import LONGEST_RECORD
 from ..notation.words import EXAMPLE, read_marbles
@@ -17,6 +16,7 @@ from .output import warn
 
 if TYPE_CHECKING:
     from ..game.position import Position
+    from ..game.record import Game
     from ..hidden.blind import BlindGame
     from ..hidden.looks import Looks
 

@@ -104,6 +104,8 @@ def check_patterns(line: str, patterns: Any, marks: str = "xo") -> tuple[str, ..
         raise BoardError(f'{line}s must be a list of patterns, such as ["xoxox", "xooxx", "oxoox"]')
     if not 1 <= len(patterns) <= LONGEST_SIDE:
         raise BoardError(f"a board has 1 to {LONGEST_SIDE} {line}s, not {len(patterns)}")
+    if not "".join(patterns).strip(marks):
+        return tuple(patterns)
     cleaned = tuple("".join(clean(pattern, "a pattern").split()) for pattern in patterns)
     for number, pattern in enumerate(cleaned, 1):
         if stray := pattern.strip(marks):

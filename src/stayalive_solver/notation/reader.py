@@ -197,6 +197,8 @@ class _Reader:
         for number, row in enumerate(rows, 1):
             stray = row.strip(".123456789o_")
             if re.fullmatch(r"[xo,]+/[xo,]+", word.text) and "," in word.text:
+                if self.written.boards:
+                    self._fail(self.written.boards[-1], "expected nothing between 'board' and its patterns")
                 self._fail(word, "expected the word 'board' before a board's patterns")
             if stray and len(rows) == 1:
                 self._fail(

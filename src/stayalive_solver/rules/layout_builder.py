@@ -1,7 +1,9 @@
 """Works out a board's lookup tables from its patterns."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import product
 
 import numpy as np
 
@@ -16,10 +18,9 @@ def make_layout(rows: Sequence[str], columns: Sequence[str], players: int, varia
     for name, value in {"players": players, **variant._asdict()}.items():
         layout[name] = value
     layout["height"], layout["width"] = len(rows), len(columns)
-    for row, pattern in enumerate(rows):
-        _add_slider(layout, row, pattern, [SIDE * row + column for column in range(len(columns))])
-    for column, pattern in enumerate(columns):
-        _add_slider(layout, SIDE + column, pattern, [SIDE * row + column for row in range(len(rows))])
+    for slider, pattern in (*enumerate(rows), *enumerate(columns, SIDE)):
+        layout["slides"] |= 3 << 2 * slider
+        layout["line"][slider], layout["holes"][slider, :NOTCHES] = _holes_of_slider(slider, pattern)
     layout["cells"] = np.bitwise_or.reduce(layout["line"])
 
     holes = layout["holes"]
@@ -30,9 +31,7 @@ def make_layout(rows: Sequence[str], columns: Sequence[str], players: int, varia
             source.reshape(4, 4, 4)[:, np.arange(4)[:, None], notches], axis=1
         )
 
-    for row, across in enumerate(rows):
-        for column, down in enumerate(columns):
-            _add_cell(layout, row, column, across[column : column + NOTCHES], down[row : row + NOTCHES])
+    _add_cells(layout, rows, columns)
     # A fortress's owner must always be able to wait, and each seat can bar one slider.
     if len(rows) + len(columns) - 2 <= players:
         layout["fortresses"] = 0
@@ -44,29 +43,45 @@ def has_fortress_pattern(row_slots: str, column_slots: str) -> bool:
     return {row_slots, column_slots} <= {"xxo", "oxx"}
 
 
-def _add_cell(layout: Layout, row: int, column: int, row_slots: str, column_slots: str) -> None:
-    if "o" not in row_slots or "o" not in column_slots:
-        return
-    cell = SIDE * row + column
-    layout["significant"][cell] = _significant_bits(row_slots) << 2 * row
-    layout["significant"][cell] |= _significant_bits(column_slots) << 2 * (SIDE + column)
+@cache
+def _kinds_of_cell(row_slots: str, column_slots: str) -> tuple[str, ...]:
+    """The bitboards of the layout that hold such a cell."""
     kinds = {
         "mortal": True,
         "shelters": "xx" in row_slots or "xx" in column_slots,
         "exposed": "ooo" in (row_slots, column_slots),
         "fortresses": has_fortress_pattern(row_slots, column_slots),
     }
-    for kind, is_of_kind in kinds.items():
-        if is_of_kind:
-            layout[kind] |= signed(1 << cell)
+    can_open = "o" in row_slots and "o" in column_slots
+    return tuple(kind for kind, is_of_kind in kinds.items() if is_of_kind and can_open)
 
 
-def _add_slider(layout: Layout, slider: int, pattern: str, cells: list[int]) -> None:
-    layout["slides"] |= 3 << 2 * slider
-    layout["line"][slider] = signed(sum(1 << cell for cell in cells))
-    for notch in range(NOTCHES):
-        holed = (cell for cell, slot in zip(cells, pattern[notch:], strict=False) if slot == "o")
-        layout["holes"][slider, notch] = signed(sum(1 << cell for cell in holed))
+def _add_cells(layout: Layout, rows: Sequence[str], columns: Sequence[str]) -> None:
+    """Blind advice makes a layout for each board that it draws, so NumPy is touched as little as can be."""
+    bitboards, significant = defaultdict[str, int](int), [0] * SIDE * SIDE
+    for (row, across), (column, down) in product(enumerate(rows), enumerate(columns)):
+        cell, row_slots, column_slots = SIDE * row + column, across[column:][:NOTCHES], down[row:][:NOTCHES]
+        if kinds := _kinds_of_cell(row_slots, column_slots):
+            significant[cell] = _significant_bits(row_slots) << 2 * row
+            significant[cell] |= _significant_bits(column_slots) << 2 * (SIDE + column)
+        for kind in kinds:
+            bitboards[kind] |= 1 << cell
+    layout["significant"][: len(significant)] = significant
+    for kind, cells in bitboards.items():
+        layout[kind] = signed(cells)
+
+
+@cache
+def _holes_of_slider(slider: int, pattern: str) -> tuple[int, list[int]]:
+    """Its line's cells, and at each notch those that lie over its holes."""
+    cells = [
+        SIDE * slider + at if slider < SIDE else SIDE * at + slider - SIDE for at in range(len(pattern) - 2)
+    ]
+    holes = [
+        signed(sum(1 << cell for cell, slot in zip(cells, pattern[notch:], strict=False) if slot == "o"))
+        for notch in range(NOTCHES)
+    ]
+    return signed(sum(1 << cell for cell in cells)), holes
 
 
 def _significant_bits(slots: str) -> int:

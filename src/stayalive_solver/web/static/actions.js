@@ -46,7 +46,7 @@ function tableFor({ start, moves, toy }) {
         synced: entry.moves.length >= moves.length ? JSON.stringify([start, moves]) : null,
       };
   }
-  return { toy: addToy({ ...toy, name: "the set of a record" }) };
+  return { toy: addToy({ ...toy, name: "imported set" }) };
 }
 
 /** A record that names no players gets those of the game that is here. `table` names a blind game's toy. */

@@ -238,4 +238,4 @@ def test_the_commands(tmp_path):
     shown = [
         run("show", GAME, *options, "--json").stdout for options in ([], ["--board", tmp_path / "set.toml"])
     ]
-    assert "# look: 232/211" in shown[1] and "# look" not in shown[0]
+    assert "# answered: 232/211" in shown[1] and "# answered" not in shown[0]
