@@ -16,7 +16,7 @@ else:
     pytest.importorskip("playwright.sync_api")
 needs_browser = pytest.mark.skipif(not CHROMIUM, reason="no Chromium on PATH")
 expect = playwright.sync_api.expect
-expect.set_options(timeout=int(os.environ.get("TO", 60_000)))
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,6 @@ def phone(browser, server):
 
 def _opened(browser, server, **device):
     context = browser.new_context(**device, permissions=["clipboard-read", "clipboard-write"])
-    context.set_default_timeout(10000)
     page, faults = context.new_page(), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: faults.append(dialog.message))

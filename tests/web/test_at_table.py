@@ -118,7 +118,7 @@ def test_a_whole_game_under_a_house_rule(phone):
     phone.get_by_label("Name of player 2").fill("bo")
     while not real.is_over:
         expect(phone.locator("#status-text")).to_contain_text(
-            "bo to" if real.turn == 2 else f"Player {real.turn} to"
+            "bo to" if real.turn == 2 else f"player {real.turn} to"
         )
         phone.evaluate("scrollTo(0, 0)")
         real = enter(
@@ -221,7 +221,7 @@ def test_a_set_is_confirmed_in_spite_of_a_slip_and_looking_changes_nothing(phone
     tap(phone, "#sets [name=screen]")
     phone.fill("#new [name=marbles]", "1")
     phone.click("#new .primary")
-    expect(phone.locator("#heading")).to_contain_text("Board <b>attic</b>")
+    expect(phone.locator("#heading")).to_contain_text("board <b>attic</b>")
     phone.click("#open-new")
     for count in (0, 1):
         phone.click("#forget")

@@ -167,7 +167,7 @@ def test_nothing_moves_and_an_ended_game_shows_it(page, width):
     for _ in range(3):
         page.click("#back")
         expect(page.locator("#standoff")).to_be_hidden()
-        assert [place for at, place in enumerate(places(page)) if at != 3] == before[:3] + before[4:]
+        assert [place for at, place in enumerate(places(page)) if at != 1] == before[:1] + before[2:]
     page.click("#last")
     page.dblclick("#standoff-end")
     expect(page.locator("#status-text")).to_have_text("The game has ended")

@@ -189,13 +189,11 @@ def test_it_fits_a_phone(page, width, height):
     assert page.get_by_label("Player 4", exact=True).evaluate("list => list.scrollWidth <= list.clientWidth")
     for name in ("new", "editor", "paste", "looks"):
         page.click(f"#open-{name}")
-        dialog = page.locator(f"dialog#{name}")
-        expect(
-            dialog.locator({"editor": ".picture svg", "looks": "#toy .corner"}.get(name, "form"))
-        ).to_be_visible()
+        dialog = page.locator("dialog[open]")
+        expect(dialog.locator(".picture svg" if name in ("editor", "looks") else "form")).to_be_visible()
         assert dialog.evaluate("dialog => dialog.scrollWidth <= dialog.clientWidth")
         if name == "looks":
-            expect(page.locator("#toy-next")).to_be_in_viewport(ratio=1)
+            expect(page.locator("#look-keep")).to_be_in_viewport(ratio=1)
         page.keyboard.press("Escape")
 
 

@@ -4,7 +4,7 @@ import re
 import signal
 import socket
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from urllib.parse import urlsplit
 
 import pytest
@@ -26,7 +26,22 @@ DRAFT = {
 LOOKS = {"rows": 2, "columns": 2, "holes": [["r1c1"]] * 9, "step": 0, "name": "mine", "marbles": 1}
 SET = {"name": "mine", "marbles": 1, "rows": ["????"] * 2, "columns": ["????"] * 2, "looks": ["11/11 o./.."]}
 TABLE = {"set": SET, "start": "o1/2. 11/11 1", "moves": ["r1+:.."]}
+TOY = {"name": "mine", "marbles": 1, "rows": ["????"] * 2, "columns": ["????"] * 2, "earlier": 1}
+TOY["entries"] = [{"look": "11/11 o./.."}, {"start": "o1/2. 11/11 1", "moves": ["r1+:.."]}]
+ON_TOY = {"toy": TOY, "position": "o1/2. 11/11 1"}
 GOOD = {
+    "toy": {"toy": TOY, "notches": "12/31", "holes": ["r1c1"], "turned": 1},
+    "toy-file": {"text": 'answers = ["11/11 o./.."]'},
+    "slide": ON_TOY | {"move": "r1+", "shows": "?o"},
+    "mend": {"toy": TOY, "record": "o1/2. 11/11 1 moves r1+:..", "number": 1, "shows": "o."},
+    "view?on-a-toy": ON_TOY | {"move": "r1+:_."},
+    "draft?on-a-toy": ON_TOY,
+    "edit?on-a-toy": DRAFT
+    | {
+        "toy": TOY | {"rows": ["?????"] * 3, "columns": ["?????"] * 3, "entries": [], "earlier": 0},
+        "holes": {"r1c1": "o"},
+    },
+    "move?on-a-toy": ON_TOY | {"strength": "easy"},
     "set": {"set": SET, "notches": "12/31"},
     "set-file": {"text": 'looks = ["11/11 o./.."]'},
     "table": TABLE,
@@ -192,3 +207,32 @@ def test_every_address_means_both_families():
         connection = stack.enter_context(socket.create_connection(("127.0.0.1", port), 20))
         connection.sendall(b"HEAD / HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
         assert b"200 OK" in connection.recv(4096)
+
+
+def test_a_phone_gets_in_only_with_the_key():
+    from stayalive_solver.web.server import _address_on_the_network
+
+    if _address_on_the_network() is None:
+        assert "no network" in run("serve", "--phone", "--port", 0, "--no-open").stderr
+        return
+    with (
+        start("serve", "--phone", "--port", 0, "--no-open", encoding="utf-8") as process,
+        ExitStack() as stack,
+    ):
+        stack.callback(process.terminate)
+        local, link = (urlsplit(re.search(r"http://\S+", process.stdout.readline())[0]) for _ in range(2))
+        assert "█" in process.stdout.readline()
+
+        def get(netloc, path="/", **headers):
+            with closing(http.client.HTTPConnection(netloc, timeout=PATIENCE)) as connection:
+                connection.request("GET", path, headers=headers)
+                response = connection.getresponse()
+                return response.status, response.getheader("set-cookie")
+
+        assert (get(local.netloc)[0], get(link.netloc)[0], get(link.netloc, "/?key=wrong")[0]) == (
+            200,
+            403,
+            403,
+        )
+        status, cookie = get(link.netloc, f"/?{link.query}")
+        assert status == 303 and get(link.netloc, Cookie=cookie.partition(";")[0])[0] == 200

@@ -5,7 +5,7 @@ import { byId, isOutdated, make, refill, setText } from "./dom.js";
 import { hasMoreRounds } from "./effects.js";
 import * as queries from "./queries.js";
 
-const { analysisOf, inWords, isEnginesTurn, nameOf, viewOf, withNames } = queries;
+const { analysisOf, setWords, isEnginesTurn, nameOf, viewOf, withNames } = queries;
 const HINTS = 3;
 
 /** What stands in place of a verdict. */
@@ -15,7 +15,7 @@ function waitingText(state, view) {
   if (queries.isEnded(state)) return queries.endingText(state);
   if (isEnginesTurn(state)) {
     const hasFailed = [state.requests.engine, state.requests.standoff].some((request) => request?.status === "failed");
-    return `${nameOf(state, view.turn)} ${hasFailed ? "could not move." : "is thinking…"}`;
+    return `player ${view.turn} ${hasFailed ? "could not move." : "is thinking…"}`;
   }
   if (!state.settings.hints) return "Hints are off.";
   return state.requests.analysis?.status === "failed" ? "The analysis failed." : "Analysing…";
@@ -78,9 +78,10 @@ export function drawAnalysis(state) {
   const analysis = view && analysisOf(state);
   const book = view && queries.wantsAnalysis(state) && view.book;
   const verdict = analysis ?? (book && { ...book, verdict: `${book.verdict}: play ${book.move}` });
-  setText("verdict", verdict ? inWords(state, verdict.verdict) : waitingText(state, view));
-  setText("brief", state.settings.hints && !queries.isEnded(state) ? byId("verdict").textContent : "");
+  const words = verdict?.verdict ?? waitingText(state, view);
   byId("verdict").className = verdict?.outcome ?? "waiting";
+  setWords("verdict", state, words);
+  setWords("brief", state, state.settings.hints && !queries.isEnded(state) ? words : "");
   byId("analysis").classList.toggle("off", !state.settings.hints);
   byId("best-key").hidden = !state.settings.hints;
   if (isOutdated(byId("best"), analysis?.key, analysis?.values, state.game?.seats)) drawValues(state, analysis);

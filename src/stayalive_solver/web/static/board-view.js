@@ -8,7 +8,7 @@ import { state, update } from "./state.js";
 import { tapCell } from "./table.js";
 import { here, plyOf } from "./tree.js";
 
-const { allBoards, analysisOf, inWords, isAtEnd, isEnded, isEnginesTurn, viewOf, withNames } = queries;
+const { allBoards, analysisOf, setWords, isAtEnd, isEnded, isEnginesTurn, viewOf, withNames } = queries;
 
 /** While a slide is being entered, its cells take taps, and another handle starts another slide. */
 function chooseOrTap(name, event) {
@@ -61,7 +61,7 @@ function drawWords(state, view) {
   setText("mover", String(view.winner ?? view.turn));
   setText(
     "heading",
-    `Board ${state.game.table ? queries.toyOf(state).name : (board?.name ?? view.board)}, ${view.rules} rules.`,
+    `board ${state.game.table ? queries.toyOf(state).name : (board?.name ?? view.board)}, ${view.rules} rules.`,
   );
   setText("note", view.note);
   const events = (played?.events ?? []).map(
@@ -70,7 +70,7 @@ function drawWords(state, view) {
   const explanation = (state.settings.hints && played?.explanation) || events.join(" ");
   const start = plyOf(tree) === 0 && !state.game.isDealt ? view.lock_note : "";
   const said = played && `player ${here(tree).mover} played ${played.move}. ${explanation}`.trim();
-  setText("last-move", played ? inWords(state, said) : start);
+  setWords("last-move", state, played ? said : start);
   setText("thrown-away", withNames(state, analysisOf(state)?.thrown_away));
   if (byId("comment").value !== (here(tree).comment ?? "")) byId("comment").value = here(tree).comment ?? "";
   byId("comment").placeholder = played ? `A note on ${played.move}` : "A note on the game";
@@ -102,7 +102,7 @@ function drawRequests(state) {
   byId("failure").hidden = !failed;
   setText("failure-text", failed?.error);
   const notice = requests.map(({ status }) => NOTICES[status]).find(Boolean);
-  setText("message", inWords(state, state.message?.text ?? notice));
+  setWords("message", state, state.message?.text ?? notice);
   byId("message").classList.toggle("news", state.message?.isNews ?? !state.message);
 }
 
@@ -119,7 +119,7 @@ export function drawBoardView(state) {
   byId("first").disabled = byId("back").disabled = !state.game || plyOf(state.game.tree) === 0;
   byId("last").disabled = byId("forward").disabled = !state.game || isAtEnd(state);
   const hasFailed = [state.requests.view, state.requests.opening].some((request) => request?.status === "failed");
-  if (view) setText("status-text", isEnded(state) ? "The game has ended" : inWords(state, view.status));
+  if (view) setWords("status-text", state, isEnded(state) ? "The game has ended" : view.status);
   else if (hasFailed) setText("status-text", "This position could not be loaded.");
   drawEnding(state, view);
   drawPreview(state);

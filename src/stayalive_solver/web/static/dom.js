@@ -41,9 +41,12 @@ export function refill(list, items) {
   controls()[focused]?.focus({ preventScroll: true });
 }
 
-/** With a capital, unless it starts with a move or with anything else that was typed. */
-export const sentence = (text) =>
-  (text ?? "").replace(/^(?:[a-z](?=[a-z]+[ :,;])|a(?= ))/, (first) => first.toUpperCase());
+/** `shown` is the `text` with the players' names. It gets a capital, unless it starts with something that was typed. */
+export function setSentence(element, text, shown = text) {
+  const isOurs = /^([a-z]{2,}[ :,;]|a )/.test(text ?? "") && shown.startsWith(text.split(" ")[0]);
+  element.classList.toggle("capital", isOurs);
+  if (element.textContent !== (shown ?? "")) element.textContent = shown ?? "";
+}
 
 export function download(name, text) {
   const url = URL.createObjectURL(new Blob([text], { type: "text/plain" }));
@@ -55,7 +58,8 @@ export function download(name, text) {
 export function dialogWithForm(id, submit, { closesOnSubmit = true } = {}) {
   const dialog = byId(id);
   const form = dialog.querySelector("form");
-  const complain = (text) => dialog.querySelector(".problem")?.replaceChildren(sentence(text));
+  const problem = dialog.querySelector(".problem");
+  const complain = (text) => problem && setSentence(problem, text);
   let sending = new AbortController();
   dialog.querySelector("[data-close]")?.addEventListener("click", () => dialog.close());
   dialog.addEventListener("close", () => sending.abort());

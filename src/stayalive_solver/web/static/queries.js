@@ -1,6 +1,6 @@
 // What follows from the state, for those who draw it and those who act on it.
 
-import { sentence } from "./dom.js";
+import { byId, setSentence } from "./dom.js";
 import { emptySeats } from "./state.js";
 import { toyFields } from "./toys.js";
 import { line, pathTo, plyOf, recordOf } from "./tree.js";
@@ -80,5 +80,4 @@ export const nameOf = (state, player) => seatsOf(state)[player - 1].name.trim() 
 export const withNames = (state, text) =>
   (text ?? "").replace(/\b[Pp]layer ([1-4])\b/g, (words, player) => seatsOf(state)[player - 1].name.trim() || words);
 
-/** The server's words as a sentence. A name keeps the letters that it was typed with. */
-export const inWords = (state, text) => withNames(state, sentence(text));
+export const setWords = (id, state, text) => setSentence(byId(id), text, withNames(state, text));

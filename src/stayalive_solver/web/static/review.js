@@ -3,7 +3,7 @@
 import { goToPly } from "./actions.js";
 import { byId, isOutdated, make, refill, setText, shape } from "./dom.js";
 import { markOf } from "./moves.js";
-import { inWords, nameOf, reviewOf, withNames } from "./queries.js";
+import { nameOf, reviewOf, setWords, withNames } from "./queries.js";
 import { line, plyOf } from "./tree.js";
 
 const [WIDTH, HEIGHT, LEFT, MARGIN] = [360, 110, 34, 8];
@@ -67,7 +67,7 @@ export function drawReview(state) {
   const [{ tree }, review, request] = [state.game, reviewOf(state), state.requests.review];
   const unsettled = review?.unsettled ?? [];
   const progress = request && (request.status === "failed" ? "The review failed." : "Reviewing…");
-  setText("summary", progress || inWords(state, review?.summary));
+  setWords("summary", state, progress || review?.summary);
   setText(
     "unsettled",
     unsettled.length

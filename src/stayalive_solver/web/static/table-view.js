@@ -1,14 +1,14 @@
 // Draws what a game on a real toy adds to the page: the task under the board, the suspects, and the set's card.
 
 import { byId, isOutdated, make, refill, setText } from "./dom.js";
-import { analysisOf, inWords, isEnded, isEnginesTurn, nameOf, strengthOnTurn, toyOf, viewOf } from "./queries.js";
+import { analysisOf, isEnded, isEnginesTurn, setWords, strengthOnTurn, toyOf, viewOf } from "./queries.js";
 import { mend } from "./table.js";
 import { here } from "./tree.js";
 
 function slideTask(state, { move, expected, corrects, isEngines }) {
   if (corrects) return `Tap the cells that were wrong after ${move}.`;
   const task = expected.includes("?") ? "Tap each framed cell that is now open." : "Check that the line is as shown.";
-  const mover = nameOf(state, state.view.turn);
+  const mover = `player ${state.view.turn}`;
   return `${isEngines ? `${mover} chooses ${move}: make it on the toy.` : `${mover} slides ${move}.`} ${task}`;
 }
 
@@ -41,7 +41,7 @@ export function drawTable(state) {
   const isEngines = view && !slide && strengthOnTurn(state);
   byId("table-bar").hidden = Boolean(isEngines && !isEnginesTurn(state)) || !byId("standoff").hidden;
   const task = () => (slide ? slideTask(state, slide) : isEngines ? "" : adviceTask(state, view));
-  setText("table-task", view ? inWords(state, task()) : "");
+  setWords("table-task", state, view ? task() : "");
   const isOver = Boolean(view?.winner) || isEnded(state);
   setText("table-next", slide ? "Confirm" : isOver ? "New game" : "Take the advice");
   setText("table-other", slide ? "Cancel" : "Correct this slide");
