@@ -14,7 +14,7 @@ from ..rules.states import children_of, set_bits, signed
 from ..runtime.control import Control
 from .fallible_play import Games, play_games
 
-SHARPNESS = 1.75
+SHARPNESS = 1.7
 """Sample games miss forced wins, so they understate a lead. From `python -m benchmarks.tune chances`."""
 
 

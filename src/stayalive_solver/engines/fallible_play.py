@@ -25,8 +25,8 @@ PLAYED_SLIDES = 8
 """A sampled game is played this far, and the rest is guessed."""
 # With three in and with four, in the order of `seat_features`. From `python -m benchmarks.tune chances`.
 WEIGHTS = (
-    (167, -102, -28, -98, -10, -15, -30, 16, 38, 0, 0, 0, 21, -12, -27, 0, -3),
-    (71, -45, -18, -75, -24, -20, -44, 29, 31, 0, 0, 0, 12, -9, -10, -17, 24),
+    (68, -58, -21, -46, -1, -36, -15, 37, 35, 125, 135, 66, 12, -10, -21, 0, 29),
+    (11, -6, -15, -16, -5, -38, -4, 33, -24, 1, 14, 78, -16, -2, -6, -7, 3),
 )
 _ERRORS = np.round(-ERROR * np.log(-np.log((np.arange(1024) + 0.5) / 1024))).astype(np.int16)
 

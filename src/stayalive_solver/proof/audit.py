@@ -41,6 +41,8 @@ class Audit(NamedTuple):
     slides: UInt32s  # the others, as 32 × the place that they lead to + the move
     ends: UInt32s  # for each setting: where its part of `slides` ends
     histories: Int64s  # for each plane: the defender's last move
+    lefts: Int64s  # for each slide: the marbles that it left, when it last dropped any
+    children: Int64s  # and their table
 
 
 @inline
@@ -103,11 +105,13 @@ def _tally_drop(
 ) -> None:
     attackers = header.first & header.second & left
     defenders = left ^ attackers
-    table = (
-        find_outcomes(tables, attackers, defenders, _is_holding(header))
-        if attackers and defenders
-        else MISSING
-    )
+    if audit.lefts[move] != left:  # A slide drops the same marbles in many settings running.
+        audit.lefts[move] = left
+        is_table = attackers and defenders
+        audit.children[move] = (
+            find_outcomes(tables, attackers, defenders, _is_holding(header)) if is_table else MISSING
+        )
+    table = audit.children[move]
     is_there = table != MISSING and tables.headers[table].is_checked == PASSED
     child, attacked, defended = tables.headers[table if is_there else 0], 0, 0
     at = child.entries_at + place_of(tables.arena, child, slid(audit.settings[place], move))
@@ -126,6 +130,8 @@ def _tally_drop(
 @inline
 def _list_slides(layout: Layout, tables: Tables, audit: Audit, header: Record, planes: int) -> None:
     listed = 0
+    for move in range(len(audit.lefts)):
+        audit.lefts[move] = _marbles_in(header)
     for node in range(planes * header.settings):
         audit.edge[node] = audit.entries[node] = 0
     for place in range(header.settings):
@@ -133,9 +139,11 @@ def _list_slides(layout: Layout, tables: Tables, audit: Audit, header: Record, p
         while moves:
             move, moves = lowest(moves), without_lowest(moves)
             setting = slid(audit.settings[place], move)
-            left = _marbles_in(header) & ~open_cells(layout, setting)
+            is_a_pass = not (setting ^ audit.settings[place]) & header.significant
+            left = _marbles_in(header) if is_a_pass else _marbles_in(header) & ~open_cells(layout, setting)
             if left == _marbles_in(header):
-                audit.slides[np.uint64(listed)] = 32 * place_of(tables.arena, header, setting) + move
+                target = place if is_a_pass else place_of(tables.arena, header, setting)
+                audit.slides[np.uint64(listed)] = 32 * target + move
                 listed += 1
             else:
                 _tally_drop(tables, audit, header, planes, place, move, left)

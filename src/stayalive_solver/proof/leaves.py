@@ -124,4 +124,6 @@ def make_audit(settings: int, allocate: Callable[..., Array]) -> Audit:
         allocate(2 * SLIDERS * settings, np.uint32),
         allocate(settings, np.uint32),
         np.empty(MOST_PLANES, np.int64),
+        np.empty(2 * SLIDERS, np.int64),
+        np.empty(2 * SLIDERS, np.int64),
     )

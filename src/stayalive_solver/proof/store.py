@@ -1,7 +1,7 @@
 """Keeps proofs in a SQLite file. docs/proofs.md describes the format."""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import Any, NamedTuple
 
 from ..errors import StayAliveError, StoreError
@@ -122,7 +122,10 @@ class Store(Database):
         return values[:-1]
 
     def claim(self, position: Position, player: int) -> StoredClaim | None:
-        key = _key(position)
+        return self.claim_named(position, row_name(position, player))
+
+    def claim_named(self, position: Position, name: tuple[str, str, str, int]) -> StoredClaim | None:
+        key, player = name[:3], name[3]
         query = f"SELECT {_CLAIM}, checksum FROM claims WHERE {_OF_GAME} AND position = ? AND player = ?"
         for row in self._rows(query, *key, player):
             return _claim(position, *self._checked(key, row))
@@ -162,10 +165,13 @@ class Store(Database):
     def roots(self) -> Iterator[Root | Damaged]:
         return self._everything("roots", "outcome", _root)
 
-    def claims(self) -> Iterator[StoredClaim | Damaged]:
-        return self._everything("claims", _CLAIM, _claim)
+    def claims(self, without: Container[tuple[object, ...]] = ()) -> Iterator[StoredClaim | Damaged]:
+        """`without` holds rows that need not be read again, by their `row_name`."""
+        return self._everything("claims", _CLAIM, _claim, without)
 
-    def _everything(self, table: str, columns: str, make: Any) -> Iterator[Any]:
+    def _everything(
+        self, table: str, columns: str, make: Any, without: Container[tuple[object, ...]] = ()
+    ) -> Iterator[Any]:
         """Reads in pages, so that it neither fills the memory nor keeps writers waiting."""
         query = f"""
             SELECT game, board, rules, position, {columns}, checksum
@@ -177,6 +183,8 @@ class Store(Database):
         last = (-1, "")
         while page := self._rows(query, *last):
             for _, board, rules, fields, *values in page:
+                if (board, rules, fields, values[0]) in without:
+                    continue
                 try:
                     position = Position.parse(fields, board=board_in_text(board), rules=rules)
                     yield make(position, *self._checked((board, rules, fields), tuple(values)))
@@ -189,6 +197,10 @@ def _row(position: Position, seat: int, cell: int) -> tuple[Any, ...]:
     state = state_of(position)
     move = None if cell == NO_MOVE else str(move_of(state, cell))
     return position, player_of(seat), int(says_yes(state, seat, cell)), move
+
+
+def row_name(position: Position, player: int) -> tuple[str, str, str, int]:
+    return *_key(position), player
 
 
 def _key(position: Position) -> tuple[str, str, str]:

@@ -21,7 +21,7 @@ from ..rules.states import after, children_of
 from ..runtime.control import Control
 from ..twoplayer.claims import question
 from .leaves import LeavesTask, check_leaves, ran_short
-from .store import Damaged, Root, Store, StoredClaim
+from .store import Damaged, Root, Store, StoredClaim, row_name
 from .survival import keeps_a_marble
 
 _HEADING = "stayalive checkpoint 1"
@@ -141,6 +141,7 @@ class _Checker:
         self._store, self._workers, self._checkpoint, self._control = store, workers, checkpoint, control
         self._sound: dict[tuple[object, ...], set[int]] = {}
         self.claims = self.leaves = self.resumed = 0
+        self.rows_read: set[tuple[object, ...]] = set()
 
     def has_checked(self, position: Position, player: int) -> bool:
         return question(state_of(position), seat_of(player)) in self._sound.get(_game_of(position), ())
@@ -172,16 +173,16 @@ class _Checker:
         if not wins and self._needs_no_claim(position, player):
             return
         claim = self._claim(position, player, wins)
-        if (asked := question(state, seat_of(player))) in sound or asked in walked:
+        if (asked := question(state, seat_of(player))) in sound:
             return
         walked.add(asked)
         for child in (
             [after(layout, state, bit_of(claim.move))] if claim.move else children_of(layout, state).values()
         ):
-            if child.hand:
-                yield from self._walk(position_of(child, position), player, wins, sound, walked)
-            else:
+            if not child.hand:
                 yield child
+            elif question(child, seat_of(player)) not in walked:
+                yield from self._walk(position_of(child, position), player, wins, sound, walked)
 
     def _needs_no_claim(self, position: Position, player: int) -> bool:
         """The other player has a marble that lasts for ever. An older store may have a claim all the same."""
@@ -189,7 +190,7 @@ class _Checker:
 
     def _claim(self, position: Position, player: int, wins: bool) -> StoredClaim:
         try:
-            claim = self._store.claim(position, player)
+            claim = self._store.claim_named(position, name := row_name(position, player))
         except StoreError as error:
             raise _Fault(error) from None
         if claim is None:
@@ -200,6 +201,7 @@ class _Checker:
             )
         if claim.fault:
             raise _Fault(claim.fault)
+        self.rows_read.add(name)
         return claim
 
     def _check_leaves(self, like: Position, leaves: list[State], player: int, wins: bool) -> None:
@@ -282,7 +284,7 @@ def _check_together(checker: _Checker, claims: list[StoredClaim]) -> Iterator[st
 def _check_the_rest(checker: _Checker, store: Store, control: Control) -> Iterator[str]:
     """Claims that no finished root rests on are checked too, since `best` plays from them."""
     waiting = list[StoredClaim]()
-    for claim in store.claims():
+    for claim in store.claims(without=frozenset(checker.rows_read)):
         control.stop.poll()
         control.check()
         if isinstance(claim, Damaged):
