@@ -18,7 +18,7 @@ from stayalive_solver.hidden.table import marked_fields
 
 from .harness import Row, fresh_seeds, share_of
 
-PLY_CAP, ENOUGH, BLIND_NODES = 80, 200, 20_000
+PLY_CAP, ENOUGH, BLIND_NODES = 80, 200, 10_000
 
 
 def secret_board(side: int, seed: int) -> Board:
@@ -139,7 +139,7 @@ def forecasts_over(seeds: range) -> np.ndarray:
 
 def blind_chances() -> Iterator[Row]:
     """Whether the chances of blind advice come true, when both players take that advice."""
-    _, said, came = forecasts_over(fresh_seeds(400))
+    _, said, came = forecasts_over(fresh_seeds(300))
     for fifth in range(5):
         inside = (5 * said).astype(int) == fifth
         value = f"{said[inside].mean():.1%} said, {came[inside].mean():.1%} came true"

@@ -213,7 +213,7 @@ def chances() -> None:
 @main.command()
 def blind_chances() -> None:
     """Fit the two powers of solver/blind.py to hidden games of `auto`, by their Brier scores."""
-    is_placing, said, came = forecasts_over(range(TUNING_SEED, TUNING_SEED + 400))
+    is_placing, said, came = forecasts_over(range(TUNING_SEED, TUNING_SEED + 300))
     for name, rows in (("_SLIDING_SHARPNESS", is_placing == 0), ("_PLACING_SHARPNESS", is_placing == 1)):
         odds, powers = said[rows] / (1 - said[rows]), np.arange(0, 3, 0.05)
         errors = [((1 / (1 + odds**-power) - came[rows]) ** 2).mean() for power in powers]
