@@ -115,7 +115,7 @@ def chart(
     parts += [dot(348, 32), text(359, 45, dots)]
     for (hands, rules), (counts, fallible) in games.items():
         if rules == ORDERS[0]:
-            y += 10 * (hands != HANDS[0])
+            y += 10 if y > _TOP else 0
             parts.append(text(12, y + 13, f"hands {hands_text(hands)}", 'font-weight="bold"'))
         parts.append(text(_LEFT - 8, y + 13, rules, 'text-anchor="end"'))
         x, solved = float(_LEFT), sum(counts[name] for name in OUTCOMES)

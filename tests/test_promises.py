@@ -110,7 +110,7 @@ def test_a_store_of_0_1_0_opens_whole(store):
 
 @pytest.mark.parametrize(
     ("version", "name", "players", "plies"),
-    [("0.1.1", "Café", 4, 12), ("0.2.1", "Cellar", 2, 6), ("0.3.0", "Porch", 2, 4)],
+    [("0.1.1", "Café", 4, 12), ("0.2.1", "Cellar", 2, 6), ("0.3.0", "Porch", 2, 4), ("0.4.0", "Loft", 2, 4)],
 )
 def test_the_files_of_a_release_open_whole(version, name, players, plies):
     folder = RELEASED / version
@@ -129,6 +129,19 @@ def test_the_notes_the_looks_and_the_blind_game_of_0_3_0_open_whole():
     blind = BlindGame.load(folder / "blind.txt")
     assert blind == BlindGame.parse(".1o/o.2/2.1 132/211 1 moves r1+:...", looks)
     assert pickle.loads((folder / "results.pickle").read_bytes())[-2:] == [looks, blind]
+
+
+def test_the_slips_the_fortresses_and_the_hidden_game_of_0_4_0_open_whole():
+    folder = RELEASED / "0.4.0"
+    looks, blind = Looks.load(folder / "looks.toml"), BlindGame.load(folder / "blind.txt")
+    assert (looks.name, len(looks), [cell for _, cell in looks.suspects]) == ("Loft", 2, [(1, 3)])
+    assert (blind.marks, blind.comments, blind.names) == ({1: "!"}, {1: "a note"}, ("Zoë", None))
+    assert pickle.loads((folder / "results.pickle").read_bytes())[-2:] == [looks, blind]
+    analysis, review = pickle.loads((folder / "blind.pickle").read_bytes())
+    assert analysis.solution.position == review.game == blind and review.to_dict()["moves"][0]["explanation"]
+    assert Game.load(folder / "hidden.txt").tags["Hidden"] == "yes"
+    result = verify(folder / "fortresses.db")
+    assert result.status == "checked" and "draw" in [root.outcome for root in result.roots]
 
 
 def test_the_house_rules_of_0_3_0_open_whole():

@@ -1,0 +1,68 @@
+"""Writes the fixtures of this release, once: python -m tests.released.make"""
+
+import pickle
+from pathlib import Path
+
+import stayalive_solver as sa
+from tests.helpers import SMALL
+from tests.test_promises import RELEASED, surface
+
+
+def make(folder: Path) -> None:
+    listed = {line for file in RELEASED.rglob("surface.txt") for line in file.read_text().splitlines()}
+    folder.mkdir()
+    (folder / "surface.txt").write_text("".join(f"{line}\n" for line in surface() if line not in listed))
+
+    board = sa.Board(
+        sa.Board.named("mini").rows, sa.Board.named("mini").columns[::-1], name="Loft", marbles=2
+    )
+    board.save(folder / "board.toml")
+    start = sa.Position.new(board, seed=1)
+    sa.Game(start, sa.solve(start).line[:4]).save(folder / "record.txt")
+    for seed in (1, 2):
+        sa.solve(sa.Position.new("mini", seed=seed), store=folder / "proofs.db")
+    for seed in range(4):
+        sa.solve(sa.Position.new("random", marbles=2, seed=seed), store=folder / "fortresses.db")
+
+    looks = (
+        sa.Looks(3, 3, name="Loft").add("111/111", "o.o/.../..?").add("111/111", "o../.../...", lenient=True)
+    )
+    looks.save(folder / "looks.toml")
+    blind = sa.BlindGame.parse(".1o/o.2/2.1 132/211 1", looks, lenient=True).play("r1+", "?..", lenient=True)
+    blind = blind.annotate(1, comment="a note", mark="!").with_tags({"Name1": "Zoë"})
+    blind.save(folder / "blind.txt")
+    hidden = sa.match(["random"] * 2, board="random", marbles=1, hidden=True, games=2, ply_cap=8)
+    hidden.games[0].save(folder / "hidden.txt")
+
+    batch = sa.Batch.of([SMALL, sa.Position.parse(SMALL).play("r1+")])
+    labels, game = sa.solve_batch(batch), sa.Game(SMALL, ["r1+"])
+    labels.save(folder / "labels.npz")
+    results = [
+        board,
+        game.moves[0],
+        game.start,
+        game,
+        sa.solve(SMALL),
+        sa.best_move(SMALL),
+        sa.analyse(SMALL),
+    ]
+    results += [sa.explain(SMALL, "r1+"), sa.review(game), hidden, sa.census("random", marbles=1, sample=3)]
+    results += [
+        sa.verify(folder / "proofs.db"),
+        labels,
+        batch,
+        sa.grade(lambda at: at.legal_moves()[0], batch),
+    ]
+    results += [
+        sa.Solver(),
+        sa.Progress("nodes", 1, None, 0.5),
+        sa.ContradictionError("a clash"),
+        looks,
+        blind,
+    ]
+    (folder / "results.pickle").write_bytes(pickle.dumps(results))
+    (folder / "blind.pickle").write_bytes(pickle.dumps([sa.analyse(blind), sa.review(blind)]))
+
+
+if __name__ == "__main__":
+    make(RELEASED / sa.__version__)
