@@ -18,7 +18,7 @@ from stayalive_solver.hidden.table import marked_fields
 
 from .harness import Row, fresh_seeds, share_of
 
-PLY_CAP, ENOUGH, BLIND_NODES = 80, 200, 10_000
+PLY_CAP, ENOUGH, FORECAST_SECONDS = 80, 200, 0.05
 
 
 def secret_board(side: int, seed: int) -> Board:
@@ -116,14 +116,14 @@ def risks() -> Iterator[Row]:
 
 def blind_forecasts(seed: int) -> list[tuple[bool, float, float]]:
     """For each move of a hidden game of `auto`: whether it places, the mover's chance, and its points."""
-    sitting = Sitting(
-        Position.new("random", seed=seed), ["auto"] * 2, hidden=True, nodes=BLIND_NODES, seed=seed
-    )
-    said = []
+    start, generator, said = Position.new("random", seed=seed), random.Random(seed), []
+    sitting = Sitting(start, ["auto"] * 2, hidden=True, seconds=FORECAST_SECONDS, seed=seed)
     while not sitting.position.is_over and len(said) < PLY_CAP:
         found, game = sitting.suggest(), sitting.position
-        said.append((game.is_placing, game.turn, found.chances[game.turn - 1], found.method == "sampling"))
-        sitting.play(found.move)
+        # Half of the placements are random, or nothing would test the chances of the worse ones.
+        played = generator.choice(found.moves) if game.is_placing and generator.random() < 0.5 else found
+        said.append((game.is_placing, game.turn, played.chances[game.turn - 1], found.method == "sampling"))
+        sitting.play(played.move)
     winner = sitting.position.winner
     return [
         (is_placing, chance, 0.5 if winner is None else float(winner == player))

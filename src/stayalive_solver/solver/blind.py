@@ -38,7 +38,7 @@ _FEWEST_SOLVED = 8
 """A board is solved exactly only if the budget would allow so many like it."""
 _NODES_A_BOARD = 50
 """What setting a board up counts as."""
-_SLIDING_SHARPNESS, _PLACING_SHARPNESS = 1.5, 1.0
+_SLIDING_SHARPNESS, _PLACING_SHARPNESS = 1.0, 1.0
 """A mean score's odds are raised to these powers. Fit them with `python -m benchmarks.tune blind-chances`."""
 _BOARDS_A_DRAW, _MOST_BOARDS = 32, 4096
 
@@ -89,7 +89,12 @@ def _best_on_average(
             break
     means = {move: max(-0.99, min(0.99, total / boards)) for move, total in totals.items()}
     estimates = [
-        Estimate(move, boards, means[move], _chances(game, game.turn - 1, _calibrated(game, means[move])))
+        Estimate(
+            move,
+            boards,
+            means[move],
+            _chances(game, game.turn - 1, _calibrated(game, means[move], max(means.values()))),
+        )
         for move in sorted(totals, key=totals.__getitem__, reverse=True)
     ]
     best = estimates[0]
@@ -122,15 +127,17 @@ def _discounted(forced: Forced, mover: int) -> float:
     return (1 if forced.seat == mover else -1) * _DISCOUNT ** ((forced.plies or 1) - 1)
 
 
-def sharpened(share: float, rivals: int, power: float) -> float:
-    """A fair share stays as it is."""
-    odds = (rivals * share / (1 - share)) ** power
-    return float(odds / (odds + rivals))
+def _calibrated(game: BlindGame, score: float, best: float) -> float:
+    """The mover's chance.
 
-
-def _calibrated(game: BlindGame, score: float) -> float:
-    power = _PLACING_SHARPNESS if game.is_placing else _SLIDING_SHARPNESS
-    return sharpened((1 + score) / 2, len(game.alive) - 1, power)
+    A placement's score only compares it with the others, so the best has a fair share.
+    """
+    rivals, odds = len(game.alive) - 1, (1 + score) / (1 - score)
+    if game.is_placing:
+        against_fair = (odds * (1 - best) / (1 + best)) ** _PLACING_SHARPNESS
+    else:
+        against_fair = (odds * rivals) ** _SLIDING_SHARPNESS
+    return float(against_fair / (against_fair + rivals))
 
 
 def _chances(game: BlindGame, seat: int, own: float) -> tuple[float, ...]:
