@@ -24,7 +24,7 @@ MODULES = {
         "workers",
     ),
     "multiplayer": ("verdicts", "knockouts"),
-    "engines": ("league", "chances", "safety"),
+    "engines": ("league", "random_league", "chances", "safety"),
     "blind": ("blind_duels", "blind_games", "risks", "blind_chances", "settling", "taps"),
     "toys": ("toy_sets", "how_to_win", "lengths"),
     "resources": ("limits", "startup"),

@@ -114,22 +114,19 @@ def risks() -> Iterator[Row]:
             )
 
 
-def blind_forecasts(seed: int) -> list[tuple[bool, float, float]]:
-    """For each move of a hidden game of `auto`: whether it places, the mover's chance, and its points."""
+def blind_forecasts(seed: int) -> list[tuple[bool, float, float, float]]:
+    """For each move of a hidden game of `auto`: whether it places, its score, its chance, and the points."""
     start, generator, said = Position.new("random", seed=seed), random.Random(seed), []
-    sitting = Sitting(start, ["auto"] * 2, hidden=True, seconds=FORECAST_SECONDS, seed=seed)
-    while not sitting.position.is_over and len(said) < PLY_CAP:
+    sitting = Sitting(start, ["auto"] * 2, hidden=True, seconds=FORECAST_SECONDS, ply_cap=PLY_CAP, seed=seed)
+    while not sitting.position.is_over and not sitting.is_capped:
         found, game = sitting.suggest(), sitting.position
         # Half of the placements are random, or nothing would test the chances of the worse ones.
         played = generator.choice(found.moves) if game.is_placing and generator.random() < 0.5 else found
-        said.append((game.is_placing, game.turn, played.chances[game.turn - 1], found.method == "sampling"))
+        if found.method == "sampling":
+            said.append((game.turn, game.is_placing, played.score, played.chances[game.turn - 1]))
         sitting.play(played.move)
     winner = sitting.position.winner
-    return [
-        (is_placing, chance, 0.5 if winner is None else float(winner == player))
-        for is_placing, player, chance, is_estimate in said
-        if is_estimate
-    ]
+    return [(*forecast, 0.5 if winner is None else float(winner == player)) for player, *forecast in said]
 
 
 def forecasts_over(seeds: range) -> np.ndarray:
@@ -139,7 +136,7 @@ def forecasts_over(seeds: range) -> np.ndarray:
 
 def blind_chances() -> Iterator[Row]:
     """Whether the chances of blind advice come true, when both players take that advice."""
-    _, said, came = forecasts_over(fresh_seeds(300))
+    *_, said, came = forecasts_over(fresh_seeds(300))
     for fifth in range(5):
         inside = (5 * said).astype(int) == fifth
         value = f"{said[inside].mean():.1%} said, {came[inside].mean():.1%} came true"

@@ -80,11 +80,13 @@ LEAGUE_GAMES, LEAGUE_PLY_CAP = {0.005: 120, 0.05: 36}, 100
 AGAINST_GREEDY = {3: 0.9, 4: 0.85}
 
 
-def league_match(rival: str, players: int, seconds: float, games: int, seed: int = FRESH_SEED) -> Match:
+def league_match(
+    rival: str, players: int, seconds: float, games: int, seed: int = FRESH_SEED, board: str = "travel"
+) -> Match:
     """`auto` in one seat, and a rival in all the others."""
     other = {"greedy": GreedyPlayer, "fallible": FalliblePlayer}.get(rival, lambda _: rival)(seed)
     engines = ["auto", *[other] * (players - 1)]
-    return match(engines, games=games, seconds=seconds, seed=seed, ply_cap=LEAGUE_PLY_CAP)
+    return match(engines, board=board, games=games, seconds=seconds, seed=seed, ply_cap=LEAGUE_PLY_CAP)
 
 
 def league() -> Iterator[Row]:
@@ -104,6 +106,15 @@ def league() -> Iterator[Row]:
             yield Row(
                 measure, value, f"{1 / players:.1%}, within the interval", score.interval[1] >= 1 / players
             )
+
+
+def random_league() -> Iterator[Row]:
+    """The same on random sets, with a new one for each start."""
+    for players, rival in product((2, 3, 4), ("mcts", "alphabeta", "greedy")):
+        score = league_match(rival, players, 0.005, LEAGUE_GAMES[0.005], board="random").scores[0]
+        yield Row(
+            f"against {players - 1} {rival}, {score.games} games at 5 ms", share_of(score.points, score.games)
+        )
 
 
 FORECASTS, NODES, ENOUGH = 2400, 3000, 200

@@ -212,12 +212,17 @@ def chances() -> None:
 
 @main.command()
 def blind_chances() -> None:
-    """Fit the two powers of solver/blind.py to hidden games of `auto`, by their Brier scores."""
-    is_placing, said, came = forecasts_over(range(TUNING_SEED, TUNING_SEED + 300))
-    for name, rows in (("_SLIDING_SHARPNESS", is_placing == 0), ("_PLACING_SHARPNESS", is_placing == 1)):
-        odds, powers = said[rows] / (1 - said[rows]), np.arange(0, 3, 0.05)
-        errors = [((1 / (1 + odds**-power) - came[rows]) ** 2).mean() for power in powers]
-        print(f"{name} = {getattr(blind, name) * powers[np.argmin(errors)]:.2f}")
+    """Fit the two constants of solver/blind.py to hidden games of `auto`, by their Brier scores."""
+    is_placing, scores, said, came = forecasts_over(range(TUNING_SEED, TUNING_SEED + 300))
+    places, values = is_placing == 1, np.arange(0, 1.5, 0.05)
+
+    def brier(leads: Any, rows: Any) -> float:
+        return ((1 / (1 + np.exp(-leads)) - came)[rows] ** 2).mean()
+
+    leads = np.array(list(map(blind.log_odds, scores)))
+    print(f"_STEEPNESS = {min(values, key=lambda value: brier(leads * (1 + value * leads**2), ~places)):.2f}")
+    leads = np.log(said / (1 - said)) / blind._PLACING_SHARPNESS
+    print(f"_PLACING_SHARPNESS = {min(values, key=lambda value: brier(leads * value, places)):.2f}")
 
 
 if __name__ == "__main__":

@@ -38,8 +38,12 @@ _FEWEST_SOLVED = 8
 """A board is solved exactly only if the budget would allow so many like it."""
 _NODES_A_BOARD = 50
 """What setting a board up counts as."""
-_SLIDING_SHARPNESS, _PLACING_SHARPNESS = 1.0, 1.0
-"""A mean score's odds are raised to these powers. Fit them with `python -m benchmarks.tune blind-chances`."""
+# Fit these two with `python -m benchmarks.tune blind-chances`.
+_STEEPNESS = 0.3
+"""A mean score is a fair chance in a close game, but too timid in a clear one. This grows with the lead."""
+_PLACING_SHARPNESS = 0.3
+"""Placements matter less than the evaluation says, which takes the holes to be known."""
+_SUREST = 0.995
 _BOARDS_A_DRAW, _MOST_BOARDS = 32, 4096
 
 
@@ -132,12 +136,17 @@ def _calibrated(game: BlindGame, score: float, best: float) -> float:
 
     A placement's score only compares it with the others, so the best has a fair share.
     """
-    rivals, odds = len(game.alive) - 1, (1 + score) / (1 - score)
+    rivals = len(game.alive) - 1
     if game.is_placing:
-        against_fair = (odds * (1 - best) / (1 + best)) ** _PLACING_SHARPNESS
+        lead = _PLACING_SHARPNESS * (log_odds(score) - log_odds(best))
     else:
-        against_fair = (odds * rivals) ** _SLIDING_SHARPNESS
-    return float(against_fair / (against_fair + rivals))
+        lead = log_odds(score) + math.log(rivals)
+        lead *= 1 + _STEEPNESS * lead**2
+    return min(_SUREST, max(1 - _SUREST, 1 / (1 + rivals * math.exp(-lead))))
+
+
+def log_odds(score: float) -> float:
+    return math.log((1 + score) / (1 - score))
 
 
 def _chances(game: BlindGame, seat: int, own: float) -> tuple[float, ...]:
