@@ -116,7 +116,7 @@ def risks() -> Iterator[Row]:
 
 def blind_forecasts(seed: int) -> list[tuple[bool, float, float, float]]:
     """For each move of a hidden game of `auto`: whether it places, its score, its chance, and the points."""
-    start, generator, said = Position.new("random", seed=seed), random.Random(seed), []
+    start, generator, said = Position.new("random", seed=seed, placed=seed % 2 == 0), random.Random(seed), []
     sitting = Sitting(start, ["auto"] * 2, hidden=True, seconds=FORECAST_SECONDS, ply_cap=PLY_CAP, seed=seed)
     while not sitting.position.is_over and not sitting.is_capped:
         found, game = sitting.suggest(), sitting.position

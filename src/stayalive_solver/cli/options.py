@@ -57,31 +57,36 @@ def read_position_or_blind_game(
     words: tuple[str, ...], board: "Board | Looks | str | None", rules: str | None
 ) -> "tuple[Position | BlindGame, str]":
     """The argument may name a saved record. Its text is returned too."""
+    from ..game.position import Position
+
     text, path = position_text(words), None
     if os.path.isfile(text):  # noqa: PTH113 - Path.is_file raises an error for a text that is too long.
         text, path = read_text(note_input("the record", text), LONGEST_RECORD, NotationError), text
-    game = read_game(text, path, board, rules)
-    return game.end, text
+    with naming_file(path):
+        game, known = _blind_game_or_board(text, board, rules, lenient=False)
+        return game or Position.parse(text, board=known, rules=rules), text
 
 
 def read_game(
     text: str, path: str | None, board: "Board | Looks | str | None", rules: str | None, lenient: bool = False
 ) -> "Game | BlindGame":
-    """A settled set is a known board, unless the text marks its open cells, as at a real table."""
     from ..game.record import Game
+
+    with naming_file(path):
+        game, known = _blind_game_or_board(text, board, rules, lenient)
+        return game or Game.parse(text, board=known, rules=rules)
+
+
+def _blind_game_or_board(
+    text: str, board: "Board | Looks | str | None", rules: str | None, lenient: bool
+) -> "tuple[BlindGame | None, Board | None]":
+    """A settled set is a known board, unless the text marks its open cells, as at a real table."""
     from ..hidden.blind import blind_game_in
     from ..notation.reader import read
 
-    with naming_file(path):
-        if (
-            not isinstance(board, Board | str | None)
-            and board.board
-            and not read(text, rules).marks_open_cells
-        ):
-            board = known_board(board)
-        return blind_game_in(text, board, rules, lenient) or Game.parse(
-            text, board=cast(Board, board), rules=rules
-        )
+    if not isinstance(board, Board | str | None) and board.board and not read(text, rules).marks_open_cells:
+        board = known_board(board)
+    return blind_game_in(text, board, rules, lenient), cast(Board | None, board)
 
 
 def known_board(looks: "Looks") -> Board:

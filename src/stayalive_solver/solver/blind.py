@@ -39,7 +39,7 @@ _FEWEST_SOLVED = 8
 _NODES_A_BOARD = 50
 """What setting a board up counts as."""
 # Fit these two with `python -m benchmarks.tune blind-chances`.
-_STEEPNESS = 0.3
+_STEEPNESS = 0.15
 """A mean score is a fair chance in a close game, but too timid in a clear one. This grows with the lead."""
 _PLACING_SHARPNESS = 0.3
 """Placements matter less than the evaluation says, which takes the holes to be known."""
