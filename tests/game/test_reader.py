@@ -8,6 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from stayalive_solver import Board, Game, Move, NotationError, Position, StayAliveError
+from stayalive_solver.game.conversion import fields_of
 from tests.helpers import SMALL
 from tests.strategies import MIDDLING, positions, seeds
 
@@ -72,8 +73,23 @@ def test_one_changed_word_is_read_or_is_named(record, edit, seed, word):
             assert blamed.split()[0] in near, error
             assert "expected" in found[4] or "known ones" in found[4] or "contradicts" in found[4]
     else:
-        is_kept = word in "".join(read.comments.values()) and read.start == game.start
-        assert word not in NONSENSE or edit == "drop" or (is_kept and (edit == "change" or read == game))
+        is_kept = word in "".join(read.comments.values()) and playing_alike(read.start, game.start)
+        assert (
+            word not in NONSENSE
+            or edit == "drop"
+            or (is_kept and (edit == "change" or read.moves == game.moves))
+        )
+
+
+def playing_alike(read, written):
+    """A title may swallow the name of a rule that no longer matters."""
+    fields = [(at.board, fields_of(at)) for at in (read, written)]
+    locks = ["round-lock" in at.rules and at.players > 2 for at in (read, written)]
+    return (
+        fields[0] == fields[1]
+        and locks[0] == locks[1]
+        and (read.rules == written.rules or not read.is_placing)
+    )
 
 
 @pytest.mark.parametrize(

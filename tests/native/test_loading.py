@@ -59,7 +59,7 @@ def test_a_damaged_file_is_not_read(rules_only, damage):
 
 
 def test_another_modules_file_is_not_read(rules_only):
-    other = name_of("stayalive_solver.game.perft")
+    other = name_of("stayalive_solver.rules.batches")
     rules_only.rename(rules_only.with_name(other))
     assert cache.read(other) is None
 
@@ -79,7 +79,7 @@ def test_a_change_in_another_module_is_compiled_anew(tmp_path, rules_only):
     """numba#1833. The compiled rules take a constant from `layout`."""
     shutil.copytree(PACKAGE, tmp_path / "stayalive_solver")
     before = python(COUNT_MOVES, cwd=tmp_path)
-    layout = tmp_path / "stayalive_solver" / "kernel" / "layout.py"
+    layout = tmp_path / "stayalive_solver" / "rules" / "layout.py"
     layout.write_text(layout.read_text().replace("LOW_BITS = 0x5555_5555", "LOW_BITS = 0x5555"))
     assert before == "8" != python(COUNT_MOVES, cwd=tmp_path)
 
@@ -88,7 +88,7 @@ def test_source_that_changes_under_a_running_program_is_not_compiled_for_it(tmp_
     shutil.copytree(PACKAGE, tmp_path / "stayalive_solver")
     code = f"""
 from stayalive_solver import StayAliveError, perft
-print("# changed", file=open("stayalive_solver/game/perft.py", "a"), flush=True)
+print("# changed", file=open("stayalive_solver/rules/batches.py", "a"), flush=True)
 try:
     perft("{SMALL}", 3)
 except StayAliveError as error:
@@ -119,7 +119,8 @@ def test_bounds_checks_have_their_own_code_and_raise(rules_only):
     code = """
 import numpy
 from stayalive_solver.rules.state_set import StateSet, number_of
-from stayalive_solver.rules.layout import Variant, make_layout
+from stayalive_solver.rules.layout_builder import make_layout
+from stayalive_solver.rules.variant import Variant
 try:
     known = StateSet(numpy.zeros((1, 8), "int64"), numpy.full(2, 5, "int32"))
     number_of(make_layout(("xxx",), ("xxx",), 2, Variant()), known, (0,) * 8)
@@ -127,7 +128,7 @@ except IndexError as error:
     print(error)
 """
     assert python(code, NUMBA_BOUNDSCHECK="1") == "number_of: an index is out of bounds"
-    assert list(rules_only.parent.glob("kernel.state_set.*-checked.*"))
+    assert list(rules_only.parent.glob("rules.state_set.*-checked.*"))
 
 
 @pytest.mark.parametrize(
@@ -136,7 +137,7 @@ except IndexError as error:
 def test_no_instruction_set_is_used_that_the_processor_lacks(monkeypatch, lacking, best):
     features = {name: name != lacking for names in targets._X86_LEVELS.values() for name in names.split()}
     monkeypatch.setattr(targets.binding, "get_host_cpu_features", lambda: features)
-    monkeypatch.setattr(targets, "_ARCHITECTURE", "x86_64")
+    monkeypatch.setattr(targets, "ARCHITECTURE", "x86_64")
     assert targets.runnable.__wrapped__()[0].instructions == best
     for chosen, cause in (("x86-64-v4", f"has only {best}"), ("pentium", "the known ones are")):
         monkeypatch.setenv("STAYALIVE_INSTRUCTIONS", chosen)

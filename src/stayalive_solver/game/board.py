@@ -16,7 +16,7 @@ from ..notation.board_file import check_lengths, check_patterns, evidence_in_fil
 from ..notation.files import FilePath, write_text
 from ..notation.text import clean, printable
 from ..notation.words import LONGEST_SIDE, STANDARD, UNKNOWN
-from ..rules.layout_builder import has_fortress_pattern
+from ..rules.patterns import has_fortress_pattern
 from ..runtime.limits import check_seed, whole_number
 from .move import MOVE_BITS, PLACEMENTS, SLIDES, Move, as_move
 

@@ -17,6 +17,7 @@ _NOTATION = re.compile(
             r"(?<![^\s\"'`])(?=[^\s/]*+/)(?=[1-9ox/]*+[._])[.1-9ox_/]{5,}+(?![^\s\"'`])",  # a grid
             r"^[1-9ox/]*+\.[.1-9ox/]++$",  # one of its rows
             r"\b[1-3]{3,8}/[1-3]{3,8}\b",  # notches
+            r"(?<!\S)[.1-9ox/]++ [1-3]{1,8}/[1-3]{1,8} [1-4](?!\S)",  # a position, however small
             r"[0-9]{20}",  # the course format
             r"\b[xo]{3,}+[,/]",  # patterns
             rf"^(?:board|{RULES_KEYWORD}|moves) ?[:=]",

@@ -146,7 +146,8 @@ class Workers:
                     running[self._submit(work, task, recall)] = task
                 if not running:
                     return
-                for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+                # Results come before an error, which would otherwise lose them.
+                for future in sorted(wait(running, _POLL_SECONDS, FIRST_COMPLETED).done, key=_has_failed):
                     yield running.pop(future), _result_of(future)
                 if self._cluster:
                     self._cluster.check()
@@ -169,6 +170,10 @@ class Workers:
             return self._executor.submit(work, task, self._context(recall))
         except Exception as error:
             raise _lost(error) from None
+
+
+def _has_failed(future: Future[_Result]) -> bool:
+    return future.cancelled() or future.exception() is not None
 
 
 def _result_of(future: Future[_Result]) -> _Result:

@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from .layout import LAYOUT, NOTCHES, SIDE, Layout
+from .patterns import has_fortress_pattern
 from .states import signed
 from .variant import Variant
 
@@ -36,11 +37,6 @@ def make_layout(rows: Sequence[str], columns: Sequence[str], players: int, varia
     if len(rows) + len(columns) - 2 <= players:
         layout["fortresses"] = 0
     return layout
-
-
-def has_fortress_pattern(row_slots: str, column_slots: str) -> bool:
-    """Whether each of the two strips under a cell has its only hole at an end notch."""
-    return {row_slots, column_slots} <= {"xxo", "oxx"}
 
 
 @cache

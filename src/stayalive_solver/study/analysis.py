@@ -187,13 +187,15 @@ def _with_plies(solution: Solution, shortest: Solution) -> Solution:
 
 def _best_looking_first(solution: Solution, values: Iterable[MoveValue]) -> tuple[MoveValue, ...]:
     """Placements that nothing exact tells apart."""
-    position = solution.position
+    position, values = solution.position, tuple(values)
+    if not position.is_placing or len(values) < 2:
+        return values
     scores = one_ply_scores(layout_of(position), state_of(position))
 
     def rank(value: MoveValue) -> tuple[object, ...]:
         return value.move != solution.best, sort_key(value)[:2], -scores[bit_of(value.move)]
 
-    return tuple(sorted(values, key=rank) if position.is_placing else values)
+    return tuple(sorted(values, key=rank))
 
 
 def with_earlier_proof(found: Analysis, earlier: Solution) -> Analysis:
