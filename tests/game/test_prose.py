@@ -80,6 +80,17 @@ def test_other_lines_that_could_change_the_game_are_refused(line):
         Position.parse(f"{line}\n{EMPTY}")
 
 
+@pytest.mark.parametrize("line", ["Hands are 1,1", "after that -,r1", "and r2*,c1 0,0"])
+def test_a_remark_never_swallows_a_field(line):
+    with pytest.raises(StayAliveError, match="line 2"):
+        Position.parse(f"{SMALL}\n{line}")
+
+
+def test_a_grid_that_holds_a_date_is_a_grid():
+    words = "board xxxx,xxxx,xxxx,xxxx/oxxxxx,xxxxxo", "2./12/21/12", "1111/11 1"
+    assert Position.parse("\n".join(words)) == Position.parse(" ".join(words))
+
+
 def test_a_title_may_name_a_rule_that_is_in_force_or_makes_no_difference():
     assert Position.parse(f"Our snake night\nrules snake\n{EMPTY}").rules == "snake"
     assert Position.parse(f"Our snake night\n{SMALL}") == Position.parse(SMALL)

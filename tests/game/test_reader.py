@@ -14,7 +14,7 @@ from tests.strategies import MIDDLING, positions, seeds
 
 QUOTED = r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 MESSAGE = re.compile(rf"(?:at|after) {QUOTED} in (?:line (\d+), )?{QUOTED}: (.+)")
-NONSENSE = ["Xyzzy", "R9+", "r2", "1/2/x", "4,x", "Café", "???", "+"]
+NONSENSE = ["Xyzzy", "R9+", "r2", "1/2/z", "4,x", "Café", "?!?", "+"]
 MISPLACED = [
     "board",
     "rules",
@@ -63,13 +63,18 @@ def test_one_changed_word_is_read_or_is_named(record, edit, seed, word):
             text.split("\n")[int(found[2] or 1) - 1],
         )
         assert blamed.split()[0] in line and ast.literal_eval(found[3]).strip(". ") in line
+        board = game.start.board
+        if len(board.rows) == 1 or len(game.start.marbles) == len(board.rows) * len(board.columns):
+            return  # Such a grid can pass for a date or a number in a title.
         is_title = edit == "change" and (word in text.split("\n") or at <= 3)  # then a later word is blamed
-        is_title |= at == 0 and text.startswith(f"{word} board\n")
+        plain_words = {word, "board", "rules", game.start.rules, str(game.start.turn)}
+        is_title |= any({word} < set(each.split()) <= plain_words for each in text.split("\n"))
         if word in NONSENSE and edit != "drop" and not is_title:
             assert blamed in word or word in blamed, error
         elif isinstance(error, NotationError) and "an empty grid" not in str(error):
             # Any other error is about a text that reads well, and whose words contradict each other.
-            near = " ".join(words[max(0, at - 1) : at + 3])
+            # A stray keyword takes the next word as its value, so the blame comes one word later.
+            near = " ".join(words[max(0, at - 1) : at + (4 if word == "board" else 3)])
             assert blamed.split()[0] in near, error
             assert "expected" in found[4] or "known ones" in found[4] or "contradicts" in found[4]
     else:

@@ -9,21 +9,24 @@ MOVE = r"r[1-8]c[1-8](?!\d)|[rc][1-8] ?[+-]|[hv][1-8][oi]"
 RULES_KEYWORD = r"(?:house[ _-]*)?rules?|variant"
 RULE = r"standard|round[ _-]*lock|snake|first[ _-]*slide[ _-]*[1-4]"
 
-_DATE = r"\b\d{1,4}([/.-])\d{1,2}\1\d{1,4}\b"
+_DATE = r"(?<![./])\b\d{1,4}([/.-])\d{1,2}\1\d{1,4}\b(?!/|\.[./\d])"
+"""Digits that only look like a date, as part of a grid, are left alone."""
 _FIELD_NAME = r"turn|to ?move|players|marbles|hands?|last(?: ?moves?)?|notches|locked"
 _NOTATION = re.compile(
     "|".join(
         [
             r"(?<![^\s\"'`])(?=[^\s/]*+/)(?=[1-9ox/]*+[._])[.1-9ox_/]{5,}+(?![^\s\"'`])",  # a grid
             r"^[1-9ox/]*+\.[.1-9ox/]++$",  # one of its rows
-            r"\b[1-3]{3,8}/[1-3]{3,8}\b",  # notches
+            r"\b(?=[1-3/]{7})[1-3]{1,8}/[1-3]{1,8}\b(?!/)",  # six notches or more
             r"(?<!\S)[.1-9ox/]++ [1-3]{1,8}/[1-3]{1,8} [1-4](?!\S)",  # a position, however small
+            r"(?<!\S)(?:(?:-|[rc][1-8]\*?),){1,3}(?:-|[rc][1-8]\*?)(?!\S)",  # last moves
             r"[0-9]{20}",  # the course format
             r"\b[xo]{3,}+[,/]",  # patterns
             rf"^(?:board|{RULES_KEYWORD}|moves) ?[:=]",
             rf"^(?:board|rules|moves|unknown|(?:{RULE})(?:\+(?:{RULE}))*+)$",
             r"^(?:board|rules) [^\s\d]\S*+(?: rules\b.*| moves\b.*)?$",
             rf"^(?:{RULES_KEYWORD}) (?:{RULE})\b",
+            rf"\b(?:{RULE}) [1-9ox]*+\.[.1-9ox]++(?!\S)",  # rules, and then a grid of one row
             r"^board (?:travel|classic|mini|unknown) [.1-9ox]",
             rf"^(?:moves )?(?:\d+[.)] ?)?(?:{MOVE})(?![a-z]\d)",
             rf"^(?:{_FIELD_NAME})\W+(?:player ?)?[rc]?\d(?:[\W\d]|[rc]\d| each)*+$",
@@ -33,6 +36,7 @@ _NOTATION = re.compile(
 _MOVE_LIKE = re.compile(
     r"(?<![\w-])(?:[rc]\d++(?![a-z]|-[a-z]\d)|[rc]\d+[+-]?[rc]\d|[hv]\d[oil01])|\b(?:row|col|column|slide|undo)\b"
 )
+_HANDS = re.compile(r"(?<!\S)\d{1,2}(?:,\d{1,2}){1,3}$")
 _OPPONENTS = r"v|vs\.?|versus|against|and|&"
 _NAMED_RULES = {
     "snake": re.compile(r"\bsnake\b"),
@@ -71,7 +75,7 @@ def is_remark(line: str) -> bool:
         return False
     line = _normal(line)
     has_word = any(word.strip("xo") for word in re.findall(r"[^\W\d_]{3,}", line))
-    return has_word and not _MOVE_LIKE.search(line) and not re.search(r"\bmoves\b", line)
+    return has_word and not (_MOVE_LIKE.search(line) or _HANDS.search(line) or re.search(r"\bmoves\b", line))
 
 
 def rules_named(line: str) -> list[str]:

@@ -177,7 +177,7 @@ class _Reader:
             expected := "the rows' notches, /, and the columns' notches, such as 132/211"
         )
         if not _SETTING.fullmatch(setting.text):
-            if _SETTING.fullmatch(grid.text):
+            if _SETTING.fullmatch(grid.text) and re.fullmatch(r"[.0-9ox/?_]+", setting.text):
                 self._fail(grid, "expected the grid before the notches, such as .11/..2/2..")
             if len(rows) == 1 and len(setting.text) == len(grid.text) and GRID.fullmatch(setting.text):
                 self._fail(
