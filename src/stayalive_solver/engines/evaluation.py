@@ -3,7 +3,7 @@
 import math
 
 from ..native.jit import Array, Int64s, compiled_brief, inline
-from ..rules.bits import count, insert_sorted, lowest, random_below, without_lowest
+from ..rules.bits import count, insert_sorted, lowest, random_below, weighted_sum, without_lowest
 from ..rules.dangers import Dangers, dangers
 from ..rules.fortresses import holds_fortress
 from ..rules.layout import Layout
@@ -39,10 +39,7 @@ def features(layout: Layout, danger: Dangers, marbles: int) -> tuple[int, ...]:
 
 @inline
 def strength(layout: Layout, danger: Dangers, marbles: int, on_move: bool) -> int:
-    counts, total = features(layout, danger, marbles), 0
-    for feature in range(len(ON_MOVE)):
-        total += counts[feature] * (ON_MOVE[feature] if on_move else WAITING[feature])
-    return total
+    return weighted_sum(features(layout, danger, marbles), ON_MOVE if on_move else WAITING)
 
 
 @inline

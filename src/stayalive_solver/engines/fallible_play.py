@@ -13,7 +13,7 @@ import numpy as np
 
 from ..native.jit import Array, Int64Rows, Int64s, compiled, compiled_brief, inline
 from ..native.signals import report_work, should_stop
-from ..rules.bits import count, lowest, random_below, without_lowest
+from ..rules.bits import count, lowest, random_below, weighted_sum, without_lowest
 from ..rules.dangers import Dangers, dangers
 from ..rules.layout import Layout
 from ..rules.rules import NOBODY, State, Words, legal_moves, load_state, marbles_of, play, winner_of
@@ -76,9 +76,7 @@ def _add_guess(layout: Layout, state: State, points: Array) -> None:
         return
     danger, odds, total = dangers(layout, state), points[4:], 0.0
     for seat in range(4):
-        counts, score = seat_features(layout, state, danger, seat), 0
-        for feature in range(len(counts)):
-            score += counts[feature] * WEIGHTS[count(state.alive) - 3][feature]
+        score = weighted_sum(seat_features(layout, state, danger, seat), WEIGHTS[count(state.alive) - 3])
         odds[seat] = math.exp(score / LOGIT) * ((state.alive >> seat) & 1)
         total += odds[seat]
     for seat in range(4):

@@ -6,6 +6,7 @@ this file uses the private parts of Numba that `tests/native/test_compiler.py` l
 """
 
 import gc
+import operator
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -47,8 +48,15 @@ class _Unoptimised(codegen.JITCodeLibrary):
         self._finalized = True
 
 
-class _MemoisedTyping:
-    """Numba's typing context, which by itself tries every overload at every call."""
+def _unsigned(index: Any) -> Any:
+    """Numba tests every signed index, in case it counts from the end. In compiled code here, none does."""
+    if isinstance(index, types.BaseTuple):
+        return types.BaseTuple.from_types(list(map(_unsigned, index)))
+    return types.uint64 if isinstance(index, types.Integer) else index
+
+
+class _Typing:
+    """Numba's typing context, with unsigned indices and a memo. By itself it tries every overload anew."""
 
     def __init__(self) -> None:
         self._known: dict[Any, Any] = {}
@@ -57,13 +65,18 @@ class _MemoisedTyping:
         return getattr(cpu_target.typing_context, name)
 
     def resolve_function_type(self, function: Any, kinds: Any, named: Any) -> Any:
+        if function is operator.getitem and isinstance(kinds[0], types.Array):
+            kinds = kinds[0], _unsigned(kinds[1])
         call = function, *kinds, *dict(named).items()
         if self._known.get(call) is None:
             self._known[call] = cpu_target.typing_context.resolve_function_type(function, kinds, named)
         return self._known[call]
 
+    def resolve_setitem(self, array: Any, index: Any, value: Any) -> Any:
+        return cpu_target.typing_context.resolve_setitem(array, _unsigned(index), value)
 
-_TYPING = _MemoisedTyping()
+
+_TYPING = _Typing()
 
 
 class _Pipeline(compiler.CompilerBase):

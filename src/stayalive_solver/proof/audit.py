@@ -5,8 +5,6 @@ It uses the kernel's rules and nothing of the code that builds those tables.
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ..native.jit import Int64s, Record, UInt32s, inline, subroutine
 from ..rules.bits import as_word, lowest, without_lowest
 from ..rules.layout import SLIDERS, Layout
@@ -143,7 +141,7 @@ def _list_slides(layout: Layout, tables: Tables, audit: Audit, header: Record, p
             left = _marbles_in(header) if is_a_pass else _marbles_in(header) & ~open_cells(layout, setting)
             if left == _marbles_in(header):
                 target = place if is_a_pass else place_of(tables.arena, header, setting)
-                audit.slides[np.uint64(listed)] = 32 * target + move
+                audit.slides[listed] = 32 * target + move
                 listed += 1
             else:
                 _tally_drop(tables, audit, header, planes, place, move, left)
@@ -155,21 +153,19 @@ def _sweep(audit: Audit, header: Record, planes: int, plane: int) -> int:
     """Returns the bits that turned on."""
     size, last, start, gained = header.settings, audit.histories[plane], 0, 0
     for place in range(size):
-        tally, end = audit.edge[np.uint64(plane * size + place)], as_word(audit.ends[place])
+        tally, end = audit.edge[plane * size + place], as_word(audit.ends[place])
         for slide in range(start, end):
             target, move = (
-                as_word(audit.slides[np.uint64(slide)]) >> 5,
-                as_word(audit.slides[np.uint64(slide)]) & 31,
+                as_word(audit.slides[slide]) >> 5,
+                as_word(audit.slides[slide]) & 31,
             )
-            entry = audit.entries[np.uint64(plane * size + target)]
+            entry = audit.entries[plane * size + target]
             tally |= _as_attack(entry, move)
             if planes > 1:
-                entry = audit.entries[
-                    np.uint64(plane_of(header, last_move_after(last, move)) * size + target)
-                ]
+                entry = audit.entries[plane_of(header, last_move_after(last, move)) * size + target]
                 entry = _WON if (repeat_locked(last) >> move) & 1 else entry
             tally |= _as_defence(entry, move)
-        node, start = np.uint64(plane * size + place), end
+        node, start = plane * size + place, end
         gained |= (tally ^ ~_ATTACKERS_HALF) & ~audit.entries[node]
         audit.entries[node] = tally ^ ~_ATTACKERS_HALF
     return gained
@@ -179,7 +175,7 @@ def _sweep(audit: Audit, header: Record, planes: int, plane: int) -> int:
 def _claims_too_much(tables: Tables, audit: Audit, header: Record, planes: int) -> int:
     unproved = 0
     for node in range(planes * header.settings):
-        unproved |= tables.arena[np.uint64(header.entries_at + node)] & ~audit.entries[node]
+        unproved |= tables.arena[header.entries_at + node] & ~audit.entries[node]
     return unproved
 
 
@@ -196,7 +192,7 @@ def _is_sound(layout: Layout, tables: Tables, audit: Audit, header: Record) -> b
     if _is_holding(header):
         # Play may go on for ever, so it is enough that each of its claims follows from the others.
         for node in range(planes * header.settings):
-            audit.entries[node] = tables.arena[np.uint64(header.entries_at + node)]
+            audit.entries[node] = tables.arena[header.entries_at + node]
         for plane in range(planes):
             _sweep(audit, header, planes, plane)
         return not _claims_too_much(tables, audit, header, planes)

@@ -50,6 +50,19 @@ def wrapping_product(builder: ir.IRBuilder, left: ir.Value, right: ir.Value) -> 
     return builder.mul(left, right)
 
 
+@primitive(WORD)
+def weighted_sum(builder: ir.IRBuilder, terms: ir.Value, weights: ir.Value) -> ir.Value:
+    """Of two tuples of words.
+
+    LLVM would not unroll a loop over them, but jump through a table at each step.
+    """
+    total = WORD(0)
+    for place in range(terms.type.count):
+        product = builder.mul(builder.extract_value(terms, place), builder.extract_value(weights, place))
+        total = builder.add(total, product)
+    return total
+
+
 @inline
 def mix(seed: int, word: int) -> int:
     """Fold a word into a hash. All bits of the result are usable."""
@@ -70,7 +83,7 @@ def insert_sorted(items: Array, size: int, item: int) -> None:
 
     The searches order their moves this way, with a score in an item's high bits and the move in its low ones.
     """
-    while size and items[np.uint64(size - 1)] > item:
-        items[np.uint64(size)] = items[np.uint64(size - 1)]
+    while size and items[size - 1] > item:
+        items[size] = items[size - 1]
         size -= 1
-    items[np.uint64(size)] = item
+    items[size] = item

@@ -58,7 +58,7 @@ def _write_notches(layout: Layout, planes: Array, at: int, setting: int) -> int:
         _spread(planes, at + row * layout.width, -1, notch_of(setting, row) / 2)
     for column in range(layout.width):
         for row in range(layout.height):
-            planes[np.uint64(at + size + row * layout.width + column)] = notch_of(setting, SIDE + column) / 2
+            planes[at + size + row * layout.width + column] = notch_of(setting, SIDE + column) / 2
     return at + 2 * size
 
 

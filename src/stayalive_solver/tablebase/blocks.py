@@ -15,7 +15,7 @@ from ..native.lanes import PAIRS
 from ..rules.bits import as_word, count, lowest, without_lowest
 from ..rules.layout import LOW_BITS, NOTCHES, SIDE, SLIDERS, Layout
 from ..rules.rules import notch_of
-from ..rules.symmetry import idle_sliders
+from ..rules.symmetry import idle_sliders, significant_bits
 from .outcomes import MASKS, MOST_PLANES
 
 MOST_MARBLES = 16
@@ -78,18 +78,42 @@ def notches_of(shape: Shape, slider: int) -> int:
 
 
 @inline
-def shape_for(significant: int, small: Record) -> Shape:
-    """Sliders with three notches go inside first: outside, two notches need only one link."""
+def _with_fewest(layout: Layout, sliders: int, marbles: int) -> int:
+    """Of the sliders whose low bits are set, the one that lies under the fewest of these marbles."""
+    least = SLIDERS * (MOST_MARBLES + 1)
+    while sliders:
+        slider = lowest(sliders) >> 1
+        least = min(least, SLIDERS * count(marbles & layout.line[slider]) + slider)
+        sliders = without_lowest(sliders)
+    return least & SLIDERS - 1
+
+
+@inline
+def shape_for(layout: Layout, marbles: int, small: Record) -> Shape:
+    """Sliders with three notches go inside first: outside, two notches need only one link.
+
+    The inner ones lie under as few marbles as may be. Where any other marble falls, a whole block is left
+    out.
+    """
+    significant = significant_bits(layout, marbles)
     threes = (significant >> 1) & LOW_BITS
-    placed, inner, size, blocks = 0, 0, 1, 1
-    for step in range(4):
-        notches, is_inner = 3 - (step & 1), step < 2
-        waiting = (threes if notches == 3 else significant & LOW_BITS & ~threes) & ~placed
-        while waiting and (size * notches <= PAIRS or not is_inner):
-            slider = lowest(waiting) >> 1
-            small.order[count(placed)], small.strides[slider] = slider, size if is_inner else PAIRS * blocks
-            placed, waiting, inner = placed | 1 << 2 * slider, without_lowest(waiting), inner + is_inner
-            size, blocks = (size * notches, blocks) if is_inner else (size, blocks * notches)
+    placed = inner = 0
+    size = blocks = 1
+    for notches in (3, 2):
+        waiting = threes if notches == 3 else significant & LOW_BITS & ~threes
+        while waiting and size * notches <= PAIRS:
+            slider = _with_fewest(layout, waiting, marbles)
+            small.order[inner], small.strides[slider] = slider, size
+            marbles &= ~layout.line[slider]
+            waiting ^= 1 << 2 * slider
+            placed |= 1 << 2 * slider
+            size *= notches
+            inner += 1
+    while placed != significant & LOW_BITS:
+        slider = lowest(significant & ~placed & LOW_BITS) >> 1
+        small.order[count(placed)], small.strides[slider] = slider, PAIRS * blocks
+        placed |= 1 << 2 * slider
+        blocks *= count(notch_of(significant, slider)) + 1
     return Shape(significant, count(placed), inner, size, blocks)
 
 
@@ -114,7 +138,7 @@ def _multiply_out(small: Record, shape: Shape, first: int, end: int, sums: Array
         slider = small.order[place]
         for notch in range(notches_of(shape, slider) - 1, -1, -1):
             for offset in range(size):
-                sums[np.uint64(notch * size + offset)] = sums[np.uint64(offset)] | small.holes[slider, notch]
+                sums[notch * size + offset] = sums[offset] | small.holes[slider, notch]
         size *= notches_of(shape, slider)
 
 
@@ -139,7 +163,7 @@ def find_standing(layout: Layout, work: Blocks, shape: Shape, marbles: int) -> i
             lanes.or_(in_columns, lanes.every_pair(holes >> MOST_MARBLES)),
         )
         lanes.store(work.fallen, PAIRS * block, fallen)
-        work.standing[block], work.reached[block], work.live[np.uint64(live)] = (
+        work.standing[block], work.reached[block], work.live[live] = (
             lanes.empty_pairs(fallen),
             0,
             block,
@@ -175,10 +199,10 @@ def link_blocks(layout: Layout, work: Blocks, shape: Shape, live: int) -> int:
             _add_link(work, links, slider, 1 << slider, -1)
             for at in range(live):
                 block = as_word(work.live[at])
-                notch = notch_of(work.outer[np.uint64(block)] >> 32, slider)
+                notch = notch_of(work.outer[block] >> 32, slider)
                 target = block + ((2 * second if notch == 1 else 1) - notch) * (stride // PAIRS)
-                work.links[np.uint64(at * MOST_LINKS + links)] = BLOCK * target
-                work.reached[np.uint64(target)] |= work.standing[np.uint64(block)]
+                work.links[at * MOST_LINKS + links] = BLOCK * target
+                work.reached[target] |= work.standing[block]
             links += 1
     # Of three idle sliders one is always free, so they can share a link that locks nothing.
     are_many = count(idle) > 2
@@ -187,7 +211,7 @@ def link_blocks(layout: Layout, work: Blocks, shape: Shape, live: int) -> int:
         if not (are_many and idle):
             _add_link(work, links, SLIDERS if are_many else slider, passes if are_many else 1 << slider, -1)
             for at in range(live):
-                work.links[np.uint64(at * MOST_LINKS + links)] = BLOCK * as_word(work.live[at])
+                work.links[at * MOST_LINKS + links] = BLOCK * as_word(work.live[at])
             links += 1
     return links
 
@@ -203,7 +227,7 @@ def _link_inner(work: Blocks, shape: Shape, live: int, link: int, slider: int) -
     _add_link(work, link + 1, slider, 1 << slider, ~at_top)
     for at in range(live):
         block = as_word(work.live[at])
-        standing = work.standing[np.uint64(block)]
-        work.reached[np.uint64(block)] |= (standing & ~at_bottom) >> stride | (standing & ~at_top) << stride
-        work.links[np.uint64(at * MOST_LINKS + link)] = BLOCK * block - stride
-        work.links[np.uint64(at * MOST_LINKS + link + 1)] = BLOCK * block + stride
+        standing = work.standing[block]
+        work.reached[block] |= (standing & ~at_bottom) >> stride | (standing & ~at_top) << stride
+        work.links[at * MOST_LINKS + link] = BLOCK * block - stride
+        work.links[at * MOST_LINKS + link + 1] = BLOCK * block + stride

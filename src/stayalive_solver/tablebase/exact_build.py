@@ -146,23 +146,23 @@ def _link_slides(
     to_highest, dropping = 2 * is_second, 0
     # Link every slide as if it dropped nothing, and correct the rest afterwards: a branch here would
     # be mispredicted too often.
-    for place in range(np.uint64(ranks)):
-        rank = scratch.ranks[place] if is_second else np.uint32(place)
+    for place in range(ranks):
+        rank = as_word(scratch.ranks[place]) if is_second else place
         setting = as_word(scratch.settings[rank])
         notch = notch_of(setting, slider)
         target = ~notch & to_middle | to_highest
         neighbour = rank_of(arena, index_at, scratch.merged[rank] + (target - notch) * stride)
         at = scratch.nodes_at + NODE_WORDS * neighbour + slider
-        _set_link(scratch, shape, size, as_word(rank), link, at, NODE_WORDS * size)
+        _set_link(scratch, shape, size, rank, link, at, NODE_WORDS * size)
         dropped = marbles & layout.holes[slider, target] & crossing_holes(layout, setting, slider)
-        scratch.queue[np.uint64(dropping)] = as_word(rank) << 32 | setting + ((target - notch) << 2 * slider)
-        scratch.dropped[np.uint64(dropping)] = dropped
+        scratch.queue[dropping] = rank << 32 | setting + ((target - notch) << 2 * slider)
+        scratch.dropped[dropping] = dropped
         dropping += dropped != 0
-    for place in range(np.uint64(dropping)):
+    for place in range(dropping):
         child = as_word(scratch.children[_line_byte(scratch.dropped[place], slider)])
         if stage_of(tables, child) != READY and not await_table(tables, child, signals):
             return False
-        at = entry_at(arena, tables.headers[np.uint32(child)], scratch.queue[place], slider)
+        at = entry_at(arena, tables.headers[child], scratch.queue[place], slider)
         _set_link(scratch, shape, size, scratch.queue[place] >> 32, link, at, 1)
     return True
 
@@ -174,9 +174,9 @@ def _copy_links(header: Record, scratch: Scratch, shape: _Shape, link: int) -> i
     for rank in range(size):
         for node in (rank, size + rank):
             at = node * shape.links + link
-            scratch.links[np.uint64(at)] = scratch.links[np.uint64(at - 1)]
-        scratch.ranks[np.uint64(middles)] = rank
-        middles += notch_of(as_word(scratch.settings[np.uint64(rank)]), slider) & 1
+            scratch.links[at] = scratch.links[at - 1]
+        scratch.ranks[middles] = rank
+        middles += notch_of(as_word(scratch.settings[rank]), slider) & 1
     return middles
 
 
@@ -185,8 +185,8 @@ def _set_link(
     scratch: Scratch, shape: _Shape, size: int, rank: int, link: int, at: int, to_mover_1: int
 ) -> None:
     """`at` is mover 0's entry in the child. Each mover reads the other's."""
-    scratch.links[np.uint64(rank * shape.links + link)] = at + to_mover_1
-    scratch.links[np.uint64((size + rank) * shape.links + link)] = at
+    scratch.links[rank * shape.links + link] = at + to_mover_1
+    scratch.links[(size + rank) * shape.links + link] = at
 
 
 @inline
@@ -204,7 +204,7 @@ def _reset_nodes(arena: Array, header: Record, scratch: Scratch, shape: _Shape) 
 
 @inline
 def _linked(arena: Array, scratch: Scratch, link: int) -> lanes.Lanes:
-    return entries.slide_values(arena[scratch.links[np.uint64(link)]])
+    return entries.slide_values(arena[scratch.links[link]])
 
 
 @inline
@@ -215,12 +215,12 @@ def _update(arena: Array, scratch: Scratch, shape: _Shape, node: int) -> int:
     best = second = which = _linked(arena, scratch, links)
     for link in range(1, shape.single + 1):
         values = _linked(arena, scratch, links + link)
-        best, second, which = entries.consider(best, second, which, values, scratch.sliders[np.uint64(link)])
+        best, second, which = entries.consider(best, second, which, values, scratch.sliders[link])
     for link in range(shape.single + 1, shape.links, 2):
         values = lanes.maximum(
             _linked(arena, scratch, links + link), _linked(arena, scratch, links + link + 1)
         )
-        best, second, which = entries.consider(best, second, which, values, scratch.sliders[np.uint64(link)])
+        best, second, which = entries.consider(best, second, which, values, scratch.sliders[link])
     return entries.write_node(arena, scratch.nodes_at + NODE_WORDS * node, best, second, which)
 
 
@@ -228,7 +228,7 @@ def _update(arena: Array, scratch: Scratch, shape: _Shape, node: int) -> int:
 def _wake_neighbours(scratch: Scratch, shape: _Shape, node: int, changed: int, nodes: int) -> None:
     """A slide that drops nothing can be undone, so a node's links also lead to those that read it."""
     for link in range(shape.links):
-        at = np.uint64(scratch.links[np.uint64(node * shape.links + link)] - scratch.nodes_at)
+        at = np.uint64(scratch.links[node * shape.links + link] - scratch.nodes_at)
         neighbour = min(at // np.uint64(NODE_WORDS), np.uint64(nodes))
         scratch.stale[neighbour] |= (changed >> scratch.sliders[link]) & 1
 
@@ -240,9 +240,9 @@ def _iterate(arena: Array, scratch: Scratch, shape: _Shape, size: int, mover: in
     while True:
         waiting = 0
         for node in range(mover * size, (mover + 1) * size):
-            scratch.queue[np.uint64(waiting)] = node
-            waiting += scratch.stale[np.uint64(node)]
-            scratch.stale[np.uint64(node)] = 0
+            scratch.queue[waiting] = node
+            waiting += scratch.stale[node]
+            scratch.stale[node] = 0
         if not waiting:
             return True
         woken = 0
@@ -251,13 +251,13 @@ def _iterate(arena: Array, scratch: Scratch, shape: _Shape, size: int, mover: in
                 return False
             node = scratch.queue[place]
             changed = _update(arena, scratch, shape, node)
-            scratch.queue[np.uint64(woken)] = node | changed << 32
+            scratch.queue[woken] = node | changed << 32
             woken += changed != 0
         mover, sweeps = mover ^ 1, sweeps + 1
         # Where most nodes changed, working out all the others costs less than finding which ones to.
         if sweeps == 1 or woken * _WORTH_FINDING > size:
             for node in range(mover * size, (mover + 1) * size):
-                scratch.stale[np.uint64(node)] = 1
+                scratch.stale[node] = 1
             continue
         for place in range(woken):
             _wake_neighbours(
@@ -274,10 +274,8 @@ def _publish(arena: Array, header: Record, scratch: Scratch, shape: _Shape) -> b
         if slider < SLIDERS and (link == 0 or slider != scratch.sliders[link - 1]):
             source, target = scratch.nodes_at + slider, header.entries_at + 2 * size * header.slots[slider]
             for rank in range(size):
-                arena[np.uint64(target + 2 * rank)] = arena[np.uint64(source + NODE_WORDS * rank)]
-                arena[np.uint64(target + 2 * rank + 1)] = arena[
-                    np.uint64(source + NODE_WORDS * (size + rank))
-                ]
+                arena[target + 2 * rank] = arena[source + NODE_WORDS * rank]
+                arena[target + 2 * rank + 1] = arena[source + NODE_WORDS * (size + rank)]
     for node in range(2 * size):
         if entries.is_at_horizon(arena, scratch.nodes_at + NODE_WORDS * node):
             return False

@@ -104,7 +104,7 @@ def is_ready(tables: Tables, first: int, second: int) -> bool:
 @inline
 def rank_of(arena: Array, index_at: int, merged: int) -> int:
     """Which standing setting a merged one is."""
-    word = arena[np.uint64(index_at + (merged >> 5))]
+    word = arena[index_at + (merged >> 5)]
     return (word >> 32) + count(word & ((1 << (merged & 31)) - 1))
 
 
@@ -118,8 +118,8 @@ def entry_at(arena: Array, header: Record, setting: int, slider: int) -> int:
 @inline
 def value_in(tables: Tables, table: int, setting: int, mover: int, their_last: int, own_last: int) -> int:
     """A node's value for the player who has just moved."""
-    at = entry_at(tables.arena, tables.headers[np.uint64(table)], setting, their_last >> 1) + mover
-    return read_entry(tables.arena[np.uint64(at)], their_last & 1, own_last)
+    at = entry_at(tables.arena, tables.headers[table], setting, their_last >> 1) + mover
+    return read_entry(tables.arena[at], their_last & 1, own_last)
 
 
 @inline
@@ -163,7 +163,7 @@ def keep_only(tables: Tables, by_address: Int64s, by_number: Int64s) -> None:
     for table in by_address:
         header = tables.headers[table]
         for word in range(header.words):
-            tables.arena[np.uint64(floor + word)] = tables.arena[np.uint64(header.index_at + word)]
+            tables.arena[floor + word] = tables.arena[header.index_at + word]
         header.index_at, header.entries_at = floor, floor + header.entries_at - header.index_at
         floor += header.words
     for place in range(len(by_number)):

@@ -3,8 +3,6 @@ stand they start empty, and bits only ever turn on, so every win that they recor
 they start full, and bits only turn off, so what is left can be kept up for ever.
 """
 
-import numpy as np
-
 from ..native import lanes
 from ..native.jit import Record, inline, subroutine
 from ..native.lanes import PAIRS, and_, and_not, if_pair_equal, or_
@@ -13,7 +11,6 @@ from ..native.status import BUILT, NO_ROOM, TOO_BIG, TOO_DEAR
 from ..rules.bits import as_word, count, lowest, without_lowest
 from ..rules.layout import NOTCHES, SLIDERS, Layout
 from ..rules.rules import notch_of
-from ..rules.symmetry import significant_bits
 from .blocks import (
     BLOCK,
     MOST_LINKS,
@@ -56,10 +53,10 @@ def _list_edge(work: Blocks, shape: Shape) -> tuple[int, int]:
         waiting = work.reached[block] & ~work.standing[block]
         while waiting:
             number, waiting = PAIRS * block + lowest(waiting), without_lowest(waiting)
-            fallen = work.fallen[np.uint64(number)]
+            fallen = work.fallen[number]
             if not work.children[fallen] and children < PAIRS:
                 work.children[fallen], work.small.fallen[children], children = children, fallen, children + 1
-            work.edge[np.uint64(listed)], listed = PAIRS * number + work.children[fallen], listed + 1
+            work.edge[listed], listed = PAIRS * number + work.children[fallen], listed + 1
     return listed, children
 
 
@@ -84,7 +81,7 @@ def _find_child(
             slider = small.order[place]
             for notch in range(1, NOTCHES):
                 step = header.strides[slider] * (notch & notch_of(header.significant, slider))
-                work.steps[np.uint64(PAIRS * (NOTCHES * place + notch) + child)] = step
+                work.steps[PAIRS * (NOTCHES * place + notch) + child] = step
 
 
 @inline
@@ -117,16 +114,13 @@ def _copy_edge(
         for place in range(listed):
             edge = as_word(work.edge[place])
             block, lane, child = edge >> 10, (edge >> 5) & 31, edge & 31
-            number = as_word(
-                work.numbers[np.uint64(edge & 1023)]
-                + work.numbers[np.uint64(PAIRS * (PAIRS + block) + child)]
-            )
+            number = as_word(work.numbers[edge & 1023] + work.numbers[PAIRS * (PAIRS + block) + child])
             entry = tables.arena[
-                np.uint64(small.entries_at[child] + rank_of(tables.arena, small.index_at[child], number))
+                small.entries_at[child] + rank_of(tables.arena, small.index_at[child], number)
             ]
             at = BLOCK * (1 + plane * shape.blocks + block) + lane
             for field in range(MASKS):
-                work.masks[np.uint64(at + PAIRS * field)] = entry >> SLIDERS * field
+                work.masks[at + PAIRS * field] = entry >> SLIDERS * field
         for child in range(children):
             small.entries_at[child] += small.plane_words[child]
 
@@ -154,7 +148,7 @@ def _attack(work: Blocks, start: int, live: int, links: int) -> None:
         fresh = repeated = nothing
         for link in range(links):
             at, slider = (
-                start + work.links[np.uint64(place * MOST_LINKS + link)],
+                start + work.links[place * MOST_LINKS + link],
                 lanes.load(work.link_masks, 2 * PAIRS * link),
             )
             fresh = or_(fresh, and_(slider, lanes.load(masks, at + PAIRS * AFTER_ONCE)))
@@ -183,7 +177,7 @@ def _defend(work: Blocks, plane: int, start: int, live: int, links: int) -> int:
         saved_once = saved_twice = nothing
         for link in range(links):
             if work.small.link_shifts[plane, link] != _FORBIDDEN:
-                at = work.small.link_shifts[plane, link] + work.links[np.uint64(place * MOST_LINKS + link)]
+                at = work.small.link_shifts[plane, link] + work.links[place * MOST_LINKS + link]
                 others = lanes.load(work.link_masks, 2 * PAIRS * link + PAIRS)
                 wins = and_(others, lanes.load(masks, at + PAIRS * FRESH))
                 saved = if_pair_equal(and_(wins, lanes.plus_pairs(wins, everything)), nothing, wins, nothing)
@@ -214,17 +208,17 @@ def _describe(header: Record, work: Blocks, shape: Shape, watched: int) -> None:
 def _write(tables: Tables, header: Record, work: Blocks, shape: Shape, live: int, planes: int) -> None:
     rank, at = 0, header.entries_at
     for block in range(shape.blocks):
-        tables.arena[np.uint64(header.index_at + block)] = rank << 32 | work.standing[block]
+        tables.arena[header.index_at + block] = rank << 32 | work.standing[block]
         rank += count(work.standing[block])
     for plane in range(planes):
         for place in range(live):
             block = as_word(work.live[place])
-            standing = work.standing[np.uint64(block)]
+            standing = work.standing[block]
             while standing:
                 source, entry = BLOCK * (1 + plane * shape.blocks + block) + lowest(standing), 0
                 for field in range(MASKS):
-                    entry |= as_word(work.masks[np.uint64(source + PAIRS * field)]) << SLIDERS * field
-                tables.arena[np.uint64(at)], at, standing = entry, at + 1, without_lowest(standing)
+                    entry |= as_word(work.masks[source + PAIRS * field]) << SLIDERS * field
+                tables.arena[at], at, standing = entry, at + 1, without_lowest(standing)
 
 
 @inline
@@ -292,9 +286,8 @@ def _build(layout: Layout, tables: Tables, work: Blocks, shape: Shape, attackers
 @subroutine
 def build_outcomes(layout: Layout, tables: Tables, work: Blocks, attackers: int, defenders: int) -> int:
     """Build a table and those below it, in no more than `build_limit` blocks."""
-    significant = significant_bits(layout, attackers | defenders)
     mortal = (attackers | defenders) & layout.mortal
-    blocks = shape_for(significant, work.small).blocks
+    blocks = shape_for(layout, attackers | defenders, work.small).blocks
     size = blocks * (1 + 2 * count(watched_sliders(layout, defenders)))
     if (
         count(attackers | defenders) > MOST_MARBLES
@@ -316,4 +309,5 @@ def build_outcomes(layout: Layout, tables: Tables, work: Blocks, attackers: int,
     if work.small.build_limit < size:
         return TOO_DEAR
     work.small.build_limit -= size
-    return _build(layout, tables, work, shape_for(significant, work.small), attackers, defenders)
+    shape = shape_for(layout, attackers | defenders, work.small)  # The smaller tables overwrote the first.
+    return _build(layout, tables, work, shape, attackers, defenders)

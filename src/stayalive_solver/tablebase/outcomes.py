@@ -17,8 +17,6 @@ A *holding* table has the same form, but in it the attacker gets its way in endl
 there shows that the attacker does not lose.
 """
 
-import numpy as np
-
 from ..native.jit import Array, Record, inline
 from ..native.lanes import weigh_notches
 from ..rules.bits import as_word, lowest
@@ -83,4 +81,4 @@ def is_lost(arena: Array, header: Record, setting: int, attacker_last: int, defe
         + plane_of(header, defender_last) * header.settings
         + place_of(arena, header, setting)
     )
-    return (mask_of(arena[np.uint64(at)], AFTER_ONCE + (attacker_last & 1)) >> (attacker_last >> 1)) & 1 != 0
+    return (mask_of(arena[at], AFTER_ONCE + (attacker_last & 1)) >> (attacker_last >> 1)) & 1 != 0

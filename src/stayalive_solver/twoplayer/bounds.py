@@ -116,7 +116,7 @@ def record_miss(
     if kept == own:
         return
     kept |= safest_marble(layout, danger, own ^ kept)
-    miss_slot = np.uint64(mix(mix(0, kept), others) & (len(context.miss_counts) - 1))
+    miss_slot = mix(mix(0, kept), others) & (len(context.miss_counts) - 1)
     misses = context.miss_counts[miss_slot] = context.miss_counts[miss_slot] + 1
     if count(misses) == 1:  # It is tried at each power of two.
         build_if_worthwhile(layout, context, kept, others, seat, _TABLE_NODES_A_MISS * misses)

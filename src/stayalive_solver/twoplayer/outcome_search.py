@@ -139,7 +139,7 @@ def _build_if_worthwhile(layout: Layout, search: OutcomeSearch, attackers: int, 
 
 @inline
 def _is_lost(tables: Tables, table: int, duel: Duel) -> bool:
-    header = tables.headers[np.uint64(table)]
+    header = tables.headers[table]
     return is_lost(tables.arena, header, duel.setting, duel.our_last, duel.their_last)
 
 
