@@ -9,9 +9,11 @@ import pytest
 
 from tests.helpers import PATIENCE, SMALL
 
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("STAYALIVE_OTHER_BROWSERS"), reason="part of the release check"
-)
+pytestmark = [
+    pytest.mark.skipif(not os.environ.get("STAYALIVE_OTHER_BROWSERS"), reason="part of the release check"),
+    # Selenium's own driver for WebKitGTK sets off this warning.
+    pytest.mark.filterwarnings("ignore:setting remote_server_addr:DeprecationWarning"),
+]
 
 
 @pytest.fixture(params=["firefox", "webkit"])
