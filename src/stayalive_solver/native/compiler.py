@@ -2,7 +2,7 @@
 
 Numba types each function and writes its LLVM code, and llvmlite optimises the whole module once. Numba's
 public `njit` would optimise each helper on its own and again in every caller, which takes twice as long. So
-this file uses the private parts of Numba that `tests/native/test_compiler.py` lists.
+this file uses private parts of Numba, all of which it imports from `numba.core`.
 """
 
 import gc
