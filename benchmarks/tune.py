@@ -31,6 +31,7 @@ from stayalive_solver.tablebase.entries import DRAW
 from stayalive_solver.tablebase.format import probe
 from stayalive_solver.tablebase.lookup import solve_by_tables
 
+from . import search_weights
 from .blind import forecasts_over, total_points
 from .engines import FalliblePlayer, forecast, league_match
 from .harness import ROOT, TUNING_SEED, in_fresh_process, mid_game
@@ -137,6 +138,16 @@ def evaluation() -> None:
     print(f"ON_MOVE = {on_move}\nWAITING = {waiting}\nTEMPO = {tempo}")
     right = ((guesses > 0.5) == results)[results != 0.5]
     print(f"# right on {right.mean():.1%} of {len(right):,} positions")
+
+
+@main.command("search_weights")
+@click.option("--minutes", default=15.0, show_default=True)
+def tune_search_weights(minutes: float) -> None:
+    """Tune the weights of twoplayer/search_weights.py, starting from those in the source."""
+    print("BY_FEATURE = {")
+    for feature, weights in search_weights.tuned(60 * minutes).items():
+        print(f'    "{feature}": {weights},')
+    print("}")
 
 
 GAMES = 1500

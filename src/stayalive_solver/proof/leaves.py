@@ -26,7 +26,7 @@ from ..tablebase.builder import Builder
 from ..tablebase.lookup import tables_of
 from ..tablebase.outcomes import MOST_PLANES
 from ..twoplayer.duel import LEMMA
-from ..twoplayer.outcome_prover import CHECKING, OutcomeProver
+from ..twoplayer.outcome_prover import CHECKING, Effort, OutcomeProver
 from . import audit
 from .audit import Audit
 from .checker import CHECK_INFO, Checker, check_lemmas
@@ -53,7 +53,7 @@ def ran_short(report: LeavesReport) -> bool:
 
 
 def _shown_by_lemmas(
-    tablebase: Tablebase, control: Control, task: LeavesTask, states: Array, is_holding: bool
+    tablebase: Tablebase, control: Control, task: LeavesTask, states: Array, effort: Effort
 ) -> tuple[Array, bool]:
     """Which states are shown to be as claimed, and whether there was no room for some lemmas.
 
@@ -63,7 +63,7 @@ def _shown_by_lemmas(
     room, info = memory.spare // 32, np.zeros(1, CHECK_INFO)[0]
     other = (first.alive ^ 1 << task.seat).bit_length() - 1
     attacker, defender = (task.seat, other) if task.wins else (other, task.seat)
-    info["attacker"], info["defender"], info["is_holding"] = attacker, defender, is_holding
+    info["attacker"], info["defender"], info["is_holding"] = attacker, defender, effort.is_holding
     survivals = survivals_on(task.like.board).ravel()
     won = make_state_set(
         max(2, min(_MOST_LEMMAS, room // BYTES_A_STATE, 2 ** marble_count(first) * len(states) * 8)),
@@ -80,20 +80,28 @@ def _shown_by_lemmas(
     prover = OutcomeProver(tablebase, control, marble_count(first), len(states))
     prover.log = memory.array(max(1, min(_LOG_ROWS, room // LEMMA.itemsize)), LEMMA)
     prover.on_return = on_return
-    prover.prove(states, attacker, CHECKING._replace(is_holding=is_holding))
+    prover.prove(states, attacker, effort)
     return is_won, info["accepted"] + 1 == len(won.states)
+
+
+def _left_by_lemmas(tablebase: Tablebase, control: Control, task: LeavesTask) -> Array:
+    states = task.states
+    for effort in CHECKING:
+        # Whatever is won is held too, so one kind of search serves for all of a claim's leaves.
+        effort = effort._replace(is_holding=not task.wins)
+        is_worth_trying = True
+        while is_worth_trying and len(states):
+            is_shown, was_full = _shown_by_lemmas(tablebase, control, task, states, effort)
+            states = states[~is_shown]
+            is_worth_trying = was_full and bool(is_shown.any())
+    return states
 
 
 def _first_wrong(task: LeavesTask, tablebase: Tablebase, control: Control) -> State | None:
     layout, states, first = tablebase.layout, task.states, State(*task.states[0].tolist())
     is_duel = first.alive.bit_count() == 2 and first.alive >> task.seat & 1
     if is_duel and not has_lingering_lock(layout, first):
-        # Whatever is won is held too, so one kind of search serves for all of a claim's leaves.
-        is_worth_trying = True
-        while is_worth_trying and len(states):
-            is_shown, was_full = _shown_by_lemmas(tablebase, control, task, states, not task.wins)
-            states = states[~is_shown]
-            is_worth_trying = was_full and bool(is_shown.any())
+        states = _left_by_lemmas(tablebase, control, task)
     builder = Builder(tablebase, control, expected_words=1)
     for state in map(State._make, states.tolist()):
         if (winner := facts_of(layout, state).winner) == NOBODY:

@@ -10,7 +10,7 @@ from typing import Any, cast
 import numpy as np
 from llvmlite import ir
 
-from ..native.jit import WORD, Array, inline, primitive
+from ..native.jit import WORD, Array, Memory, inline, primitive
 
 _GOLDEN_RATIO = 0x9E3779B97F4A7C15 - (1 << 64)
 
@@ -51,15 +51,18 @@ def wrapping_product(builder: ir.IRBuilder, left: ir.Value, right: ir.Value) -> 
 
 
 @primitive(WORD)
-def weighted_sum(builder: ir.IRBuilder, terms: ir.Value, weights: ir.Value) -> ir.Value:
-    """Of two tuples of words.
+def weighted_sum(builder: ir.IRBuilder, terms: ir.Value, weights: ir.Value | Memory) -> ir.Value:
+    """Of a tuple of words, with a tuple or an array of weights.
 
-    LLVM would not unroll a loop over them, but jump through a table at each step.
+    LLVM would not unroll a loop over a long tuple, but jump through a table at each step.
     """
     total = WORD(0)
     for place in range(terms.type.count):
-        product = builder.mul(builder.extract_value(terms, place), builder.extract_value(weights, place))
-        total = builder.add(total, product)
+        if isinstance(weights, ir.Value):
+            weight = builder.extract_value(weights, place)
+        else:
+            weight = builder.load(weights.pointer(WORD(place)))
+        total = builder.add(total, builder.mul(builder.extract_value(terms, place), weight))
     return total
 
 

@@ -25,6 +25,7 @@ from .distance_solver import DistanceSolver, unused_space
 from .duel import LEMMA
 from .outcome_search import DEEPEST, FRAME, SEARCH_INFO, OutcomeSearch
 from .placement_search import CLAIM_WORDS, GOAL, JOURNAL, UNPROVED, Journal, PlacementSpace, prove_each
+from .search_weights import SEARCH_WEIGHTS
 from .transpositions import ROW_WORDS
 from .workspaces import make_blocks, make_transpositions
 
@@ -56,7 +57,9 @@ ALONE = Effort(
 )
 SHARED = ALONE._replace(last_level=2, thresholds=_thresholds(at_once=3, base=0.015), build_limit=200)
 """For one of many positions, which share their tables, so that those are worth building sooner."""
-CHECKING = SHARED._replace(last_level=6, allowance=20.0)
+_THOROUGH = SHARED._replace(last_level=6, allowance=20.0)
+CHECKING = _THOROUGH._replace(thresholds=_thresholds(at_once=3, base=0.2)), _THOROUGH
+"""`verify` audits each table that it uses, which costs more than the table. So it tries with fewer first."""
 PLACING = SHARED._replace(cells=(2, 6)), SHARED._replace(cells=(6, 12), is_holding=True)
 EVERY_CELL = SHARED._replace(cells=(64, 64), is_holding=True)
 EXACTLY = EVERY_CELL._replace(
@@ -189,7 +192,15 @@ class OutcomeProver:
         info["nodes"] = info["blocks"] = info["logged"] = 0
         info["most_work"] = control.nodes_left
         outcomes = OutcomeSearch(
-            tables, work, info, self.transpositions, self._miss_counts, frames, self.log, *signals
+            tables,
+            work,
+            info,
+            SEARCH_WEIGHTS,
+            self.transpositions,
+            self._miss_counts,
+            frames,
+            self.log,
+            *signals,
         )
         distances = self.distances.space() if self.distances else unused_space(tables, builder.workspace)
         status = prove_each(

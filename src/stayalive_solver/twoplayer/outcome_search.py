@@ -19,11 +19,11 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..engines.evaluation import lead
+from ..engines.evaluation import ON_MOVE, features
 from ..native.jit import Array, Int64s, Record, inline, subroutine
 from ..native.signals import read_shared, should_stop
 from ..native.status import BUILT, FAILED, NO_ROOM, PAUSED, PROVED, TOO_BIG, TOO_HARD, UNDECIDED
-from ..rules.bits import as_word, count, insert_sorted, lowest, mix, without_lowest
+from ..rules.bits import as_word, count, insert_sorted, lowest, mix, weighted_sum, without_lowest
 from ..rules.dangers import Dangers, dangers_at, safest_marble, slides_dropping
 from ..rules.layout import Layout
 from ..rules.rules import NO_LAST_MOVE, NO_MOVE, NOBODY, State, is_over, winner_of
@@ -58,9 +58,6 @@ _FLOOR_STEP = 75
 _WIDTH = 6
 _QUIET_MOVES = 2
 """How many slides it tries, and how many it may make running that drop nothing."""
-_HOLDING_BONUS = 100
-_HOLDING_BONUS_AGAINST_FORTRESS = 300
-"""A side that needs only a draw can do with a lower score, and a fortress of the other's does it no harm."""
 _FIRST_HOLDING_LEVEL = 2
 """Draws are rare where nobody holds a fortress, so there the search for one starts late."""
 _TABLE_TRIES = 4
@@ -99,6 +96,9 @@ FRAME = np.dtype(
         ("tries", np.int32, 32),  # the attacker's slides, likewise, by the defender's score
     ]
 )
+_FEATURES = 2 * len(ON_MOVE) + 5
+WEIGHTS = np.dtype([("slides", np.int64, (2, _FEATURES)), ("tables", np.int64, (2, _FEATURES))])
+"""Each is by `is_holding`, and then by feature. `search_weights.py` has the numbers."""
 DEEPEST = 64
 _WON = 1
 
@@ -107,6 +107,7 @@ class OutcomeSearch(NamedTuple):
     tables: Tables
     work: Blocks
     info: Annotated[Record, SEARCH_INFO]
+    weights: Annotated[Record, WEIGHTS]
     transpositions: Int64s
     miss_counts: Int64s  # by a hash of a table: the nodes that were spent for want of it
     frames: Annotated[Array, FRAME]
@@ -150,12 +151,28 @@ def _is_done(layout: Layout, info: Record, duel: Duel) -> bool:
 
 
 @inline
-def _score(layout: Layout, info: Record, danger: Dangers, attackers: int, defenders: int) -> int:
-    """How good it looks for the attacker, with the defender to move."""
-    score = -lead(layout, danger, defenders, attackers)
-    if info.is_holding:
-        score += _HOLDING_BONUS_AGAINST_FORTRESS if defenders & danger.lasting else _HOLDING_BONUS
-    return score
+def _features(
+    layout: Layout, danger: Dangers, ours: int, theirs: int, fallen: tuple[int, int]
+) -> tuple[int, ...]:
+    """With the defender to move. `fallen` has the marbles of each side that the last slide dropped."""
+    more = count(ours & danger.now), count(theirs & danger.now), 1, int(fallen[0] != 0), int(fallen[1] != 0)
+    return (*features(layout, danger, ours), *features(layout, danger, theirs), *more)
+
+
+@inline
+def _slide_score(layout: Layout, search: OutcomeSearch, duel: Duel, child: Duel) -> int:
+    """The higher it is, the sooner a proof is likely to come after the attacker's slide."""
+    danger = dangers_at(layout, child.setting, child.our_last)
+    fallen = duel.ours ^ child.ours, duel.theirs ^ child.theirs
+    terms = _features(layout, danger, child.ours, child.theirs, fallen)
+    return weighted_sum(terms, search.weights.slides[search.info.is_holding])
+
+
+@inline
+def _looks_enough(layout: Layout, search: OutcomeSearch, danger: Dangers, kept: int, defenders: int) -> bool:
+    """Whether the attacker is likely to get its way with only these of its marbles."""
+    terms = _features(layout, danger, kept, defenders, (0, 0))
+    return weighted_sum(terms, search.weights.tables[search.info.is_holding]) >= _ENOUGH
 
 
 @subroutine
@@ -168,7 +185,7 @@ def _ask_tables(layout: Layout, search: OutcomeSearch, duel: Duel) -> int:
     info.miss_slot = -1
     while kept != duel.ours and count(kept | duel.theirs) < info.most_marbles:
         kept |= safest_marble(layout, danger, duel.ours ^ kept)
-        if kept != duel.ours and _score(layout, info, danger, kept, duel.theirs) < _ENOUGH:
+        if kept != duel.ours and not _looks_enough(layout, search, danger, kept, duel.theirs):
             continue
         table = find_outcomes(tables, kept, duel.theirs, info.is_holding)
         if table == MISSING:
@@ -186,8 +203,11 @@ def _ask_tables(layout: Layout, search: OutcomeSearch, duel: Duel) -> int:
 
 
 @subroutine
-def _rank_attacks(layout: Layout, info: Record, frame: Record, duel: Duel, moves: int, floor: int) -> int:
+def _rank_attacks(
+    layout: Layout, search: OutcomeSearch, frame: Record, duel: Duel, moves: int, floor: int
+) -> int:
     """Fill the frame's `tries` with those of `moves` that reach the floor, and count them."""
+    info = search.info
     listed = 0
     while moves:
         move, moves = lowest(moves), without_lowest(moves)
@@ -195,8 +215,7 @@ def _rank_attacks(layout: Layout, info: Record, frame: Record, duel: Duel, moves
         if _is_done(layout, info, child):
             frame.tries[0] = move
             return 1
-        danger = dangers_at(layout, child.setting, child.our_last)
-        score = _score(layout, info, danger, child.ours, child.theirs)
+        score = _slide_score(layout, search, duel, child)
         if child.ours and score >= floor and (info.is_holding or not they_hold(layout, child, False)):
             insert_sorted(frame.tries, listed, 32 * -score + move)
             listed += 1
@@ -209,15 +228,14 @@ def _drops(layout: Layout, duel: Duel) -> int:
 
 
 @inline
-def _rank_all(layout: Layout, info: Record, frame: Record, duel: Duel, quiet_move_limit: int) -> int:
+def _rank_all(layout: Layout, search: OutcomeSearch, frame: Record, duel: Duel, quiet_move_limit: int) -> int:
     moves = (
         distinct_slides(layout, our_slides(layout, duel), significant_in(layout, duel))
         if quiet_move_limit
         else _drops(layout, duel)
     )
-    return min(
-        _WIDTH, _rank_attacks(layout, info, frame, duel, moves, _FIRST_FLOOR - _FLOOR_STEP * info.level)
-    )
+    floor = _FIRST_FLOOR - _FLOOR_STEP * search.info.level
+    return min(_WIDTH, _rank_attacks(layout, search, frame, duel, moves, floor))
 
 
 @inline
@@ -258,8 +276,8 @@ def _answer_from_tables(
     search.info.nodes += 1
     if _answer_by_killer(layout, search, frame.lemma, duel, reply):
         return PROVED
-    listed = _rank_attacks(layout, search.info, frame, duel, _drops(layout, duel), _ENOUGH)
-    listed = listed if listed else _rank_all(layout, search.info, frame, duel, quiet_move_limit)
+    listed = _rank_attacks(layout, search, frame, duel, _drops(layout, duel), _ENOUGH)
+    listed = listed if listed else _rank_all(layout, search, frame, duel, quiet_move_limit)
     for place in range(min(listed, _TABLE_TRIES)):
         move = as_word(frame.tries[place]) & 31
         result = _ask_tables(layout, search, after_our_slide(layout, duel, move))
@@ -367,7 +385,7 @@ def _prove_win(
         reached = duel if is_attackers_turn else after_their_slide(layout, duel, reply)
         waiting += 1
         result = FAILED
-        for place in range(_rank_all(layout, info, frame, reached, quiet_move_limit)):
+        for place in range(_rank_all(layout, search, frame, reached, quiet_move_limit)):
             move = as_word(frame.tries[place]) & 31
             result = _try_tables(layout, search, frame, reached, reply, move)
             if result == UNDECIDED:

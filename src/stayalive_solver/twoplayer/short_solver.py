@@ -21,6 +21,7 @@ from .bounds import TableContext
 from .distance_search import DEEPEST, SLIDES, DistanceSearch
 from .outcome_prover import ALONE, NO_LOG, set_effort, verdict_of_proof
 from .outcome_search import FRAME, OutcomeSearch
+from .search_weights import SEARCH_WEIGHTS
 from .short_search import BY_PROOF, NOT_SHORT, ShortSpace, solve_short
 from .transpositions import ROW_WORDS
 from .workspaces import make_blocks, transposition_words
@@ -66,6 +67,7 @@ class _ShortSolver:
             self._tables,
             self._blocks,
             info,
+            weights=SEARCH_WEIGHTS,
             transpositions=_words(words),
             miss_counts=_words(words // ROW_WORDS),
             frames=np.zeros(outcome_search.DEEPEST, FRAME),
