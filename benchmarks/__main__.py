@@ -19,6 +19,7 @@ MODULES = {
         "random_starts",
         "shortest",
         "house_starts",
+        "verifying",
         "referee",
         "fullsize",
         "workers",

@@ -21,6 +21,7 @@ from .harness import (
     MIB,
     ROOT,
     TUNING_SEED,
+    DisagreementError,
     Row,
     agree,
     fresh_seeds,
@@ -205,6 +206,22 @@ def house_starts() -> Iterator[Row]:
 
 def _spread(seconds: list[float]) -> str:
     return f"median {statistics.median(seconds):.2f} s, from {min(seconds):.2f} to {max(seconds):.1f} s"
+
+
+def verifying() -> Iterator[Row]:
+    """What `verify` costs beside the proof that filled the store."""
+    warm_up()
+    for board, count in (("travel", 30), ("random", 30), ("classic", 4)):
+        proving = checking = 0.0
+        for seed in fresh_seeds(count):
+            with tempfile.TemporaryDirectory() as folder:
+                proving += solve(Position.new(board, seed=seed), store=f"{folder}/start.db").seconds
+                check = verify(f"{folder}/start.db")
+            if check.status != "checked":
+                raise DisagreementError(f"the proof of {board} with the seed {seed} is {check.status}")
+            checking += check.seconds
+        value = f"{checking / proving:.1f}× ({checking:.1f} s against {proving:.1f} s)"
+        yield Row(f"{count} starts of {board}", value, "at most 3×", checking <= 3 * proving)
 
 
 def referee() -> Iterator[Row]:

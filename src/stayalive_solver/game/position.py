@@ -306,8 +306,10 @@ class Position:
         return words.write_course(self._players, self.turn, self.notches, self._grid())
 
     def _grid(self) -> list[list[int]]:
-        marbles, board = self.marbles, self._board
-        return [[marbles.get((r + 1, c + 1), 0) for c in range(board.width)] for r in range(board.height)]
+        grid = [[0] * self._board.width for _ in self._board.rows]
+        for (row, column), owner in self.marbles.items():
+            grid[row - 1][column - 1] = owner
+        return grid
 
     def _fields(self) -> str:
         return words.write_fields(self._grid(), self.notches, self.turn, self.last, self.hand)

@@ -76,6 +76,9 @@ def write_setting(notches: Notches) -> str:
     return "/".join("".join(map(str, layer)) for layer in notches)
 
 
+_MARKS_OF_OWNERS = bytes.maketrans(bytes(range(5)), b".1234")
+
+
 def write_fields(
     grid: Sequence[Sequence[int]],
     notches: Notches,
@@ -83,7 +86,7 @@ def write_fields(
     last: Sequence[str | None],
     hand: Sequence[int],
 ) -> str:
-    rows = "/".join("".join(str(owner or ".") for owner in row) for row in grid)
+    rows = b"/".join(map(bytes, grid)).translate(_MARKS_OF_OWNERS).decode()
     lists = ",".join(entry or "-" for entry in last), ",".join(map(str, hand))
     return f"{rows} {write_setting(notches)} {turn} {lists[0]} {lists[1]}"
 

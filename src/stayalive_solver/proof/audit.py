@@ -149,26 +149,46 @@ def _list_slides(layout: Layout, tables: Tables, audit: Audit, header: Record, p
 
 
 @inline
-def _sweep(audit: Audit, header: Record, planes: int, plane: int) -> int:
-    """Returns the bits that turned on."""
-    size, last, start, gained = header.settings, audit.histories[plane], 0, 0
-    for place in range(size):
-        tally, end = audit.edge[plane * size + place], as_word(audit.ends[place])
-        for slide in range(start, end):
-            target, move = (
-                as_word(audit.slides[slide]) >> 5,
-                as_word(audit.slides[slide]) & 31,
-            )
-            entry = audit.entries[plane * size + target]
-            tally |= _as_attack(entry, move)
-            if planes > 1:
-                entry = audit.entries[plane_of(header, last_move_after(last, move)) * size + target]
-                entry = _WON if (repeat_locked(last) >> move) & 1 else entry
-            tally |= _as_defence(entry, move)
-        node, start = plane * size + place, end
-        gained |= (tally ^ ~_ATTACKERS_HALF) & ~audit.entries[node]
-        audit.entries[node] = tally ^ ~_ATTACKERS_HALF
+def _worked_out(audit: Audit, header: Record, planes: int, plane: int, place: int) -> int:
+    """One entry, from those that its slides lead to."""
+    size, last = header.settings, audit.histories[plane]
+    tally = audit.edge[plane * size + place]
+    for slide in range(as_word(audit.ends[place - 1]) if place else 0, as_word(audit.ends[place])):
+        target = as_word(audit.slides[slide]) >> 5
+        move = as_word(audit.slides[slide]) & 31
+        entry = audit.entries[plane * size + target]
+        tally |= _as_attack(entry, move)
+        if planes > 1:
+            entry = audit.entries[plane_of(header, last_move_after(last, move)) * size + target]
+            entry = _WON if (repeat_locked(last) >> move) & 1 else entry
+        tally |= _as_defence(entry, move)
+    return tally ^ ~_ATTACKERS_HALF
+
+
+@inline
+def _sweep(tables: Tables, audit: Audit, header: Record, planes: int) -> int:
+    """Work out the entries that still show less than the table claims. Returns the bits that turned on."""
+    gained = 0
+    for plane in range(planes):
+        for place in range(header.settings):
+            node = plane * header.settings + place
+            if tables.arena[header.entries_at + node] & ~audit.entries[node]:
+                entry = _worked_out(audit, header, planes, plane, place)
+                gained |= entry & ~audit.entries[node]
+                audit.entries[node] = entry
     return gained
+
+
+@inline
+def _follows_from_itself(tables: Tables, audit: Audit, header: Record, planes: int) -> bool:
+    for node in range(planes * header.settings):
+        audit.entries[node] = tables.arena[header.entries_at + node]
+    for plane in range(planes):
+        for place in range(header.settings):
+            claimed = audit.entries[plane * header.settings + place]
+            if claimed & ~_worked_out(audit, header, planes, plane, place):
+                return False
+    return True
 
 
 @inline
@@ -181,7 +201,7 @@ def _claims_too_much(tables: Tables, audit: Audit, header: Record, planes: int) 
 
 @inline
 def _is_sound(layout: Layout, tables: Tables, audit: Audit, header: Record) -> bool:
-    planes, gained = _list_histories(audit, header), 1
+    planes = _list_histories(audit, header)
     if (
         not planes
         or header.significant != significant_bits(layout, _marbles_in(header))
@@ -191,18 +211,10 @@ def _is_sound(layout: Layout, tables: Tables, audit: Audit, header: Record) -> b
     _list_slides(layout, tables, audit, header, planes)
     if _is_holding(header):
         # Play may go on for ever, so it is enough that each of its claims follows from the others.
-        for node in range(planes * header.settings):
-            audit.entries[node] = tables.arena[header.entries_at + node]
-        for plane in range(planes):
-            _sweep(audit, header, planes, plane)
-        return not _claims_too_much(tables, audit, header, planes)
-    while gained:
-        gained = 0
-        for plane in range(planes):
-            gained |= _sweep(audit, header, planes, plane)
-        if not _claims_too_much(tables, audit, header, planes):
-            return True
-    return False
+        return _follows_from_itself(tables, audit, header, planes)
+    while _sweep(tables, audit, header, planes):
+        pass
+    return not _claims_too_much(tables, audit, header, planes)
 
 
 @subroutine

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Container, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..errors import StayAliveError, StoreError
@@ -213,8 +214,11 @@ def _checksum(*values: Any) -> int:
     )
 
 
+_move_named = lru_cache(maxsize=256)(Move.parse)
+
+
 def _claim(position: Position, player: int, wins: int, move: str | None) -> StoredClaim:
-    return StoredClaim(position, player, bool(wins), None if move is None else Move.parse(move))
+    return StoredClaim(position, player, bool(wins), None if move is None else _move_named(move))
 
 
 def _root(position: Position, outcome: str | None) -> Root:

@@ -136,6 +136,17 @@ def _game_of(position: Position) -> tuple[object, ...]:
     return position.board, position.rules, position.notches, each
 
 
+@dataclass(frozen=True)
+class _Walk:
+    """One pass through the claims that a player wins, or does not. Claims go by their questions."""
+
+    player: int
+    wins: bool
+    sound: set[int]  # checked by earlier walks
+    walked: set[int] = field(default_factory=set)
+    leaves: dict[State, None] = field(default_factory=dict)  # in the order in which they were met
+
+
 class _Checker:
     def __init__(self, store: Store, workers: Workers, checkpoint: Checkpoint, control: Control) -> None:
         self._store, self._workers, self._checkpoint, self._control = store, workers, checkpoint, control
@@ -151,38 +162,35 @@ class _Checker:
         like = positions[0]
         if len(like.alive) > 2:
             raise _Fault(f"'{like}' is not a two-player position")
-        sound, walked = self._sound.setdefault(_game_of(like), set()), set[int]()
-        leaves = dict.fromkeys(
-            leaf for position in positions for leaf in self._walk(position, player, wins, sound, walked)
-        )
-        self._check_leaves(like, list(leaves), player, wins)
-        sound |= walked
-        self.claims += len(walked)
+        walk = _Walk(player, wins, self._sound.setdefault(_game_of(like), set()))
+        for position in positions:
+            self._walk(position, walk)
+        self._check_leaves(like, list(walk.leaves), player, wins)
+        walk.sound.update(walk.walked)
+        self.claims += len(walk.walked)
 
-    def _walk(
-        self, position: Position, player: int, wins: bool, sound: set[int], walked: set[int]
-    ) -> Iterator[State]:
+    def _walk(self, position: Position, walk: _Walk) -> None:
         self._control.stop.poll()
         self._control.check()
-        self._control.meter.count("claims", self.claims + len(walked))
+        self._control.meter.count("claims", self.claims + len(walk.walked))
         self._control.meter.report()
-        state, layout = state_of(position), layout_of(position)
+        state, layout, seat = state_of(position), layout_of(position), seat_of(walk.player)
         if not position.is_placing:
-            yield state
+            walk.leaves[state] = None
             return
-        if not wins and self._needs_no_claim(position, player):
+        if not walk.wins and self._needs_no_claim(position, walk.player):
             return
-        claim = self._claim(position, player, wins)
-        if (asked := question(state, seat_of(player))) in sound:
+        claim = self._claim(position, walk.player, walk.wins)
+        if (asked := question(state, seat)) in walk.sound:
             return
-        walked.add(asked)
+        walk.walked.add(asked)
         for child in (
             [after(layout, state, bit_of(claim.move))] if claim.move else children_of(layout, state).values()
         ):
             if not child.hand:
-                yield child
-            elif question(child, seat_of(player)) not in walked:
-                yield from self._walk(position_of(child, position), player, wins, sound, walked)
+                walk.leaves[child] = None
+            elif question(child, seat) not in walk.walked:
+                self._walk(position_of(child, position), walk)
 
     def _needs_no_claim(self, position: Position, player: int) -> bool:
         """The other player has a marble that lasts for ever. An older store may have a claim all the same."""
