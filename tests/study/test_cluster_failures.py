@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from stayalive_solver import StayAliveError, census, solve_shared
+from stayalive_solver import Position, StayAliveError, census, solve_shared
 from tests.helpers import HARD_START, PATIENCE, errors_of, rows_in, run, start, wait_until
 
 distributed = pytest.importorskip("distributed")
@@ -144,3 +144,27 @@ def test_a_demand_for_encryption_is_one_line():
     variables = os.environ | {"DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION": "True"}
     (line,) = errors_of(run("census", "--cluster", "tcp://127.0.0.1:9", env=variables).stderr)
     assert "cannot reach" in line and "ncryption" in line
+
+
+def test_a_greeting_that_comes_with_other_news_is_asked_for_again(dask):
+    """A busy scheduler may send both in one batch, on which Dask's client fails an assertion."""
+
+    class Newsy(distributed.SchedulerPlugin):
+        times = 1
+
+        def add_client(self, scheduler, client):
+            if self.times:
+                self.times -= 1
+                news = {"op": "cancelled-keys", "keys": []}
+                scheduler.loop.add_callback(scheduler.client_send, client, news)
+
+    address, plugin = dask("scheduler").address, Newsy()
+    dask("worker")
+    await_workers(address, 1)
+    with distributed.Client(address, set_as_default=False) as client:
+        client.register_plugin(plugin, name="newsy")
+        assert solve_shared(Position.new("mini", seed=1), cluster=address).outcome == "win"
+        plugin.times = 100
+        client.register_plugin(plugin, name="newsy")
+        with pytest.raises(StayAliveError, match="too busy"):
+            census("mini", cluster=address)

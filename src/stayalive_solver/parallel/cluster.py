@@ -14,7 +14,7 @@ from ..errors import StayAliveError, missing_extra, quoted
 from ..runtime import limits
 from ..version import __version__
 
-CONNECT_SECONDS = 5
+CONNECT_SECONDS, _CONNECT_TRIES = 5, 3
 EMPTY_SECONDS = 30
 """How long work waits on a cluster that has lost every worker."""
 _WATCH_SECONDS = 0.25
@@ -125,14 +125,22 @@ def connect(address: str) -> Iterator[Cluster]:
             f"a cluster's address is text such as tcp://127.0.0.1:8786, not {quoted(address)}"
         )
     with _quiet(), ExitStack() as stack:
+        yield stack.enter_context(watching(_started(Client, address, stack), address))
+
+
+def _started(client_class: Any, address: str, stack: ExitStack) -> Any:
+    for _ in range(_CONNECT_TRIES):
+        # A client that fails to start must be closed too, or Python's exit waits for it and complains.
+        client = client_class.__new__(client_class)
+        stack.callback(_close, client)
         try:
-            # A client that fails to start must be closed too, or Python's exit waits for it and complains.
-            client = Client.__new__(Client)
-            stack.callback(_close, client)
             client.__init__(address.strip(), timeout=CONNECT_SECONDS, set_as_default=False)
+        except AssertionError:
+            continue  # Dask asserts that the scheduler's greeting comes alone, but a busy one may add news.
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise _unreachable(address, error) from None
-        yield stack.enter_context(watching(client, address))
+        return client
+    raise StayAliveError(f"the Dask scheduler at {quoted(address)} is too busy to take a new client")
 
 
 def _unreachable(address: str, error: Exception) -> StayAliveError:
