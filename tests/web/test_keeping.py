@@ -152,9 +152,9 @@ def test_a_proof_is_carried_forward_when_the_server_is_too_busy_to_prove_it_agai
 
 def places(page):
     parts = "#board svg, #back, #forward, #standoff-end, #moves, #download, #seats, #review"
-    return page.eval_on_selector_all(
-        parts, "all => all.map(each => each.getBoundingClientRect()).map(box => [box.x, box.y + scrollY])"
-    )
+    # In one step, since a picture that is replaced after it was found has no place.
+    boxes = f"[...document.querySelectorAll('{parts}')].map(each => each.getBoundingClientRect())"
+    return page.evaluate(f"{boxes}.map(box => [box.x, box.y + scrollY])")
 
 
 @pytest.mark.parametrize("width", [1280, 390])
