@@ -112,6 +112,11 @@ class OneSolver(RuleBasedStateMachine):
         elif found.plies_between:
             assert found.plies_between[0] <= fresh.plies <= (found.plies_between[1] or fresh.plies)
 
+    @rule(seed=seeds, all_moves=st.booleans())
+    def shortest_from_a_start(self, seed, all_moves):
+        self.position = Position.new("mini", seed=seed)
+        self.shortest(all_moves, seconds=None)
+
     def check(self, solution, all_moves, plies):
         position = self.position
         assert solution.best in position.legal_moves()
