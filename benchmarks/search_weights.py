@@ -11,7 +11,7 @@ import numpy as np
 from stayalive_solver import Position, solve
 from stayalive_solver.engines.ranking import cells_by_safety
 from stayalive_solver.game.conversion import layout_of, move_of, state_of
-from stayalive_solver.twoplayer.search_weights import BY_FEATURE, SEARCH_WEIGHTS
+from stayalive_solver.twoplayer.search_weights import BY_FEATURE, set_search_weights
 
 from .harness import TUNING_SEED
 
@@ -61,7 +61,7 @@ def _positions(generator: random.Random) -> Iterator[Position]:
 
 
 def _cost(position: Position, weights: Any) -> float:
-    SEARCH_WEIGHTS["slides"], SEARCH_WEIGHTS["tables"] = np.round(weights).T.reshape(2, 2, -1)
+    set_search_weights(np.round(weights))
     started = time.process_time()
     solve(position, plies=False, threads=1, seconds=0.3)
     return (time.process_time() - started) ** _TAMING

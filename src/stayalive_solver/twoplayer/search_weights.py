@@ -6,6 +6,7 @@ a slide that drops a marble leads to smaller tables, even where a quiet one wins
 
 import numpy as np
 
+from ..native.jit import Array
 from .outcome_search import WEIGHTS
 
 # From `python -m benchmarks.tune search_weights`. The rows are those of `outcome_search._features`, where our
@@ -44,4 +45,11 @@ BY_FEATURE = {
 }
 
 SEARCH_WEIGHTS = np.zeros(1, WEIGHTS)[0]
-SEARCH_WEIGHTS["slides"], SEARCH_WEIGHTS["tables"] = np.array(list(BY_FEATURE.values())).T.reshape(2, 2, -1)
+
+
+def set_search_weights(rows: Array) -> None:
+    """The rows are laid out like `BY_FEATURE`. It writes in place, since solvers keep the record."""
+    SEARCH_WEIGHTS["slides"], SEARCH_WEIGHTS["tables"] = rows.T.reshape(2, 2, -1)
+
+
+set_search_weights(np.array(list(BY_FEATURE.values())))
