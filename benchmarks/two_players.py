@@ -14,7 +14,17 @@ from typing import Any
 
 from distributed import LocalCluster
 
-from stayalive_solver import MoveValue, Position, best_move, census, perft, solve, verify
+from stayalive_solver import (
+    MoveValue,
+    Position,
+    Solution,
+    Verification,
+    best_move,
+    census,
+    perft,
+    solve,
+    verify,
+)
 
 from . import baselines
 from .harness import (
@@ -208,17 +218,22 @@ def _spread(seconds: list[float]) -> str:
     return f"median {statistics.median(seconds):.2f} s, from {min(seconds):.2f} to {max(seconds):.1f} s"
 
 
+def _prove_and_verify(start: Position, **limits: Any) -> tuple[Solution, Verification]:
+    with tempfile.TemporaryDirectory() as folder:
+        store = f"{folder}/start.db"
+        return solve(start, store=store, **limits), verify(store)
+
+
 def verifying() -> Iterator[Row]:
     """What `verify` costs beside the proof that filled the store."""
     warm_up()
     for board, count in (("travel", 30), ("random", 30), ("classic", 4)):
         proving = checking = 0.0
         for seed in fresh_seeds(count):
-            with tempfile.TemporaryDirectory() as folder:
-                proving += solve(Position.new(board, seed=seed), store=f"{folder}/start.db").seconds
-                check = verify(f"{folder}/start.db")
+            solution, check = _prove_and_verify(Position.new(board, seed=seed))
             if check.status != "checked":
                 raise DisagreementError(f"the proof of {board} with the seed {seed} is {check.status}")
+            proving += solution.seconds
             checking += check.seconds
         value = f"{checking / proving:.1f}× ({checking:.1f} s against {proving:.1f} s)"
         yield Row(f"{count} starts of {board}", value, "at most 3×", checking <= 3 * proving)
@@ -252,9 +267,7 @@ def _prove_full(seed: int, **limits: Any) -> dict[str, Any]:
 
 
 def _verify_full(seed: int) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder:
-        solve(Position.new("classic", seed=seed), seconds=math.inf, store=f"{folder}/start.db")
-        check = verify(f"{folder}/start.db")
+    _, check = _prove_and_verify(Position.new("classic", seed=seed), seconds=math.inf)
     return {
         "status": check.status,
         "claims": check.claims,
