@@ -27,9 +27,12 @@ Int32s: TypeAlias = Annotated[Array, np.int32]
 UInt32s: TypeAlias = Annotated[Array, np.uint32]
 UInt16s: TypeAlias = Annotated[Array, np.uint16]
 UInt8s: TypeAlias = Annotated[Array, np.uint8]
+Float32s: TypeAlias = Annotated[Array, np.float32]
 Bools: TypeAlias = Annotated[Array, np.bool_]
 
-WORD, BOOLEAN, VOID = ir.IntType(64), ir.IntType(1), ir.VoidType()
+WORD, BOOLEAN, REAL, VOID = ir.IntType(64), ir.IntType(1), ir.DoubleType(), ir.VoidType()
+LIKE_FIRST = None
+"""The result of a primitive that gives what its first argument is."""
 YIELD = "SwitchToThread" if sys.platform == "win32" else "sched_yield"
 SYSTEM_FUNCTIONS = ("exp", "log", "sqrt", YIELD)
 """All that compiled code may call, beside CPython and what LLVM provides."""

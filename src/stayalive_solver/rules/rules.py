@@ -222,21 +222,24 @@ def _place(layout: Layout, state: State, cell: int) -> State:
 
 
 @inline
-def _slide(layout: Layout, state: State, move: int) -> State:
+def slide_dropping(layout: Layout, state: State, move: int, opened: int) -> State:
+    """The state after a legal slide that leaves these cells open, whatever holes the layout has."""
     occupied, low, high, setting, last, hand, turn, alive = state
     setting = slid(setting, move)
     before = last_of(state, turn)
     last ^= (before ^ last_move_after(before, move)) << 8 * turn
-    left = occupied & ~open_cells(layout, setting)  # rule 5
+    left = occupied & ~opened  # rule 5
     if left != occupied:
         alive = _seats_in(State(left, low, high, setting, last, hand, turn, alive))
-    return State(left, low & left, high & left, setting, last, hand, turn, alive)
+    return _pass_turn(layout, State(left, low & left, high & left, setting, last, hand, turn, alive))
 
 
 @inline
 def play(layout: Layout, state: State, move: int) -> State:
     """The state after a legal move."""
-    return _place(layout, state, move) if state.hand else _pass_turn(layout, _slide(layout, state, move))
+    if state.hand:
+        return _place(layout, state, move)
+    return slide_dropping(layout, state, move, open_cells(layout, slid(state.setting, move)))
 
 
 @inline

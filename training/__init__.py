@@ -1,0 +1,1 @@
+"""Trains the learned value by self-play: python -m training --help"""
