@@ -12,8 +12,8 @@ import numpy as np
 
 from stayalive_solver import BlindGame, Board, Game, Looks, Move, Position, Sitting, match
 from stayalive_solver.game.reading import cells_over
-from stayalive_solver.hidden.blind import seen_position
-from stayalive_solver.hidden.referee import as_seen, shown_by
+from stayalive_solver.game.blind import seen_position
+from stayalive_solver.game.referee import as_seen, shown_by
 from stayalive_solver.hidden.table import marked_fields
 
 from .harness import Row, fresh_seeds, share_of

@@ -104,7 +104,7 @@ def machine() -> dict[str, Any]:
     import llvmlite.binding
     import numba
 
-    from stayalive_solver.runtime.machine import cores, machine_memory
+    from stayalive_solver.machine import cores, machine_memory
 
     return {
         "processor": f"{platform.machine()} {llvmlite.binding.get_host_cpu_name()}",

@@ -64,12 +64,17 @@ def train(folder: Path, parts: int, seed: int, width: int) -> None:
             play(*deals, graph, judge, learner, memory, rate, np.array([generator.getrandbits(62)]))
         save(folder, learner, part + 1)
         plies = memory.counts[STORED] / GAMES_A_PART
-        print(f"part {part + 1} of {parts}: {plies:.1f} plies a game, {time.perf_counter() - began:.0f} s", flush=True)
+        print(
+            f"part {part + 1} of {parts}: {plies:.1f} plies a game, {time.perf_counter() - began:.0f} s",
+            flush=True,
+        )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("folder", type=Path, help="where each part's weights go, and where a run goes on from")
+    parser.add_argument(
+        "folder", type=Path, help="where each part's weights go, and where a run goes on from"
+    )
     parser.add_argument("--parts", type=int, default=70, help=f"of {GAMES_A_PART:,} games each")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--width", type=int, default=64, help="how many of each layer's 64 units are used")

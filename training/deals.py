@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stayalive_solver.knowledge.certainties import SET_WORDS
 from stayalive_solver.native.jit import Array
+from stayalive_solver.rules.certainties import SET_WORDS
 from stayalive_solver.rules.layout import NOTCHES, SIDE, Layout
 from stayalive_solver.rules.layout_builder import make_layout
 from stayalive_solver.rules.rules import NO_LAST_MOVE, State
@@ -98,7 +98,9 @@ def deal(generator: random.Random) -> Deal:
         holes, showing, setting = [0] * SET_WORDS, [0, 0], 0
         for layer, (strips, cells) in enumerate([(height, width), (width, height)]):
             patterns, weights = _patterns(family, cells)
-            for slider, pattern in enumerate(generator.choices(patterns, cum_weights=weights, k=strips), SIDE * layer):
+            for slider, pattern in enumerate(
+                generator.choices(patterns, cum_weights=weights, k=strips), SIDE * layer
+            ):
                 for notch, cells_over in enumerate(_holes_of(slider, pattern)):
                     holes[NOTCHES * layer + notch] |= cells_over
                 notch = generator.randrange(NOTCHES)

@@ -6,10 +6,39 @@ from typing import NamedTuple
 import numpy as np
 
 from stayalive_solver.engines.features import PLACES, PLAYER_INPUTS, Description, first_place
-from stayalive_solver.engines.network import CROWN, FIRST, HEAD, ONES, POOL, POOLED, POOLS, ROWS, SECOND
-from stayalive_solver.engines.network import SHARES, SUM_SCALE, TOP, TRACE, TWOS, active, aligned, evaluate, row_of
-from stayalive_solver.native.floats import NARROW, WIDE, Floats, above, every_wide, load_wide, only, plus_scaled
-from stayalive_solver.native.floats import store, times, total
+from stayalive_solver.engines.network import (
+    CROWN,
+    FIRST,
+    HEAD,
+    ONES,
+    POOL,
+    POOLED,
+    POOLS,
+    ROWS,
+    SECOND,
+    SHARES,
+    SUM_SCALE,
+    TOP,
+    TRACE,
+    TWOS,
+    active,
+    aligned,
+    evaluate,
+    row_of,
+)
+from stayalive_solver.native.floats import (
+    NARROW,
+    WIDE,
+    Floats,
+    above,
+    every_wide,
+    load_wide,
+    only,
+    plus_scaled,
+    store,
+    times,
+    total,
+)
 from stayalive_solver.native.jit import Array, inline, subroutine
 from stayalive_solver.rules.bits import lowest, without_lowest
 

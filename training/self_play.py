@@ -11,10 +11,9 @@ import numpy as np
 from stayalive_solver.engines.expectimax import Graph, Judge, back_up, expand, liking, plant, weigh_moves
 from stayalive_solver.engines.features import DESCRIPTION, describe
 from stayalive_solver.knowledge.beliefs import ROUNDS, Beliefs, propagate
-from stayalive_solver.knowledge.certainties import KNOWN_WORDS, look, open_now
-from stayalive_solver.native.floats import NARROW
 from stayalive_solver.native.jit import Array, inline, subroutine
-from stayalive_solver.rules.bits import count, lowest, random_below, without_lowest
+from stayalive_solver.rules.bits import lowest, random_below, without_lowest
+from stayalive_solver.rules.certainties import KNOWN_WORDS, look, open_now
 from stayalive_solver.rules.layout import NOTCHES, SLIDERS, Layout
 from stayalive_solver.rules.rules import State, is_over, load_state, play, slid, slide_dropping
 
@@ -67,18 +66,27 @@ def _add_surprises(memory: Memory, first: int) -> None:
         now, later = stored % KEPT, (stored + 1) % KEPT
         if not memory.is_explored[now]:
             for seat in range(4):
-                memory.targets[now, seat] += TRUST * (memory.targets[later, seat] - memory.guesses[later, seat])
+                memory.targets[now, seat] += TRUST * (
+                    memory.targets[later, seat] - memory.guesses[later, seat]
+                )
 
 
 @subroutine
 def _play(
-    layout: Layout, state: State, holes: Array, known: Array, graph: Graph, judge: Judge, memory: Memory, generator: Array
+    layout: Layout,
+    state: State,
+    holes: Array,
+    known: Array,
+    graph: Graph,
+    judge: Judge,
+    memory: Memory,
+    generator: Array,
 ) -> int:
     first = memory.counts[STORED]
     while not is_over(state) and memory.counts[STORED] - first < LONGEST_GAME:
         at = memory.counts[STORED] % KEPT
         memory.counts[STORED] += 1
-        plant(layout, graph, judge, known, state)
+        plant(layout, graph, judge, known, state, open_now(known, state.setting))
         describe(layout, state, judge.sight, graph.rows[0], memory.seen[at])
         for seat in range(4):
             memory.guesses[at, seat] = graph.values[seat]

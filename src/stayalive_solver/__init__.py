@@ -22,15 +22,16 @@ if TYPE_CHECKING:
         StoreError,
     )
     from .game.batch import Batch
+    from .game.blind import BlindGame
     from .game.board import Board
     from .game.explanations import Explanation, Threat
+    from .game.looks import Looks
     from .game.move import Move
     from .game.perft import perft
     from .game.position import Position
     from .game.record import Game
     from .game.solutions import MoveEstimate, MoveValue, Outcome, Solution
-    from .hidden.blind import BlindGame
-    from .hidden.looks import Looks
+    from .game.suspects import Suspect, suspects
     from .proof.verification import RootReport, Verification
     from .runtime.control import Progress
     from .solver.api import Solver, best_move, solve
@@ -51,8 +52,9 @@ if TYPE_CHECKING:
 # Loaded on first use, so that `stayalive --help` does not wait for Numba.
 _MODULES = {
     "game.batch": "Batch",
-    "hidden.blind": "BlindGame",
-    "hidden.looks": "Looks",
+    "game.suspects": "Suspect suspects",
+    "game.blind": "BlindGame",
+    "game.looks": "Looks",
     "game.board": "Board",
     "game.perft": "perft",
     "errors": "BoardError ContradictionError IllegalMoveError ImpossiblePositionError LimitError "
@@ -120,6 +122,7 @@ __all__ = [
     "Solver",
     "StayAliveError",
     "StoreError",
+    "Suspect",
     "Threat",
     "Value",
     "Verification",
@@ -136,6 +139,7 @@ __all__ = [
     "solve",
     "solve_batch",
     "solve_shared",
+    "suspects",
     "verify",
 ]
 

@@ -1,16 +1,16 @@
-"""Keeps alive the modules that released pickles and documented commands name, after they have moved."""
+"""Keeps alive the modules that released pickles name, after they have moved."""
 
 import sys
 from importlib.machinery import ModuleSpec
-from types import CodeType, ModuleType
+from types import ModuleType
 
 _SOURCES = {
-    "game.blind": "from .. import BlindGame",
-    "game.looks": "from ..hidden.looks import Looks, looks_in_text",
     "game.observations": "from .. import ContradictionError",
     "game.results": "from .. import BestMove, MoveEstimate, MoveValue, Outcome, Solution",
-    "kernel": "",
-    "kernel.build": "from ..native.build import main\nif __name__ == '__main__': main()",
+    "hidden": "",
+    "hidden.blind": "from .. import BlindGame",
+    "hidden.looks": "from ..game.looks import looks_in_text",
+    "hidden.risks": "from ..game.blind_explanations import BlindExplanation",
     "runtime.progress": "from .. import Progress",
     "study.explanations": "from .. import Explanation, Threat",
 }
@@ -26,14 +26,11 @@ class _Importer:
             return None
         return ModuleSpec(name, self, is_package=not _SOURCES[old])  # type: ignore[arg-type]
 
-    def get_code(self, name: str) -> CodeType:
-        return compile(_SOURCES[name.partition(".")[2]], name, "exec")
-
     def create_module(self, _: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        exec(self.get_code(module.__name__), vars(module))
+        exec(_SOURCES[module.__name__.partition(".")[2]], vars(module))
 
 
 sys.meta_path.append(_Importer())

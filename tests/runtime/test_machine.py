@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from stayalive_solver.runtime import machine
+from stayalive_solver import machine
 
 GIB = 2**30
 

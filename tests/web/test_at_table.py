@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 
 from stayalive_solver import BlindGame, Board, Looks, Position
-from stayalive_solver.hidden.referee import shown_by
+from stayalive_solver.game.referee import shown_by
 from tests.game.test_observations import holes, nine_looks
 from tests.helpers import ROOT, SMALL
 from tests.web.browsing import browser, expect, moves, needs_browser, page, phone, wait_for

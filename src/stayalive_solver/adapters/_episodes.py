@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 from ..errors import StayAliveError
+from ..game.blind import BlindGame
 from ..game.board import Board, BoardLike, as_board, dealt_board, random_kind
 from ..game.packing import Marbles
 from ..game.position import Position, as_position
-from ..hidden.blind import BlindGame
 from ..notation.words import check_rules
 from ..runtime import limits
 
@@ -44,6 +44,8 @@ class Options:
         hidden: bool,
     ) -> "Options":
         """A `position` gives the board, the rules and the players, unless they are named too."""
+        if hidden and board is None and position is None and not notches:
+            board = "random"  # A program that knows a fixed board has no secret to find out.
         kind, ply_cap = None if position else random_kind(board), limits.whole_number("ply_cap", ply_cap)
         board = None if board is None else dealt_board(board, 0) if kind else as_board(board)
         if kind and notches:

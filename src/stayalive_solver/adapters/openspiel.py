@@ -1,7 +1,7 @@
 """Stay Alive as an OpenSpiel game, and our engines as its bots. Importing this registers `stay_alive`."""
 
-import random
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -9,16 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import IllegalMoveError, StayAliveError, missing_extra, quoted
+from ..game.blind import BlindGame
 from ..game.board import Board, BoardLike, toy_strips
 from ..game.packing import Marbles
 from ..game.position import Position
-from ..game.setup import notch_weights
-from ..hidden.blind import seen_position
-from ..hidden.looks import evidence_of
-from ..hidden.referee import shown_by
-from ..hidden.table import marked_fields
+from ..game.record import Game
+from ..game.referee import as_played, as_seen, shown_by
+from ..game.setup import notch_weights, with_room
+from ..game.steps import marked_fields
+from ..knowledge.facts import MARKS
+from ..knowledge.priors import TOY_LIKE
+from ..knowledge.sampling import patterns_of_strips, sample_strips
 from ..notation.words import read_marbles, write_setting
-from ..runtime.limits import PLY_CAP, EngineName, check_budget, check_engine, check_seed, whole_number
+from ..runtime.limits import PLY_CAP, EngineName, check_budget, check_engine, generator_of, whole_number
 from ..solver.api import Solver
 from ._episodes import Options, final_returns
 
@@ -30,6 +33,7 @@ except ImportError:
 __all__ = ["EngineBot", "StayAliveGame", "StayAliveState", "load_game"]
 
 NO_SEED = -1
+_DRAWS = 8
 _SETTING, _DEALING = "setting the sliders:", "dealing the strips:"
 _CHANCE, _TERMINAL = pyspiel.PlayerId.CHANCE, pyspiel.PlayerId.TERMINAL
 _DEFAULTS: dict[str, Any] = {
@@ -87,7 +91,7 @@ def load_game(
 
     With `placed`, chance or the seed places the marbles too. With `own_view`, each player sees their own
     planes first. On the board `random`, chance deals the strips too. With `hidden`, no player sees them, and
-    the game has imperfect information.
+    the board is `random` unless you name one. Only a set that chance deals makes the information imperfect.
     """
     options = Options.checked(board, players, marbles, rules, notches, ply_cap, placed, position, hidden)
     parameters = {
@@ -153,7 +157,9 @@ class StayAliveGame(pyspiel.Game):
             max_game_length=self.options.ply_cap,
         )
         super().__init__(
-            _game_type(self.start is None or self._placements > 0, options.hidden), info, params or {}
+            _game_type(self.start is None or self._placements > 0, options.hidden and self._strips > 0),
+            info,
+            params or {},
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -208,10 +214,11 @@ class StayAliveState(pyspiel.State):
                 self.apply_action(int(notch) - 1)
             return
         board = None if options.random_set else options.board
-        self.position = Position.parse(text, board=board, rules=options.rules)
+        game = Game.parse(text, board=board, rules=options.rules)
+        self.position = game.end
         if not options.suits(self.position):
             raise StayAliveError(f"the position must have the game's {options.players} players, and its size")
-        self.seen = options.seen(self.position)
+        self.seen = as_seen(Game(game.start, game.moves)) if options.hidden else None
         left = re.search(r"# (\d{1,10}) pl(?:y|ies) left|# ended at the ply cap", text)
         self._plies_left = min(options.ply_cap, int(left[1] or 0)) if left else options.ply_cap
         self._placements = sum(self.position.hand) if self._placements else 0
@@ -224,7 +231,9 @@ class StayAliveState(pyspiel.State):
     def _board(self) -> Board:
         board = self.get_game().options.board
         rows, columns = self._strips[: board.height], self._strips[board.height :]
-        return replace(board, rows=rows, columns=columns) if self._strips else board
+        if not self._strips:
+            return board
+        return with_room(replace(board, rows=rows, columns=columns), sum(self.get_game().options.hands))
 
     def _planes(self, player: int) -> NDArray[np.float32]:
         assert self.position is not None
@@ -236,9 +245,30 @@ class StayAliveState(pyspiel.State):
             return "setting up"
         if recalls:
             return " ".join(str(self.seen).split())
-        evidence = evidence_of(self.seen.looks)
-        known = " ".join(map(str, evidence.looks))
-        return f"{marked_fields(seen_position(self.seen))} # {self._plies_left} left # {known}"
+        known = "".join(MARKS[self.seen._knowledge.marks])
+        return f"{marked_fields(self.seen)} # {self._plies_left} left # {known}"
+
+    def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "StayAliveState":
+        """A state that looks the same to the players, on a set that is drawn from those that chance could deal."""
+        game = self.get_game()
+        if self.seen is None or self.position is None or not game._strips:
+            return self.clone()
+        board = self._drawn_board(self.seen, self.position.board, int(sampler() * 2**53))
+        if self._origin:
+            return game.new_initial_state(self._text_on(board))
+        strips = toy_strips(board.width)
+        state = game.new_initial_state()
+        for action in [*map(strips.index, board.rows + board.columns), *self.history()[game._strips :]]:
+            state.apply_action(action)
+        return state
+
+    def _drawn_board(self, seen: BlindGame, true: Board, seed: int) -> Board:
+        """Next to every draw is toy-like. Where none is, the state came from a text with another kind of set."""
+        for strips in sample_strips(seen._knowledge, _DRAWS, seed, TOY_LIKE).tolist():
+            rows, columns = patterns_of_strips(strips, true.height, true.width)
+            if set(rows + columns) <= set(toy_strips(true.width)):
+                return replace(true, rows=rows, columns=columns)
+        return seen.looks.boards(1, seed)[0] if self._origin else true
 
     def current_player(self) -> int:
         """The seat to move, from 0, or OpenSpiel's number for chance or for a finished game."""
@@ -327,10 +357,18 @@ class StayAliveState(pyspiel.State):
         if self.position is None:
             dealt = f"{_DEALING} {','.join(self._strips)} " if self.get_game()._strips else ""
             return dealt if self._is_dealing else f"{dealt}{_SETTING} {''.join(map(str, self._notches))}"
+        return self._text_on(self.position.board)
+
+    def _text_on(self, board: Board) -> str:
+        """A hidden game has its moves too, since they say what was seen."""
+        assert self.position is not None
+        text = str(self.position)
+        if self.seen and (real := as_played(self.seen, board)):
+            text = " ".join([str(real.start), *["moves"] * bool(real.moves), *map(str, real.moves)])
         if self.position.is_over:
-            return str(self.position)
+            return text
         left = f"{self._plies_left} {'ply' if self._plies_left == 1 else 'plies'} left"
-        return f"{self.position} # {left if self._plies_left > 0 else 'ended at the ply cap'}"
+        return f"{text} # {left if self._plies_left > 0 else 'ended at the ply cap'}"
 
 
 class _Observer:
@@ -369,7 +407,7 @@ class EngineBot(pyspiel.Bot):
         self._engine, self._solver, self._generator = (
             check_engine(engine),
             Solver(),
-            random.Random(check_seed(seed)),
+            generator_of(seed),
         )
         self._seconds, self._nodes = check_budget(seconds, nodes, 1.0)
 

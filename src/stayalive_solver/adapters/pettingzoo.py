@@ -10,8 +10,8 @@ from ..game.board import BoardLike
 from ..game.conversion import state_of
 from ..game.packing import Marbles
 from ..game.position import Position
-from ..hidden.referee import shown_by
-from ..runtime.limits import PLY_CAP, check_seed
+from ..game.referee import shown_by
+from ..runtime.limits import PLY_CAP, generator_of
 from ..views.terminal import render_text
 from ._episodes import Options, final_returns
 
@@ -87,7 +87,7 @@ class StayAliveEnv(AECEnv):
         """`options={"position": ...}` starts there. Other options are passed over, as PettingZoo requires."""
         start = self._options.given((options or {}).get("position"))
         if seed is not None:
-            self._generator = random.Random(check_seed(seed))
+            self._generator = generator_of(seed)
         self.position, self._plies = start or self._options.start(self._generator.getrandbits(31)), 0
         self.seen = self._options.seen(self.position)
         self.agents = [self.possible_agents[player - 1] for player in self.position.alive]

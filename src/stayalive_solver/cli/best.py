@@ -10,7 +10,7 @@ from . import options
 from .output import note_missing_locks, progress_bar, say, say_board, say_json
 
 if TYPE_CHECKING:
-    from ..hidden.looks import Looks
+    from ..game.looks import Looks
 
 
 @click.command("best", cls=options.TakesPosition)
@@ -26,7 +26,7 @@ def command(
     words: tuple[str, ...], board: "Board | Looks | None", rules: str | None, as_json: bool, **settings: Any
 ) -> None:
     """A strong move in any position or blind game, within a budget. POSITION may name a saved record."""
-    position, text = options.read_position_or_blind_game(words, board, rules)
+    position, text = options.read_situation(words, board, rules)
     from ..solver.api import best_move
     from ..views import reports
 

@@ -1,23 +1,25 @@
 """The conversation of `stayalive play`, for known, hidden and blind games."""
 
-import re
 from contextlib import suppress
 
-from ..errors import StayAliveError
+from ..errors import NotationError, StayAliveError, quoted
+from ..game.blind import BlindGame, with_identity
 from ..game.move import Move, slider_in_words
-from ..game.position import Position
-from ..hidden.blind import BlindGame
-from ..hidden.slips import mended, suspects_in
-from ..notation.files import as_path
+from ..game.position import exact_position
+from ..game.referee import AnyGame, for_players, is_hidden, read_game
+from ..game.steps import marked_fields
+from ..game.suspects import suspects
+from ..notation.files import as_path, read_text
 from ..notation.observations import NOT_ASKED
-from ..notation.text import clean, counted, printable, with_names
+from ..notation.text import LONGEST_RECORD, clean, counted, printable, with_names
+from ..study.set_files import SetFile
 from ..study.sittings import Sitting
-from ..views.captions import board_note, caveat, events, heading, knowledge
+from ..views.captions import board_note, events, heading_of
 from ..views.reports import advice, hints_text
-from ..views.terminal import suspects_lines
+from ..views.terminal import about_the_set
 from .options import check_output
 from .output import board_text, say
-from .own_set import SetFile, chosen_suspect
+from .own_set import chosen_suspect, correction_in, keep_or_print
 from .prompts import Leaving, TypedMove, first_word, path_to_save, prompt
 
 HELP = """\
@@ -25,27 +27,55 @@ Place with a cell: r3c2 is row 3, column 2.
 Slide with a slider and a direction: r3 left, or column 2 down.
 For short, r3+ is left, r3- right, c2+ up, and c2- down.
 A mark or a note may follow a move, as in r3+? # hasty, and a note may stand alone.
-Or type: hint, undo, moves, save FILE, help, quit."""
+Or type: hint, undo, moves, game, save FILE, help, quit."""
 _BLIND_HELP = """\
 After a slide, type what its line shows: o for an open cell and . for a closed one.
 A move may carry that, as in r1+:o..o.
-If answers clash, mend 2 turns the second suspect round. correct 7 o..o. changes what move 7 showed.
+If answers clash, you get numbered questions: mend 2 answers yes to the second.
+correct 7 o..o. changes what move 7 showed, and correct 7 r3+ its handle or its cell.
+correct 0 with a grid, or with notches, changes the start. game lists the moves by number.
 save FILE.toml keeps what is known of the set, from then on."""
+
+
+def check_record_file(path: str, game: AnyGame, resumed: str | None) -> None:
+    """Raise an error if a file holds anything but the beginning of this game, and is not the resumed one."""
+    target = as_path(path)
+    if not target.is_file() or not target.stat().st_size or (resumed and target.samefile(as_path(resumed))):
+        return
+    with suppress(StayAliveError):
+        stored = read_game(read_text(path, LONGEST_RECORD, NotationError), lenient=True)
+        is_same_start = (stored.start._board, marked_fields(stored.start)) == (
+            game.start._board,
+            marked_fields(game.start),
+        )
+        steps = list(map(str, stored._steps))
+        if is_same_start and steps == list(map(str, game._steps[: len(steps)])):
+            if stored.comments.items() <= game.comments.items():
+                return
+    raise StayAliveError(
+        f"cannot write {quoted(path, 200)}: it holds another game, or something else. "
+        "Go on from it with --resume, choose another name, or give --replace"
+    )
 
 
 class Dialogue:
     """`save` is the file that keeps the record, and `set_file` the one that keeps a blind game's looks."""
 
-    def __init__(self, sitting: Sitting, save: str | None, set_file: SetFile, shows_hints: bool) -> None:
+    def __init__(
+        self, sitting: Sitting, save: str | None, resumed: str | None, set_file: SetFile, shows_hints: bool
+    ) -> None:
         self._sitting, self._save, self._set_file, self._shows_hints = sitting, save, set_file, shows_hints
+        self._saved_to = {save, resumed}
+        self._failure: StayAliveError | None = None
+        self._mends: list[tuple[AnyGame, AnyGame]] = []  # the game before each, and after it
 
     def run(self) -> None:
         """However it ends, the record is printed."""
         sitting, start = self._sitting, self._sitting.position
-        if isinstance(start, BlindGame):
-            say(f"board {'unknown' if self._blind else 'hidden'}, {start.rules} rules")
-        else:
-            say("\n".join(filter(None, [heading(start.board, start.rules), board_note(start.board)])))
+        title = (
+            heading_of(start).replace("unknown", "hidden") if is_hidden(sitting.game) else heading_of(start)
+        )
+        say("\n".join(filter(None, [title, board_note(start._board)])))
         if sitting.game.ending:
             say(f"The game was ended ({printable(sitting.game.ending)}). A move takes it up again.")
         try:
@@ -55,8 +85,11 @@ class Dialogue:
             if sitting.game.moves or self._save is None or not as_path(self._save).exists():
                 self._keep()
         finally:
-            say("\n# The record" + ("" if sitting.position.is_over else " so far, for --resume FILE"))
-            say(str(sitting.game).rstrip())
+            shown = for_players(sitting.game)
+            purpose = " so far, for --resume FILE" if shown is sitting.game else " of what was seen so far"
+            say(f"\n# The record{'' if sitting.position.is_over else purpose}\n{str(shown).rstrip()}")
+        if self._failure:
+            raise self._failure
 
     @property
     def _blind(self) -> BlindGame | None:
@@ -64,10 +97,12 @@ class Dialogue:
         return self._sitting.game if isinstance(self._sitting.game, BlindGame) else None
 
     def _keep(self) -> None:
-        if self._save is not None:
-            self._sitting.game.save(self._save)
-        if self._blind:
-            self._set_file.keep(self._blind.looks)
+        try:
+            if self._blind:
+                keep_or_print(self._set_file, self._blind.looks)
+        finally:
+            if self._save is not None:
+                self._sitting.game.save(self._save)
 
     def _tell(self, text: str) -> None:
         say(with_names(text, self._sitting.names))
@@ -78,9 +113,8 @@ class Dialogue:
         say(f"\n{key}" if key else "")
         self._tell(board_text(position, header=False))
         if self._blind:
-            suspects = suspects_lines(suspects_in(self._blind.looks, self._blind))
-            mending = ["Type mend and its number to turn one round, or play on."] if suspects else []
-            say("\n".join([knowledge(self._blind.looks), *suspects, *mending]))
+            lines = about_the_set(self._blind)
+            say("\n".join(lines + ["If one is so, type mend and its number. Or play on."] * (len(lines) > 2)))
 
     def _sharing(self) -> str:
         names = self._sitting.names
@@ -94,7 +128,7 @@ class Dialogue:
             self._show()
             return (sitting.can_undo or self._blind is not None) and self._after_the_end()
         # A guess at a stand-off is for a person to take or leave.
-        may_stop = not sitting.has_person and isinstance(sitting.position, Position)
+        may_stop = not sitting.has_person and exact_position(sitting.position) is not None
         if sitting.is_capped or (may_stop and sitting.is_standoff):
             self._show()
             cap = f"stopped at the cap of {counted(sitting.ply_cap, 'ply', 'plies')}, with no winner"
@@ -118,9 +152,13 @@ class Dialogue:
         game = self._sitting.game
         while self._sitting.game is game:
             line = prompt("the game is over: type undo, save FILE, or Enter to leave")
-            if first_word(line) not in ("undo", "save", "mend", "correct") and not line.lstrip().startswith(
-                "#"
-            ):
+            if first_word(line) not in (
+                "undo",
+                "save",
+                "mend",
+                "correct",
+                "game",
+            ) and not line.lstrip().startswith("#"):
                 return False
             self._obey(line)
         return True
@@ -149,7 +187,7 @@ class Dialogue:
     def _hint(self) -> None:
         if mistake := self._sitting.last_mistake():
             self._tell(mistake)
-        self._tell(hints_text(self._sitting.hints(), caveat(self._blind) if self._blind else ""))
+        self._tell(hints_text(self._sitting.hints()))
 
     def _obey(self, line: str) -> None:
         try:
@@ -163,32 +201,42 @@ class Dialogue:
             say(f"{HELP}\n{_BLIND_HELP}" if blind else HELP)
         elif word == "moves":
             say(" ".join(map(str, sitting.position.legal_moves())))
+        elif word == "game":
+            say("\n".join(f"{number:3}. {step}" for number, step in enumerate(sitting._known._steps, 1)))
+        elif word == "undo" and self._mends and str(self._mends[-1][1]) == str(sitting.game):
+            sitting.game = self._mends.pop()[0]
+            say("The mend is undone.")
         elif word == "undo":
             sitting.undo()
         elif word == "hint":
             self._hint()
         elif first_word(line) == "save":
             self._save_as(path_to_save(line))
-        elif blind and first_word(line) == "mend":
-            sitting.game = mended(blind, chosen_suspect(line, suspects_in(blind.looks, blind)))
-        elif blind and first_word(line) == "correct":
-            if not (found := re.fullmatch(r"correct\s+(\d{1,9})[\s:]+(.+)", word)):
-                raise StayAliveError(
-                    "give the move's number and what its line showed, as in: correct 7 o..o."
-                )
-            sitting.game = blind.correct(int(found[1]), found[2])
+        elif blind and first_word(line) in ("mend", "correct"):
+            sitting.game = _mended(blind, line)
+            self._mends.append((blind, sitting.game))
         else:
             typed = TypedMove.of(line)
             if not typed.move or self._make(Move.parse(typed.move), typed.shows):
                 sitting.game = typed.noted(sitting.game)
 
     def _save_as(self, path: str) -> None:
-        if self._blind and path.lower().endswith(".toml"):
+        is_set = self._blind is not None and path.lower().endswith(".toml")
+        check_output(path, but_for=self._set_file.path if is_set else None)
+        if self._blind and is_set:
             self._set_file.save_as(path, self._blind.looks)
+            self._sitting.game = with_identity(self._blind)
             say(f"saved, and kept up to date; use it later with --board {printable(path)}")
             return
-        check_output(path)
-        self._sitting.game.save(path)
+        if path not in self._saved_to:
+            check_record_file(path, self._sitting.game, None)
+        try:
+            self._sitting.game.save(path)
+        except StayAliveError as error:
+            self._failure = error  # The game goes on, and the status tells a script.
+            raise
+        self._saved_to.add(path)
+        self._failure = None
         say(f"saved; go on later with: stayalive play --resume {printable(path)}")
 
     def _make(self, move: Move, shows: str | None = None) -> bool:
@@ -200,7 +248,9 @@ class Dialogue:
         elif not self._ask_what_shows(move, expected):
             return False
         happened = events(before, sitting.position)
-        played = ", and ".join([f"player {before.turn} plays {advice(move)}", *happened[:1]])
+        played = ", and ".join(
+            [f"{len(sitting.game.moves)}. player {before.turn} plays {advice(move)}", *happened[:1]]
+        )
         self._tell("\n".join([played, *happened[1:]]))
         return True
 
@@ -217,3 +267,13 @@ class Dialogue:
                 self._tell(str(error))
             else:
                 return True
+
+
+def _mended(game: BlindGame, line: str) -> BlindGame:
+    if first_word(line) == "mend":
+        return chosen_suspect(line, suspects(game)).mend(game)
+    number, text, notches = correction_in(line, "correct 7 o..o., or correct 7 r3+")
+    if not number or notches or not text.strip(".ox1234?_ "):
+        return game.correct(number, text or None, notches=notches)
+    move, _, shows = text.partition(":")
+    return game.correct(number, shows.strip() or None, move=move)

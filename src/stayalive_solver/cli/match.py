@@ -4,9 +4,18 @@ from typing import Any
 
 import click
 
+from ..errors import quoted
+from ..notation.files import write_text
 from ..runtime.limits import MATCH_SECONDS
 from . import options
 from .output import ctrl_c_stops, progress_bar, report, reporting_finished_work
+
+
+def _leads(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, text.split(",")))
+    except ValueError:
+        raise click.BadParameter(f"{quoted(text)} is not two leads in Elo, such as 0,20") from None
 
 
 @click.command("match")
@@ -25,14 +34,26 @@ from .output import ctrl_c_stops, progress_bar, report, reporting_finished_work
 @options.ply_cap
 @options.workers
 @options.memory
+@click.option(
+    "--sprt",
+    metavar="LOW,HIGH",
+    callback=lambda _context, _parameter, text: text and _leads(text),
+    help="Stop once the first of two engines is shown to lead by one of these, in Elo.",
+)
+@click.option("--out", metavar="FILE", help="Write a row for each game, as CSV.")
 @click.option("--records", metavar="FOLDER", help="Save each game here as a record.")
 @options.as_json
 def command(
-    engines: tuple[str, ...], rules: str | None, starts: str | None, as_json: bool, **settings: Any
+    engines: tuple[str, ...],
+    rules: str | None,
+    starts: str | None,
+    out: str | None,
+    as_json: bool,
+    **settings: Any,
 ) -> None:
     """Play engines against each other, one for each seat.
 
-    The engines are auto, alphabeta, mcts and random. Each start is played from every seat.
+    An engine is auto, alphabeta, mcts, random, or your own module:function. Each start is played from every seat.
     """
     from ..study.matches import match
     from ..views import reports
@@ -41,7 +62,13 @@ def command(
         settings["starts"] = options.read_positions(
             options.note_input("the file of starts", starts), settings["board"], rules
         )
+    players = list(map(options.player_named, engines))
+    if out is not None:
+        options.check_output(out)
+        options.warn_of_suffix(out, "CSV", (".csv", ".txt"))
     with ctrl_c_stops() as stop:
         with reporting_finished_work(reports.match_text, as_json), progress_bar() as progress:
-            result = match(list(engines), rules=rules or "standard", progress=progress, stop=stop, **settings)
+            result = match(players, rules=rules or "standard", progress=progress, stop=stop, **settings)
         report(reports.match_text(result), result.to_dict(), as_json, stop)
+        if out is not None:
+            write_text(out, result.to_csv())

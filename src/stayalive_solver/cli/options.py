@@ -1,24 +1,28 @@
 """The arguments and options that commands share."""
 
 import os
+import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, cast
+from importlib import import_module
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..errors import NotationError, StayAliveError, quoted
-from ..game.board import Board, as_board, is_unknown, label_of, names_a_file, random_kind
-from ..notation.files import as_path, check_writable, naming_file, open_input, read_lines, read_text
+from ..game.board import Board, as_board, is_unknown, names_a_file, random_kind
+from ..notation.files import FilePath, as_path, check_writable, naming_file, open_input, read_lines, read_text
 from ..notation.text import LONGEST_RECORD
 from ..notation.words import EXAMPLE, read_marbles
 from ..runtime import limits
 from .output import warn
 
 if TYPE_CHECKING:
+    from ..game.looks import Looks
     from ..game.position import Position
-    from ..game.record import Game
-    from ..hidden.blind import BlindGame
-    from ..hidden.looks import Looks
+    from ..game.referee import AnyGame
+    from ..game.situation import Situation
+    from ..study.sittings import Player
 
 Decorator = Callable[[Any], Any]
 
@@ -48,55 +52,31 @@ def position_text(words: tuple[str, ...]) -> str:
 
 def read_position(words: tuple[str, ...], board: Board | None, rules: str | None) -> "Position":
     text = position_text(words)
-    from ..game.position import Position
+    from ..game.position import as_position
 
-    return Position.parse(text, board=board, rules=rules)
+    return as_position(text, board, rules)
 
 
-def read_position_or_blind_game(
+def read_situation(
     words: tuple[str, ...], board: "Board | Looks | str | None", rules: str | None
-) -> "tuple[Position | BlindGame, str]":
-    """The argument may name a saved record. Its text is returned too."""
-    from ..game.position import Position
+) -> "tuple[Situation, str]":
+    """What its players see of a position or a game. The argument may name a saved record, whose text is returned too."""
+    from ..game.referee import for_players
 
     text, path = position_text(words), None
     if os.path.isfile(text):  # noqa: PTH113 - Path.is_file raises an error for a text that is too long.
         text, path = read_text(note_input("the record", text), LONGEST_RECORD, NotationError), text
-    with naming_file(path):
-        game, known = _blind_game_or_board(text, board, rules, lenient=False)
-        return game or Position.parse(text, board=known, rules=rules), text
+    # Where a set's file is given, a clash is for the suspects to explain.
+    return for_players(read_game(text, path, board, rules, lenient=board_file() is not None)).end, text
 
 
 def read_game(
     text: str, path: str | None, board: "Board | Looks | str | None", rules: str | None, lenient: bool = False
-) -> "Game | BlindGame":
-    from ..game.record import Game
+) -> "AnyGame":
+    from ..game import referee
 
     with naming_file(path):
-        game, known = _blind_game_or_board(text, board, rules, lenient)
-        return game or Game.parse(text, board=known, rules=rules)
-
-
-def _blind_game_or_board(
-    text: str, board: "Board | Looks | str | None", rules: str | None, lenient: bool
-) -> "tuple[BlindGame | None, Board | None]":
-    """A settled set is a known board, unless the text marks its open cells, as at a real table."""
-    from ..hidden.blind import blind_game_in
-    from ..notation.reader import read
-
-    if not isinstance(board, Board | str | None) and board.board and not read(text, rules).marks_open_cells:
-        board = known_board(board)
-    return blind_game_in(text, board, rules, lenient), cast(Board | None, board)
-
-
-def known_board(looks: "Looks") -> Board:
-    assert looks.board is not None
-    if not looks.is_confirmed:
-        warn(
-            f"the set '{label_of(looks.board)}' is not confirmed, so one slip could make these values wrong: "
-            "stayalive play --board FILE --confirm checks it"
-        )
-    return looks.board
+        return referee.read_game(text, board, rules, lenient)
 
 
 def read_positions(path: str, board: Board | None, rules: str | None) -> list["Position"]:
@@ -119,8 +99,27 @@ def note_input(what: str, path: str) -> str:
     return path
 
 
-def check_output(path: str) -> None:
-    check_writable(path, click.get_current_context().meta.get("inputs", ()))
+def check_output(path: str, but_for: FilePath | None = None) -> None:
+    """`but_for` is an input that it may be."""
+    inputs = click.get_current_context().meta.get("inputs", ())
+    check_writable(path, [(what, source) for what, source in inputs if source != but_for])
+
+
+def player_named(name: str) -> "Player":
+    """An engine's name as it is, or the function that `module:function` names."""
+    module, colon, function = name.rpartition(":")
+    if not colon:
+        return name
+    sys.path.append(os.curdir)  # A program that is not started by `python -m` would not look there.
+    try:
+        player = attrgetter(function)(import_module(module))
+    except Exception as error:
+        raise StayAliveError(
+            f"cannot load the engine {quoted(name)}: {type(error).__name__}: {error}"
+        ) from None
+    if not callable(player):
+        raise StayAliveError(f"the engine {quoted(name)} is not a function")
+    return player
 
 
 def warn_of_suffix(path: str, kind: str, usual: tuple[str, ...]) -> None:
@@ -130,12 +129,7 @@ def warn_of_suffix(path: str, kind: str, usual: tuple[str, ...]) -> None:
 
 
 def _read_board(text: str) -> Board:
-    if not names_a_file(text):
-        return as_board(text)
-    from ..hidden.looks import Looks
-
-    Board.load(note_input(BOARD_FILE, text))  # It says why a set that is not settled will not do.
-    return known_board(Looks.load(text))
+    return as_board(note_input(BOARD_FILE, text) if names_a_file(text) else text)
 
 
 def _read_board_to_deal(text: str) -> Board | str:
@@ -147,7 +141,7 @@ def _read_board_or_looks(text: str) -> "Board | Looks | str":
         return text
     if not names_a_file(text):
         return as_board(text)
-    from ..hidden.looks import Looks
+    from ..game.looks import Looks
 
     return Looks.load(note_input(BOARD_FILE, text))
 

@@ -14,8 +14,7 @@ import click
 from ..errors import StayAliveError
 
 if TYPE_CHECKING:
-    from ..game.position import Position
-    from ..hidden.blind import BlindGame
+    from ..game.situation import Situation
     from ..runtime.control import Progress, Reporter
 
 DONE, VERIFICATION_FAILED, BAD_INPUT, LIMIT_REACHED = range(4)
@@ -32,7 +31,7 @@ def say_json(document: dict[str, Any]) -> None:
     click.echo(json.dumps(document))
 
 
-def board_text(position: "Position | BlindGame", header: bool = True) -> str:
+def board_text(position: "Situation", header: bool = True) -> str:
     from ..views.terminal import render_text
 
     return render_text(position, colour=_shows_colour(), header=header)
@@ -47,7 +46,7 @@ def _shows_colour() -> bool:
     return not os.environ.get("NO_COLOR")
 
 
-def say_board(position: "Position | BlindGame", text: str = "") -> None:
+def say_board(position: "Situation", text: str = "") -> None:
     """Whoever has marked the open cells in `text` need not be told to."""
     from ..notation.reader import read
     from ..views.captions import OWN_TOY
@@ -56,7 +55,7 @@ def say_board(position: "Position | BlindGame", text: str = "") -> None:
     say(board.replace(f"{OWN_TOY}\n", "") if text and read(text).marks_open_cells else board)
 
 
-def note_missing_locks(position: "Position | BlindGame", text: str | None = None) -> None:
+def note_missing_locks(position: "Situation", text: str | None = None) -> None:
     from ..notation.reader import read
     from ..views.captions import lock_note
 

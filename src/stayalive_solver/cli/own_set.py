@@ -1,20 +1,19 @@
 """The questions about a person's own set: its size, how it stands, and the looks that confirm it."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 from typing import TypeVar
 
-from ..errors import StayAliveError, quoted
-from ..game.board import DEFAULT_MARBLES, board_of_size
+from ..errors import StayAliveError
+from ..game.blind import BlindGame, in_set
+from ..game.looks import Looks, blank_looks, evidence_of
 from ..game.packing import Marbles, check_hands
-from ..hidden.blind import BlindGame
-from ..hidden.looks import Looks, evidence_of, with_evidence
-from ..hidden.slips import Suspect, mended_looks, suspects_in
-from ..notation.files import as_path
+from ..game.suspects import Suspect, suspects
+from ..notation.entries import GAME, new_identity
 from ..notation.observations import NOT_ASKED, read_grid
 from ..notation.text import clean
-from ..notation.words import read_notches, write_setting
+from ..notation.words import STANDARD, check_rules, read_notches, write_setting
+from ..study.set_files import SetFile
 from ..views.captions import knowledge
 from ..views.terminal import suspects_lines
 from .options import check_output
@@ -23,47 +22,30 @@ from .prompts import first_word, path_to_save, prompt
 
 _Answer = TypeVar("_Answer")
 _NOTCHES = "A row's notch is 1 when its strip is pushed fully right, and a column's when fully down."
+_HELP_WITH_SIZE = "Count the rows and the columns of your toy's grid, and type them as in 5x5. quit leaves."
+_HELP_WITH_NOTCHES = f"""\
+{_NOTCHES}
+It is 2 in the middle, and 3 at the other end.
+Type the rows' notches from the top, then /, then the columns' from the left."""
+_HELP_WITH_GRID = """\
+Type the top row first, with o for each open cell and . for the rest.
+Join the rows with /, as in o../..o/..., or type one row on each line."""
+_HELP_WITH_LOOKS = f"""\
+{_HELP_WITH_GRID}
+undo takes back the last look or mend, and looks lists them all.
+mend 1 answers yes to the first question about a clash.
+correct 3 o../..o/... gives look 3 another grid, and correct 3 132/211 other notches.
+save FILE keeps the set in another file, and quit leaves."""
+_SETTING = re.compile(r"[1-3]+ ?/ ?[1-3]+")
 
 
-class SetFile:
-    """The board file that keeps up with what is learned. It never drops a look that another run has added."""
-
-    def __init__(self, path: str | None, looks: Looks | None) -> None:
-        self.path, self._saved = path, looks
-
-    def keep(self, looks: Looks) -> None:
-        if self.path is None or looks == self._saved:
-            return
-        merged = looks
-        if self._saved is not None and as_path(self.path).exists():
-            there = evidence_of(Looks.load(self.path)).looks
-            others = Counter(there) - Counter(evidence_of(self._saved).looks)
-            merged = with_evidence(looks, evidence_of(looks).with_looks(others.elements()))
-        merged.save(self.path)
-        self._saved = looks
-
-    def save_as(self, path: str, looks: Looks) -> None:
-        """From now on, that file is the one that keeps up."""
-        if self.path is None or as_path(path).resolve() != as_path(self.path).resolve():
-            check_output(path)
-            if as_path(path).is_file() and not _is_extended_by(Looks.load(path), looks):
-                raise StayAliveError(
-                    f"cannot write {quoted(path, 200)}: it holds other looks, so go on from it with --board"
-                )
-            self.path, self._saved = path, None
-        self.keep(looks)
-
-
-def _is_extended_by(stored: Looks, looks: Looks) -> bool:
-    old, new = evidence_of(stored), evidence_of(looks)
-    return old.given == new.given and not Counter(old.looks) - Counter(new.looks)
-
-
-def _until_understood(question: str, read: Callable[[str], _Answer]) -> _Answer:
+def _until_understood(question: str, help_text: str, read: Callable[[str], _Answer]) -> _Answer:
     while True:
         line = prompt(question)
         try:
-            return read(line)
+            if first_word(line) != "help":
+                return read(line)
+            say(help_text)
         except StayAliveError as error:
             say(str(error))
 
@@ -73,18 +55,9 @@ def ask_for_size() -> Looks:
         found = re.fullmatch(r"(\d{1,2})(?:\s*(?:[x×*, ]|by)\s*(\d{1,2}))?", clean(line, "a size") or "5")
         if not found:
             raise StayAliveError("give the number of rows and of columns, such as 5x5")
-        height, width = int(found[1]), int(found[2] or found[1])
-        return blank_looks(height, width)
+        return blank_looks(int(found[1]), int(found[2] or found[1]))
 
-    return _until_understood("the set's rows and columns, or Enter for 5x5", read)
-
-
-def blank_looks(height: int, width: int) -> Looks:
-    """With as many marbles as the built-in board of that size has."""
-    usual = board_of_size(height, width)
-    return Looks(
-        height, width, marbles=usual.marbles if usual else max(1, min(DEFAULT_MARBLES, height * width // 4))
-    )
+    return _until_understood("the set's rows and columns, or Enter for 5x5", _HELP_WITH_SIZE, read)
 
 
 def ask_for_start(
@@ -92,10 +65,10 @@ def ask_for_start(
 ) -> BlindGame:
     """A game with every marble in hand, from what the person sees on the toy."""
     hands = ",".join(map(str, check_hands(looks.marbles, players, marbles)))
+    prefix = f"rules {check_rules(rules or STANDARD)}"
 
     def start(setting: str, grid: str) -> BlindGame:
-        text = f"board unknown {grid} {setting} 1 {','.join('-' * players)} {hands}"
-        return BlindGame.parse(text, looks, rules=rules, lenient=True)
+        return in_set(f"{prefix} {grid} {setting} 1 {','.join('-' * players)} {hands}", looks, new_identity())
 
     def read_setting(line: str) -> str:
         looks.grid_at(line.strip())
@@ -107,61 +80,93 @@ def ask_for_start(
     )
     if notches is None:
         say(_NOTCHES)
-        example = f"{'2' * looks.height}/{'2' * looks.width}"
-        setting = _until_understood(
-            f"the rows' notches, /, and the columns', such as {example}", read_setting
-        )
+        question = f"the rows' notches, /, and the columns', such as {'2' * looks.height}/{'2' * looks.width}"
+        setting = _until_understood(question, _HELP_WITH_NOTCHES, read_setting)
     else:
         setting = read_setting(notches)
     expected = "/".join(looks.grid_at(setting))
     if NOT_ASKED not in expected:
-        return start(setting, expected)
+        say(f"The toy should show {expected}. If it does not, check its notches.")
+        return start(setting, re.sub("[^/]", "_", expected))
     question = f"the grid, with o for each open cell and . for the rest; I expect {expected} "
-    return _until_understood(question, lambda line: start(setting, _whole_grid(line, looks)))
+    return _until_understood(question, _HELP_WITH_GRID, lambda line: start(setting, _whole_grid(line, looks)))
 
 
 def _whole_grid(line: str, looks: Looks) -> str:
+    """After a line with one row, it asks for the others."""
     grid = read_grid(line, "the grid")
+    while len(grid) < looks.height and "/" not in line and set(map(len, grid)) == {looks.width}:
+        grid += read_grid(prompt(f"row {len(grid) + 1}"), "the row")
     if list(map(len, grid)) != [looks.width] * looks.height:
         raise StayAliveError(f"the grid has {looks.height} rows of {looks.width} cells, joined by /")
     return "/".join(grid)
 
 
-def chosen_suspect(line: str, suspects: list[Suspect]) -> Suspect:
+def chosen_suspect(line: str, listed: list[Suspect]) -> Suspect:
     """The one that a typed `mend 2` means."""
-    if not suspects:
-        raise StayAliveError("no answers clash, so there is nothing to mend")
-    number = "".join(clean(line, "an answer").split()[1:]) or ("1" if len(suspects) == 1 else "")
-    if number not in map(str, range(1, len(suspects) + 1)):
+    if not listed:
+        raise StayAliveError("there is no question about a clash, so there is nothing to mend")
+    number = "".join(clean(line, "an answer").split()[1:]) or ("1" if len(listed) == 1 else "")
+    if number not in map(str, range(1, len(listed) + 1)):
         raise StayAliveError(
-            f"say which answer was the slip: mend 1{f' to mend {len(suspects)}' if suspects[1:] else ''}"
+            f"say which was the slip: mend 1{f' to mend {len(listed)}' if listed[1:] else ''}"
         )
-    return suspects[int(number) - 1]
+    return listed[int(number) - 1]
 
 
-def confirm(looks: Looks, file: SetFile) -> Looks:
-    """Ask for looks until the set is confirmed.
+def correction_in(line: str, example: str) -> tuple[int, str, str | None]:
+    """The number in a typed `correct`, and what follows it: as text, or else as notches."""
+    if not (found := re.fullmatch(r"correct\s+(\d{1,9})[\s:]+(.+)", clean(line, "a correction"))):
+        raise StayAliveError(f"give the number and what was true, as in: {example}")
+    is_setting = _SETTING.fullmatch(found[2])
+    return int(found[1]), "" if is_setting else found[2], found[2] if is_setting else None
 
-    No grid is expected aloud, since a copy would confirm nothing.
-    """
+
+def _looks_after(line: str, looks: Looks, listed: list[Suspect]) -> Looks:
+    if first_word(line) == "mend":
+        return chosen_suspect(line, listed).mend(looks)
+    if first_word(line) == "correct":
+        number, grid, notches = correction_in(line, "correct 3 o../..o/...")
+        return looks.correct(number, grid or None, notches=notches)
+    return looks.add(looks.next_look(confirm=True) or "", _whole_grid(line, looks), lenient=True)
+
+
+def _list_looks(looks: Looks) -> None:
+    entries = (entry for entry in evidence_of(looks).entries if entry.kind != GAME)
+    say("\n".join(f"{number:3}. {entry.text}" for number, entry in enumerate(entries, 1)))
+
+
+def confirm(looks: Looks, file: SetFile) -> None:
+    """Ask for looks until the set is confirmed. No grid is expected aloud, since a copy would confirm nothing."""
     say(f"Take the marbles off. {_NOTCHES}")
     history = [looks]
-    while notches := history[-1].next_look(confirm=True):
-        looks = history[-1]
-        say("\n" + "\n".join([knowledge(looks), *suspects_lines(suspects_in(looks))]))
-        say(f"Set the notches to {write_setting(notches)}. Or type: undo, mend N, save FILE, quit.")
+    while notches := (looks := history[-1]).next_look(confirm=True):
+        listed = suspects(looks)
+        say("\n" + "\n".join([knowledge(looks), *suspects_lines(looks, listed)]))
+        number = 1 + sum(entry.kind != GAME for entry in evidence_of(looks).entries)
+        say(f"Look {number}. Set the notches to {write_setting(notches)}. Or type: undo, help, quit.")
         line = prompt("the grid, top row first, with o for each open cell and . for the rest")
         try:
-            if first_word(line) == "undo":
+            if first_word(line) == "help":
+                say(_HELP_WITH_LOOKS)
+            elif first_word(line) == "looks":
+                _list_looks(looks)
+            elif first_word(line) == "undo":
                 history = history[:-1] or history
-            elif first_word(line) == "mend":
-                history.append(mended_looks(looks, chosen_suspect(line, suspects_in(looks))))
             elif first_word(line) == "save":
+                check_output(path_to_save(line), but_for=file.path)
                 file.save_as(path_to_save(line), looks)
             else:
-                history.append(looks.add(notches, _whole_grid(line, looks), lenient=True))
-            file.keep(history[-1])
+                history.append(_looks_after(line, looks, listed))
         except StayAliveError as error:
             say(str(error))
-    say(knowledge(history[-1]))
-    return history[-1]
+        keep_or_print(file, history[-1])
+    say(knowledge(looks))
+
+
+def keep_or_print(file: SetFile, looks: Looks) -> None:
+    try:
+        file.keep(looks)
+    except StayAliveError:
+        say(f"\n# The set, to be saved as a .toml file\n{looks.to_toml()}")
+        raise

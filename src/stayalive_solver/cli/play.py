@@ -13,10 +13,10 @@ from . import options
 from .output import note_missing_locks, say
 
 if TYPE_CHECKING:
+    from ..game.looks import Looks
     from ..game.record import Game
-    from ..hidden.blind import BlindGame
-    from ..hidden.looks import Looks
-    from .own_set import SetFile
+    from ..game.referee import AnyGame
+    from ..study.set_files import SetFile
 
 
 @click.command("play", cls=options.TakesPosition)
@@ -31,10 +31,12 @@ if TYPE_CHECKING:
 @click.option(
     "--save",
     metavar="FILE",
-    help="Keep the record in this file after every move. A .toml file keeps your set.",
+    multiple=True,
+    help="Keep the record in this file after every move. A .toml file keeps your set. Give it twice for both.",
 )
+@click.option("--replace", is_flag=True, help="Let --save replace a file that holds another game or set.")
 @options.any_board_and_rules
-@click.option("--at-table", is_flag=True, help="Follow a game on your toy, even if its set is settled.")
+@click.option("--at-table", is_flag=True, help="Follow a game on your toy, even if its set is confirmed.")
 @click.option(
     "--confirm", is_flag=True, help="Play no game, but look at your toy until its set is confirmed."
 )
@@ -54,7 +56,8 @@ def command(
     seats: str | None,
     names: str | None,
     resume: str | None,
-    save: str | None,
+    save: tuple[str, ...],
+    replace: bool,
     board: "Board | Looks | str | None",
     rules: str | None,
     at_table: bool,
@@ -64,17 +67,19 @@ def command(
 ) -> None:
     """Play in the terminal: any mix of people and engines, or a game on your own toy.
 
-    At the prompt, type a move, or: hint, undo, moves, save FILE, help, quit.
+    At the prompt, type a move, or: hint, undo, moves, game, save FILE, help, quit.
     """
-    from ..game.record import Game
-    from ..hidden.looks import Looks
+    from ..game.blind import BlindGame, with_identity
+    from ..game.looks import Looks
     from ..notation.files import read_text
+    from ..study.set_files import SetFile
     from ..study.sittings import Sitting, seats_of
     from . import own_set
-    from .dialogue import Dialogue
+    from .dialogue import Dialogue, check_record_file
     from .prompts import Leaving
 
-    seated = seats.replace(",", " ").split() if seats else None
+    set_path, record_path = _files_in(save)
+    seated = list(map(options.player_named, seats.replace(",", " ").split())) if seats else None
     deal = {name: settings.pop(name) for name in ("players", "marbles", "notches", "placed")}
     sets_up = deal["placed"] or any(deal[name] is not None for name in ("players", "marbles", "notches"))
     if sum((bool(words), resume is not None, sets_up)) > 1:
@@ -84,16 +89,16 @@ def command(
     if deal["players"] is None:
         deal["players"] = len(seated) if seated else 2
     looks = board if isinstance(board, Looks) else None
-    set_file = own_set.SetFile(options.board_file(), looks)
-    is_at_table = at_table or confirm or is_unknown(board) or (looks is not None and looks.board is None)
+    set_file = SetFile(options.board_file(), looks)
+    is_at_table = at_table or confirm or is_unknown(board) or (looks is not None and not looks.is_confirmed)
 
-    game: Game | BlindGame
+    game: AnyGame
     with suppress(Leaving):
         if confirm:
-            _confirm(board, set_file, save)
+            _confirm(board, set_file, set_path or record_path, replace)
             return
-        if save is not None and not save.lower().endswith(".toml"):
-            options.check_output(save)
+        if record_path is not None:
+            options.check_output(record_path)
         if words or resume is not None:
             text = (
                 options.position_text(words)
@@ -109,25 +114,37 @@ def command(
             game = own_set.ask_for_start(_looks_of(board, deal["notches"]), rules=rules, **deal)
         else:
             game = _dealt(board, rules or "standard", settings["seed"], deal)
-        if save is not None and save.lower().endswith(".toml"):
-            if isinstance(game, Game):
-                options.check_output(save)
-            else:
-                set_file.save_as(save, game.looks)
-                save = None
+        if set_path is not None and not isinstance(game, BlindGame):
+            raise StayAliveError("a .toml file keeps the looks at a real toy, but this game is on the screen")
+        if record_path is not None and not replace:
+            check_record_file(record_path, game, resume)
+        if isinstance(game, BlindGame) and (set_path or set_file.path):
+            game = with_identity(game)
+        if isinstance(game, BlindGame) and set_path is not None:
+            options.check_output(set_path, but_for=set_file.path)
+            set_file.save_as(set_path, game.looks, replace)
         sitting = Sitting(
             game, seated or seats_of(game), names=None if names is None else names.split(","), **settings
         )
         if words:
             note_missing_locks(game.end, words[0])
-        Dialogue(sitting, save, set_file, hints).run()
+        Dialogue(sitting, record_path, resume, set_file, hints).run()
+
+
+def _files_in(save: tuple[str, ...]) -> tuple[str | None, str | None]:
+    """The set's file, and the record's."""
+    sets = [path for path in save if path.lower().endswith(".toml")]
+    records = [path for path in save if path not in sets]
+    if sets[1:] or records[1:]:
+        raise StayAliveError("--save takes one file for the record, and one .toml file for the set")
+    return next(iter(sets), None), next(iter(records), None)
 
 
 def _looks_of(board: "Board | Looks | str | None", notches: str | None) -> "Looks":
     """What is known of the toy. If nothing is, the notches give its size, or else the person does."""
-    from ..hidden.looks import Looks, looks_of_board
+    from ..game.looks import Looks, blank_looks, looks_of_board
     from ..notation.words import read_notches
-    from .own_set import ask_for_size, blank_looks
+    from .own_set import ask_for_size
 
     if isinstance(board, Board | Looks):
         return board if isinstance(board, Looks) else looks_of_board(board)
@@ -138,7 +155,9 @@ def _looks_of(board: "Board | Looks | str | None", notches: str | None) -> "Look
     return ask_for_size() if notches is None else blank_looks(*map(len, read_notches(notches)))
 
 
-def _confirm(board: "Board | Looks | str | None", set_file: "SetFile", save: str | None) -> None:
+def _confirm(
+    board: "Board | Looks | str | None", set_file: "SetFile", save: str | None, replace: bool
+) -> None:
     from .own_set import confirm
 
     if save is None and set_file.path is None:
@@ -147,16 +166,17 @@ def _confirm(board: "Board | Looks | str | None", set_file: "SetFile", save: str
         )
     looks = _looks_of(board, None)
     if save is not None:
-        set_file.save_as(save, looks)
+        options.check_output(save, but_for=set_file.path)
+        set_file.save_as(save, looks, replace)
     confirm(looks, set_file)
 
 
 def _dealt(board: "Board | Looks | str | None", rules: str, seed: int | None, deal: dict[str, Any]) -> "Game":
+    from ..game.looks import Looks
     from ..game.position import Position
     from ..game.record import Game
-    from ..hidden.looks import Looks
 
     if isinstance(board, Looks):
         say("This game is on the screen. To follow one on the toy itself, add --at-table.")
-        board = options.known_board(board)
+        board = board.board
     return Game(Position.new(board, seed=seed, rules=rules, **deal))

@@ -14,7 +14,7 @@ from . import options
 from .output import progress_bar, say, say_json
 
 if TYPE_CHECKING:
-    from ..hidden.looks import Looks
+    from ..game.looks import Looks
 
 
 @click.command("review")
@@ -28,11 +28,11 @@ def command(
 ) -> None:
     """Mark each move of a game record that threw value away.
 
-    A blind game is judged by what was known at each move. With a settled --board, it also says what each
+    A blind game is judged by what was known at each move. With a confirmed --board, it also says what each
     move really did.
     """
-    from ..hidden.blind import BlindGame
-    from ..hidden.looks import Looks
+    from ..game.blind import BlindGame
+    from ..game.looks import Looks
     from ..study.reviews import review
     from ..views import reports
 

@@ -11,10 +11,10 @@ from ..notation.files import write_text
 from ..notation.text import counted
 from ..runtime.limits import SOLVE_SECONDS
 from . import options
-from .output import DONE, LIMIT_REACHED, note_missing_locks, progress_bar, say_board, say_json, warn
+from .output import DONE, LIMIT_REACHED, note_missing_locks, progress_bar, say, say_board, say_json, warn
 
 if TYPE_CHECKING:
-    from ..hidden.looks import Looks
+    from ..game.looks import Looks
 
 VALUES_SECONDS = 10.0
 
@@ -30,7 +30,7 @@ VALUES_SECONDS = 10.0
 )
 @click.option("--move", metavar="MOVE", help="In the picture, mark the marbles that this move would drop.")
 @click.option("--patterns", is_flag=True, help="In the picture, show the strips under the grid.")
-@click.option("--fortresses", is_flag=True, help="In the picture, mark the cells with a fortress's pattern.")
+@click.option("--fortresses", is_flag=True, help="Name or mark the cells with a fortress's pattern.")
 @options.as_json
 def command(
     words: tuple[str, ...],
@@ -47,13 +47,11 @@ def command(
 ) -> int:
     """Draw a position, in the terminal or as SVG. POSITION may name a saved record."""
     values, status = values or all_moves, DONE
-    if svg is None and (values or move or patterns or fortresses):
-        raise StayAliveError(
-            "--values, --all-moves, --move, --patterns and --fortresses add to a picture: give --svg FILE"
-        )
-    position, text = options.read_position_or_blind_game(words, board, rules)
+    if svg is None and (values or move or patterns):
+        raise StayAliveError("--values, --all-moves, --move and --patterns add to a picture: give --svg FILE")
+    position, text = options.read_situation(words, board, rules)
     if svg is not None:
-        from ..game.position import Position
+        from ..game.position import exact_position
         from ..study.analysis import analyse
         from ..views.svg import render_svg
 
@@ -70,8 +68,11 @@ def command(
                 analysis = analyse(position, seconds=seconds, progress=progress)
             if analysis.estimates:
                 left = counted(len(analysis.estimates), "move")
-                is_blind = not isinstance(analysis.solution.position, Position)
-                cause = "unknown holes leave" if is_blind else f"the time limit of {seconds:g} s left"
+                cause = (
+                    f"the time limit of {seconds:g} s left"
+                    if exact_position(position)
+                    else "unknown holes leave"
+                )
                 warn(f"{cause} {left} unproved, so the picture has estimates")
                 status = LIMIT_REACHED if all_moves else DONE
             draw = partial(draw, values=analysis.values, caption=analysis.describe())
@@ -84,4 +85,8 @@ def command(
     elif svg is None:
         say_board(position, text)
         note_missing_locks(position)
+        if fortresses:
+            from ..views.terminal import fortresses_line
+
+            say(fortresses_line(position))
     return status

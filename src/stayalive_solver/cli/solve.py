@@ -74,10 +74,10 @@ def command(
             "--shortest does not go with --cluster: the search for the plies runs on one machine"
         )
     position = options.read_position(words, board, rules) if file is None else None
-    from ..game.position import Position
+    from ..game.position import as_position
     from ..solver.api import Solver
 
-    parse = partial(Position.parse, board=board, rules=rules)
+    parse = partial(as_position, board=board, rules=rules)
     read: Callable[[str], Position] = parse
     with ExitStack() as connection:
         if cluster is None:
@@ -98,11 +98,13 @@ def command(
             workers = connection.enter_context(open_workers(threads, memory, cluster=cluster))
             solve = partial(solve_on, workers, seconds=seconds, store=store)
         if position is not None:
-            return _solve_one(position, words[0], solve, as_json)
+            return _solve_one(position, words[0], solve, as_json, store is not None)
         return _solve_file(file or "", read, solve, as_json)
 
 
-def _solve_one(position: "Position", text: str, solve: Callable[..., "Solution"], as_json: bool) -> int:
+def _solve_one(
+    position: "Position", text: str, solve: Callable[..., "Solution"], as_json: bool, has_store: bool
+) -> int:
     from ..views import reports
 
     with progress_bar() as progress:
@@ -112,7 +114,7 @@ def _solve_one(position: "Position", text: str, solve: Callable[..., "Solution"]
     else:
         say_board(position, text)
         note_missing_locks(position, text)
-        say("\n" + reports.solution_text(solution))
+        say("\n" + reports.solution_text(solution, has_store))
     return LIMIT_REACHED if solution.reason else DONE
 
 

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..game.blind import BlindGame
+from ..game.blind_explanations import explanation_of, risks_document
 from ..game.move import Move
-from ..game.position import Document, Position
+from ..game.position import Position
 from ..game.result import Result
+from ..game.situation import Document
 from ..game.solutions import Chances, MoveEstimate, Outcome, describe_chances
 from ..game.verdicts import Forced
-from ..hidden.blind import BlindGame
-from ..hidden.risks import explanation_of, risks_document
 
 
 class Estimate(NamedTuple):
@@ -46,7 +47,7 @@ class BestMove(Result):
     line: tuple[Move, ...]
     engine: str
     method: str
-    """What found the move: `exact`, `book`, `alphabeta`, `mcts`, `sampling`, `random` or `function`."""
+    """What found the move: `exact`, `book`, `alphabeta`, `mcts`, `expectimax`, `random` or `function`."""
     moves: tuple[MoveEstimate, ...] = ()
     seconds: float = field(default=0.0, compare=False)
     chances: Chances = ()
@@ -61,7 +62,6 @@ class BestMove(Result):
 
     def _document(self) -> Document:
         position, about = self.position, self.position._about()
-        if isinstance(position, BlindGame):
-            about["risks"] = risks_document(position, self.move)
+        about["risks"] = risks_document(position, self.move)
         explanation = explanation_of(position, self.move).describe()
         return about | vars(self) | {"position": about["position"], "explanation": explanation}

@@ -6,8 +6,9 @@ import numpy as np
 
 from ..game.verdicts import Forced
 from ..rules.rules import NO_MOVE, STATE_WORDS, State
-from ..rules.states import after, facts_of, opponent, signed
+from ..rules.states import after, facts_of, opponent
 from ..runtime.control import Control
+from ..runtime.limits import seed_word
 from ..tablebase.arena import Tablebase
 from . import alphabeta
 from .alphabeta import DECISIVE, DEEPEST, ROW_WORDS, UNSETTLED, WIN
@@ -48,7 +49,7 @@ class Deepening:
             history=np.zeros((4, 64), np.int64),
         )
         self._info = np.zeros(1, alphabeta.SEARCH_INFO)[0]
-        self._info["generator"] = signed(seed << 20)
+        self._info["generator"] = seed_word(seed)
 
     def _search(self, state: State, depth: int, alpha: int, beta: int) -> int:
         base, control, info = self._tablebase, self._control, self._info

@@ -16,16 +16,38 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ..knowledge.beliefs import CELLS, Beliefs, opening, write_odds
-from ..knowledge.certainties import open_now, settled_cells
 from ..knowledge.priors import FACTS, OPENS
 from ..native.floats import NARROW, every_narrow, load_narrow, only, plus_scaled, scaled, store
-from ..native.jit import Array, Float32s, Int32s, Int64Rows, Int64s, Record, compiled, compiled_brief
-from ..native.jit import inline, subroutine
+from ..native.jit import (
+    Array,
+    Float32s,
+    Int32s,
+    Int64Rows,
+    Int64s,
+    Record,
+    compiled,
+    compiled_brief,
+    inline,
+    subroutine,
+)
 from ..native.signals import should_stop
-from ..rules.bits import count, lowest, mix, next_subset, without_lowest
+from ..rules.bits import as_word, count, lowest, mix, next_subset, without_lowest
+from ..rules.certainties import settled_cells
 from ..rules.layout import NOTCHES, SLIDERS, Layout
-from ..rules.rules import NO_LAST_MOVE, State, Words, is_over, last_of, legal_moves, load_state, play
-from ..rules.rules import save_state, slid, slide_dropping, winner_of
+from ..rules.rules import (
+    NO_LAST_MOVE,
+    State,
+    Words,
+    is_over,
+    last_of,
+    legal_moves,
+    load_state,
+    play,
+    save_state,
+    slid,
+    slide_dropping,
+    winner_of,
+)
 from .features import Description, Sight, describe, notch_pair, rank_cells
 from .network import evaluate
 
@@ -190,7 +212,11 @@ def _add_edges(layout: Layout, graph: Graph, judge: Judge, state: State, move: i
     for _ in range(1 << count(unsure)):
         chance = _chance_of(graph, unsure, fallen)
         if chance > _NEGLIGIBLE:
-            child = play(layout, state, move) if state.hand else slide_dropping(layout, state, move, doomed | fallen)
+            child = (
+                play(layout, state, move)
+                if state.hand
+                else slide_dropping(layout, state, move, doomed | fallen)
+            )
             edge = graph.edges[graph.counts.edges]
             graph.counts.edges += 1
             edge.move = move
@@ -287,7 +313,9 @@ def _share_effort(graph: Graph, number: int, mover: int) -> float:
 @inline
 def _has_room(graph: Graph) -> bool:
     counts = graph.counts
-    return counts.nodes < counts.most_nodes and max(counts.nodes, counts.edges) + MOST_EDGES < len(graph.edges)
+    return counts.nodes < counts.most_nodes and max(counts.nodes, counts.edges) + MOST_EDGES < len(
+        graph.edges
+    )
 
 
 @subroutine
@@ -295,7 +323,13 @@ def _search(
     layout: Layout, graph: Graph, judge: Judge, number: int, ply: int, effort: float, signals: Array
 ) -> int:
     node = graph.nodes[number]
-    if node.is_final or node.effort >= effort or ply == DEEPEST or should_stop(signals) or not _has_room(graph):
+    if (
+        node.is_final
+        or node.effort >= effort
+        or ply == DEEPEST
+        or should_stop(signals)
+        or not _has_room(graph)
+    ):
         return 0
     node.effort = effort
     if not node.edges:
@@ -306,17 +340,17 @@ def _search(
         edge = graph.edges[at]
         if handed_on * edge.share >= 1:
             _step(layout, graph, judge, state, edge.move, ply)
-            _search(layout, graph, judge, np.int64(edge.child), ply + 1, handed_on * edge.share, signals)
+            _search(layout, graph, judge, as_word(edge.child), ply + 1, handed_on * edge.share, signals)
     return back_up(graph, number)
 
 
 @inline
-def plant(layout: Layout, graph: Graph, judge: Judge, known: Array, state: State) -> None:
+def plant(layout: Layout, graph: Graph, judge: Judge, known: Array, state: State, opened: int) -> None:
     """Begin a graph that holds only its root. The beliefs must be up to date with what is `known`."""
     counts = graph.counts
     counts.nodes = counts.edges = counts.deepest = 0
     counts.odds = CELLS
-    counts.opened = open_now(known, state.setting)
+    counts.opened = opened
     counts.settled = settled_cells(known, layout.cells)
     for cell in range(CELLS):
         graph.rows[0, cell] = cell
@@ -328,16 +362,16 @@ def plant(layout: Layout, graph: Graph, judge: Judge, known: Array, state: State
 
 
 @compiled_brief
-def begin(layout: Layout, graph: Graph, judge: Judge, known: Int64s, root: Words) -> None:
+def begin(layout: Layout, graph: Graph, judge: Judge, known: Int64s, root: Words, opened: int) -> None:
     """Value every move of the root, whatever the budget."""
-    plant(layout, graph, judge, known, State(*root))
+    plant(layout, graph, judge, known, State(*root), opened)
     expand(layout, graph, judge, 0, 0)
 
 
 @compiled
 def deepen(layout: Layout, graph: Graph, judge: Judge, effort: int, signals: Int64s) -> bool:
     """Make one pass. Gives whether there is room for another."""
-    _search(layout, graph, judge, np.int64(0), np.int64(0), float(effort), signals)
+    _search(layout, graph, judge, as_word(0), as_word(0), float(effort), signals)
     return _has_room(graph)
 
 

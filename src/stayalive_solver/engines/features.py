@@ -15,10 +15,29 @@ from ..knowledge.priors import FACTS, HAS_HOLE, IS_FORTRESS, NEVER_OPENS, OPENS
 from ..native.jit import Array, Float32s, Int64s, Record, inline, subroutine
 from ..rules.bits import count, insert_sorted, lowest, without_lowest
 from ..rules.layout import NOTCHES, SIDE, SLIDERS, Layout
-from ..rules.rules import State, hand_of, in_hand, last_of, locked_by_others, locked_slides, marbles_of
-from ..rules.rules import notch_of, previous_last_move, slides_in_range
+from ..rules.rules import (
+    State,
+    hand_of,
+    in_hand,
+    last_of,
+    locked_by_others,
+    locked_slides,
+    marbles_of,
+    notch_of,
+    previous_last_move,
+    slides_in_range,
+)
 
-_VIEWS, _LOCKS, _SHARED_RISKS, _NEIGHBOURS, _FORTRESS, _NEVER, _PLACING, _PLACE = 0, 60, 80, 92, 96, 97, 98, 99
+_VIEWS, _LOCKS, _SHARED_RISKS, _NEIGHBOURS, _FORTRESS, _NEVER, _PLACING, _PLACE = (
+    0,
+    60,
+    80,
+    92,
+    96,
+    97,
+    98,
+    99,
+)
 PLACES = 12
 """Two, three and four players have three, four and five places of their own."""
 INPUTS = _PLACE + PLACES
@@ -140,7 +159,9 @@ def _put(description: Description, size: int, number: int, value: float) -> int:
 
 
 @inline
-def _line_of(layout: Layout, state: State, sight: Sight, row: int, cell: int, layer: int, barred: int) -> Array:
+def _line_of(
+    layout: Layout, state: State, sight: Sight, row: int, cell: int, layer: int, barred: int
+) -> Array:
     """Whether a marble's line is seen mirrored, its rank among the _LOCKS, and how much it matters."""
     slider = slider_of(cell, layer)
     notch = notch_of(state.setting, slider)
@@ -255,7 +276,9 @@ def describe(layout: Layout, state: State, sight: Sight, rows: Array, out: Descr
     barred = locked_by_others(layout, state)
     marbles, size = 0, 0
     for place in range(out.players + 1):
-        cells = marbles_of(state, out.seats[place]) if place < out.players else _safest_free_cells(state, sight)
+        cells = (
+            marbles_of(state, out.seats[place]) if place < out.players else _safest_free_cells(state, sight)
+        )
         while cells:
             cell, cells = lowest(cells), without_lowest(cells)
             size = _describe_marble(layout, state, sight, rows[cell], cell, barred, out, size)

@@ -1,8 +1,7 @@
 """Runs the search over the learned value, within a budget."""
 
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -33,7 +32,8 @@ _SUREST = 0.99
 
 # Tune these with `python -m benchmarks.tune constant`, on the workload `blind`.
 _EXACT_SHARE = 0.25
-"""Of what is left of the budget after a pass, for the duels that it met whose cells are all known."""
+"""Of what is left of the budget, for one duel that a pass has met, and whose cells are all known."""
+_DUELS_A_PASS = 3
 _LEAST_EFFORT_TO_SOLVE = 12
 
 SolveDuel = Callable[[State], Forced]
@@ -62,15 +62,25 @@ def make_graph(nodes: int, allocate: Callable[..., Array] = np.empty) -> Graph:
     )
 
 
+def estimate_of(move: int, visits: int, shares: Sequence[float], mover: int) -> Estimate:
+    whole = sum(shares)
+    chances = tuple(share / whole for share in shares)
+    return Estimate(move, visits, max(-_SUREST, min(_SUREST, 2 * chances[mover] - 1)), chances)
+
+
 class Search:
     """One search from one state. A position that the network values counts as a node."""
 
-    def __init__(self, layout: Layout, state: State, odds: Odds, memory: MemoryBudget, control: Control) -> None:
+    def __init__(
+        self, layout: Layout, state: State, opened: int, odds: Odds, memory: MemoryBudget, control: Control
+    ) -> None:
         self._layout, self._state, self._control = layout, state, control
-        nodes = int(max(0, min(_MOST_NODES, control.affords(NODES_A_SECOND), memory.workspace // (2 * _BYTES_A_NODE))))
+        nodes = int(
+            max(0, min(_MOST_NODES, control.affords(NODES_A_SECOND), memory.workspace // (2 * _BYTES_A_NODE)))
+        )
         self._graph = make_graph(nodes, memory.array if nodes > expectimax.MOST_EDGES else np.empty)
         self._judge = make_judge(shipped_weights(), odds.beliefs)
-        expectimax.begin(layout, self._graph, self._judge, odds.known, state[:])
+        expectimax.begin(layout, self._graph, self._judge, odds.known, state[:], opened)
         self._counted = 0
         self._count_nodes()
 
@@ -97,8 +107,10 @@ class Search:
             rate = max(rate, (self._counted - before) / (time.perf_counter() - began + 1e-9))
             effort *= _GROWTH
             if solve_duel:
-                with suppress(LimitError), control.share(_EXACT_SHARE):
+                try:
                     self._solve_duels(solve_duel)
+                except LimitError:
+                    solve_duel = None  # The next pass would meet the same duel, with less time.
 
     def _solve_duels(self, solve_duel: SolveDuel) -> None:
         """Give exact values to the known duels that have had the most effort."""
@@ -109,10 +121,10 @@ class Search:
         efforts = nodes["effort"] * (nodes["is_known_duel"] & ~nodes["is_final"])
         efforts[0] = 0
         worth_it = np.flatnonzero(efforts >= _LEAST_EFFORT_TO_SOLVE)
-        for number in worth_it[np.argsort(-efforts[worth_it], kind="stable")]:
-            self._control.check()
+        for number in worth_it[np.argsort(-efforts[worth_it], kind="stable")][:_DUELS_A_PASS]:
             state = State(*graph.states[number].tolist())
-            forced = solve_duel(state)
+            with self._control.share(_EXACT_SHARE):
+                forced = solve_duel(state)
             seats = np.arange(NARROW)
             shares = (state.alive >> seats & 1) / 2
             if forced.seat != NOBODY:
@@ -126,16 +138,15 @@ class Search:
         visits = np.zeros(CELLS, np.int64)
         moves = set_bits(expectimax.report(graph, visits))
         returns = graph.returns.reshape(CELLS, NARROW)[moves, : self._layout["players"]].astype(float)
-        shares = (returns / returns.sum(axis=1, keepdims=True)).tolist()
+        shares = returns.tolist()
         estimates = [
-            Estimate(move, int(visits[move]), max(-_SUREST, min(_SUREST, 2 * each[mover] - 1)), tuple(each))
+            estimate_of(move, int(visits[move]), each, mover)
             for move, each in zip(moves, shares, strict=True)
         ]
         return sorted(estimates, key=lambda each: -each.chances[mover])
 
-    def choice(self, excluded: Iterable[int] = ()) -> Choice:
-        """The `excluded` moves are ranked last."""
-        estimates = sorted(self._estimates(), key=lambda each: each.move in excluded)
+    def choice(self) -> Choice:
+        estimates = self._estimates()
         best = estimates[0]
         depth = int(self._graph.counts["deepest"])
         return Choice("expectimax", [best.move], best.score, depth, None, estimates, best.chances)

@@ -44,7 +44,6 @@ EDGE = np.dtype(
 SEARCH_INFO = np.dtype(
     [
         ("is_guided", np.int64),
-        ("excluded", np.int64),  # a bit for each move of the root that is not to be chosen
         ("exploration", np.float64),
         ("playout_plies", np.int64),
         ("noise", np.int64),  # the most that chance adds to a move's score in a playout
@@ -61,7 +60,7 @@ SEARCH_INFO = np.dtype(
 LONGEST_PATH = 128
 MOST_SIMULATIONS = 2**31 - 1
 _HOPELESS, _PROVED = -1.0, 1e9
-"""In place of a mean return: for a move that puts its maker out or is excluded, and for a proved win."""
+"""In place of a mean return: for a move that puts its maker out, and for a proved win."""
 
 
 class Graph(NamedTuple):
@@ -169,9 +168,6 @@ def _descend(layout: Layout, graph: Graph, info: Record, path: Array) -> tuple[i
         if not info.is_guided and node.winner == NOBODY and not node.edges and (node.visits or length == 1):
             moves = distinct_moves(layout, state, bits_that_matter(layout, state))
             _add_edges(layout, graph, info, node, state, moves)
-            for edge_index in range(node.edges if length == 1 else 0):
-                if (info.excluded >> as_word(graph.edges[edge_index].move)) & 1:
-                    graph.edges[edge_index].guess = _HOPELESS
         if node.winner != NOBODY or not node.edges or length == LONGEST_PATH:
             return length, index, state
         edge = graph.edges[_select(graph, info, node, state.turn)]

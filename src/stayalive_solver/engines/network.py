@@ -16,8 +16,21 @@ from pathlib import Path
 import numpy as np
 
 from ..knowledge.beliefs import CELLS
-from ..native.floats import WIDE, Floats, above, every_narrow, every_wide, load_narrow, load_wide, maximum
-from ..native.floats import plus_scaled, scaled, store, times, total
+from ..native.floats import (
+    WIDE,
+    Floats,
+    above,
+    every_narrow,
+    every_wide,
+    load_narrow,
+    load_wide,
+    maximum,
+    plus_scaled,
+    scaled,
+    store,
+    times,
+    total,
+)
 from ..native.jit import Array, inline, subroutine
 from ..rules.bits import lowest, without_lowest
 from .features import INPUTS, PLACES, PLAYER_INPUTS, Description, first_place

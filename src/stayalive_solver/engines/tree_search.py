@@ -1,6 +1,6 @@
 """Runs MCTS within a budget, by its own playouts or by a user's function, and reads its graph."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,9 @@ from ..native.jit import Array, Record
 from ..rules.layout import Layout
 from ..rules.rules import NOBODY, STATE_WORDS, State
 from ..rules.state_set import ABSENT, BYTES_A_STATE, number_of
-from ..rules.states import after, facts_of, make_state_set, set_bits, signed
+from ..rules.states import after, facts_of, make_state_set, set_bits
 from ..runtime.control import Control
+from ..runtime.limits import seed_word
 from ..runtime.memory import MemoryBudget
 from . import mcts
 from .choice import Choice, Estimate
@@ -52,13 +53,11 @@ def search(
     memory: MemoryBudget,
     control: Control,
     seed: int,
-    excluded: Iterable[int] = (),
 ) -> Choice:
-    """Spend the budget on playouts. The `excluded` moves are ranked last, and get next to none of them."""
+    """Spend the budget on playouts."""
     graph, info = make_graph(memory, control), np.zeros(1, mcts.SEARCH_INFO)[0]
-    info["excluded"] = signed(sum(1 << move for move in excluded))
     info["exploration"], info["playout_plies"] = EXPLORATION, PLAYOUT_PLIES
-    info["noise"], info["softness"], info["generator"] = NOISE, SOFTNESS, signed(seed << 32)
+    info["noise"], info["softness"], info["generator"] = NOISE, SOFTNESS, seed_word(seed)
     simulations = max(1, min(control.nodes_left, mcts.MOST_SIMULATIONS))
     mcts.simulate(layout, graph, info, state[:], simulations, control.signals)
     control.nodes += int(info["simulations"])
@@ -127,7 +126,7 @@ Evaluate = Callable[[Batch], tuple[Any, Any]]
 PRIOR_EXPLORATION = 1.0
 """The usual size for returns from 0 to 1. It is not tuned, since the best one depends on the priors."""
 MOST_LEAVES = 64
-_SEEN_A_LEAF = 8
+SEEN_A_LEAF = 8
 """A batch grows by one leaf for so many simulations, since a small tree has few leaves worth a look."""
 _ALIVE = State._fields.index("alive")
 
@@ -143,7 +142,7 @@ def _shares(name: str, values: Any, allowed: Array, what: str) -> Array:
     return array / peaks / (array / peaks).sum(axis=1, keepdims=True)
 
 
-def _ask(evaluate: Evaluate, batch: Batch) -> tuple[Array, Array]:
+def ask(evaluate: Evaluate, batch: Batch) -> tuple[Array, Array]:
     answer = evaluate(batch)
     if not isinstance(answer, tuple | list) or len(answer) != 2:
         raise StayAliveError(f"evaluate must return a pair, (priors, chances), not {quoted(answer)}")
@@ -179,14 +178,14 @@ def guided_search(position: Position, evaluate: Evaluate, memory: MemoryBudget, 
     leaves, done = mcts.Leaves(*(np.empty(shape, np.int64) for shape in shapes)), 0
     budget = min(control.nodes_left, mcts.MOST_SIMULATIONS)
     while not done or (done < budget and graph.nodes[1]["winner"] == NOBODY and not control.stop.poll()):
-        descents = min(MOST_LEAVES, 1 + done // _SEEN_A_LEAF, max(1, budget - done))
+        descents = min(MOST_LEAVES, 1 + done // SEEN_A_LEAF, max(1, budget - done))
         if waiting := mcts.gather(layout, graph, info, state[:], leaves, descents):
             mcts.scatter(
                 layout,
                 graph,
                 info,
                 leaves,
-                *_ask(evaluate, batch_of(leaves.states[:waiting].copy(), position)),
+                *ask(evaluate, batch_of(leaves.states[:waiting].copy(), position)),
             )
         done = int(info["simulations"])
         control.meter.count("simulations", done)

@@ -1,9 +1,7 @@
 """A board: the hole patterns of its sliders."""
 
 import itertools
-import random
 import re
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from os import PathLike
@@ -11,16 +9,15 @@ from pathlib import Path
 from typing import Any, SupportsIndex
 
 from ..errors import BoardError, IllegalMoveError, quoted
-from ..notation import board_file, nine_looks
-from ..notation.board_file import check_lengths, check_patterns, evidence_in_file
-from ..notation.files import FilePath, write_text
+from ..notation import board_file
+from ..notation.board_file import check_lengths, check_patterns
+from ..notation.files import FilePath, naming_file, write_text
 from ..notation.text import clean, printable
-from ..notation.words import LONGEST_SIDE, STANDARD, UNKNOWN
+from ..notation.words import DEFAULT_MARBLES, LONGEST_SIDE, STANDARD, UNKNOWN
 from ..rules.patterns import has_fortress_pattern
-from ..runtime.limits import check_seed, whole_number
+from ..runtime.limits import generator_of, whole_number
 from .move import MOVE_BITS, PLACEMENTS, SLIDES, Move, as_move
 
-DEFAULT_MARBLES = 4
 LONGEST_NAME = 200
 
 
@@ -72,8 +69,16 @@ class Board:
 
     @classmethod
     def load(cls, path: FilePath) -> "Board":
-        """Read a board file. One that holds looks, or slots that are not known, must settle the board."""
-        return board_file.read(path, settled_board)
+        """Read a board file. One that holds looks raises BoardError unless they confirm its set."""
+        file = board_file.read(path)
+        with naming_file(path):
+            if file.is_whole:
+                return cls(*file.patterns, name=file.name, marbles=file.marbles)
+            from ..knowledge.evidence import (
+                evidence_in,  # It needs NumPy, which a command's help must not load.
+            )
+
+            return cls(*evidence_in(file).confirmed_patterns(file.name), name=file.name, marbles=file.marbles)
 
     @classmethod
     def random(
@@ -90,7 +95,7 @@ class Board:
         rows, columns = (
             whole_number("a side", side, 1, LONGEST_SIDE, BoardError) for side in (rows, columns)
         )
-        generator = random.Random(check_seed(seed))
+        generator = generator_of(seed)
 
         def pattern(cells: int) -> str:
             if like_a_toy:
@@ -105,28 +110,13 @@ class Board:
         most = BUILT_IN["classic"].marbles if like_a_toy and min(rows, columns) >= 7 else DEFAULT_MARBLES
         return cls(across, down, name="random", marbles=max(1, min(most, rows * columns // 4)))
 
-    @classmethod
-    def from_observations(
-        cls,
-        looks: Mapping[tuple[int, int], str | Sequence[str]],
-        *,
-        name: str = "my set",
-        marbles: int = DEFAULT_MARBLES,
-    ) -> "Board":
-        """The board that behaves as a real set did in nine looks.
-
-        `looks[row_notch, column_notch]` is the grid seen with every row and every column at those
-        notches, top row first, with `o` for a hole and `x` or `.` otherwise: "xox/oxx/xxx".
-        """
-        return cls(*nine_looks.deduce(looks), name=name, marbles=marbles)
-
     def save(self, path: FilePath) -> None:
         """Write a board file."""
         write_text(path, self.to_toml())
 
     def to_toml(self) -> str:
         """The text of its board file."""
-        return board_file.write(self.name, self.marbles, (self.rows, self.columns))
+        return board_file.write(board_file.BoardFile(self.name, self.marbles, (self.rows, self.columns)))
 
     @property
     def height(self) -> int:
@@ -203,18 +193,6 @@ def toy_strips(cells: int) -> tuple[str, ...]:
     """The patterns that a toy-like set draws from, for a line of so many cells."""
     strips = (f"x{''.join(slots)}x" for slots in itertools.product("xo", repeat=cells))
     return tuple(strip for strip in strips if "xxx" not in strip)
-
-
-def settled_board(name: str, marbles: int = DEFAULT_MARBLES, **fields: Any) -> Board:
-    """The board of a board file's fields."""
-    evidence = evidence_in_file(**fields)
-    if evidence.unknown:
-        raise BoardError(
-            "some of its holes are still unknown, so it serves only for a blind game: "
-            "use it with best, show or play, or with Looks.load"
-        )
-    # Patterns that are given in full keep even the holes that can never be seen.
-    return Board(*evidence.fewest_holes(), name=name, marbles=marbles)
 
 
 def _built_in(name: str, marbles: int, rows: str, columns: str) -> Board:

@@ -10,14 +10,19 @@ from ..rules.layout import Layout
 from ..rules.rules import NOBODY, State, in_hand
 from .move import MOVE_BITS, PLACEMENTS, SLIDES, Move
 from .position import Position
+from .situation import Situation
 
 
-def layout_of(position: Position) -> Layout:
+def layout_of(position: Situation) -> Layout:
     return position._layout
 
 
-def state_of(position: Position) -> State:
+def state_of(position: Situation) -> State:
     return position._state
+
+
+def opened_in(position: Situation) -> int:
+    return position._facts.open_cells
 
 
 def position_of(state: State, like: Position) -> Position:
@@ -39,7 +44,7 @@ def without_vacant_seats(position: Position) -> Position:
     )
 
 
-def fields_of(position: Position) -> str:
+def fields_of(position: Situation) -> str:
     """The five fields of its notation, without the board and the rules."""
     return position._fields()
 

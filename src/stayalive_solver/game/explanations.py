@@ -1,5 +1,6 @@
 """Says what a move does. Every fact comes from the rules."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -10,8 +11,9 @@ from ..rules.fortresses import fortress_holders
 from ..rules.rules import without_last_move
 from .conversion import layout_of, position_of, seat_of, state_of
 from .move import Move, slider_in_words
-from .position import Document, Position
+from .position import Position
 from .result import Result
+from .situation import Document
 
 _MOST_NAMED, _MANY_OVER_A_SLIDER = 3, 3
 TAKES, HOLDS, GIVES_UP = "takes", "holds", "gives up"
@@ -57,23 +59,20 @@ class Explanation(Result):
     """For a quiet move that is proved to win: its maker's first drop along the best line."""
 
     def describe(self) -> str:
-        """Up to three sentences, such as: Drops r3c1, and threatens r2c3 with c3+."""
+        """Up to three sentences, or none, such as: Drops player 2's r3c1, and threatens player 2's r2c3 with c3+."""
         clauses = [*self._what_it_does(), *self._what_of_the_fortress(), *self._what_it_prepares()]
-        first = _sentence(clauses or ["drops nothing, and makes no new threat"])
         rest = self._punishment() or self._what_it_allows(), self._difference()
-        return " ".join([first, *(_sentence([each]) for each in rest if each)])
+        return " ".join(filter(None, [sentence(clauses), *(sentence([each]) for each in rest if each)]))
 
     def _document(self) -> Document:
         return self.position._about() | vars(self) | {"explanation": self.describe()}
 
     def _marbles(self, cells: Iterable[Cell], position: Position) -> str:
-        """The others' marbles, and then its maker's. With three or four seats, it says whose they are."""
+        """The others' marbles, and then its maker's, each with its owner."""
         owners, mover, parts = {cell: position.marbles[cell] for cell in cells}, self.position.turn, []
         for player in sorted(set(owners.values()), key=lambda player: (player == mover, player)):
-            is_own = player == position.turn == mover
-            is_named = position.players > 2 or (player == position.turn != mover)
-            whose = "its own " if is_own else f"player {player}'s " * is_named
-            parts.append(whose + _cells(cell for cell in owners if owners[cell] == player))
+            whose = "its own" if player == position.turn == mover else f"player {player}'s"
+            parts.append(f"{whose} {_cells(cell for cell in owners if owners[cell] == player)}")
         return " and ".join(parts)
 
     def _what_it_does(self) -> list[str]:
@@ -104,7 +103,7 @@ class Explanation(Result):
         cells = _on_fortresses(holding, self.position.turn)
         where = f" on {_cells(cells)}" if len(cells) == 1 else ""
         if self.fortress == TAKES:
-            return [f"takes a fortress{where}, so that its maker cannot lose"]
+            return [f"takes a fortress{where}, so that player {self.position.turn} cannot lose"]
         return [f"{self.fortress} its fortress{where}"]
 
     def _what_it_prepares(self) -> list[str]:
@@ -127,42 +126,37 @@ class Explanation(Result):
         """How `better` differs: by what becomes of the punishing reply, or else by the plain facts."""
         if self.better is None or self.better == self.move:
             return ""
-        return f"after {self.better}, " + (
-            self._fate_of_reply(self.better) or self._plain_difference(self.better)
-        )
+        difference = self._fate_of_reply(self.better) or self._plain_difference(self.better)
+        return difference and f"after {self.better}, {difference}"
 
     def _fate_of_reply(self, better: Move) -> str:
-        reply, instead = self.punished_by, self.position.play(better)
+        """Only what speaks for `better` is said."""
+        reply, instead, mover = self.punished_by, self.position.play(better), self.position.turn
         if instead.is_over:
-            return "the game is won" if instead.winner == self.position.turn else "the game is over too"
+            return "the game is won" if instead.winner == mover else ""
         if reply is None:
             return ""
         if reply not in instead.legal_moves():
-            why = "that cell is taken" if reply.cell else "that slider is locked"
-            return f"{reply} is not possible: {why}" if reply.cell or reply.slider in instead.locked else ""
+            if reply == better and reply.cell:
+                return f"player {self.position.play(self.move).turn} cannot have that cell"
+            return f"{reply} is not possible: that slider is locked" if reply.slider in instead.locked else ""
         lost, left = self.position.play(self.move).drops(reply), instead.drops(reply)
-        if lost != left:
+        if _cost(left, mover) < _cost(lost, mover):
             return f"{reply} would drop {self._marbles(left, instead) or 'nothing'}"
-        if self.answer is None:
-            return "the same reply is not enough"
+        if self.answer is None or self.answer.cell:
+            return ""
         answer = facts_about(instead.play(reply), self.answer)
         achieves = [
             *answer._what_it_does(),
             *answer._what_of_the_fortress(),
             answer._what_its_lock_forbids(),
         ][0]
-        return f"{reply} can be answered by {self.answer}, which {achieves or 'keeps the value'}"
+        return achieves and f"{reply} can be answered by {self.answer}, which {achieves}"
 
     def _plain_difference(self, better: Move) -> str:
         position, other = self.position, facts_about(self.position, better)
         if self.move.cell and better.cell:
-            if _fate(position, better.cell) != _fate(position, self.move.cell):
-                return f"the marble stands on a cell that {_fate(position, better.cell)}"
-            if (
-                _most_over_a_slider(position, better.cell)[0]
-                < _most_over_a_slider(position, self.move.cell)[0]
-            ):
-                return "its maker's marbles are spread over more sliders, as the leaflet advises"
+            return _why_another_cell(position, self.move.cell, better.cell)
         if spared := [
             cell for cell in self.drops if cell not in other.drops and position.marbles[cell] == position.turn
         ]:
@@ -176,7 +170,7 @@ class Explanation(Result):
         )
         if at_risk - at_risk_instead:
             return f"the next slide could not drop {_cells(sorted(at_risk - at_risk_instead))}"
-        return "no marble fares differently at once: the difference shows only later"
+        return ""
 
     def _what_its_lock_forbids(self) -> str:
         if not self.forbids:
@@ -212,7 +206,9 @@ def _cells(cells: Iterable[Cell]) -> str:
     return _listed([str(Move(cell=cell)) for cell in cells])
 
 
-def _sentence(clauses: Sequence[str]) -> str:
+def sentence(clauses: Sequence[str]) -> str:
+    if not clauses:
+        return ""
     text = ", and ".join(filter(None, [", ".join(clauses[:-1]), clauses[-1]]))
     return f"{text[0].upper()}{text[1:]}."
 
@@ -229,6 +225,30 @@ def _most_over_a_slider(position: Position, cell: Cell) -> tuple[int, str]:
         (sum(each[axis] == cell[axis] for each in own), f"{line} {cell[axis]}")
         for axis, line in enumerate(("row", "column"))
     )
+
+
+def _cost(fallen: dict[Cell, int], player: int) -> int:
+    """A player's own marbles among those that fall, less the others'."""
+    return sum(1 if owner == player else -1 for owner in fallen.values())
+
+
+def _openings(position: Position, cell: Cell) -> int:
+    """At how many of its nine pairs of notches a cell is open."""
+    row, column = cell[0] - 1, cell[1] - 1
+    return position.board.rows[row][column:][:3].count("o") * position.board.columns[column][row:][:3].count(
+        "o"
+    )
+
+
+def _why_another_cell(position: Position, cell: Cell, better: Cell) -> str:
+    """The first plain way in which the better cell is safer, if there is one."""
+    if (slides_to_open(position, better) or math.inf) > (slides_to_open(position, cell) or math.inf):
+        return f"the marble stands on a cell that {_fate(position, better)}"
+    if (fewer := _openings(position, better)) < (more := _openings(position, cell)):
+        return f"the marble's cell is open at only {fewer} of its 9 pairs of notches, and not at {more}"
+    if _most_over_a_slider(position, better)[0] < _most_over_a_slider(position, cell)[0]:
+        return f"player {position.turn}'s marbles are spread over more sliders"
+    return ""
 
 
 def _droppable(position: Position, owner: int) -> set[Cell]:

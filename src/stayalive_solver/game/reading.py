@@ -1,30 +1,24 @@
 """Chooses the board for the plain fields that `notation/reader.py` has read from a text."""
 
 from ..errors import BoardError, NotationError, quoted
+from ..knowledge.evidence import Evidence
 from ..notation import reader
 from ..notation.board_file import slots_in_comment
-from ..notation.evidence import Evidence
-from ..notation.observations import (
-    NOT_ASKED,
-    Cell,
-    Grid,
-    Notches,
-    look_in_comment,
-    marks_of,
-    read_grid,
-    unknown_patterns,
-)
+from ..notation.entries import CHOSEN, MENDED, SEEN, answers_as_entries, look_entry
+from ..notation.observations import Cell, Notches, cells_over, look_in_comment, read_grid, unknown_patterns
 from ..notation.reader import Written
 from ..notation.text import clean, counted
 from .board import BUILT_IN, Board, BoardLike, as_board, board_for, board_in_text, is_unknown, label_of
-from .move import Move, read_move, slider_in_words
-from .packing import check_notches
+from .move import Move, slider_in_words
+
+COMMENT_WORDS = {CHOSEN: "chosen", MENDED: "mended", SEEN: "seen"}
+"""How a record's comment names each kind of look."""
 
 
 def read(text: str, board: BoardLike | None, rules: str | None) -> tuple[Written, Board]:
-    """The fields and their board. A blind game has one only if what it shows settles the board."""
+    """The fields and their board. A blind game has one only if its record holds the looks that confirm it."""
     written = reader.read(text, rules, is_unknown=is_unknown(board))
-    return written, named_board(written, board) or usual_board(written) or _settled_board(written)
+    return written, named_board(written, board) or usual_board(written) or _confirmed_board(written)
 
 
 def named_board(written: Written, given: BoardLike | None) -> Board | None:
@@ -54,55 +48,30 @@ def usual_board(written: Written) -> Board | None:
         return board_for("grid", *written.size, None)
 
 
-def known_before(written: Written, given: Evidence | None) -> Evidence:
-    """What was known of a blind game's set before it began, with what the record's comments add."""
-    evidence = given
-    for slots in (note["slots"] for note in written.knowledge if note["slots"]):
-        stated = slots_in_comment(slots)
-        evidence = stated if evidence is None else evidence.with_slots(stated.given)
-    evidence = evidence or Evidence(unknown_patterns(*written.size))
-    board_for("grid", *written.size, Board(*evidence.fewest_holes(), name="my set"))
-    notes = (note for note in written.knowledge if note["look"])
-    return evidence.with_looks(
-        look_in_comment(note["look"], votes=int(note["kind"].lower() == "answered")) for note in notes
-    )
+def evidence_in_comments(written: Written) -> Evidence:
+    """What a blind game's record says was known of its set before it began."""
+    evidence = Evidence(unknown_patterns(*written.size))
+    kinds = {word: kind for kind, word in COMMENT_WORDS.items()} | {"look": SEEN}
+    entries, answers = [], []
+    for note in written.knowledge:
+        if note["slots"]:
+            evidence = evidence.with_slots(slots_in_comment(note["slots"]))
+        elif note["look"] and note["kind"].lower() in kinds:
+            entries.append(look_entry(kinds[note["kind"].lower()], look_in_comment(note["look"])))
+        elif note["look"]:
+            answers.append(look_in_comment(note["look"]))
+    return evidence.with_entries(entries + answers_as_entries(answers))
 
 
-def first_grid(written: Written, before: Evidence) -> tuple[Notches, Grid]:
-    """A blind game's first setting, and what it shows."""
-    notches = check_notches(written.arguments["notches"], Board(*before.fewest_holes()))[1]
-    if written.marks_open_cells:
-        return notches, read_grid(written.rows, "the grid")
-    if NOT_ASKED in "".join(before.grid_at(notches)):
-        raise NotationError("mark each open cell with o, or write 'board unknown' first if none is open")
-    return notches, before.grid_at(notches)
-
-
-def _settled_board(written: Written) -> Board:
+def _confirmed_board(written: Written) -> Board:
     with written.blaming():
-        evidence = known_before(written, None)
-        notches, grid = first_grid(written, evidence)
-        evidence = evidence.with_news(notches, marks_of(grid), written.holds_slips)
-    like = Board(*evidence.fewest_holes())
-    for number, step in enumerate(written.source.moves(written.moves_at), 1):
-        with written.blaming(step.word, f"move {number}: "):
-            move = read_move(step.move)
-            like.action(move)
-            notches = pulled(notches, move)
-            if step.shows:
-                evidence = evidence.with_news(
-                    notches, line_shown(like, move, step.shows), written.holds_slips
-                )
-    if evidence.unknown:
-        raise not_settled(evidence)
-    return Board(*evidence.fewest_holes(), name="my set")
-
-
-def not_settled(evidence: Evidence) -> BoardError:
-    return BoardError(
-        f"this is a blind game, in which {evidence.unknown_share:.0%} of the set is still unknown, "
-        "so it has no exact value: use stayalive best, show or play, or BlindGame.parse and best_move"
-    )
+        evidence = evidence_in_comments(written)
+    if not evidence.is_confirmed:
+        raise BoardError(
+            "this is a blind game on a set that is not confirmed, so it has no exact value: "
+            "use stayalive best, show or play, or BlindGame.parse and best_move"
+        )
+    return Board(*evidence.knowledge.fewest_holes(), name="my set")
 
 
 def pulled(notches: Notches, move: Move) -> Notches:
@@ -114,19 +83,14 @@ def pulled(notches: Notches, move: Move) -> Notches:
     return tuple(layers[0]), tuple(layers[1])
 
 
-def cells_over(board: Board, slider: str) -> list[Cell]:
-    """Left to right, or top to bottom."""
-    line, is_row = int(slider[1]), slider[0] == "r"
-    return [
-        (line, at + 1) if is_row else (at + 1, line) for at in range(board.width if is_row else board.height)
-    ]
-
-
 def line_shown(board: Board, move: Move, shows: str) -> dict[Cell, str]:
     """What each cell of a slide's line is said to show: `o`, `.`, or `?` if it was not asked about."""
     if not move.slider:
         raise NotationError(f"{move} is a placement, which shows nothing new")
-    cells, marks = cells_over(board, move.slider), "".join(clean(shows, "what a line shows").split())
+    cells, marks = (
+        cells_over(move.slider, board.height, board.width),
+        "".join(clean(shows, "what a line shows").split()),
+    )
     if "0" in marks:
         raise NotationError(f"{quoted(shows)} holds the digit 0: write the letter o for an open cell")
     if len(marks) != len(cells) or marks.strip(".ox1234?_"):

@@ -1,19 +1,22 @@
 """A game: a start, the moves played from it, and all that its record says about them."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self, SupportsIndex
+from typing import Any, Self, SupportsIndex, TypeVar
 
 from ..errors import NotationError, StayAliveError
 from ..notation.files import FilePath, naming_file, read_text, write_text
-from ..notation.notes import NO_NOTES, Notes
+from ..notation.notes import NO_NOTES, Notes, is_ours
+from ..notation.reader import Written
 from ..notation.source import Source
 from ..notation.text import LONGEST_RECORD
 from ..runtime.limits import listed, whole_number
 from . import reading
-from .board import BoardLike, move_on
+from .board import Board, BoardLike, move_on
 from .conversion import fields_of
 from .move import Move, read_move
 from .position import Position, as_position, replay, start_of
+from .situation import Situation
 
 HUMAN = "human"
 
@@ -21,7 +24,7 @@ HUMAN = "human"
 class _Record:
     """What the records of known and of blind games share: comments, marks, tags, and taking moves back."""
 
-    __slots__ = ("_notes",)
+    __slots__ = ()
     _notes: Notes
 
     @property
@@ -29,7 +32,16 @@ class _Record:
         raise NotImplementedError
 
     @property
-    def _players(self) -> int:
+    def end(self) -> Situation:
+        raise NotImplementedError
+
+    @property
+    def _steps(self) -> Sequence[object]:
+        """The moves, as its record writes them."""
+        return self.moves
+
+    def _line(self, moves: str) -> Self:
+        """The game with this text for its moves and their notes."""
         raise NotImplementedError
 
     def _with_notes(self, notes: Notes) -> Self:
@@ -63,21 +75,28 @@ class _Record:
     @property
     def names(self) -> tuple[str | None, ...]:
         """What each player is called, or None if the record does not say."""
-        return self._notes.by_player("Name", self._players)
+        return self._notes.by_player("Name", self.end.players)
 
     @property
     def seats(self) -> tuple[str | None, ...]:
         """For each player: "human", an engine's name, or None if the record does not say."""
-        return self._notes.by_player("Seat", self._players)
+        return self._notes.by_player("Seat", self.end.players)
 
     @property
     def ending(self) -> str | None:
         """How the game ended, such as "stand-off", where the rules did not end it."""
-        return self._notes.tags.get("Ending") or None
+        return None if self.end.is_over else self._notes.tags.get("Ending") or None
 
     def with_tags(self, tags: Mapping[str, str | None]) -> Self:
         """The game with these tags set. None removes one."""
-        return self._with_notes(self._notes.with_tags(tags))
+        game = self._with_notes(self._notes.with_tags(tags))
+        if not all(map(is_ours, tags)):
+            self._check_tags(str(game))
+        return game
+
+    def _check_tags(self, record: str) -> None:
+        """Raise an error if a tag, such as Rules, makes this a record of another game."""
+        raise NotImplementedError
 
     def annotate(self, number: int, *, comment: str | None = None, mark: str | None = None) -> Self:
         """The game with this comment or mark on a move. Empty text removes one, and None leaves it."""
@@ -100,7 +119,7 @@ class Game(_Record):
     (2, {1: 'a quiet move'})
     """
 
-    __slots__ = ("_moves", "_positions")
+    __slots__ = ("_moves", "_notes", "_positions")
 
     def __init__(self, start: Position | str, moves: Iterable[Move | str | SupportsIndex] = ()) -> None:
         start = as_position(start)
@@ -133,10 +152,7 @@ class Game(_Record):
 
         An error quotes the word at which reading stopped.
         """
-        written, chosen = reading.read(text, board, rules)
-        game = object.__new__(cls)
-        game._read(start_of(written, chosen), written.source, written.moves_at)
-        return game
+        return game_in(*reading.read(text, board, rules))
 
     @classmethod
     def load(cls, path: FilePath, *, board: BoardLike | None = None, rules: str | None = None) -> "Game":
@@ -145,12 +161,14 @@ class Game(_Record):
         with naming_file(path):
             return cls.parse(text, board=board, rules=rules)
 
+    def _check_tags(self, record: str) -> None:
+        reading.read(record, self.start.board, self.start.rules)
+
     def _with_notes(self, notes: Notes) -> Self:
         return self._with(self._moves, self._positions, notes)
 
-    @property
-    def _players(self) -> int:
-        return self.start.players
+    def _line(self, moves: str) -> Self:
+        return type(self)(self.start, moves)
 
     @property
     def start(self) -> Position:
@@ -205,6 +223,36 @@ class Game(_Record):
     def __repr__(self) -> str:
         record = str(self)
         return f"Game.parse({record if '#' in record else ' '.join(record.split())!r})"
+
+
+def game_in(written: Written, board: Board) -> Game:
+    game = object.__new__(Game)
+    game._read(start_of(written, board), written.source, written.moves_at)
+    written.check_result(game.end.winner)
+    return game
+
+
+Record = TypeVar("Record", bound=_Record)
+_VARIATION = re.compile(r"Variation[0-9]+")
+
+
+def variations_of(game: Record) -> dict[str, Record]:
+    """A tag such as `Variation1` holds a side line, as moves from the start."""
+    found = {}
+    for tag in filter(_VARIATION.fullmatch, game.tags):
+        try:
+            found[tag] = game._line(game.tags[tag])
+        except StayAliveError as error:
+            raise type(error)(f"in {tag}: {error}") from None
+    return found
+
+
+def with_variations(game: Record, lines: Mapping[str, _Record]) -> Record:
+    texts = {
+        tag: "\n".join([*line._notes.move_lines(line._steps), *line._notes.tag_lines()])
+        for tag, line in lines.items()
+    }
+    return game._with_notes(game._notes.with_tags(texts))
 
 
 def record_text(start: Sequence[str], moves: Sequence[object], notes: Notes, keyword: str = "moves\n") -> str:

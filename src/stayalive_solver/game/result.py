@@ -5,7 +5,8 @@ from dataclasses import fields
 from typing import Any
 
 from .move import Move
-from .position import Document, Position
+from .position import Position
+from .situation import Document
 
 
 class Result:

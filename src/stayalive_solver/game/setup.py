@@ -4,6 +4,7 @@ import itertools
 import math
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -11,10 +12,12 @@ import numpy as np
 from ..errors import ImpossiblePositionError
 from ..native.jit import Array
 from ..notation.observations import Notches
-from .board import Board, label_of
+from .board import Board, label_of, toy_strips
 from .packing import layout_for
 
 _BLIND_TRIES = 20
+_SETBACKS = 0.005
+"""The share of worse strips that stay, so that `with_room` cannot get stuck."""
 
 
 def count_settings(board: Board) -> int:
@@ -31,6 +34,32 @@ def setting_numbered(board: Board, number: int) -> Notches:
     return digits[: board.height], digits[board.height :]
 
 
+def with_room(board: Board, needed: int) -> Board:
+    """A toy-like set that has a setting with so many closed cells: this one, or else one drawn from it.
+
+    Strips are drawn again one by one, and each stays unless it opens a cell, so this ends soon.
+    """
+    generator, patterns = random.Random(str(board)), [list(board.rows), list(board.columns)]
+
+    def closed_cells() -> int:
+        pairs = itertools.product(enumerate(patterns[0]), enumerate(patterns[1]))
+        return sum("x" in across[column + 1] + down[row + 1] for (row, across), (column, down) in pairs)
+
+    if closed_cells() >= needed or needed > board.height * board.width or _most_closed(board) >= needed:
+        return board
+    while (closed := closed_cells()) < needed:
+        layer = generator.choice(patterns)
+        line = generator.randrange(len(layer))
+        old, layer[line] = layer[line], generator.choice(toy_strips(len(layer[line]) - 2))
+        if closed_cells() < closed and generator.random() > _SETBACKS:
+            layer[line] = old
+    return replace(board, rows=tuple(patterns[0]), columns=tuple(patterns[1]))
+
+
+def _most_closed(board: Board) -> int:
+    return int(_closed_cells(board).max(axis=2).sum(axis=1).max())
+
+
 def random_notches(board: Board, hands: Sequence[int], generator: random.Random) -> Notches:
     """A setting with a closed cell for every marble. All such settings are equally likely."""
     closed, needed = _closed_cells(board), sum(hands)
@@ -38,7 +67,7 @@ def random_notches(board: Board, hands: Sequence[int], generator: random.Random)
         rows, columns = generator.randrange(len(closed)), [generator.randrange(3) for _ in board.columns]
         if closed[rows, range(board.width), columns].sum() >= needed:
             return _notches(board, rows, columns)
-    most = int(closed.max(axis=2).sum(axis=1).max())
+    most = _most_closed(board)
     if most < needed:
         raise ImpossiblePositionError(
             f"no setting of the board '{label_of(board)}' holds {needed} marbles: "

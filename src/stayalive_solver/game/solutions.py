@@ -7,8 +7,9 @@ from enum import StrEnum
 from ..notation.text import counted
 from .explanations import facts_about
 from .move import MOVE_BITS, Move
-from .position import Document, Position
+from .position import Position
 from .result import Result
+from .situation import Document
 
 Chances = tuple[float, ...]
 """Each player's expected share of the point. docs/engines.md states the model of play behind it."""
@@ -115,6 +116,7 @@ class Solution(Result):
         if self.winner and self.plies_between:
             least, most = self.plies_between
             span = f"{least} plies or more" if most is None else f"{least} to {most} plies"
+            span = f"{least} plies" if least == most else span
             return f"player {self.winner} wins in {span}"
         if self.winner:
             length = f" in {counted(self.plies, 'ply', 'plies')}" if self.plies else ""

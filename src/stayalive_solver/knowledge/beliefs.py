@@ -11,13 +11,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..native.floats import NARROW, Floats, every_narrow, load_narrow, only, plus, plus_scaled, scaled
-from ..native.floats import store, times, total
+from ..native.floats import (
+    NARROW,
+    Floats,
+    every_narrow,
+    load_narrow,
+    only,
+    plus,
+    plus_scaled,
+    scaled,
+    store,
+    times,
+    total,
+)
 from ..native.jit import Array, Float32s, Int64s, compiled_brief, inline, subroutine
 from ..rules.bits import lowest, without_lowest
+from ..rules.certainties import CLOSED, HOLES, SOLIDS, deduce
 from ..rules.layout import NOTCHES, SIDE, SLIDERS
 from ..rules.states import signed
-from .certainties import CLOSED, HOLES, SOLIDS, deduce
 from .priors import ANY, FACTS, WINDOWS, cell_facts, strip_weights
 
 CELLS = SIDE * SIDE
@@ -47,6 +58,7 @@ class Beliefs(NamedTuple):
     fits: Int64s  # by cell, and then again with the roles of the two windows swapped
     messages: Float32s  # by layer, cell and window: what the strip tells the cell
     support: Float32s  # by strip and kind: how well the kind explains the strip
+    scales: Float32s  # by strip: what its support was divided by
     chain: Float32s  # the sums along one strip, from its left and from its right
 
 
@@ -55,7 +67,10 @@ def make_beliefs(height: int, width: int) -> Beliefs:
     support = np.ones(SLIDERS * NARROW, np.float32)
     chain = np.empty(_HEARD + SIDE * WINDOWS, np.float32)
     fits = np.empty(2 * CELLS, np.int64)
-    return Beliefs(height, width, strip_weights(height, width), cell_facts(), fits, messages, support, chain)
+    scales = np.ones(SLIDERS, np.float32)
+    return Beliefs(
+        height, width, strip_weights(height, width), cell_facts(), fits, messages, support, scales, chain
+    )
 
 
 @inline
@@ -102,7 +117,7 @@ def _heard(beliefs: Beliefs, layer: int, cell: int) -> Floats:
     for window in range(WINDOWS):
         allowed = only(every_narrow(1.0), beliefs.fits[crossing] >> WINDOWS * window)
         heard = plus_scaled(heard, allowed, beliefs.messages[WINDOWS * crossing + window])
-    return scaled(heard, 1 / total(heard))
+    return heard
 
 
 @inline
@@ -127,8 +142,11 @@ def _pass_along(beliefs: Beliefs, layer: int, line: int) -> int:
     for pair in range(_PAIRS):
         store(chain, _LEFT + NARROW * pair, every_narrow(1.0))
         store(chain, _RIGHT + _LINK * length + NARROW * pair, every_narrow(1.0))
+    scale = 1.0
     for place in range(length):
-        store(chain, _HEARD + WINDOWS * place, _heard(beliefs, layer, first + step * place))
+        news = _heard(beliefs, layer, first + step * place)
+        scale *= total(news)
+        store(chain, _HEARD + WINDOWS * place, scaled(news, 1 / total(news)))
         for window in range(WINDOWS):
             source = _LEFT + _LINK * place + NARROW * (window & 3)
             target = _LEFT + _LINK * (place + 1) + NARROW * (window >> 1)
@@ -149,6 +167,7 @@ def _pass_along(beliefs: Beliefs, layer: int, line: int) -> int:
     for pair in range(_PAIRS):
         support = plus(support, load_narrow(chain, _RIGHT + NARROW * pair))
     store(beliefs.support, NARROW * (SIDE * layer + line), _normalised(support))
+    beliefs.scales[SIDE * layer + line] = scale * total(support)
     return 0
 
 
@@ -167,7 +186,7 @@ def propagate(beliefs: Beliefs, known: Array, rounds: int) -> None:
 
 @inline
 def write_odds(beliefs: Beliefs, cell: int, fits: int, odds: Array, at: int) -> None:
-    """The chance of each of a cell's FACTS, if its windows are among `fits`."""
+    """The chance of each of a cell's FACTS, if its windows are among `fits`. ANY keeps their whole weight."""
     for part in range(0, FACTS, NARROW):
         sums = every_narrow(0.0)
         pairs = fits
@@ -178,7 +197,7 @@ def write_odds(beliefs: Beliefs, cell: int, fits: int, odds: Array, at: int) -> 
             sums = plus_scaled(sums, load_narrow(beliefs.facts, FACTS * pair + part), across * down)
         store(odds, at + part, sums)
     whole = odds[at + ANY]
-    for fact in range(ANY + 1):
+    for fact in range(ANY):
         odds[at + fact] /= whole
 
 

@@ -1,37 +1,24 @@
 """What is known of a set, and the odds of the rest, as Python asks for them."""
 
-from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 
 from ..native.jit import Array
-from ..notation.observations import Cell, Notches, Slot, Slots
-from ..rules.layout import NOTCHES, SIDE, Layout
+from ..notation.observations import Cell, Notches
+from ..rules.certainties import CLOSED, KNOWN_WORDS, SET_WORDS, SOLIDS
+from ..rules.layout import NOTCHES, SIDE, SLIDERS, Layout
 from ..rules.states import signed
 from .beliefs import CELLS, believe, make_beliefs
-from .certainties import CLOSED, HOLES, KNOWN_WORDS, SET_WORDS, SOLIDS
-from .priors import FACTS, IS_FORTRESS, NEVER_OPENS, OPENS
+from .priors import ANY, FACTS, IS_FORTRESS, KINDS, NEVER_OPENS, OPENS, Kind
 
+_NEVER = 1e-45
 _LEAST_DOUBT = 1e-4
 """A chance is kept this far from 0 and 1, unless logic makes it certain."""
 
 
 def all_cells(height: int, width: int) -> int:
     return signed(sum((1 << width) - 1 << SIDE * row for row in range(height)))
-
-
-def known_words(size: tuple[int, int], holes: Iterable[Slot], solids: Iterable[Slot], closed: Iterable[Slots]) -> Array:
-    """A row as `certainties.py` describes it. `deduce` then spreads each slot to its other cells."""
-    words = [0] * KNOWN_WORDS
-    for kind, slots in ((HOLES, holes), (SOLIDS, solids)):
-        for layer, strip, place in slots:
-            along = min(place, size[1 - layer] - 1)
-            cell = SIDE * along + strip if layer else SIDE * strip + along
-            words[kind + NOTCHES * layer + place - along] |= 1 << cell
-    for (_, row, across), (_, column, down) in closed:
-        words[CLOSED + NOTCHES * (across - column) + down - row] |= 1 << SIDE * row + column
-    return np.array(words, np.uint64).view(np.int64)
 
 
 def set_words(layout: Layout) -> Array:
@@ -78,3 +65,21 @@ class Odds:
         """That a cell has a fortress's pattern, or never opens at all."""
         facts = self._by_cell[cell[0] - 1, cell[1] - 1]
         return float(facts[IS_FORTRESS] + facts[NEVER_OPENS])
+
+    def _weights_of_kinds(self) -> Array:
+        support = self.beliefs.support.reshape(SLIDERS, -1).astype(float)
+        return support.prod(axis=0) * [kind.chance for kind in KINDS]
+
+    @property
+    def kinds(self) -> dict[Kind, float]:
+        """The chance of each kind of set."""
+        weights = self._weights_of_kinds()
+        return dict(zip(KINDS, (weights / weights.sum()).tolist(), strict=True))
+
+    @property
+    def log_likelihood(self) -> float:
+        """Of all that is known, by the Bethe approximation: the strips' weights, less the cells that they share."""
+        strips = np.log(self.beliefs.scales.astype(float) + _NEVER).sum() + np.log(
+            self._weights_of_kinds().sum()
+        )
+        return float(strips - np.log(self._by_cell[..., ANY].astype(float)).sum())

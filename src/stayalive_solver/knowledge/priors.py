@@ -1,5 +1,6 @@
 """The kinds of set that a toy may be, and the tables through which `beliefs.py` weighs them."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -33,21 +34,37 @@ KINDS = (
 )
 """The chances are round numbers, and are not tuned: the first grid soon outweighs them."""
 
+TOY_LIKE = Kind(1.0, 1.0, 1e-9, 1e-9)
+"""The sets that the board `random` deals, for whoever is told so."""
+
 WINDOWS = 8
 """A *window* is the three slots of one strip that can lie under a cell, with a bit for each hole."""
 OPENS, HAS_HOLE, IS_FORTRESS, NEVER_OPENS, ANY, FACTS = 0, 9, 15, 16, 17, 24
 """Where a cell's facts stand: OPENS + 3 * row notch + column notch, and HAS_HOLE + 3 * layer + notch."""
 
 
-def _strip_weights(cells: int) -> Array:
-    """By cell, window and kind. Over a whole pattern they multiply to its chance under that kind."""
-    _, hole, at_an_end, three_solid = np.array(KINDS).T
+def _window_weights(kinds: Sequence[Kind], cells: int) -> Array:
+    """By cell, window and kind. Over a whole pattern they multiply to its weight."""
+    _, hole, at_an_end, three_solid = np.array(kinds).T
     window = np.arange(WINDOWS)[:, None]
     weights = np.tile(hole ** (window >> 1 & 1) * three_solid ** (window == 0), (SIDE, 1, 1))
     weights[0] *= (hole * at_an_end) ** (window & 1)
     weights[cells - 1] *= (hole * at_an_end) ** (window >> 2)
+    return weights
+
+
+@cache
+def pattern_weights(kind: Kind, cells: int) -> Array:
+    """For a line of so many cells, by the word that has a bit for each hole."""
     windows = np.arange(4 << cells)[:, None] >> np.arange(cells) & 7
-    weights[0] /= weights[np.arange(cells), windows].prod(axis=1).sum(axis=0)
+    weights = _window_weights([kind], cells)[np.arange(cells), windows, 0].prod(axis=1)
+    return np.pad(weights, (0, (4 << SIDE) - len(weights)))
+
+
+def _strip_weights(cells: int) -> Array:
+    """Scaled so that they multiply to a pattern's chance."""
+    weights = _window_weights(KINDS, cells)
+    weights[0] /= [pattern_weights(kind, cells).sum() for kind in KINDS]
     return weights
 
 

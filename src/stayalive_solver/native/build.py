@@ -3,7 +3,6 @@
 With a folder, it writes the object files of a wheel there. Without, it fills the user's cache.
 """
 
-import os
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ..errors import StayAliveError
+from ..machine import cores
 from . import cache, targets
 from .compiling import CompilerProcess
 
@@ -43,7 +43,7 @@ def compile_all(into: Path | None = None) -> None:
             for module, target, name in waiting:
                 cache.write(name, process.compile(module, target), folder)
 
-    processes = min(_MOST_PROCESSES, os.cpu_count() or 1)
+    processes = min(_MOST_PROCESSES, cores())
     with ThreadPoolExecutor(processes) as pool:
         list(pool.map(work, range(processes)))
 

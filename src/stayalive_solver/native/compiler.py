@@ -186,8 +186,15 @@ class _Memory:
 
 def _declare_primitive(called: Callable[..., Any], emit: Callable[..., Any], result: ir.Type) -> None:
     def signature_for(kinds: tuple[Any, ...]) -> Any:
-        plain = {jit.WORD: types.int64, jit.BOOLEAN: types.boolean, jit.REAL: types.float64, jit.VOID: types.void}
-        returned = kinds[0] if result is jit.LIKE_FIRST else plain[result] if result in plain else _Vector(result)
+        plain = {
+            jit.WORD: types.int64,
+            jit.BOOLEAN: types.boolean,
+            jit.REAL: types.float64,
+            jit.VOID: types.void,
+        }
+        returned = (
+            kinds[0] if result is jit.LIKE_FIRST else plain[result] if result in plain else _Vector(result)
+        )
         return returned(*(types.int64 if isinstance(kind, types.Integer) else kind for kind in kinds))
 
     def lower(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> ir.Value:

@@ -2,38 +2,73 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 from ..errors import BoardError, quoted
-from .evidence import Evidence
+from .entries import SEEN, Entry, answers_as_entries, look_entry, read_entry
 from .files import FilePath, naming_file, read_text
-from .observations import Look, check_size, read_look, unknown_patterns
-from .text import LONGEST_BOARD_FILE, clean, counted, in_quotes, plain
-from .words import LONGEST_SIDE
+from .observations import Patterns, check_size, read_look, unknown_patterns
+from .text import LONGEST_RECORD, clean, counted, in_quotes, plain
+from .words import DEFAULT_MARBLES, LONGEST_SIDE
 
-_Board = TypeVar("_Board")
-_KEYS = ("name", "marbles", "rows", "columns", "looks", "answers")
-"""`looks` may hold cells that release 0.3.0 filled in.
-
-`answers` are looks that hold only what a person said.
-"""
+_KEYS = ("name", "marbles", "rows", "columns", "confirmed", "evidence", "looks", "answers")
+"""The last two are read, and never written. `looks` may hold cells that a program filled in."""
+_LISTS = ("looks", "answers", "evidence")
 
 
-def read(path: FilePath, make: Callable[..., _Board]) -> _Board:
-    text = read_text(path, LONGEST_BOARD_FILE, BoardError)
+class BoardFile(NamedTuple):
+    """If it `is_confirmed`, its patterns only repeat what its entries show. Otherwise they are given."""
+
+    name: Any
+    marbles: Any
+    patterns: Patterns
+    entries: tuple[Entry, ...] = ()
+    is_confirmed: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is a board and nothing more."""
+        return not self.entries and not self.is_confirmed and "?" not in str(self.patterns)
+
+
+def read(path: FilePath) -> BoardFile:
+    text = read_text(path, LONGEST_RECORD, BoardError)
     with naming_file(path):
-        return parse(text, Path(path).stem[:100], make)
+        return parse(text, Path(path).stem[:100])
 
 
-def parse(text: str, default_name: str, make: Callable[..., _Board]) -> _Board:
+def parse(text: str, default_name: str) -> BoardFile:
     fields = _fields(text)
-    if not str(fields.get("name", "")).strip():
-        fields["name"] = default_name
-    if isinstance(marbles := fields.get("marbles"), str) and re.fullmatch(r"\s*[0-9]{1,9}\s*", marbles):
-        fields["marbles"] = int(marbles)
-    return make(**fields)
+    name = fields["name"] if str(fields.get("name", "")).strip() else default_name
+    marbles = fields.get("marbles", DEFAULT_MARBLES)
+    if isinstance(marbles, str) and re.fullmatch(r"\s*[0-9]{1,9}\s*", marbles):
+        marbles = int(marbles)
+    entries = _entries(*(fields.get(key, ()) for key in _LISTS))
+    if "rows" in fields:
+        patterns = checked_patterns(fields["rows"], fields["columns"])
+    elif entries:
+        patterns = unknown_patterns(*map(len, entries[0].report.first.notches))
+    else:
+        raise BoardError("with no looks, the size is not known: give rows and columns, with ? for each slot")
+    for entry in entries:
+        check_size(entry.report.first, *map(len, patterns))
+    return BoardFile(name, marbles, patterns, entries, fields.get("confirmed") is True)
+
+
+def _entries(looks: Any, answers: Any, evidence: Any) -> tuple[Entry, ...]:
+    for key, items in zip(_LISTS, (looks, answers, evidence), strict=True):
+        if not isinstance(items, list | tuple):
+            example = '{ look = "12/31 o./.." }' if key == "evidence" else '"12/31 o./.."'
+            raise BoardError(f"{key} must be a list, such as [{example}]")
+    older = [look_entry(SEEN, read_look(text)) for text in looks]
+    older += answers_as_entries(list(map(read_look, answers)))
+    entries = [replace(entry, identity=f"entry-{place}") for place, entry in enumerate(older)]
+    entries += [read_entry(fields, place) for place, fields in enumerate(evidence, len(older))]
+    if len({entry.identity for entry in entries}) < len(entries):
+        raise BoardError("two items of its evidence have the same id")
+    return tuple(entries)
 
 
 def _fields(text: str) -> dict[str, Any]:
@@ -56,47 +91,33 @@ def _fields(text: str) -> dict[str, Any]:
         if key not in _KEYS:
             raise BoardError(f"unknown key {quoted(key)}: a board file has {', '.join(_KEYS)}")
     for key in ("rows", "columns"):
-        if key not in fields and (
-            not fields.keys() & {"looks", "answers"} or fields.keys() & {"rows", "columns"}
-        ):
+        if key not in fields and (not fields.keys() & set(_LISTS) or fields.keys() & {"rows", "columns"}):
             raise BoardError(f'{key} is missing: add a line such as {key} = ["xoxox", "xooxx", "oxoox"]')
     return fields
 
 
-def write(name: str, marbles: int, patterns: Sequence[Sequence[str]], looks: Sequence[Look] = ()) -> str:
-    lines = [f"name = {in_quotes(name)}", f"marbles = {marbles}"]
-    lines += [
-        f"{key} = {json.dumps(layer)}" for key, layer in zip(("rows", "columns"), patterns, strict=True)
-    ]
-    for key, texts in looks_by_key(looks).items():
-        lines += [f"{key} = [", *(f'    "{text}",' for text in texts), "]"] if texts else []
-    return "\n".join(lines) + "\n"
+def _entry_line(entry: Entry) -> str:
+    left_out = ", left_out = true" * entry.is_left_out
+    return f'    {{ {entry.kind} = {in_quotes(entry.text)}, id = "{entry.identity}"{left_out} }},'
 
 
-def looks_by_key(looks: Sequence[Look]) -> dict[str, list[str]]:
-    return {
-        "looks": [str(look) for look in looks if not look.votes],
-        "answers": [str(look) for look in looks if look.votes],
-    }
+def write(file: BoardFile) -> str:
+    lines = [f"name = {in_quotes(file.name)}", f"marbles = {file.marbles}"]
+    lines += [f"rows = {json.dumps(file.patterns[0])}", f"columns = {json.dumps(file.patterns[1])}"]
+    lines += ["confirmed = true"] * file.is_confirmed
+    lines += ["evidence = [", *map(_entry_line, file.entries), "]"] if file.entries else []
+    text = "\n".join(lines) + "\n"
+    if len(text) > LONGEST_RECORD:
+        raise BoardError(f"a board file holds at most {LONGEST_RECORD:,} characters, and this set needs more")
+    return text
 
 
-def evidence_in_file(rows: Any = None, columns: Any = None, looks: Any = (), answers: Any = ()) -> Evidence:
-    """What a board file's patterns and looks say together. Only its `answers` may clash."""
-    for key, texts in (("looks", looks), ("answers", answers)):
-        if not isinstance(texts, list | tuple):
-            raise BoardError(f'{key} must be a list, such as ["12/31 o./..", "22/31 ../.o"]')
-    seen = (*(read_look(text, votes=0) for text in looks), *(read_look(text, votes=1) for text in answers))
-    if rows is None and not seen:
-        raise BoardError("with no looks, the size is not known: give rows and columns, with ? for each slot")
-    if rows is None:
-        rows, columns = unknown_patterns(*map(len, seen[0].notches))
+def checked_patterns(rows: Any, columns: Any) -> Patterns:
+    """They may have ? for a slot that is not given."""
     rows, columns = check_patterns("row", rows, "xo?"), check_patterns("column", columns, "xo?")
     check_lengths("row", rows, "column", len(columns))
     check_lengths("column", columns, "row", len(rows))
-    for look in seen:
-        check_size(look, len(rows), len(columns))
-    Evidence((rows, columns), seen[: len(looks)]).checked()
-    return Evidence((rows, columns), seen)
+    return rows, columns
 
 
 def check_patterns(line: str, patterns: Any, marks: str = "xo") -> tuple[str, ...]:
@@ -124,8 +145,8 @@ def check_lengths(line: str, patterns: tuple[str, ...], crossing: str, cells: in
             )
 
 
-def slots_in_comment(text: str) -> Evidence:
+def slots_in_comment(text: str) -> Patterns:
     """The patterns that follow `slots:` in a blind game's record."""
     if not (layers := re.match(r"([xo?,]+)/([xo?,]+)(?!\S)", re.sub(r" *([,/]) *", r"\1", text.lower()))):
         raise BoardError(f"{quoted(text)} gives no slots: write the rows' patterns, /, and the columns'")
-    return evidence_in_file(rows=layers[1].split(","), columns=layers[2].split(","))
+    return checked_patterns(layers[1].split(","), layers[2].split(","))

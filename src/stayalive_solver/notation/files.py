@@ -33,6 +33,11 @@ def _as_text(stream: BinaryIO) -> io.TextIOWrapper:
     return io.TextIOWrapper(buffered, encoding, "replace")
 
 
+def decoded(stream: BinaryIO) -> str:
+    with _as_text(stream) as reader:
+        return reader.read()
+
+
 def file_name(path: FilePath, error: type[StayAliveError]) -> str:
     """A path as a message shows it. Anything that is not a path is refused."""
     if not isinstance(path, str | os.PathLike):

@@ -14,15 +14,28 @@ from .text import LINE_BREAK, check_text, in_quotes
 MARKS = ("!", "?", "!!", "??", "!?", "?!")
 _TAG_NAME = r"[A-Za-z][A-Za-z0-9_]*+"
 _TAG = re.compile(rf'\[\s*+({_TAG_NAME})\s++["“”]((?:\\.|(?!["“”]\s*+\]\s*+(?:\[|$)).)*+)["“”]\s*+\]\s*+')
-_LOOKS_LIKE_TAGS = re.compile(rf'\\*+\[\s*+{_TAG_NAME}\s++["“”].*["“”]\s*+\]')
-"""A comment of this form is written after a backslash, so that it stays a comment."""
-_OUR_TAG = re.compile(r"(name|seat|strength)[1-4]|ending", re.IGNORECASE)
+HOLDS_SLIPS = "Some answers clash, and are set aside."
+KNOWLEDGE = re.compile(
+    r"(?P<kind>look|answered|chosen|mended|seen)\s*:?\s*(?P<look>[0-9]+\s*/\s*[0-9]+[\s:,]+[.xo?_*0-9/]++(?!\w).*)"
+    rf"|slots\s*:\s*(?P<slots>[xo?]{{3}}.*)|(?P<slips>{re.escape(HOLDS_SLIPS)})",
+    re.IGNORECASE,
+)
+"""The comments in which a blind game's record holds what was known of the set before the game."""
+_NEEDS_ESCAPE = re.compile(
+    rf'\\*+(?:\[\s*+{_TAG_NAME}\s++["“”].*["“”]\s*+\]|\s.*|{KNOWLEDGE.pattern})', re.IGNORECASE
+)
+"""A comment that would be read as tags or as knowledge, or lose its indent, is written after a backslash."""
+_OUR_TAG = re.compile(r"(name|seat|strength)[1-4]|ending|hidden|id", re.IGNORECASE)
 _WIDTH = 80
+
+
+def is_ours(tag: str) -> bool:
+    return _OUR_TAG.fullmatch(tag) is not None
 
 
 def _spelled(tag: str) -> str:
     """The tags that have a meaning are read in any letter case."""
-    return tag.capitalize() if _OUR_TAG.fullmatch(tag) else tag
+    return tag.capitalize() if is_ours(tag) else tag
 
 
 def _unescaped(value: str) -> str:
@@ -61,13 +74,23 @@ class Notes(NamedTuple):
                 tags.update(reversed(found))
                 continue
             number = bisect.bisect(moves, place, key=lambda move: move[0])
-            is_escaped = comment.startswith("\\") and _LOOKS_LIKE_TAGS.fullmatch(comment)
+            is_escaped = comment.startswith("\\") and _NEEDS_ESCAPE.fullmatch(comment)
             lines.setdefault(number, []).append(comment[1:] if is_escaped else comment)
         return cls(
             dict(reversed(tags.items())),
             {number: mark for number, (_, mark) in enumerate(moves, 1) if mark},
             {number: "\n".join(reversed(lines[number])) for number in sorted(lines)},
         )
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether the players did not know the board."""
+        return self.tags.get("Hidden", "").strip().lower() in ("yes", "true", "1")
+
+    @property
+    def keeps_secret(self) -> bool:
+        """Whether the board is still a secret, unless the moves end the game."""
+        return self.is_hidden and not self.tags.get("Ending")
 
     def by_player(self, tag: str, players: int) -> tuple[str | None, ...]:
         return tuple(self.tags.get(f"{tag}{seat + 1}") or None for seat in range(players))
@@ -89,8 +112,8 @@ class Notes(NamedTuple):
         if mark is not None:
             marks = _replaced(marks, number, mark)
         if comment is not None:
-            lines = LINE_BREAK.split(check_text(comment, "a comment").strip())
-            comments = _replaced(comments, number, "\n".join(map(str.strip, lines)))
+            lines = LINE_BREAK.split(check_text(comment, "a comment"))
+            comments = _replaced(comments, number, "\n".join(map(str.rstrip, lines)).strip("\n"))
         return Notes(tags, marks, comments)
 
     def going_on(self) -> "Notes":
@@ -113,7 +136,7 @@ class Notes(NamedTuple):
 
     def comment_lines(self, number: int) -> list[str]:
         lines = self.comments[number].split("\n") if number in self.comments else []
-        return [f"# \\{line}" if _LOOKS_LIKE_TAGS.fullmatch(line) else f"# {line}".rstrip() for line in lines]
+        return [f"# \\{line}" if _NEEDS_ESCAPE.fullmatch(line) else f"# {line}".rstrip() for line in lines]
 
     def move_lines(self, moves: Sequence[object]) -> Iterator[str]:
         """A comment ends the line of its move."""
@@ -126,7 +149,9 @@ class Notes(NamedTuple):
                 words = []
 
     def tag_lines(self) -> list[str]:
-        return [f"# [{tag} {in_quotes(value)}]" for tag, value in self.tags.items()]
+        """A curly quote is escaped, since a reader takes one for the end of a value."""
+        curly = {ord(quote): json.dumps(quote)[1:-1] for quote in "“”"}
+        return [f"# [{tag} {in_quotes(value).translate(curly)}]" for tag, value in self.tags.items()]
 
 
 NO_NOTES = Notes({}, {}, {})

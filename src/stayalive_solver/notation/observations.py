@@ -1,9 +1,8 @@
-"""A look at a real set, and how one is written. `evidence.py` says what follows from looks."""
+"""A look at a real set, and how one is written. `knowledge` says what follows from looks."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 from itertools import product
 
 from ..errors import BoardError, quoted
@@ -22,9 +21,6 @@ Cell = tuple[int, int]
 Notches = tuple[tuple[int, ...], tuple[int, ...]]
 Patterns = tuple[tuple[str, ...], tuple[str, ...]]
 Grid = tuple[str, ...]
-Slot = tuple[int, int, int]
-"""The layer, which is 0 for the rows, then the strip and the place on it. All count from 0."""
-Slots = tuple[Slot, Slot]
 
 
 @dataclass(frozen=True)
@@ -33,8 +29,6 @@ class Look:
 
     notches: Notches
     grid: Grid
-    votes: int = field(default=1, compare=False)
-    """What each of its answers counts for in a clash. It is 0 where a program may have filled cells in."""
 
     @property
     def setting(self) -> str:
@@ -43,21 +37,13 @@ class Look:
     def __str__(self) -> str:
         return f"{self.setting} {'/'.join(self.grid)}"
 
-    @cached_property
-    def answered(self) -> tuple[tuple[Cell, Slots, str], ...]:
-        """Each cell that was asked about, with the two slots under it and its mark."""
-        rows, columns = self.notches
-        return tuple(
-            ((row, column), slots_under((row, column), rows[row - 1], columns[column - 1]), mark)
-            for row, line in enumerate(self.grid, 1)
-            for column, mark in enumerate(line, 1)
-            if mark != NOT_ASKED
-        )
 
-
-def slots_under(cell: Cell, row_notch: int, column_notch: int) -> Slots:
-    row, column = cell[0] - 1, cell[1] - 1
-    return (0, row, column + row_notch - 1), (1, column, row + column_notch - 1)
+def cells_over(slider: str, height: int, width: int) -> list[Cell]:
+    """Left to right, or top to bottom."""
+    line = int(slider[1])
+    if slider[0] == "r":
+        return [(line, column + 1) for column in range(width)]
+    return [(row + 1, line) for row in range(height)]
 
 
 def blank_grid(height: int, width: int) -> Grid:
@@ -93,21 +79,21 @@ def read_grid(grid: object, what: str) -> Grid:
     return tuple(re.sub("[^o?*]", CLOSED, row.replace(NOT_ASKED_IN_RECORDS, NOT_ASKED)) for row in rows)
 
 
-def read_look(text: object, votes: int) -> Look:
+def read_look(text: object) -> Look:
     """A look as a board file holds it: the notches, and then the grid."""
     words = clean(text, "a look") if isinstance(text, str) else ""
     if not (found := re.fullmatch(r"([1-3]{1,8}) ?/ ?([1-3]{1,8})[\s:,]+(.+)", words, re.DOTALL)):
         raise BoardError(f"{quoted(text)} is not a look: write the notches and the grid, as in '12/31 o./..'")
     notches = tuple(map(int, found[1])), tuple(map(int, found[2]))
-    return Look(notches, read_grid(found[3], f"the look at {found[1]}/{found[2]}"), votes)
+    return Look(notches, read_grid(found[3], f"the look at {found[1]}/{found[2]}"))
 
 
-def look_in_comment(text: str, votes: int) -> Look:
+def look_in_comment(text: str) -> Look:
     """A look that a note may follow. Its notches say where its grid ends."""
     found = re.match(r"([1-3]{1,8}) ?/ ?([1-3]{1,8})[\s:,]+", words := clean(text, "a look"))
     row = found and f"[.ox1-4?_*]{{{len(found[2])}}}"
     grid = found and re.match(rf"(?:{row}[\s/]+){{{len(found[1]) - 1}}}{row}(?![\w/])", words[found.end() :])
-    return read_look(words[: found.end() + grid.end()] if found and grid else text, votes)
+    return read_look(words[: found.end() + grid.end()] if found and grid else text)
 
 
 def check_size(look: Look, height: int, width: int) -> Look:

@@ -11,8 +11,9 @@ from typing import Any, NoReturn
 
 from ..errors import NotationError, StayAliveError, quoted
 from . import prose
+from .notes import KNOWLEDGE, Notes, tags_in
 from .source import GRID, LIST_NUMBER, ONE_AT_A_TIME, Source, Word, loose_fields, starts_a_position
-from .text import counted
+from .text import counted, in_quotes
 from .words import COURSE_DIGITS, EXAMPLE, STANDARD, UNKNOWN, check_rules, read_notches, variant_of
 
 _KEYWORD = re.compile(rf"\s*+(board|{prose.RULES_KEYWORD})(?:\s*+[:=]|(?!\S))", re.IGNORECASE)
@@ -25,13 +26,6 @@ _RULES = re.compile(
 )
 _PLUS = re.compile(r"\s*+\+")
 _SETTING = re.compile(r"[0-9]{1,99}/[0-9]{1,99}")
-HOLDS_SLIPS = "Some answers clash, and are set aside."
-KNOWLEDGE = re.compile(
-    r"(?P<kind>look|answered)\s*:?\s*(?P<look>[0-9]+\s*/\s*[0-9]+.*)|slots\s*:\s*(?P<slots>[xo?]{3}.*)"
-    rf"|(?P<slips>{re.escape(HOLDS_SLIPS)})",
-    re.IGNORECASE,
-)
-"""The comments in which a blind game's record holds what was known of the set before the game."""
 
 
 @dataclass
@@ -65,6 +59,19 @@ class Written:
     def holds_slips(self) -> bool:
         return any(note["slips"] for note in self.knowledge)
 
+    @property
+    def notes(self) -> Notes:
+        """Only its tags can be relied on, since the moves are not read yet."""
+        return Notes.read(self.source.comments, ())
+
+    def check_result(self, winner: int | None) -> None:
+        """A result such as 0-1 may close an unfinished game, but may not contradict a finished one."""
+        for result in self.source.results if winner else ():
+            if result not in ("*", {1: "1-0", 2: "0-1"}.get(winner or 0)):
+                raise NotationError(
+                    f"the result {quoted(result)} contradicts the moves, by which player {winner} wins"
+                )
+
     @contextmanager
     def blaming(self, word: Word | None = None, prefix: str = "") -> Iterator[None]:
         """An error quotes this word, or else the one that gave the argument which it is about."""
@@ -74,6 +81,25 @@ class Written:
             word = word or self.words.get(error._argument or "") or self.words["marbles"]
             error.args = self.source.error(word, f"{prefix}{error}").args
             raise
+
+
+def _spelt_rules(text: str) -> str:
+    names = re.findall(prose.RULE, text.lower())
+    return "+".join("-".join(re.findall(r"round|lock|first|slide|\d|[a-z]+", name)) for name in names)
+
+
+def _numbers_in(given: dict[str, Any]) -> dict[str, list[list[int]]]:
+    """For each tag that names a field of the position: the lists of numbers that agree with it."""
+    owners = list(given["marbles"].values())
+    players = max(2, given.get("players", 0), len(given.get("last", ())), *owners)
+    hand = list(given.get("hand", [0] * players))
+    marbles = [held + owners.count(player) for player, held in enumerate(hand, 1)]
+    notches = [int("".join(map(str, layer))) for layer in given["notches"]]
+    hands = [hand, list(set(hand))]
+    # In mid-game, a tag may give what each player began with.
+    each = {"marbles": [marbles, list(set(marbles))]} if not owners else {}
+    turn = {"turn": [[given["turn"]]], "tomove": [[given["turn"]]]}
+    return turn | each | {"players": [[players]], "hand": hands, "hands": hands, "notches": [notches]}
 
 
 class _Reader:
@@ -122,6 +148,7 @@ class _Reader:
             self._read_course(first)
         else:
             self._read_fields(first)
+        self._obey_tags()
         self._check_prose()
         self.written.arguments["rules"] = self._rules or STANDARD
         return self.written
@@ -138,15 +165,40 @@ class _Reader:
 
     def _name_of_rules(self) -> Word:
         if known := _RULES.match(self._source.code, self._at, self._end):
-            names = re.findall(prose.RULE, known[1].lower())
-            spelt = ("-".join(re.findall(r"round|lock|first|slide|\d|[a-z]+", name)) for name in names)
-            self._at, self._previous = known.end(), Word("+".join(spelt), *known.span(1))
+            self._at, self._previous = known.end(), Word(_spelt_rules(known[1]), *known.span(1))
             return self._previous
         word = self._required("the name of the rules")
         while word.text.endswith("+") or _PLUS.match(self._source.code, self._at):
             more = self._required("the name of a rule after +")
             word = Word(word.text + more.text, word.start, more.end)
         return word
+
+    def _obey_tags(self) -> None:
+        """A tag that could change the game does so, or must agree with it, even after a #."""
+        for _, comment in self._source.comments:
+            for name, value in tags_in(comment):
+                try:
+                    self._obey_tag(name.lower().replace("_", ""), value.strip().lower())
+                except StayAliveError as error:
+                    raise type(error)(
+                        f"in the tag {quoted(f'[{name} {in_quotes(value)}]', 80)}: {error}"
+                    ) from None
+
+    def _obey_tag(self, name: str, value: str) -> None:
+        given, word = self.written.arguments, self.written.words["marbles"]
+        numbers = list(map(int, re.findall(r"[0-9]{1,9}", value)))
+        if re.fullmatch(prose.RULES_KEYWORD, name) and (known := _RULES.fullmatch(value)):
+            self._agree_on(_spelt_rules(known[1]))
+        elif re.fullmatch(prose.RULES_KEYWORD, name) and prose.rules_named(value):
+            raise NotationError("it speaks of a rule: give only its name, such as snake or first-slide-2")
+        elif prose.rules_named(name) and value not in ("", "no", "false"):
+            self._source.prose.append((1, f"{name} {value}"))
+        elif name == "board" and value == UNKNOWN:
+            self.written.is_unknown = True
+        elif name == "board" and re.fullmatch(r"travel|classic|mini|[xo,]+/[xo,]+", value):
+            self.written.boards.append(word._replace(text=value))
+        elif numbers and name in (stated := _numbers_in(given)) and numbers not in stated[name]:
+            raise NotationError("the position says otherwise")
 
     def _check_prose(self) -> None:
         """Refuse a line of prose that speaks of a rule which would matter here, and is not in force."""
@@ -165,11 +217,15 @@ class _Reader:
                     f"'rules {rule.replace('slide', 'slide-N')}' to play by it, or start the line with #"
                 )
 
+    def _agree_on(self, rules: str) -> None:
+        if self._rules not in (None, stated := check_rules(rules)):
+            raise NotationError(f"this contradicts the rules {self._rules}")
+        self._rules = stated
+
     def _agree_on_rules(self, word: Word) -> None:
         with self.written.blaming(word):
-            if self._rules not in (None, stated := check_rules(word.text)):
-                raise NotationError(f"this contradicts the rules {self._rules}")
-        self._rules, self.written.words["rules"] = stated, word
+            self._agree_on(word.text)
+        self.written.words["rules"] = word
 
     def _read_fields(self, grid: Word) -> None:
         rows = self._read_grid(grid)

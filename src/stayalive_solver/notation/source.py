@@ -82,6 +82,21 @@ def starts_a_position(word: str) -> bool:
     return word.rstrip(":") == "board" or ("/" in word and GRID.fullmatch(word) is not None)
 
 
+def _with_closed_braces(lines: list[str]) -> list[str]:
+    """A {note} over several lines becomes one on each of them."""
+    opened = None
+    for number, line in enumerate(lines):
+        rest = line
+        if opened is not None and "}" in line.partition("{")[0]:
+            for at in range(opened, number):
+                lines[at] += "}"
+                lines[at + 1] = "{" + lines[at + 1]
+            opened, rest = None, line.partition("}")[2]
+        if "{" in rest and "{" in _COMMENT.sub("", rest) and not tags_in(line.strip()):
+            opened = number
+    return lines
+
+
 class Source:
     """A text, split into its `code` and its `comments`. Each comment comes with its place in the code.
 
@@ -91,7 +106,8 @@ class Source:
     def __init__(self, text: str, what: str = "a position") -> None:
         self.comments: list[tuple[int, str]] = []
         self.prose: list[tuple[int, str]] = []
-        self._typed = LINE_BREAK.split(check_text(text, what))
+        self.results: list[str] = []
+        self._typed = _with_closed_braces(LINE_BREAK.split(check_text(text, what)))
         self._has_begun = what != "a position"
         self._awaits_more = False
         lines, length = [], 0
@@ -111,6 +127,7 @@ class Source:
         for found in _COMMENT.finditer(line):
             code += _normal(line[at : found.start()]) + " " * (found[1] is None)
             comments.append((len(code.rstrip()), found[found.lastindex or 0]))
+            self.results += [found[3]] if found[3] else []
             at = found.end()
         code += _normal(line[at:])
         if code.strip() and self._is_prose(number, code):

@@ -9,7 +9,6 @@ from ..errors import NotationError, quoted
 
 LONGEST_RECORD = 16 * 2**20
 LONGEST_LINE = 2**20
-LONGEST_BOARD_FILE = 64 * 2**10
 
 LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 

@@ -97,6 +97,7 @@ def write_course(players: int, turn: int, notches: Notches, grid: Sequence[Seque
 
 
 LONGEST_SIDE = 8
+DEFAULT_MARBLES = 4
 
 
 def hint_for(word: str) -> str:

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..errors import StayAliveError, quoted
+from ..machine import cores
 from ..runtime import limits
 from ..runtime.control import Control
-from ..runtime.machine import cores
 from ..runtime.memory import MemoryBudget
 from . import cluster as dask
 

@@ -10,8 +10,9 @@ import numpy as np
 from ..errors import LimitError, StayAliveError, StoreError
 from ..game.board import patterns_of
 from ..game.conversion import bit_of, layout_of, position_of, seat_of, state_of
-from ..game.position import Document, Position
+from ..game.position import Position
 from ..game.result import Result
+from ..game.situation import Document
 from ..game.solutions import Outcome
 from ..notation.files import FilePath, as_path, cause_of, check_writable, file_name, read_text
 from ..notation.text import counted

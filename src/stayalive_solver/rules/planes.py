@@ -7,6 +7,7 @@ from llvmlite import ir
 
 from ..native.jit import VOID, Array, Int64Rows, Memory, compiled, compiled_brief, inline, primitive
 from .bits import lowest, without_lowest
+from .certainties import HOLES, SOLIDS, slots_now
 from .layout import LOW_BITS, SIDE, Layout
 from .rules import (
     NO_LAST_MOVE,
@@ -71,10 +72,37 @@ def _lines_of(layout: Layout, slides: int) -> int:
 
 
 @inline
-def _write_state(layout: Layout, planes: Array, at: int, state: State, first: int) -> int:
-    rows, columns = in_rows(layout.holes_now, state.setting), in_columns(layout.holes_now, state.setting)
+def _write_holes(layout: Layout, planes: Array, at: int, rows: int, columns: int) -> int:
     for cells in (rows & columns, rows, columns):
         at = _write(layout, planes, at, cells, 1.0)
+    return at
+
+
+@inline
+def _write_own_holes(layout: Layout, planes: Array, at: int, setting: int) -> int:
+    return _write_holes(
+        layout, planes, at, in_rows(layout.holes_now, setting), in_columns(layout.holes_now, setting)
+    )
+
+
+@inline
+def _write_doubts(layout: Layout, planes: Array, at: int, known: Array, setting: int) -> None:
+    """Put ½ in the two planes of the strips, for each slot that is not known."""
+    for layer in range(2):
+        cells = (
+            layout.cells
+            & ~slots_now(known, HOLES, setting, layer)
+            & ~slots_now(known, SOLIDS, setting, layer)
+        )
+        plane = at + (1 + layer) * layout.height * layout.width
+        while cells:
+            cell, cells = lowest(cells), without_lowest(cells)
+            planes[plane + (cell >> 3) * layout.width + (cell & 7)] = 0.5
+
+
+@inline
+def _write_state(layout: Layout, planes: Array, at: int, state: State, first: int) -> int:
+    """All planes but the first three."""
     at, locked = (
         _write_notches(layout, planes, at, state.setting),
         0 if is_over(state) else locked_slides(layout, state),
@@ -98,12 +126,26 @@ def _write_state(layout: Layout, planes: Array, at: int, state: State, first: in
 
 @compiled_brief
 def write_planes(layout: Layout, words: Words, first: int, planes: Annotated[Array, np.float32]) -> None:
-    _write_state(layout, planes, 0, State(*words), first)
+    state = State(*words)
+    _write_state(layout, planes, _write_own_holes(layout, planes, 0, state.setting), state, first)
 
 
 @compiled
-def write_planes_of_each(layout: Layout, states: Int64Rows, planes: Annotated[Array, np.float32]) -> None:
+def write_planes_of_each(
+    layout: Layout, states: Int64Rows, known: Int64Rows, planes: Annotated[Array, np.float32]
+) -> None:
+    """`known` has a row for each game, with its set or with what it has shown, or else the layout's holes serve."""
     at = 0
     for row in range(len(states)):
         state = load_state(states, row)
-        at = _write_state(layout, planes, at, state, state.turn)
+        if len(known):
+            rows, columns = (
+                slots_now(known[row], HOLES, state.setting, 0),
+                slots_now(known[row], HOLES, state.setting, 1),
+            )
+            rest = _write_holes(layout, planes, at, rows, columns)
+            if known.shape[1] > SOLIDS:
+                _write_doubts(layout, planes, at, known[row], state.setting)
+        else:
+            rest = _write_own_holes(layout, planes, at, state.setting)
+        at = _write_state(layout, planes, rest, state, state.turn)

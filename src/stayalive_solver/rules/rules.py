@@ -316,6 +316,12 @@ def try_move(
 
 
 @compiled_brief
+def slide_showing(layout: Layout, words: Words, move: int, opened: int) -> Words:
+    """`slide_dropping`, for a game whose layout has no holes because they are not known."""
+    return slide_dropping(layout, State(*words), move, opened)[:]
+
+
+@compiled_brief
 def write_children(layout: Layout, words: Words, rows: Int64Rows) -> int:
     legal = moves = legal_moves(layout, State(*words))
     while moves:

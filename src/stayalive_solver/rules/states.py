@@ -104,8 +104,10 @@ def planes_of(layout: Layout, state: State, shape: tuple[int, int, int], first: 
     return planes[:-SIDE].reshape(shape)
 
 
-def planes_of_each(layout: Layout, states: Array, shape: tuple[int, int, int]) -> NDArray[np.float32]:
+def planes_of_each(
+    layout: Layout, states: Array, known: Array, shape: tuple[int, int, int]
+) -> NDArray[np.float32]:
     """With each mover's planes first."""
     planes = np.empty(len(states) * shape[0] * shape[1] * shape[2] + SIDE, np.float32)
-    write_planes_of_each(layout, states, planes)
+    write_planes_of_each(layout, states, known, planes)
     return planes[:-SIDE].reshape(len(states), *shape)

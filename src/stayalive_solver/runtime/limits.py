@@ -4,11 +4,12 @@ import math
 import numbers
 import operator
 import os
+import random
 import re
 from typing import Any, Literal, get_args
 
 from ..errors import StayAliveError, quoted
-from .machine import cores, machine_memory
+from ..machine import cores, machine_memory
 
 SOLVE_SECONDS = 60.0
 EngineName = Literal["auto", "alphabeta", "mcts", "random"]
@@ -136,3 +137,14 @@ def check_engine(engine: Any, also: str | None = None) -> Any:
 def seed_or_fresh(seed: int | None) -> int:
     given = check_seed(seed)
     return int.from_bytes(os.urandom(4)) >> 1 if given is None else given
+
+
+def generator_of(seed: Any) -> random.Random:
+    """Python's own generator would drop a seed's sign."""
+    seed = check_seed(seed)
+    return random.Random(str(seed) if seed is not None and seed < 0 else seed)
+
+
+def seed_word(seed: int) -> int:
+    """For the counter of compiled code. Seeds that are close begin far apart."""
+    return (seed * 0x9E3779B97F4A7C15 + 2**63) % 2**64 - 2**63

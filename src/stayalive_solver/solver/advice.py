@@ -1,32 +1,32 @@
-"""The engine `auto` with three or four in: MCTS, over the moves that hand nobody a forced win."""
+"""The engine `auto` with three or four in: the learned search, over the moves that hand nobody a forced win."""
 
 import itertools
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ..engines import tree_search
 from ..engines.chances import exact_chances
 from ..engines.choice import Choice, Estimate
+from ..engines.learned import Search
 from ..engines.ranking import by_one_ply_score
 from ..errors import LimitError
 from ..game.verdicts import Forced
 from ..multiplayer.forced_wins import MultiplayerSolver, solve_multiplayer
 from ..rules.rules import NOBODY, State
 from ..rules.states import children_of
-from ..runtime.memory import MemoryBudget
 
 # Tune these with `python -m benchmarks.tune constant`, on the workload `league`.
 _PROOF_SHARE = 0.3
 _SEARCH_SHARE = 0.7
-"""Of what the proofs leave. The rest is held back to prove the move that MCTS likes best."""
+"""Of what the proofs leave. The rest is held back to prove the move that the search likes best."""
 
 
 class Adviser:
     """Spends a control's budget on one state."""
 
-    def __init__(self, state: State, solver: MultiplayerSolver, memory: MemoryBudget, seed: int) -> None:
+    def __init__(self, state: State, solver: MultiplayerSolver, search: Search) -> None:
         self._state, self._solver, self._control = state, solver, solver.control
-        self._memory, self._seed, self._children = memory, seed, children_of(solver.layout, state)
+        self._search = search
+        self._children = children_of(solver.layout, state)
         self._values = {
             move: forced.one_ply_earlier()
             for move, child in self._children.items()
@@ -39,17 +39,11 @@ class Adviser:
             self._prove_all()
         if self._wins():
             return self._win()
-        excluded = [move for move in self._children if self._looks_lost(move)]
-        if len(excluded) == len(self._children):
-            excluded = [move for move in excluded if move in self._values]
         with self._control.share(1 if self._is_complete() else _SEARCH_SHARE):
-            found = tree_search.search(
-                self._solver.layout, self._state, self._memory, self._control, self._seed, excluded
-            )
+            self._search.run(self._solver.forced)
+        found = self._search.choice()
         with suppress(LimitError):
             self._prove_first([each.move for each in found.estimates])
-        if found.forced and found.forced.seat == self._state.turn:
-            self._values.setdefault(found.line[0], found.forced)
         return self._win() if self._wins() else self._choice(found)
 
     def _attempt(self, move: int, level: int) -> None:
@@ -109,7 +103,7 @@ class Adviser:
 
     def _choice(self, found: Choice) -> Choice:
         def rank(each: Estimate) -> tuple[bool, bool, bool, int]:
-            """MCTS's order stands among the moves that hold. Of the losses, the slowest comes first."""
+            """The search's order stands among the moves that hold. Of the losses, the slowest comes first."""
             value, is_lost = self._values.get(each.move), self._looks_lost(each.move)
             is_out = not self._children[each.move].alive >> self._state.turn & 1
             return is_lost, is_out, is_lost and value is not None, -((value and value.plies) or 0)
@@ -121,4 +115,4 @@ class Adviser:
             forced = self._values[best.move] if len(winners) == 1 else Forced(NOBODY)
         is_lost = forced is not None and forced.seat != NOBODY
         score = -1.0 if is_lost else max(-0.99, min(0.99, best.score))
-        return Choice("sampling", [best.move], score, 1, forced, estimates, best.chances)
+        return Choice(found.method, [best.move], score, found.depth, forced, estimates, best.chances)

@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ..engines.choice import BestMove, Choice
 from ..errors import IllegalMoveError, LimitError, StayAliveError, quoted
+from ..game.blind import BlindGame
 from ..game.conversion import line_of, move_of, player_of, state_of
 from ..game.move import Move
-from ..game.position import Position, as_position
+from ..game.position import Position, as_position, on_board
+from ..game.referee import as_situation
+from ..game.situation import Situation
 from ..game.solutions import MoveEstimate, Outcome, Solution, outcome_of
 from ..game.verdicts import cut_short, solution_of, unknown
-from ..hidden.blind import BlindGame, blind_game_in, known_position, seen_position
 from ..notation.files import FilePath
 from ..proof.store import Store
 from ..runtime import limits
@@ -27,7 +29,6 @@ from ..runtime.memory import MemoryBudget
 from ..tablebase.arena import Statistics
 from ..twoplayer.claims import has_claims
 from ..twoplayer.short_solver import SHORT_BYTES, release_short_space
-from .blind import choose_blind
 from .engines import Chooser, choose, choose_guided, choose_with_chances
 from .methods import may_be_brief, solve_exactly, solve_in_one_call
 from .request import Caches, Request
@@ -127,7 +128,7 @@ class Solver:
 
     def best_move(
         self,
-        position: Position | BlindGame | str,
+        position: Situation | str,
         *,
         engine: EngineName = "auto",
         seconds: float | None = None,
@@ -145,22 +146,31 @@ class Solver:
             raise StayAliveError(f"evaluate must be a function that takes a Batch, not {quoted(evaluate)}")
         if evaluate is not None and check_engine(engine) != "mcts":
             raise StayAliveError(f'evaluate goes with engine="mcts", not {quoted(engine)}')
-        game = blind_game_in(position) or position if isinstance(position, str) else position
+        subject = as_situation(position)
         engine, seed = check_engine(engine), limits.seed_or_fresh(seed)
-        position, chooser = _chooser_for(game, evaluate)
-        control = self._control_for_move(position, seconds, nodes, progress, stop)
-        with self._caches(position, fresh=nodes is not None) as caches:
-            request = Request(position, caches, control, engine=engine, seed=seed)
+        control = self._control_for_move(subject, seconds, nodes, progress, stop)
+        with self._request(subject, control, engine, seed, fresh=nodes is not None) as request:
             if evaluate is None:
-                found = control.run(partial(self._with_book, chooser, request))
+                found = control.run(partial(self._with_book, choose_with_chances, request))
             else:
                 found = choose_guided(evaluate, request)
-        best = _best_move_of(request, found)
-        return replace(best, position=game) if isinstance(game, BlindGame) else best
+        return _best_move_of(subject, request, found)
+
+    @contextmanager
+    def _request(
+        self, subject: Situation, control: Control, engine: str, seed: int, fresh: bool
+    ) -> Iterator[Request]:
+        """The one choice between exact and estimated methods: a request has a `subject` if nothing is exact."""
+        exact = subject._exact_board
+        position = on_board(subject, exact or subject._likely_board or subject._board)
+        with self._caches(position, fresh=fresh) as caches:
+            yield Request(
+                position, caches, control, engine=engine, seed=seed, subject=None if exact else subject
+            )
 
     def _control_for_move(
         self,
-        position: Position,
+        position: Situation,
         seconds: float | None,
         nodes: int | None,
         progress: Reporter | None,
@@ -233,29 +243,19 @@ def _short_solution(
 
 
 def _with_guess(solution: Solution, request: Request) -> Solution:
-    engine = "alphabeta" if len(request.position.alive) == 2 else "mcts"
+    engine = "alphabeta" if len(request.position.alive) == 2 else "auto"
     with request.control.stop.scope(_FALLBACK_SECONDS):
         line = line_of(request.state, choose(request._replace(engine=engine)).line)
     return replace(solution, best=line[0], line=line)
 
 
-def _chooser_for(game: Position | BlindGame | str, evaluate: "Evaluate | None") -> tuple[Position, Chooser]:
-    if not isinstance(game, BlindGame):
-        return as_position(game), choose_with_chances
-    if known := known_position(game):
-        return known, choose_with_chances
-    if evaluate is not None:
-        raise StayAliveError("evaluate needs a known board, and this game's holes are not all known")
-    return seen_position(game), partial(choose_blind, game)
-
-
-def _best_move_of(request: Request, found: Choice) -> BestMove:
+def _best_move_of(subject: Situation, request: Request, found: Choice) -> BestMove:
     position, control = request.position, request.control
     state, forced = request.state, found.forced
     line = line_of(state, found.line)
     outcome = outcome_of(position.turn, player_of(forced.seat), position.alive) if forced else Outcome.UNKNOWN
     return BestMove(
-        position,
+        cast(Position | BlindGame, subject),
         line[0],
         proved=forced is not None,
         outcome=outcome,
@@ -278,19 +278,16 @@ def statistics_of(solver: Solver) -> Statistics:
 
 def move_alone(
     solver: Solver,
-    game: Position | BlindGame,
+    game: Situation,
     engine: str,
     budget: tuple[float | None, int | None],
     seed: int,
     stop: threading.Event | None,
 ) -> Move:
     """For a match, in which none of the budget should go on chances."""
-    position, chooser = _chooser_for(game, None)
-    chooser = choose if chooser is choose_with_chances else chooser
-    control = solver._control_for_move(position, *budget, None, stop)
-    with solver._caches(position, fresh=budget[1] is not None) as caches:
-        request = Request(position, caches, control, engine=engine, seed=seed)
-        return move_of(request.state, control.run(partial(solver._with_book, chooser, request)).line[0])
+    control = solver._control_for_move(game, *budget, None, stop)
+    with solver._request(game, control, engine, seed, fresh=budget[1] is not None) as request:
+        return move_of(request.state, control.run(partial(solver._with_book, choose, request)).line[0])
 
 
 def as_solver(solver: Solver | None, book: FilePath | None = None) -> Solver:
@@ -355,7 +352,7 @@ def solve(
 
 
 def best_move(
-    position: Position | BlindGame | str,
+    position: Situation | str,
     *,
     engine: EngineName = "auto",
     seconds: float | None = None,

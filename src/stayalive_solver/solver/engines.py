@@ -1,22 +1,17 @@
 """The engines: what `best_move` does for each name, and the chances that it adds to their moves."""
 
-import random
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 from ..engines import tree_search
-from ..engines.chances import (
-    MoveSample,
-    duel_chances,
-    exact_chances,
-    sample_moves,
-)
+from ..engines.chances import duel_chances, exact_chances
 from ..engines.choice import Choice
 from ..engines.deepening import NODES_A_SECOND, Deepening
-from ..engines.ranking import by_one_ply_score
+from ..engines.guided_blind import guided_blind_search
 from ..errors import LimitError, OutOfMemory, Stopped
+from ..game.blind import BlindGame
 from ..game.conversion import bit_of
 from ..game.verdicts import Verdict
 from ..proof.book import from_the_book
@@ -25,12 +20,14 @@ from ..rules.layout import Layout
 from ..rules.rules import NO_MOVE, NOBODY, State
 from ..rules.states import after, marble_count
 from ..runtime.attempts import with_memory_retry
+from ..runtime.limits import generator_of
 from ..tablebase import builder
 from ..tablebase.lookup import tables_of
 from ..twoplayer.claims import has_claims
 from ..twoplayer.outcome_prover import leaves_below
 from ..twoplayer.placement_solver import known_verdict
 from .advice import Adviser
+from .blind import choose_by_odds, search_of
 from .methods import multiplayer_solver, solve_exactly
 from .request import Request
 
@@ -45,15 +42,16 @@ _NODES_A_SIMULATION = 100
 """About how many of alpha-beta's nodes cost as much as a simulation."""
 _NODES_FOR_FORTRESSES, _FORTRESSES_SHARE = 1000, 0.25
 """A proof that rests on fortresses alone searches no slide, so this only ends the others early."""
-_GAMES_SHARE = 0.25
-"""The share of the budget that sample games may take."""
+_CHANCES_SHARE = 0.25
+"""The share of the budget that the learned search may take, to give chances to another engine's moves."""
 
 
 Chooser = Callable[[Request], Choice]
 
 
 def _random(request: Request) -> Choice:
-    return Choice("random", [bit_of(random.Random(request.seed).choice(request.position.legal_moves()))])
+    moves = (request.subject or request.position).legal_moves()
+    return Choice("random", [bit_of(generator_of(request.seed).choice(moves))])
 
 
 def _alphabeta(request: Request) -> Choice:
@@ -85,9 +83,7 @@ def _auto(request: Request) -> Choice:
     state = request.state
     if len(position.alive) > 2:
         control.meter.begin("nodes")
-        return Adviser(
-            state, multiplayer_solver(caches.tablebase, control), caches.memory, request.seed
-        ).choose()
+        return Adviser(state, multiplayer_solver(caches.tablebase, control), search_of(request)).choose()
     claims = caches.claims_of(position) if has_claims(position) else None
     verdict = claims and (known_verdict(state, claims) or from_the_book(position))
     method = "book" if verdict else "exact"
@@ -159,31 +155,36 @@ _ENGINES: dict[str, Chooser] = {
 
 
 def choose(request: Request) -> Choice:
-    """There is always a move: if the system has no memory for a search, it is the one that looks best."""
+    """There is always a move: if the system has no memory for a search, it is the one that looks best.
+
+    Where no value is exact, every engine but `random` is the learned search.
+    """
+    engine = choose_by_odds if request.subject and request.engine != "random" else _ENGINES[request.engine]
     with suppress(Stopped):
         with suppress(OutOfMemory):
-            work = partial(_ENGINES[request.engine], request)
-            return with_memory_retry(work, request.control, request.caches.memory)
-        return Choice("alphabeta", by_one_ply_score(request.caches.layout, request.state)[:1], depth=1)
+            return with_memory_retry(partial(engine, request), request.control, request.caches.memory)
+        with request.control.at_most(0):
+            return search_of(request).choice()
     return _random(request)  # It was stopped while its engine was being compiled.
 
 
 def choose_with_chances(request: Request) -> Choice:
-    """With three or four in, the engine leaves a part of its budget for games of fallible play."""
+    """An engine that has no chances of its own leaves a part of its budget for the learned search."""
     layout, state, control = request.caches.layout, request.state, request.control
-    if len(request.position.alive) < 3:
+    is_crowd = len(request.position.alive) > 2
+    if request.engine == "random" if request.subject else is_crowd and request.engine != "auto":
+        guessed = {}
+        with suppress(Stopped, OutOfMemory), control.share(_CHANCES_SHARE):
+            (search := search_of(request)).run()
+            guessed = {each.move: each.chances for each in search.choice().estimates}
         found = choose(request)
+        estimates = [each._replace(chances=guessed.get(each.move, ())) for each in found.estimates]
+        found = found._replace(estimates=estimates, chances=guessed.get(found.line[0], ()))
+    elif not (found := choose(request)).chances and not is_crowd:
         estimates = [
             each._replace(chances=duel_chances(layout, state, each.score)) for each in found.estimates
         ]
         found = found._replace(estimates=estimates, chances=duel_chances(layout, state, found.score))
-    else:
-        samples = {}
-        with suppress(Stopped), control.share(_GAMES_SHARE):  # Their code may still be being compiled.
-            samples = sample_moves(layout, state, control, request.seed)
-        games = control.nodes
-        found = choose(request)
-        found = _with_samples(found, samples, games) if samples else found
     return _with_proof(layout, state, found)
 
 
@@ -191,26 +192,14 @@ def choose_guided(evaluate: "Evaluate", request: Request) -> Choice:
     """MCTS led by a user's function. Call it outside `Control.run`, as it works on the caller's thread."""
     position, caches, control = request[:3]
     with suppress(Stopped), control.on_this_thread():
+        if isinstance(request.subject, BlindGame):
+            return guided_blind_search(request.subject, evaluate, control, request.seed)
         found = tree_search.guided_search(position, evaluate, caches.memory, control)
         if found.forced is None:
             return found
         shortest = control.run(partial(_with_shortest_win, request, found))
         return _with_proof(caches.layout, request.state, shortest._replace(chances=found.chances))
     return _random(request)
-
-
-def _with_samples(found: Choice, samples: dict[int, MoveSample], games: int) -> Choice:
-    """Fill in the chances that are missing. A game is a visit to its move, or else to the chosen one."""
-    chosen = found.line[0]
-    visits = {move: sample.games for move, sample in samples.items()}
-    visits[chosen] += games - sum(visits.values())
-    estimates = [
-        each._replace(
-            visits=each.visits + visits[each.move], chances=each.chances or samples[each.move].chances
-        )
-        for each in found.estimates
-    ]
-    return found._replace(estimates=estimates, chances=found.chances or samples[chosen].chances)
 
 
 def _with_proof(layout: Layout, state: State, found: Choice) -> Choice:

@@ -1,9 +1,11 @@
 """The record that carries a call from the API to its method, and the caches that come with it."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from ..game.conversion import layout_of, state_of
 from ..game.position import Position
+from ..game.situation import Situation
 from ..proof.store import Store
 from ..rules.rules import State
 from ..runtime.control import Control
@@ -19,10 +21,13 @@ class Caches:
         self._kind = kind_of(position)
         self.layout = layout_of(position)
         self.memory = memory
-        self.tablebase = Tablebase(self.layout, memory)
         self.store: Store | None = None
         """The store that the present call has open."""
         self._claims: ClaimCache | None = None
+
+    @cached_property
+    def tablebase(self) -> Tablebase:
+        return Tablebase(self.layout, self.memory)
 
     def suits(self, position: Position) -> bool:
         return self._kind == kind_of(position)
@@ -50,6 +55,8 @@ class Request(NamedTuple):
     shortest: bool = False
     engine: str = "auto"
     seed: int = 0
+    subject: Situation | None = None
+    """What was asked about, if `position` only stands in for it, on a board that may not be the true one."""
 
     @property
     def state(self) -> State:

@@ -2,17 +2,20 @@
 
 import threading
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import cast
 
 from ..engines.chances import exact_chances
 from ..engines.choice import BestMove
 from ..engines.ranking import one_ply_scores
+from ..game.blind_explanations import explanation_of
 from ..game.conversion import bit_of, layout_of, seat_of, state_of
 from ..game.move import Move
-from ..game.position import Document, Position, as_position
+from ..game.position import Position, exact_position
+from ..game.referee import as_situation
 from ..game.result import Result
+from ..game.situation import Document, Situation
 from ..game.solutions import (
     SCORES,
     Chances,
@@ -22,11 +25,10 @@ from ..game.solutions import (
     Solution,
     describe_chances,
     in_order,
+    outcome_of,
     sort_key,
 )
 from ..game.verdicts import Forced, solution_of
-from ..hidden.blind import BlindGame, blind_game_in, known_position
-from ..hidden.risks import explanation_of
 from ..proof.book import from_the_book
 from ..rules.rules import NOBODY
 from ..runtime import limits
@@ -52,6 +54,8 @@ class Analysis(Result):
     chances: Chances = ()
     from_book: bool = False
     """Whether the outcome and the best move are those of the package's book."""
+    game: Situation | None = field(default=None, compare=False)
+    """The blind game on a confirmed set that the solution's position stands for."""
 
     @property
     def values(self) -> tuple[MoveValue | MoveEstimate, ...]:
@@ -85,14 +89,19 @@ class Analysis(Result):
 
     def _document(self) -> Document:
         position, best = self.solution.position, self.solution.best
-        return self.solution._document() | {
-            "explanation": best and explanation_of(position, best).describe(),
-            "verdict": self.describe(),
-            "score": self.score,
-            "chances": self.chances,
-            "from_book": self.from_book,
-            "estimates": self.estimates,
-        }
+        about = (self.game or position)._about()
+        return (
+            self.solution._document()
+            | about
+            | {
+                "explanation": best and explanation_of(position, best).describe(),
+                "verdict": self.describe(),
+                "score": self.score,
+                "chances": self.chances,
+                "from_book": self.from_book,
+                "estimates": self.estimates,
+            }
+        )
 
     def _repr_svg_(self) -> str:
         from ..views.svg import render_svg
@@ -101,7 +110,7 @@ class Analysis(Result):
 
 
 def analyse(
-    position: Position | BlindGame | str,
+    position: Situation | str,
     *,
     seconds: float | None = None,
     all_moves: bool = True,
@@ -118,11 +127,34 @@ def analyse(
     'player 1 wins in 7 plies'
     """
     solver, clock = as_solver(solver), Clock(limits.check_seconds(seconds, limits.MOVE_SECONDS))
-    given = blind_game_in(position) or position if isinstance(position, str) else position
-    if isinstance(given, BlindGame) and known_position(given) is None:
-        found = solver.best_move(given, seconds=clock.limit, seed=_SEED, progress=progress, stop=stop)
-        return _of_blind_game(given, found)
-    position = cast(Position, known_position(given)) if isinstance(given, BlindGame) else as_position(given)
+    given = as_situation(position)
+    if exact := exact_position(given):
+        found = _of_position(exact, solver, clock, all_moves, progress, stop)
+        return found if exact is given else replace(found, game=given)
+    if given.is_over:
+        return _of_finished_game(given)
+    best = solver.best_move(given, seconds=clock.limit, seed=_SEED, progress=progress, stop=stop)
+    solution = Solution(
+        cast(Position, given), Outcome.UNKNOWN, best=best.move, reason="the set is not confirmed"
+    )
+    return Analysis(solution, best.moves, best.score, best.chances)
+
+
+def _of_finished_game(game: Situation) -> Analysis:
+    """Whatever the holes are, everyone has seen who won."""
+    outcome = outcome_of(game.turn, game.winner, game.alive)
+    chances = tuple(float(player + 1 == game.winner) for player in range(game.players))
+    return Analysis(Solution(cast(Position, game), outcome, game.winner, 0), (), SCORES[outcome], chances)
+
+
+def _of_position(
+    position: Position,
+    solver: Solver,
+    clock: Clock,
+    all_moves: bool,
+    progress: Reporter | None,
+    stop: threading.Event | None,
+) -> Analysis:
     solve = partial(solver.solve, position, progress=progress, stop=stop)
 
     def time_for(share: float) -> float:
@@ -164,17 +196,6 @@ def analyse(
         position, engine=engine, seconds=seconds, seed=_SEED, progress=progress, stop=stop
     )
     return replace(_analysis(_with_search(solution, found), found), from_book=bool(known))
-
-
-def _of_blind_game(game: BlindGame, found: BestMove) -> Analysis:
-    """Only a slide that surely wins at once is proved."""
-    position = cast(Position, game)
-    if not found.proved:
-        solution = Solution(position, Outcome.UNKNOWN, best=found.move, reason="the holes are not all known")
-        return Analysis(solution, found.moves, found.score, found.chances)
-    value = MoveValue(found.move, Outcome.WIN, game.turn, 1, found.chances)
-    solution = Solution(position, Outcome.WIN, game.turn, 1, found.move, (value,), found.line)
-    return Analysis(solution, (), found.score, found.chances)
 
 
 def _with_plies(solution: Solution, shortest: Solution) -> Solution:

@@ -1,8 +1,5 @@
 """What a census returns, and how that is written as text, CSV and JSON lines."""
 
-import csv
-import io
-import json
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -11,11 +8,13 @@ from typing import Any
 
 from ..game.board import Board, label_of, patterns_of
 from ..game.move import Move
-from ..game.position import Document, Position
+from ..game.position import Position
 from ..game.result import Result
 from ..game.setup import count_settings
+from ..game.situation import Document
 from ..game.solutions import Chances, Outcome
 from ..notation.files import FilePath, write_text
+from ..notation.rows import as_text, csv_text, json_lines
 from ..notation.text import counted
 from ..version import __version__
 from .intervals import allowing_for
@@ -34,7 +33,6 @@ COLUMNS = (
 )
 _MULTIPLAYER_COLUMNS = ("players", "open", "winner", "chances")
 _ORIGIN_COLUMNS = ("patterns", "seed", "version")
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 Rows = Iterable[Mapping[str, Any]]
 
@@ -42,30 +40,6 @@ Rows = Iterable[Mapping[str, Any]]
 def _origin(board: Board, seed: int | None) -> Document:
     """What it takes to make the same census again."""
     return {"patterns": patterns_of(board), "seed": seed, "version": __version__}
-
-
-def _name_in_csv(board: Board) -> str:
-    """A spreadsheet would run a name that looks like a formula."""
-    name = label_of(board)
-    return f"'{name}" if name.lstrip().startswith(_FORMULA_STARTS) else name
-
-
-def _json_lines(columns: tuple[str, ...], records: Rows) -> str:
-    return "".join(json.dumps({column: record[column] for column in columns}) + "\n" for record in records)
-
-
-def _csv(columns: tuple[str, ...], records: Rows) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, columns, lineterminator="\n", extrasaction="ignore")
-    writer.writeheader()
-    for record in records:
-        writer.writerow(
-            {
-                key: " ".join(map(str, value)) if isinstance(value, list | tuple) else value
-                for key, value in record.items()
-            }
-        )
-    return text.getvalue()
 
 
 UNPLAYABLE = "no-room"
@@ -217,9 +191,9 @@ class Census(_Table):
     def _text(self, is_csv: bool) -> str:
         columns = COLUMNS + (_MULTIPLAYER_COLUMNS if self.players > 2 else ()) + _ORIGIN_COLUMNS
         columns += ("fortresses",) if self.has_random_sets else ()
-        name = _name_in_csv(self.board) if is_csv else self.board.name
+        name = as_text(label_of(self.board)) if is_csv else self.board.name
         records = (self._record(row) | {"board": name} for row in self.rows)
-        return _csv(columns, records) if is_csv else _json_lines(columns, records)
+        return csv_text(columns, records) if is_csv else json_lines(columns, records)
 
     def _record(self, row: CensusRow) -> Document:
         board = row.board or self.board
@@ -301,13 +275,13 @@ class PlacedCensus(_Table):
 
     def _text(self, is_csv: bool) -> str:
         game: Document = {
-            "board": _name_in_csv(self.board) if is_csv else self.board.name,
+            "board": as_text(label_of(self.board)) if is_csv else self.board.name,
             "rules": self.rules,
         }
         game |= {"marbles": self.marbles} | _origin(self.board, self.seed)
         records = [game | row.to_dict() for row in self.rows]
         columns = ("board", "rules", "marbles", "outcome", "plies", "positions", "example", *_ORIGIN_COLUMNS)
-        return _csv(columns, records) if is_csv else _json_lines(columns, records)
+        return csv_text(columns, records) if is_csv else json_lines(columns, records)
 
 
 def _counts_in_words(counts: dict[str, int]) -> str:

@@ -1,7 +1,6 @@
 """Solves every start of a board, or a sample of them."""
 
 import itertools
-import random
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any, Literal, overload
 
-from ..engines.chances import exact_chances, sample_games
+from ..engines.chances import exact_chances
 from ..errors import ImpossiblePositionError, LimitError, StayAliveError, Stopped
 from ..game.board import BUILT_IN, Board, BoardLike, dealt_board, random_kind
 from ..game.conversion import bit_of, layout_of, state_of
@@ -30,7 +29,9 @@ from ..rules.layout import NOTCHES
 from ..rules.rules import NO_MOVE, NOBODY
 from ..runtime import limits
 from ..runtime.control import Control, Reporter
+from ..runtime.limits import generator_of
 from ..runtime.memory import MemoryBudget
+from ..solver.blind import search_of
 from ..solver.methods import verdict_for
 from ..solver.request import Caches, Request, kind_of
 from ..solver.starts import prove_starts, starts_tasks
@@ -41,7 +42,7 @@ from .census_results import UNPLAYABLE, Census, CensusRow, PlacedCensus
 from .placed_census import count_placed
 from .sharing import ProofReport, ProofTask, prove, ran_short
 
-_GAMES_A_START = 400
+_NODES_FOR_CHANCES = 2000
 _SAVE_SECONDS = 5.0
 _RANDOM_SETS = 100
 """How many sets a census of random ones draws, unless `sample` says otherwise."""
@@ -89,8 +90,10 @@ def _solve_start(task: ProofTask, worker: WorkerContext) -> tuple[ProofReport, C
         verdict = verdict_for(Request(position, caches, control, task.all_moves))
     except LimitError as error:
         return ProofReport(unknown(position, error), None, {}, control.clock.elapsed, type(error)), ()
-    sample = sample_games(layout, {0: state}, _GAMES_A_START, Control(), seed=state.setting)[0]
-    chances = exact_chances(layout, state, verdict.forced) or sample.chances
+    if (chances := exact_chances(layout, state, verdict.forced)) is None:
+        search = search_of(Request(position, caches, Control(nodes=_NODES_FOR_CHANCES)))
+        search.run()
+        chances = search.choice().chances
     return ProofReport(solution_of(position, verdict), None, {}, control.clock.elapsed, None), chances
 
 
@@ -312,7 +315,7 @@ def census(  # type: ignore[misc]
         limits.whole_number("marbles", hand, most=64) for hand in check_hands(board.marbles, players, marbles)
     )
     seconds = limits.check_seconds(seconds, limits.SOLVE_SECONDS)
-    generator, control = random.Random(seed), Control(stop=stop, progress=progress)
+    generator, control = generator_of(seed), Control(stop=stop, progress=progress)
     sample = None if sample is None else limits.whole_number("sample", sample)
     if placed:
         if all_moves or store is not None or book is not None:

@@ -1,7 +1,6 @@
 """`verify`: checks a store, or proves a sample of a book's entries again and checks those proofs."""
 
 import math
-import random
 import tempfile
 import threading
 from concurrent.futures import Executor
@@ -23,6 +22,7 @@ from ..proof.store import Store
 from ..proof.verification import CHECKED, FAILED, UNFINISHED, RootReport, Verification, check_store
 from ..runtime import limits
 from ..runtime.control import Control, Reporter
+from ..runtime.limits import generator_of
 from .sharing import ProofTask, prove, ran_short
 
 
@@ -68,7 +68,7 @@ def _check_book(
     book, like = load_book(path)
     if not (numbers := book.numbers()):
         return Verification((), ("the book holds no starts",), 0, 0)
-    chosen = sorted(random.Random(seed).sample(numbers, min(sample, len(numbers))))
+    chosen = sorted(generator_of(seed).sample(numbers, min(sample, len(numbers))))
     entries, reason = [_entry(book, like, number) for number in chosen], None
     positions = [position for entry in entries for position in entry.positions]
     tasks = (ProofTask(position, control.seconds_left, {}) for position in positions)

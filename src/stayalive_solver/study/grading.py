@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from ..errors import StayAliveError, quoted
-from ..game.batch import Batch, as_array, like_of, refuse_rows, states_of
+from ..game.batch import Batch, as_array, like_of, refuse_rows, seen_by_row
 from ..game.move import Move
-from ..game.position import Document, Position
+from ..game.position import Position
 from ..game.result import Result
+from ..game.situation import Document
 from ..game.solutions import Outcome
 from ..native.jit import Array
 from ..notation.text import counted
@@ -151,7 +152,8 @@ class _Examiner:
         name = name_of(self._policy)
         if not self._batched:
             return np.array(
-                [batch.board.action(ask(self._policy, name, position)) for position in batch], np.int64
+                [like_of(batch).board.action(ask(self._policy, name, position)) for position in batch],
+                np.int64,
             )
         answer = self._policy(batch)
         if _is_table(answer):
@@ -175,7 +177,10 @@ class _Examiner:
             positions=len(rows), critical=int(is_critical.sum()), errors=int((after < before).sum())
         )
         for row in np.flatnonzero(after < before).tolist():
-            move, best = batch.board.move(actions[row]), batch.board.move(labels.best[rows[row]])
+            move, best = (
+                like_of(batch).board.move(actions[row]),
+                like_of(batch).board.move(labels.best[rows[row]]),
+            )
             plies = int(labels.plies[rows[row]])
             self.slips.append(
                 Slip(
@@ -201,7 +206,7 @@ class _Examiner:
                 return
             labels, places = (
                 self._label(games),
-                list(zip(numbers.tolist(), map(bytes, states_of(games)), strict=True)),
+                list(zip(numbers.tolist(), seen_by_row(games), strict=True)),
             )
             met.update(places)
             is_known, is_won = _is_known(labels), labels.winner == heroes
@@ -257,7 +262,7 @@ def grade(
     control = Control(
         limits.check_seconds(seconds, math.inf), stop, progress, threads=limits.check_threads(threads)
     )
-    labeller = Labeller(like_of(batch), memory, None)
+    labeller = Labeller(memory, None)
     examiner = _Examiner(policy, batched, labeller, control, limits.whole_number("the ply cap", ply_cap))
     for first in range(0, len(batch), _GROUP):
         control.meter.count("positions", first, len(batch))

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import LimitError, NotationError, OutOfMemory
-from ..game.batch import Batch, like_of, states_of
+from ..game.batch import Batch, by_set, like_of, states_of
 from ..game.position import Position
 from ..game.solutions import SCORES, MoveValue, Outcome, Solution, outcome_of
 from ..game.verdicts import solution_of, unknown
@@ -82,7 +82,7 @@ class Labels:
 
     def to_dict(self) -> dict[str, list[Any]]:
         """A list for each column, with an item for each position, in the words that `solve --json` uses."""
-        positions, board = list(self.batch), self.batch.board
+        positions, board = list(self.batch), like_of(self.batch).board
         winners = [winner or None for winner in self.winner.tolist()]
         return {
             "position": [str(position) for position in positions],
@@ -126,7 +126,7 @@ class Labels:
         blank = cls(
             batch,
             *_blank(len(batch)),
-            *_blank((len(batch), batch.board.actions)),
+            *_blank((len(batch), batch.actions)),
             np.zeros(len(batch), np.int16),
         )
         stored: dict[str, Any] = {
@@ -157,7 +157,7 @@ class _Job:
     ) -> None:
         self._batch, self._states, self._caches = batch, states_of(batch), caches
         self._control, self._seconds_each, self._plies = control, seconds_each, plies
-        self.own, self.actions = _blank(len(batch)), _blank((len(batch), batch.board.actions))
+        self.own, self.actions = _blank(len(batch)), _blank((len(batch), batch.actions))
         self.best, self.reason = np.full(len(batch), NO_ACTION, np.int16), cast(str | None, None)
 
     def run(self) -> None:
@@ -177,6 +177,9 @@ class _Job:
             self.reason = str(error)
         if not self._plies:
             self.own.plies[~over] = self.actions.plies[:] = NO_PLIES
+
+    def results(self) -> tuple[list[Array], str | None]:
+        return [*self.own, *self.actions, self.best], self.reason
 
     def _count(self) -> None:
         self._control.meter.count("positions", int(np.count_nonzero(self.own.proved)), len(self._batch))
@@ -247,23 +250,36 @@ def _put(columns: Columns, where: list[int] | tuple[list[int], int], value: Solu
 
 
 class Labeller:
-    """Keeps its tables from one batch to the next, for one board, rule set and number of players."""
+    """Keeps its tables from one batch to the next, for as long as the board stays the same."""
 
-    def __init__(
-        self, like: Position, memory: limits.Size | None, seconds_each: float | None, plies: bool = True
-    ) -> None:
-        self._caches, self._plies = Caches(like, MemoryBudget(limits.usable_memory(memory))), plies
+    def __init__(self, memory: limits.Size | None, seconds_each: float | None, plies: bool = True) -> None:
+        self._limit, self._plies = limits.usable_memory(memory), plies
         self._seconds_each = limits.check_seconds(seconds_each, limits.SOLVE_SECONDS)
+        self._caches: Caches | None = None
+
+    def _job(self, batch: Batch, control: Control, size: int) -> _Job:
+        """`size` is that of all the labels, which count against the limit while it works."""
+        if self._caches is None or not self._caches.suits(like_of(batch)):
+            self._caches = Caches(like_of(batch), MemoryBudget(self._limit))
+        lease = self._caches.memory.lease(size)
+        job = _Job(batch, self._caches, control, self._seconds_each, self._plies)
+        job.run()
+        del lease
+        return job
 
     def label(self, batch: Batch, control: Control) -> Labels:
-        memory, size = self._caches.memory, len(batch) * (_BYTES_A_ROW + _BYTES_A_LABEL * batch.board.actions)
-        limits.check_room(size, f"the labels of {len(batch):,} positions", memory.limit)
-        lease, job = memory.lease(size), _Job(batch, self._caches, control, self._seconds_each, self._plies)
-        control.run(job.run)
-        del lease
-        for array in (*job.own, *job.actions, job.best):
+        size = len(batch) * (_BYTES_A_ROW + _BYTES_A_LABEL * batch.actions)
+        limits.check_room(size, f"the labels of {len(batch):,} positions", self._limit)
+        parts = list(by_set(batch))
+        jobs = control.run(lambda: [self._job(part, control, size).results() for _, part in parts])
+        arrays = jobs[0][0]
+        if len(parts) > 1:
+            order = np.argsort(np.concatenate([rows for rows, _ in parts]))
+            arrays = [np.concatenate(column)[order] for column in zip(*(job[0] for job in jobs), strict=True)]
+        for array in arrays:
             array.flags.writeable = False
-        return Labels(batch, *job.own, *job.actions, job.best, job.reason, control.clock.elapsed)
+        reason = next((reason for _, reason in reversed(jobs) if reason), None)
+        return Labels(batch, *arrays, reason, control.clock.elapsed)  # type: ignore[call-arg, arg-type]
 
 
 def solve_batch(
@@ -283,7 +299,7 @@ def solve_batch(
 
     `seconds` is for the whole batch, and by default there is no limit. `seconds_each`, 60 by default, is for
     each position that has marbles in hand or more than two players in. `plies=False` gives up the distances,
-    which is faster. Positions of different boards or rules raise StayAliveError.
+    which is faster. Positions of different sizes or rules raise StayAliveError.
 
     >>> solve_batch([".11/..2/2.. 132/211 1"]).plies.tolist()
     [7]
@@ -291,5 +307,4 @@ def solve_batch(
     control = Control(
         limits.check_seconds(seconds, math.inf), stop, progress, threads=limits.check_threads(threads)
     )
-    batch = Batch.of(batch)
-    return Labeller(like_of(batch), memory, seconds_each, bool(plies)).label(batch, control)
+    return Labeller(memory, seconds_each, bool(plies)).label(Batch.of(batch), control)

@@ -1,8 +1,10 @@
 """Engines against each other."""
 
+import math
+import numbers
 import random
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -12,23 +14,25 @@ from typing import Any, NamedTuple
 
 from ..errors import StayAliveError, quoted
 from ..game.batch import Batch
+from ..game.blind import BlindGame
 from ..game.board import Board, BoardLike, as_board, patterns_of, random_kind
 from ..game.move import Move
 from ..game.packing import Marbles
-from ..game.position import Document, Position, as_position
+from ..game.position import Position, as_position
 from ..game.record import Game
+from ..game.referee import HIDDEN_TAG, shown_by
 from ..game.result import Result
-from ..hidden.blind import BlindGame
-from ..hidden.referee import HIDDEN_TAG, shown_by
+from ..game.situation import Document
 from ..notation.files import FilePath, make_folder
+from ..notation.rows import as_text, csv_text
 from ..notation.text import counted
 from ..notation.words import check_rules
 from ..parallel.workers import WorkerContext, open_workers
 from ..runtime import limits
 from ..runtime.control import Control, Reporter
-from ..runtime.limits import check_engine
+from ..runtime.limits import check_engine, generator_of
 from ..solver.api import Solver, move_alone
-from .intervals import allowing_for
+from .intervals import LARGEST_LEAD, SequentialTest, elo_of, of_mean
 from .sittings import ENDINGS, WON, Player, ask, ending_of, name_of
 
 Budget = tuple[float | None, int | None]
@@ -45,9 +49,11 @@ class Score(Result):
     shared: int
     points: float
     distinct: int | None = field(default=None, compare=False)
-    """How many of the games differ. A game that is played again the same way is no new evidence."""
+    """How many of the starts differ. One that is played again the same way is no new evidence."""
     unfinished: int = field(default=0, compare=False)
     """How many more games a stop cut short. Short games end first, so the interval allows for these."""
+    by_start: tuple[float, ...] = field(default=(), compare=False)
+    """Its share on each start, which was played once from every seat."""
 
     @property
     def share(self) -> float:
@@ -60,12 +66,18 @@ class Score(Result):
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The share's 95% interval, over the distinct games."""
-        trials = self.games if self.distinct is None else self.distinct
-        return allowing_for(self.unfinished, self.share * trials, trials)
+        """The share's 95% interval. A start's games are not independent, so they are one observation."""
+        # A score that was pickled without its starts has only its games to go by.
+        shares = self.by_start or (1.0,) * round(self.points) + (0.0,) * (self.games - round(self.points))
+        missing = -(-self.unfinished * len(shares) // self.games) if self.games else 0
+        distinct = (self.distinct or len(shares)) + missing
+        return of_mean(shares + (0.0,) * missing, distinct)[0], of_mean(shares + (1.0,) * missing, distinct)[
+            1
+        ]
 
     def _document(self) -> Document:
-        return super()._document() | {"share": self.share, "interval": self.interval}
+        document = super()._document() | {"share": self.share, "interval": self.interval}
+        return {key: value for key, value in document.items() if key != "by_start"}
 
 
 @dataclass(frozen=True)
@@ -85,6 +97,35 @@ class Match(Result):
     endings: tuple[str, ...] = field(default=(), compare=False)
     """For each game: "won", or at the ply cap "stand-off", "unconverted" or "undecided"."""
     is_hidden: bool = False
+    sprt: str | None = None
+    """What the sequential test decided: "accepted", "rejected", or None."""
+
+    @property
+    def elo(self) -> tuple[float, float, float] | None:
+        """With two engines, the first one's lead, and its 95% interval. It is at most 1,200 either way."""
+        if len(self.scores) != 2 or not self.games:
+            return None
+        low, high = self.scores[0].interval
+        return elo_of(self.scores[0].share), elo_of(low), elo_of(high)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A plain dict for each game. `player_1` is the engine in that seat, and `points_1` what it took."""
+        rows = []
+        for number, (game, seating) in enumerate(zip(self.games, self.seatings, strict=True)):
+            row: dict[str, Any] = {"game": number + 1, "start": number // len(seating) + 1}
+            row |= {f"player_{seat}": self.scores[entrant].engine for seat, entrant in enumerate(seating, 1)}
+            row |= {f"points_{seat + 1}": _points(game, seat + 1) for seat in range(len(seating))}
+            row |= {"winner": game.end.winner, "ending": game.ending or WON, "plies": len(game.moves)}
+            rows.append(row | {"position": str(game.start), "moves": " ".join(map(str, game.moves))})
+        return rows
+
+    def to_csv(self) -> str:
+        """The `rows` as CSV."""
+        rows = [
+            {key: as_text(each) if "player" in key else each for key, each in row.items()}
+            for row in self.rows()
+        ]
+        return csv_text(list(rows[0]) if rows else ["game"], rows)
 
     def describe(self) -> str:
         """Each engine's share of the points, with its 95% interval."""
@@ -106,7 +147,8 @@ class Match(Result):
         seats = range(1, len(self.scores) + 1)
         unfinished = self.scores[0].unfinished
         return tuple(
-            _score(f"player {seat}", [(seat, game) for game in self.games], unfinished) for seat in seats
+            _score(f"player {seat}", [(seat, game) for game in self.games], unfinished, len(seats))
+            for seat in seats
         )
 
     def _document(self) -> Document:
@@ -120,6 +162,8 @@ class Match(Result):
             "capped": sum(not game.end.is_over for game in self.games),
             "seconds": self.seconds,
             "endings": self.counts,
+            "elo": self.elo,
+            "sprt": self.sprt,
             "scores": self.scores,
             "seats": self.by_seat,
         }
@@ -187,7 +231,9 @@ def _fixtures(starts: Iterator[Position], generator: random.Random) -> Iterator[
             yield _Fixture(number * seats + shift + 1, start, seating, generator.getrandbits(31))
 
 
-def _given_starts(starts: Iterable[Position | str], board: BoardLike | None, rules: str, seats: int) -> Batch:
+def _given_starts(
+    starts: Iterable[Position | str], board: BoardLike | None, rules: str, seats: int
+) -> list[Position]:
     """Text is read on the match's board and rules, if those were named."""
     named = None if rules == "standard" else check_rules(rules)
     parse, given = partial(Position.parse, board=board, rules=named), []
@@ -210,7 +256,8 @@ def _given_starts(starts: Iterable[Position | str], board: BoardLike | None, rul
         given.append(position)
     if not given:
         raise StayAliveError("the starts hold no positions")
-    return Batch.of(given)
+    Batch.of(given)  # It raises an error unless they share a size and the rules.
+    return given
 
 
 def _budgets(seconds: Any, nodes: Any, seats: int) -> list[Budget]:
@@ -231,15 +278,42 @@ def _budgets(seconds: Any, nodes: Any, seats: int) -> list[Budget]:
     ]
 
 
-def _score(name: str, played: Sequence[tuple[int, Game]], unfinished: int) -> Score:
-    """Each game comes with the player whose score this is."""
-    sharers: Counter[int] = Counter()
-    for player, game in played:
-        scoring = (game.end.winner,) if game.end.is_over else game.end.alive
-        sharers[len(scoring)] += player in scoring
-    points = sum(games / among for among, games in sorted(sharers.items()))
-    wins, shared = sharers[1], sharers.total() - sharers[1]
-    return Score(name, len(played), wins, shared, points, len(set(played)), unfinished)
+def _points(game: Game, player: int) -> float:
+    sharing = (game.end.winner,) if game.end.is_over else game.end.alive
+    return (player in sharing) / len(sharing)
+
+
+def _score(name: str, played: Sequence[tuple[int, Game]], unfinished: int, seats: int) -> Score:
+    """Each game comes with the player whose score this is. A start's games stand together."""
+    points = [_points(game, player) for player, game in played]
+    starts = range(0, len(played), seats)
+    distinct = len({tuple(played[first : first + seats]) for first in starts})
+    by_start = tuple(math.fsum(points[first : first + seats]) / seats for first in starts)
+    wins, shared = points.count(1), sum(0 < each < 1 for each in points)
+    return Score(name, len(played), wins, shared, math.fsum(points), distinct, unfinished, by_start)
+
+
+class _Stopper:
+    """Feeds the sequential test. It takes the starts in their order, since short games end first."""
+
+    def __init__(self, leads: Any, engines: int) -> None:
+        leads = limits.listed("sprt", leads)
+        are_numbers = all(
+            isinstance(lead, numbers.Real) and abs(float(lead)) <= LARGEST_LEAD for lead in leads
+        )
+        if len(leads) != 2 or not are_numbers or not leads[0] < leads[1]:
+            raise StayAliveError(
+                f"sprt must be two leads in Elo, the lower first, such as (0, 20), not {quoted(leads)}"
+            )
+        if engines != 2:
+            raise StayAliveError("sprt tests the lead of one engine over another, so it needs exactly two")
+        self.test = SequentialTest(*leads)
+        self._points = defaultdict[int, list[float]](list)
+
+    def add(self, fixture: _Fixture, game: Game) -> None:
+        self._points[fixture.start_number].append(_points(game, fixture.seating.index(0) + 1))
+        while not self.test.verdict and len(self._points[self.test.count]) == 2:
+            self.test.add(sum(self._points[self.test.count]) / 2)
 
 
 def _match_of(like: Position, names: list[str], played: list[_Played], begun: int, seconds: float) -> Match:
@@ -250,7 +324,10 @@ def _match_of(like: Position, names: list[str], played: list[_Played], begun: in
     kept.sort(key=lambda each: each.fixture.number)
     scores = tuple(
         _score(
-            name, [(each.fixture.seating.index(entrant) + 1, each.game) for each in kept], begun - len(kept)
+            name,
+            [(each.fixture.seating.index(entrant) + 1, each.game) for each in kept],
+            begun - len(kept),
+            len(names),
         )
         for entrant, name in enumerate(names)
     )
@@ -272,6 +349,7 @@ def match(
     nodes: int | Sequence[int | None] | None = None,
     placed: bool = False,
     hidden: bool = False,
+    sprt: tuple[float, float] | None = None,
     ply_cap: int = limits.PLY_CAP,
     workers: int | None = None,
     memory: limits.Size | None = None,
@@ -290,6 +368,9 @@ def match(
     `seconds` or `nodes` is the budget for a move, or a list with one for each engine. A game is cut off at
     `ply_cap`. `records` is a folder in which each game is saved as it ends.
 
+    With `sprt=(0, 20)`, it stops once the first of two engines is shown to lead by 20 Elo or by 0, with errors
+    of 5%. `games` is then the most to play.
+
     A function's illegal move raises IllegalMoveError.
 
     >>> match(["auto", "random"], board="mini", games=4, nodes=2000).scores[0].games
@@ -306,10 +387,11 @@ def match(
         limits.whole_number("the ply cap", ply_cap),
         bool(hidden),
     )
-    generator = random.Random(seed)
+    generator = generator_of(seed)
+    stopper = None if sprt is None else _Stopper(sprt, len(engines))
     if starts is None:
         new = partial(Position.new, board, players=len(engines), marbles=marbles, rules=rules)
-        first_seed = random.Random(seed).getrandbits(31) if random_kind(board) else seed
+        first_seed = generator_of(seed).getrandbits(31) if random_kind(board) else seed
         first, count = new(seed=first_seed), -(-limits.whole_number("games", games) // len(engines))
         positions: Iterator[Position] = (
             new(seed=generator.getrandbits(31), placed=placed) for _ in range(count)
@@ -326,8 +408,11 @@ def match(
     begun = set() if starts is None else set(range(count))
 
     def result() -> Match:
-        whole = _match_of(first, referee.names, played, len(begun) * len(engines), control.clock.elapsed)
-        return replace(whole, is_hidden=bool(hidden))
+        verdict = stopper.test.verdict if stopper else None
+        starts = set(range(stopper.test.count)) if stopper and verdict else begun
+        kept = [each for each in played if each.fixture.start_number in starts]
+        whole = _match_of(first, referee.names, kept, len(starts) * len(engines), control.clock.elapsed)
+        return replace(whole, is_hidden=bool(hidden), sprt=verdict)
 
     control.meter.count("games", 0, count * len(engines))
     with open_workers(workers, memory) as opened:
@@ -349,6 +434,10 @@ def match(
                     control.meter.count("games", len(played), count * len(engines))
                     if folder:
                         _save(folder, fixture, game)
+                    if stopper:
+                        stopper.add(fixture, game)
+                        if stopper.test.verdict:
+                            break
         except StayAliveError as error:
             error._finished = result() if played else None
             raise

@@ -1,18 +1,19 @@
 """Explains a move with the help of proofs: whether it is a mistake, and which reply shows that."""
 
+import threading
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, SupportsIndex
 
+from ..game.blind_explanations import explanation_of
 from ..game.board import move_on
 from ..game.explanations import Explanation, Threat, facts_about
 from ..game.move import Move
-from ..game.position import Position, as_position
-from ..game.record import Game
+from ..game.position import Position, exact_position
+from ..game.referee import AnyGame, as_situation
+from ..game.situation import Situation
 from ..game.solutions import WORTH, MoveValue, Outcome, Solution, outcome_of
 from ..game.verdicts import solution_of
-from ..hidden.blind import BlindGame, known_position
-from ..hidden.risks import explanation_of
 from ..notation.text import counted
 from ..proof.book import from_the_book
 from ..runtime import limits
@@ -69,13 +70,22 @@ def _with_plan(facts: Explanation, solver: Solver, seconds: float) -> Explanatio
     return facts
 
 
-def _thrown_away(before: Position, move: Move, after: Solution, solver: Solver, seconds: float) -> str | None:
+def _thrown_away(
+    before: Position,
+    move: Move,
+    after: Solution,
+    solver: Solver,
+    seconds: float,
+    stop: threading.Event | None,
+) -> str | None:
     """If the move that led to `after` is proved to have thrown value away: what, and what can now be had."""
     mover, reached = before.turn, after.position
     if after.outcome in (Outcome.UNKNOWN, Outcome.LOSS) or reached.is_over or mover == reached.turn:
         return None
     known = from_the_book(before)
-    earlier = solution_of(before, known) if known else solver.solve(before, seconds=seconds, plies=False)
+    earlier = (
+        solution_of(before, known) if known else solver.solve(before, seconds=seconds, plies=False, stop=stop)
+    )
     if not _throws_away(earlier, after):
         return None
     lost = {Outcome.WIN: "a win", Outcome.DRAW: "a draw"}.get(earlier.outcome, "an open game")
@@ -85,16 +95,20 @@ def _thrown_away(before: Position, move: Move, after: Solution, solver: Solver, 
 
 
 def last_mistake_in(
-    game: Game | BlindGame, solver: Solver, seconds: float, after: Solution | None = None
+    game: AnyGame,
+    solver: Solver,
+    seconds: float,
+    after: Solution | None = None,
+    stop: threading.Event | None = None,
 ) -> str | None:
     """`after` is the solution of the game's last position, if that is at hand."""
     if not game.moves:
         return None
-    before = known_position(game.take_back()) if isinstance(game, BlindGame) else game.positions[-2]
+    before = exact_position(game.positions[-2])
     if before is None:
         return None
     after = after or solver.solve(before.play(game.moves[-1]), seconds=seconds / 2)
-    return _thrown_away(before, game.moves[-1], after, solver, seconds / 2)
+    return _thrown_away(before, game.moves[-1], after, solver, seconds / 2, stop)
 
 
 def explain_values(
@@ -102,7 +116,7 @@ def explain_values(
 ) -> list[Explanation]:
     """Within `seconds` in all, it finds the reply to each move that the solution shows to be a mistake."""
     position, clock, explained = solution.position, Clock(seconds), []
-    if isinstance(position, BlindGame):
+    if not exact_position(position):
         return [explanation_of(position, move) for move in moves]
     values: dict[Move, MoveValue] = {value.move: value for value in solution.moves}
     for move in moves:
@@ -118,7 +132,7 @@ def explain_values(
 
 
 def explain(
-    position: Position | str,
+    position: Situation | str,
     move: Move | str | SupportsIndex,
     *,
     seconds: float | None = None,
@@ -131,7 +145,10 @@ def explain(
     >>> explain(".11/..2/2.. 132/211 1", "r1+").move
     Move.parse('r1+')
     """
-    position, solver = as_position(position), as_solver(solver)
+    given, solver = as_situation(position), as_solver(solver)
+    if not (exact := exact_position(given)):
+        return explanation_of(given, move_on(given._board, move)[0])
+    position = exact
     reached, clock = position.play(move), Clock(limits.check_seconds(seconds, limits.MOVE_SECONDS))
     before = solver.solve(position, seconds=0.7 * clock.limit)
     after = solver.solve(reached, seconds=max(_LEAST_SECONDS, min(clock.limit, clock.remaining)))

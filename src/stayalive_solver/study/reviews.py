@@ -8,18 +8,19 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import BoardError, StayAliveError, quoted
+from ..game.blind import BlindGame
+from ..game.blind_explanations import BlindExplanation, explanation_of
 from ..game.board import label_of
+from ..game.conversion import state_of
 from ..game.explanations import Explanation, facts_about
+from ..game.looks import Looks
 from ..game.move import Move
-from ..game.position import Document, Position
+from ..game.position import Position, exact_position
 from ..game.record import Game
+from ..game.referee import as_played, as_seen, for_players, is_hidden, read_game
 from ..game.result import Result
+from ..game.situation import Document
 from ..game.solutions import WORTH, Chances, MoveValue, Outcome, describe_chances, outcome_of, percent
-from ..hidden.blind import BlindGame, blind_game_in, seen_position
-from ..hidden.looks import Looks
-from ..hidden.referee import as_played, as_seen, is_hidden
-from ..hidden.risks import BlindExplanation, explanation_of
-from ..hidden.table import marked_fields
 from ..notation.files import FilePath
 from ..runtime import limits
 from ..runtime.control import Control, Reporter
@@ -244,11 +245,11 @@ def _is_mistake(move: Move, here: Analysis, before: Value, after: Value) -> bool
         return False
     if _loses_value(before, after):
         return solution.moves[0].outcome != Outcome.LOSS  # in an open game, every move may lose
-    # A proved loss says nothing of the other moves, so estimates are only held against estimates.
-    guessed = next(
-        (guess.chances for guess in here.estimates if guess.move == move and not before.proved), after.chances
-    )
-    return _falls_far(before.chances[seat], guessed[seat])
+    # A proof is never held against an estimate, so where only one of the two is proved, both are estimated.
+    guesses = {guess.move: guess.chances[seat] for guess in here.estimates}
+    if before.proved == after.proved:
+        return _falls_far(before.chances[seat], after.chances[seat])
+    return move in guesses and solution.best in guesses and _falls_far(guesses[solution.best], guesses[move])
 
 
 def _falls_far(before: float, after: float) -> bool:
@@ -256,19 +257,18 @@ def _falls_far(before: float, after: float) -> bool:
 
 
 def _judge_blind(number: int, move: Move, here: Analysis, there: Analysis) -> ReviewedMove:
-    """What the move then showed was not known to its maker, so it counts only if it missed a sure win."""
+    """What the move then showed was not known to its maker, so it does not count."""
     solution, player = here.solution, here.solution.position.turn
     chances = next((value.chances for value in here.values if value.move == move), there.chances)
-    before = Value(solution.outcome, here.score, solution.plies, here.chances, solution.winner)
-    is_as_good = move == solution.best or (before.proved and chances[player - 1] == 1)
-    after = before if is_as_good else Value(Outcome.UNKNOWN, 2 * chances[player - 1] - 1, None, chances)
+    before = Value(Outcome.UNKNOWN, here.score, None, here.chances)
+    after = Value(Outcome.UNKNOWN, 2 * chances[player - 1] - 1, None, chances)
     is_mistake = _falls_far(before.chances[player - 1], after.chances[player - 1])
     better, explanation = solution.best if is_mistake else None, explanation_of(solution.position, move)
     return ReviewedMove(number, player, move, before, after, is_mistake, better, None, explanation)
 
 
 def _judge(number: int, move: Move, here: Analysis, there: Analysis) -> ReviewedMove:
-    if isinstance(here.solution.position, BlindGame):
+    if not exact_position(here.solution.position):
         return _judge_blind(number, move, here, there)
     solution, after = here.solution, _after(move, here, there)
     if solution.outcome != Outcome.UNKNOWN:
@@ -302,7 +302,7 @@ def _with_circling(moves: Iterable[ReviewedMove], game: Game | BlindGame) -> Ite
     idle, met, told = Counter[int](), set[object](), set[int]()
     for item, at in zip(moves, game.positions[1:], strict=True):
         player, plies = item.player, item.after.plies
-        reached = marked_fields(seen_position(at)) if isinstance(at, BlindGame) else at
+        reached = state_of(at)
         if item.after.outcome != Outcome.WIN:
             nearest.pop(player, None)
         elif player not in nearest or (reached not in met if plies is None else plies < nearest[player][0]):
@@ -322,7 +322,7 @@ def _judged(
 ) -> list[ReviewedMove]:
     positions: Sequence[Position | BlindGame] = game.positions if game.moves else ()
     # Hashing a blind game walks all of its moves, and none comes twice anyway.
-    keys = [at if isinstance(at, Position) else ply for ply, at in enumerate(positions)]
+    keys = [exact_position(at) or ply for ply, at in enumerate(positions)]
     analyses: dict[object, Analysis] = {}
     # From the end back, so that each position adds to the tables and proofs of those after it.
     distinct = dict(zip(keys[::-1], positions[::-1], strict=True))
@@ -343,14 +343,13 @@ def _seen_and_real(game: Game | BlindGame, looks: Looks | None) -> tuple[Game | 
     """The game as its players knew it, and if they did not know the set, the game as it really was."""
     if isinstance(game, Game):
         return (as_seen(game), game) if is_hidden(game) else (game, None)
-    board = (looks and looks.board) or game.looks.board
+    looks = looks or game.looks
+    board = looks.board if looks.is_confirmed else None
     if board and (board.height, board.width) != (game.looks.height, game.looks.width):
         raise BoardError(f"the set is {board.height}×{board.width}, which is not the size of the game's grid")
     real = as_played(game, board) if board else None
-    if real is None and looks and looks.board:
-        raise BoardError(
-            f"on the set '{label_of(looks.board)}', the marbles would not have fallen as in this game"
-        )
+    if real is None and board and looks is not game.looks:
+        raise BoardError(f"on the set '{label_of(board)}', the marbles would not have fallen as in this game")
     return game, real
 
 
@@ -366,15 +365,15 @@ def review(
 ) -> Review:
     """Judge each move, in up to `seconds` (1 by default) for each. It raises LimitError if it is stopped.
 
-    A blind or hidden game is judged by what its players knew at each move. If its set is known now, from the
-    game itself or from `looks`, each move also says what it `really` did.
+    A blind or hidden game is judged by what its players knew at each move. If a hidden game has ended, or
+    `looks` confirm the set, each move also says what it `really` did.
 
     `store` is read as an opening book. A `solver` lends its tables, its limits and its own book instead.
 
     >>> review(".11/..2/2.. 132/211 1 moves r1+").moves[0].describe()
     'throws away a win: r2- keeps it'
     """
-    game = blind_game_in(game) or Game.parse(game) if isinstance(game, str) else game
+    game = read_game(game) if isinstance(game, str) else game
     if not isinstance(game, Game | BlindGame):
         raise StayAliveError(f"expected a Game, a BlindGame or a record, not {quoted(game)}")
     if looks is not None and not (isinstance(looks, Looks) and isinstance(game, BlindGame)):
@@ -382,6 +381,7 @@ def review(
     seconds, solver = limits.check_seconds(seconds, limits.MOVE_SECONDS), as_solver(solver, store)
     control = Control(stop=stop, progress=progress)
     watchers: dict[str, Any] = {"stop": stop, "progress": progress and (lambda _: control.meter.report())}
+    game = for_players(game)
     seen, real = _seen_and_real(game, looks)
     moves = _judged(seen, seconds / 2 if real else seconds, solver, control, watchers)
     if real:

@@ -1,25 +1,24 @@
 """A game in progress between any mix of people and engines."""
 
-import random
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any, SupportsIndex
 
 from ..engines.choice import BestMove
 from ..errors import IllegalMoveError, StayAliveError, quoted
-from ..game.board import move_on
+from ..game.blind import BlindGame
 from ..game.explanations import Explanation
 from ..game.move import Move
-from ..game.position import Position
+from ..game.position import Position, exact_position
 from ..game.record import HUMAN, Game
+from ..game.referee import HIDDEN_TAG, as_seen, is_hidden, read_game
+from ..game.situation import Situation
 from ..game.solutions import MoveEstimate, MoveValue, Outcome
-from ..hidden.blind import BlindGame, blind_game_in, known_position, seen_position
-from ..hidden.referee import HIDDEN_TAG, as_seen, is_hidden
-from ..hidden.table import marked_fields
+from ..game.steps import marked_fields
 from ..notation.files import FilePath
 from ..notation.text import printable
 from ..runtime import limits
-from ..runtime.limits import ENGINES, check_engine
+from ..runtime.limits import ENGINES, check_engine, generator_of
 from ..solver.api import Solver
 from .analysis import analyse
 from .mistakes import explain_values, last_mistake_in
@@ -33,16 +32,13 @@ def name_of(player: object) -> str:
     return printable(str(getattr(player, "__name__", player)))
 
 
-def ask(policy: Policy, name: str, shown: Position | BlindGame) -> Move:
+def ask(policy: Policy, name: str, shown: Situation) -> Move:
     """Its move, if that is legal."""
     answer = policy(shown)
-    position = seen_position(shown) if isinstance(shown, BlindGame) else shown
     try:
-        position.play(answer)
+        return shown._legal(answer)[0]
     except StayAliveError as error:
-        where = marked_fields(position) if isinstance(shown, BlindGame) else position
-        raise type(error)(f"the engine {quoted(name)}, at '{where}': {error}") from None
-    return move_on(position.board, answer)[0]
+        raise type(error)(f"the engine {quoted(name)}, at '{marked_fields(shown)}': {error}") from None
 
 
 QUIET_ROUNDS, QUIET_BLIND_ROUNDS = 5, 8
@@ -56,8 +52,7 @@ def ending_of(game: Game | BlindGame, solver: Solver, stop: threading.Event | No
     """How a game stands where it was cut off. It is `unconverted` if a player could still force a win."""
     if game.end.is_over:
         return WON
-    position = known_position(game) if isinstance(game, BlindGame) else game.end
-    if position is None:
+    if (position := exact_position(game.end)) is None:
         return UNDECIDED
     solution = solver.solve(position, plies=False, seconds=_SECONDS, stop=stop)
     return UNCONVERTED if solution.winner else UNDECIDED if solution.outcome == Outcome.UNKNOWN else STANDOFF
@@ -75,7 +70,7 @@ def standoff_notice(
     """The words with which the players are offered to end a game that goes nowhere."""
     if game.end.is_over or not _is_quiet(game, QUIET_ROUNDS):
         return None
-    if isinstance(game, BlindGame) and not (known_position(game) and game.looks.is_confirmed):
+    if exact_position(game.end) is None:
         return _GUESS if _is_quiet(game, QUIET_BLIND_ROUNDS) else None
     return _NOTICE if ending_of(game, solver, stop) == STANDOFF else None
 
@@ -142,7 +137,7 @@ class Sitting:
         ply_cap: int = limits.PLY_CAP,
         store: FilePath | None = None,
     ) -> None:
-        game = blind_game_in(game) or Game.parse(game) if isinstance(game, str) else game
+        game = read_game(game) if isinstance(game, str) else game
         self.game: Game | BlindGame = game if isinstance(game, Game | BlindGame) else Game(game)
         if hidden and isinstance(self.game, BlindGame):
             raise StayAliveError(
@@ -161,7 +156,7 @@ class Sitting:
         self.game = self.game.with_tags(self._tags(are_names_new=names is not None))
         self._seconds, self._nodes = limits.check_budget(seconds, nodes, limits.MOVE_SECONDS)
         self.ply_cap = limits.whole_number("the ply cap", ply_cap)
-        self._generator, self._solver = random.Random(limits.check_seed(seed)), Solver(book=store)
+        self._generator, self._solver = generator_of(seed), Solver(book=store)
         self._resumed_at = len(self.game.moves)
 
     def _tags(self, are_names_new: bool) -> dict[str, str | None]:

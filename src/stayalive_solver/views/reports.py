@@ -3,25 +3,25 @@
 import shlex
 import textwrap
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
 from ..engines.choice import BestMove
+from ..game.blind_explanations import explanation_of, marbles_at_risk
 from ..game.explanations import Explanation, facts_about
 from ..game.move import Move
-from ..game.position import Position
+from ..game.position import exact_position
+from ..game.situation import Situation
 from ..game.solutions import MoveEstimate, MoveValue, Outcome, Solution, percent
-from ..hidden.blind import BlindGame
-from ..hidden.risks import explanation_of, marbles_at_risk
-from ..notation.text import counted, printable
+from ..notation.text import counted, printable, with_names
 from ..proof.book import from_the_book
-from .captions import caveat, heading, value_in_words
+from .captions import heading, heading_of, value_in_words
 
 if TYPE_CHECKING:
     from ..proof.verification import Verification
     from ..study.census_results import Census, PlacedCensus
     from ..study.matches import Match, Score
-    from ..study.reviews import Review
+    from ..study.reviews import Review, ReviewedMove
 
 _WIDTH = 80
 _MOST_LISTED = 10
@@ -37,16 +37,21 @@ def _indented(text: str, indent: str = "  ") -> str:
     )
 
 
-def hints_text(hints: Sequence[tuple[MoveValue | MoveEstimate, Explanation]], caveat: str = "") -> str:
+def _reason(explanation: Explanation, indent: str = "  ", names: Sequence[str | None] = ()) -> list[str]:
+    """No line at all, if there is no reason to give."""
+    return _indented(with_names(explanation.describe(), names), indent).splitlines()
+
+
+def hints_text(hints: Sequence[tuple[MoveValue | MoveEstimate, Explanation]]) -> str:
     lines = []
     for place, (value, explanation) in enumerate(hints):
-        is_known = not place and isinstance(explanation.position, Position)
-        is_book = is_known and from_the_book(explanation.position) is not None
-        words = value_in_words(value) + (caveat if isinstance(value, MoveValue) else "")
+        exact = None if place else exact_position(explanation.position)
+        is_book = exact is not None and from_the_book(exact) is not None
+        words = value_in_words(value)
         lines.append(
             f"{'or ' if place else 'try'} {advice(value.move)}: {words}{' (book)' if is_book else ''}"
         )
-        lines.append(_indented(explanation.describe(), "      "))
+        lines += _reason(explanation, "      ")
     return "\n".join(lines)
 
 
@@ -66,13 +71,13 @@ def _table(rows: Sequence[Sequence[object]], right: Sequence[int] = ()) -> list[
     ]
 
 
-def solution_text(solution: Solution) -> str:
+def solution_text(solution: Solution, has_store: bool = False) -> str:
     lines = [solution.describe()]
     if solution.best is None:
         return lines[0]
     unknown, position = solution.outcome == Outcome.UNKNOWN, solution.position
     lines.append(f"{'suggested' if unknown else 'best'} move: {advice(solution.best)}")
-    lines.append(_indented(facts_about(position, solution.best).describe()))
+    lines += _reason(facts_about(position, solution.best))
     if len(solution.line) > 1 and not unknown:
         lines.append(_wrapped("best line: ", solution.line))
     if solution.moves:
@@ -85,7 +90,7 @@ def solution_text(solution: Solution) -> str:
         )
         lines.append(_wrapped(f"  {words + to_whom:<12} ", (value.move for value in values)))
     if unknown:
-        lines += ["", *_ways_on(solution)]
+        lines += ["", *_ways_on(solution, has_store)]
     elif solution.reason:
         lines += ["", f"The outcome is proved, but not all of the plies: {solution.reason}."]
     elif unsolved := len(position.legal_moves()) - len(solution.moves):
@@ -93,15 +98,14 @@ def solution_text(solution: Solution) -> str:
     return "\n".join(lines)
 
 
-def _ways_on(solution: Solution) -> list[str]:
+def _ways_on(solution: Solution, has_store: bool) -> list[str]:
+    """It names the one limit that came first."""
     position = solution.position
-    more = "raise --seconds or --memory"
-    if len(position.alive) == 2:
-        more += (
-            ", with --store FILE to keep the work"
-            if position.is_placing
-            else ", or ask for less with --no-plies"
-        )
+    more = "raise --memory" if "memory" in (solution.reason or "") else "raise --seconds"
+    if len(position.alive) == 2 and not position.is_placing:
+        more += ", or ask for less with --no-plies"
+    elif len(position.alive) == 2:
+        more += ": the store has kept the work" if has_store else ", with --store FILE to keep the work"
     return [
         f"To go on, {more}.",
         f"For a stronger move: stayalive best --seconds 10 {shlex.quote(str(position))}",
@@ -128,42 +132,22 @@ def verdict_of(found: BestMove) -> str:
     return f"not proved; chances: {chances}"
 
 
-def blind_advice_text(game: BlindGame, found: BestMove) -> str:
-    verdict = f"proved{caveat(game)}: {found.outcome}" if found.proved else verdict_of(found)
-    lines = [f"best move: {advice(found.move)}", _indented(explanation_of(game, found.move).describe())]
-    if found.proved or game.looks.board or found.method != "sampling":
-        return "\n".join([*lines, f"for player {game.turn}, {verdict}"])
-    lines.append(
-        f"not proved: an estimate from {counted(found.moves[0].visits, 'board')} that could be this set"
-    )
-    rows = [
-        (each.move, percent(each.chances[game.turn - 1]), marbles_at_risk(game, each.move) or "none")
-        for each in found.moves[:5]
-    ]
-    return "\n".join([*lines, "", *_table([("move", "chance", "marbles at risk"), *rows], right=range(1, 2))])
-
-
 def best_move_text(found: BestMove) -> str:
-    if isinstance(found.position, BlindGame):
-        return blind_advice_text(found.position, found)
+    position = found.position
     method = found.engine if found.method == found.engine else f"{found.engine} ({found.method})"
-    lines = [
-        f"best move: {advice(found.move)}",
-        _indented(facts_about(found.position, found.move).describe()),
-    ]
-    lines.append(f"for player {found.position.turn}, {verdict_of(found)}")
+    lines = [f"best move: {advice(found.move)}", *_reason(explanation_of(position, found.move))]
+    lines.append(f"for player {position.turn}, {verdict_of(found)}")
     if len(found.line) > 1:
         lines.append(_wrapped("line: ", found.line))
     lines.append(f"{method}: depth {found.depth}, {counted(found.nodes, 'node')}, {found.seconds:.2f} s")
     if found.moves:
-        players = range(1, found.position.players + 1)
+        header = ("move", *(f"player {player + 1}" for player in range(position.players)), "marbles at risk")
         rows = [
-            (each.move, f"{each.visits:,}", *map(percent, each.chances))
-            for each in found.moves
-            if each.visits or each.move == found.move
+            (each.move, *map(percent, each.chances), marbles_at_risk(position, each.move))
+            for each in found.moves[:_MOST_LISTED]
+            if each.chances and (each.visits or each.move == found.move)
         ]
-        header = ("move", "visits", *(f"player {player}" for player in players))
-        lines += ["", *_table([header, *rows], right=range(1, len(header)))]
+        lines += ["", *_table([header, *rows], right=range(1, len(header) - 1))] if rows else []
     return "\n".join(lines)
 
 
@@ -186,8 +170,8 @@ def match_text(match: "Match") -> str:
         heading(match.board, match.rules) + (", with the holes hidden" if match.is_hidden else ""),
         f"{counted(len(match.games), 'game')} in {match.seconds:.1f} s: {endings}",
     ]
-    if match.distinct < len(match.games):
-        lines.append(f"only {counted(match.distinct, 'distinct game')}: the intervals count no repeat")
+    if (distinct := match.scores[0].distinct or 0) < len(match.scores[0].by_start):
+        lines.append(f"only {counted(distinct, 'distinct start')}: the intervals count no repeat")
     if unfinished := match.scores[0].unfinished:
         lines.append(
             f"{counted(unfinished, 'more game')} cannot be counted: the intervals allow for any result"
@@ -196,47 +180,55 @@ def match_text(match: "Match") -> str:
     lines.append(
         f"{capped:,} reached the ply cap, where those still in share the point; {fair}" if capped else fair
     )
+    if match.elo:
+        lines.append(
+            "{} leads by {:+.0f} Elo ({:+.0f} to {:+.0f})".format(match.scores[0].engine, *match.elo)
+        )
+    if match.sprt:
+        lines.append(f"the sequential test has {match.sprt} the higher lead")
     return "\n".join(
         [*lines, "", *_scores_table("engine", match.scores), "", *_scores_table("seat", match.by_seat)]
     )
 
 
-def review_text(review: "Review") -> str:
-    rows: list[Sequence[object]] = [("", "player", "move", "before", "after", "")]
-    for item in review.moves:
-        move = f"{item.move}{item.mark}"
-        rows.append(
-            (
-                f"{item.number}.",
-                item.player,
-                move,
-                item.before.describe(),
-                item.after.describe(),
-                item.describe(),
-            )
-        )
-    start = review.game.start
-    title = (
-        f"board unknown, {start.rules} rules"
-        if isinstance(start, BlindGame)
-        else heading(start.board, start.rules)
+def _comment(item: "ReviewedMove", names: Sequence[str | None]) -> list[str]:
+    """What is said of one move, below the table."""
+    heading = with_names(
+        f"{item.number}. {item.move}{item.mark} by player {item.player}: {item.describe()}", names
     )
-    lines = [title, "", *_table(rows, right=(0,)), ""]
+    lines = textwrap.wrap(heading, _WIDTH, subsequent_indent="   ", break_on_hyphens=False)
+    if item.is_mistake and item.explanation and item.better:
+        lines += _reason(item.explanation, "      ", names)
+        better = explanation_of(item.explanation.position, item.better)
+        if better.describe() and better.describe() not in item.explanation.describe():
+            lines += [f"   better is {item.better}", *_reason(better, "      ", names)]
+    return lines
+
+
+def review_text(review: "Review") -> str:
+    game, names = review.game, [name and printable(name) for name in review.game.names]
+    rows: list[Sequence[object]] = [("", "player", "move", "before", "after", "fell")]
+    positions: Sequence[Situation] = game.positions
+    for item, (before, after) in zip(review.moves, pairwise(positions), strict=False):
+        fallen = " ".join(str(Move(cell=cell)) for cell in before.marbles if cell not in after.marbles)
+        player, values = (
+            names[item.player - 1] or item.player,
+            (item.before.describe(), item.after.describe()),
+        )
+        rows.append((f"{item.number}.", player, f"{item.move}{item.mark}", *values, fallen))
+    lines = [heading_of(game.start), "", *_table(rows, right=(0,)), ""]
     if any("%" in item.before.describe() + item.after.describe() for item in review.moves):
-        lines.append("Percentages are estimates of each player's chance, in the order of their numbers.")
+        lines += ["Percentages estimate each player's chance, in the order of their numbers.", ""]
     for item in review.moves:
-        if item.is_mistake and item.explanation and item.better:
-            better = explanation_of(item.explanation.position, item.better)
-            lines += [f"{item.number}. {item.move}?", _indented(item.explanation.describe(), "      ")]
-            lines += [f"   better is {item.better}", _indented(better.describe(), "      "), ""]
-    if isinstance(review.game, BlindGame):
+        lines += [*_comment(item, names), ""] if item.describe() else []
+    if not exact_position(game.start):
         lines.append("Each move is judged by what was known of the set when it was made.")
     if review.unsettled:
         numbers = ", ".join(str(item.number) for item in review.unsettled)
         lines.append(textwrap.fill(f"Not settled in the time, so raise --seconds for: {numbers}.", _WIDTH))
     ending = f"player {review.game.end.winner} won" if review.game.end.is_over else "the game is not over"
     ending = f"the game was ended ({printable(review.game.ending)})" if review.game.ending else ending
-    return "\n".join([*lines, f"{ending}; {review.describe()}"])
+    return "\n".join([*lines, _indented(with_names(f"{ending}; {review.describe()}", names), "")])
 
 
 def _share(share: float) -> str:
@@ -309,7 +301,7 @@ def census_text(census: "Census") -> str:
         lines += ["", f"{winning:,} of {total:,} first placements win ({winning / total:.1%}){among}"]
     if census.chances:
         seats = ", ".join(f"player {player} {chance:.1%}" for player, chance in enumerate(census.chances, 1))
-        lines += ["", f"chances in fallible play: {seats}{among}"]
+        lines += ["", f"estimated chances: {seats}{among}"]
     if census.has_random_sets:
         return "\n".join([*lines, "", *_fortresses_table(census)])
     label, rare = ("not won", ("draw", "loss")) if census.players == 2 else ("not open", ("win", "loss"))

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from ..errors import StayAliveError, quoted
 from ..game.board import Board
 from ..game.move import Move, as_move, slider_in_words
-from ..game.position import Position, as_position
+from ..game.referee import as_situation
+from ..game.situation import Situation
 from ..game.solutions import MoveEstimate, MoveValue, Outcome
-from ..hidden.blind import BlindGame, seen_position
 from ..notation.observations import Cell, Notches
 from ..runtime.limits import listed
 from . import shapes
-from .captions import heading, status, value_in_words
+from .captions import heading_of, status, value_in_words
 from .shapes import INK, PAPER, at, box, element, text
 
 
@@ -39,9 +39,9 @@ class Scene:
     """How far the picture is turned clockwise. Its words stay upright."""
 
 
-def scene_of(position: Position, title: str, caption: str) -> Scene:
+def scene_of(position: Situation, title: str, caption: str) -> Scene:
     return Scene(
-        position.board,
+        position._board,
         position.notches,
         position.open_cells,
         title,
@@ -65,7 +65,7 @@ _OUTWARD_DEGREES = {("r", 1): 180, ("r", -1): 0, ("c", 1): 270, ("c", -1): 90}
 
 
 def render_svg(
-    position: Position | BlindGame | str,
+    position: Situation | str,
     *,
     values: Iterable[MoveValue | MoveEstimate] = (),
     move: Move | str | None = None,
@@ -85,17 +85,22 @@ def render_svg(
     return draw(scene_for(position, values, move, patterns, fortresses, caption))
 
 
+def whole_board(position: Situation) -> Board | None:
+    """To draw its strips, if nothing about them is unknown."""
+    return position._fitting_board if position._is_settled else None
+
+
 def scene_for(
-    shown: Position | BlindGame | str,
+    shown: Situation | str,
     values: Iterable[MoveValue | MoveEstimate] = (),
     move: Move | str | None = None,
     patterns: bool = False,
     fortresses: bool = False,
     caption: str | None = None,
 ) -> Scene:
-    game = shown if isinstance(shown, BlindGame) and not shown.looks.board else None
-    position, values = seen_position(game) if game else as_position(shown), listed("values", values)
-    if game and (patterns or fortresses):
+    position, values = as_situation(shown), listed("values", values)
+    board = whole_board(position) if patterns or fortresses else position._board
+    if board is None:
         hidden = "strips" if patterns else "fortresses"
         raise StayAliveError(f"the {hidden} cannot be drawn, since this game's holes are not all known")
     if stray := [value for value in values if not isinstance(value, MoveValue | MoveEstimate)]:
@@ -103,13 +108,8 @@ def scene_for(
     if caption is not None and not isinstance(caption, str):
         raise StayAliveError(f"caption must be text, not {quoted(caption)}")
     chosen = None if move is None else as_move(move)
-    title = f"{'board unknown' if game else heading(position.board, position.rules)}: {status(position)}"
-    risks = (
-        game.risks(chosen)
-        if game and chosen
-        else dict.fromkeys(position.drops(chosen) if chosen else (), 1.0)
-    )
-    suspects = shown.looks.suspects if isinstance(shown, BlindGame) else ()
+    title = f"{heading_of(position)}: {status(position)}"
+    risks = position.risks(chosen) if chosen else {}
     return replace(
         scene_of(position, title, status(position) if caption is None else caption),
         values={value.move: value for value in values},
@@ -117,8 +117,9 @@ def scene_for(
         falling=frozenset(cell for cell, risk in risks.items() if risk == 1),
         risks={cell: risk for cell, risk in risks.items() if 0 < risk < 1},
         shows_patterns=patterns,
-        fortresses=position.board.fortresses if fortresses else frozenset(),
-        suspects=frozenset(cell for _, cell in suspects),
+        board=board,
+        fortresses=board.fortresses if fortresses else frozenset(),
+        suspects=frozenset(position._doubted_cells),
     )
 
 

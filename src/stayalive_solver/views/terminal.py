@@ -4,34 +4,47 @@ from collections.abc import Sequence
 
 import click
 
-from ..game.position import Position, as_position
-from ..hidden.blind import BlindGame, seen_position
-from ..hidden.slips import Suspect, suspects_in
-from .captions import OWN_TOY, board_note, heading, knowledge, status
+from ..game.blind import BlindGame
+from ..game.looks import Looks
+from ..game.move import Move
+from ..game.referee import as_situation
+from ..game.situation import Situation
+from ..game.suspects import Suspect, suspects
+from .captions import OWN_TOY, board_note, heading_of, knowledge, status
 
 PLAYER_COLOURS = ("bright_blue", "bright_yellow", "bright_green", "bright_magenta")
 _CELL = 4
 
 
-def suspects_lines(suspects: Sequence[Suspect]) -> list[str]:
-    lines = [f"  {at}. {suspect.describe()}" for at, suspect in enumerate(suspects, 1)]
-    return ["Some answers clash. These could be the slip, and are set aside:", *lines] if lines else []
+def suspects_lines(looks: Looks, listed: Sequence[Suspect]) -> list[str]:
+    if not looks.suspects:
+        return []
+    lines = ["Some answers clash, and are set aside.", *filter(None, [looks.likely_cause])]
+    return [" ".join(lines), *(f"  {number}. {suspect}" for number, suspect in enumerate(listed, 1))]
 
 
-def render_text(position: Position | BlindGame | str, *, colour: bool = False, header: bool = True) -> str:
+def about_the_set(position: Situation) -> list[str]:
+    if isinstance(position, BlindGame):
+        looks = position.looks
+        return [knowledge(looks, position.has_left_the_toy), *suspects_lines(looks, suspects(position))]
+    note = board_note(position._board)
+    return [note, OWN_TOY] if note else []
+
+
+def fortresses_line(position: Situation) -> str:
+    if not position._is_settled:
+        return "The fortresses are not known, since this game's holes are not."
+    cells = ", ".join(str(Move(cell=cell)) for cell in sorted(position._fitting_board.fortresses))
+    return f"cells with a fortress's pattern: {cells or 'none'}"
+
+
+def render_text(position: Situation | str, *, colour: bool = False, header: bool = True) -> str:
     """The marbles, the open cells, each slider's notch, the locks and who moves.
 
     A `header` names the board, and `colour` adds a terminal's colour codes.
     """
-    if isinstance(position, BlindGame):
-        title = [f"board unknown, {position.rules} rules", knowledge(position.looks)]
-        title += suspects_lines(suspects_in(position.looks, position))
-        position = seen_position(position)
-    else:
-        position = as_position(position)
-        title = [heading(position.board, position.rules), *filter(None, [board_note(position.board)])]
-        title += [OWN_TOY] * (len(title) > 1)
-    board, (row_notches, column_notches) = position.board, position.notches
+    position = as_situation(position)
+    board, (row_notches, column_notches) = position._board, position.notches
     marbles, holes, locked = position.marbles, position.open_cells, position.locked
 
     def slider(name: str) -> str:
@@ -44,7 +57,7 @@ def render_text(position: Position | BlindGame | str, *, colour: bool = False, h
 
     columns, margin = range(1, board.width + 1), " " * 9
     edge = f"{margin}+{'-' * (_CELL * board.width + 1)}+"
-    lines = [*title, ""] if header else []
+    lines = [heading_of(position), *about_the_set(position), ""] if header else []
     lines.append(f"{margin} " + "".join(slider(f"c{column}") for column in columns))
     lines += ["    notch " + "".join(f"  {notch} " for notch in column_notches), edge]
     for row, notch in enumerate(row_notches, 1):

@@ -18,13 +18,14 @@ from starlette.types import ASGIApp
 
 from ..errors import StayAliveError
 from ..game.board import Board
-from ..game.position import Document
+from ..game.situation import Document
 from ..native.compiling import is_compiling
 from ..notation.files import FilePath
 from ..runtime.limits import usable_memory
 from ..solver.api import Solver
-from . import earlier_routes, editing, playing, thinking, toys
+from . import editing, playing, sets, thinking
 from .guard import Fields, Guard, read_json
+from .shelf import Shelf
 
 ANALYSES_AT_ONCE = 2
 SECONDS_IN_LINE = 2.0
@@ -33,16 +34,16 @@ _POLL_SECONDS = 0.02
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 Endpoint = Callable[[Request], Awaitable[Response]]
-Thought = Callable[[Fields, Solver, threading.Event], Document]
+Thought = Callable[[Fields, Shelf, Solver, threading.Event], Document]
 
 
 def _json(document: Document, status: int = 200) -> Response:
     return Response(json.dumps(document), status, media_type="application/json")
 
 
-def _quick(answer: Callable[[Fields], Document]) -> Endpoint:
+def _quick(answer: Callable[[Fields, Shelf], Document], shelf: Shelf) -> Endpoint:
     async def endpoint(request: Request) -> Response:
-        return _json(await asyncio.to_thread(answer, Fields(await read_json(request))))
+        return _json(await asyncio.to_thread(answer, Fields(await read_json(request)), shelf))
 
     return endpoint
 
@@ -50,7 +51,8 @@ def _quick(answer: Callable[[Fields], Document]) -> Endpoint:
 class _Thinkers:
     """Runs a few long answers at once, on one Solver whose memory limit is for each."""
 
-    def __init__(self, solver: Solver) -> None:
+    def __init__(self, shelf: Shelf, solver: Solver) -> None:
+        self._shelf = shelf
         self._solver = solver
         self._busy = 0
 
@@ -61,7 +63,7 @@ class _Thinkers:
             await asyncio.sleep(4 * _POLL_SECONDS)
         await self._wait_for_place(request)
         self._busy += 1
-        work = asyncio.ensure_future(asyncio.to_thread(thought, fields, self._solver, stop))
+        work = asyncio.ensure_future(asyncio.to_thread(thought, fields, self._shelf, self._solver, stop))
         try:
             while not (await asyncio.wait([work], timeout=_POLL_SECONDS))[0]:
                 if await request.is_disconnected():
@@ -94,7 +96,7 @@ class _Files(StaticFiles):
 def _refusal(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return _json({"error": error.detail}, error.status_code)
-    return _json({"error": str(error), "conflicts": getattr(error, "conflicts", ())}, 400)
+    return _json({"error": str(error)}, 400)
 
 
 def make_app(
@@ -104,33 +106,38 @@ def make_app(
     rules: str | None,
     memory: int | None,
     store: FilePath | None,
+    shelf: Shelf,
     key: str | None = None,
 ) -> ASGIApp:
-    thinkers = _Thinkers(Solver(memory=max(1, usable_memory(memory) // ANALYSES_AT_ONCE), book=store))
-    choices = playing.choices(board, rules) | {"strengths": list(thinking.STRENGTHS)}
-    choices["engines"] = {strength: budget["engine"] for strength, budget in thinking.STRENGTHS.items()}
-    quick: dict[str, Callable[[Fields], Document]] = {
-        "choices": lambda _: choices,
-        "status": lambda _: {"is_compiling": is_compiling()},
+    thinkers = _Thinkers(shelf, Solver(memory=max(1, usable_memory(memory) // ANALYSES_AT_ONCE), book=store))
+    choices = playing.choices(board, rules)
+    quick: dict[str, Callable[[Fields, Shelf], Document]] = {
+        "choices": lambda *_: choices,
+        "status": lambda *_: {"is_compiling": is_compiling()},
         "new": playing.new_game,
         "load": playing.load_game,
+        "record": playing.write_record,
+        "correct": playing.correct_game,
         "view": playing.view,
         "slide": playing.view_of_slide,
-        "toy": toys.describe_toy,
-        "toy-file": toys.read_toy,
-        "mend": toys.mend,
+        "sets": sets.list_sets,
+        "set": sets.describe_set,
+        "look": sets.draw_look,
+        "change": sets.change_set,
+        "export": sets.export_set,
+        "entry": sets.open_entry,
+        "file": sets.open_file,
+        "adopt": sets.adopt_toy,
         "draft": editing.start_draft,
         "edit": editing.edit_draft,
-        **earlier_routes.QUICK,
     }
     long = {
         "analyse": thinking.analysis,
         "move": thinking.engine_move,
         "review": thinking.game_review,
         "standoff": thinking.standoff,
-        "advise": earlier_routes.advise,
     }
-    endpoints = {name: _quick(answer) for name, answer in quick.items()}
+    endpoints = {name: _quick(answer, shelf) for name, answer in quick.items()}
     endpoints |= {name: partial(thinkers.answer, thought) for name, thought in long.items()}
     routes = [
         Route(f"/api/{name}", endpoint, methods=["POST"], name=name) for name, endpoint in endpoints.items()

@@ -7,14 +7,16 @@ from dataclasses import replace
 from functools import partial
 
 from ..errors import StayAliveError
-from ..game.board import move_on, solid_board
+from ..game.blind import BlindGame, Setting, first_moment, in_set
+from ..game.board import board_for, move_on, solid_board
+from ..game.looks import Looks, evidence_of, with_evidence
 from ..game.move import Move
 from ..game.packing import MOST_PLAYERS
-from ..game.position import Document, Position
+from ..game.position import Position
 from ..game.reading import pulled
-from ..hidden.blind import seen_position
-from ..hidden.looks import Looks
-from ..hidden.table import first_table, marked_fields, on_board
+from ..game.situation import Document, Situation
+from ..game.steps import marked_fields
+from ..notation.entries import GAME
 from ..notation.observations import (
     CLOSED,
     NOT_ASKED,
@@ -31,37 +33,46 @@ from ..views.captions import status
 from ..views.svg import scene_of
 from .guard import Fields, cell_named
 from .pictures import movable, picture_of
-from .toys import Toy
+from .shelf import Shelf
+from .subjects import game_in, set_in
 
 
-def start_draft(fields: Fields) -> Document:
-    """From a position.
-
-    For a new game on a toy, there is none, and the fields of a new game take its place.
-    """
-    position = _start_on_toy(fields) if fields.has("toy") else fields.position()
-    document = position.to_dict() | {"board": str(position.board), "last": position.last}
+def start_draft(fields: Fields, shelf: Shelf) -> Document:
+    """From the end of a line. For a new game on a toy, there is none, and a new game's fields take its place."""
+    if fields.has("secret"):
+        raise StayAliveError("the holes of this game are hidden, so it cannot be set up anew")
+    position: Situation = game_in(fields, shelf).end if fields.has("start") else _start_on_toy(fields, shelf)
+    board = position._board
+    document = position.to_dict() | {"board": str(board), "last": position.last}
     draft = {
         name: document[name] for name in ("board", "rules", "notches", "marbles", "turn", "last", "hand")
     }
-    board = position.board
+    if fields.has("set") and fields.has("start"):  # What was answered of a toy's first grid stays an answer.
+        said = (
+            marks_of(tuple(position._step.shows.split("/")))
+            if isinstance(position, BlindGame) and not position.moves
+            else {}
+        )
+        draft["holes"] = {str(Move(cell=cell)): mark for cell, mark in said.items() if mark != NOT_ASKED}
     sliders = [board.move(action).slider for action in range(0, 2 * (board.height + board.width), 2)]
     last_moves = [f"{slider}{twice}" for slider in sliders for twice in ("", "*")]
     return {"draft": draft, "last_moves": last_moves}
 
 
-def _start_on_toy(fields: Fields) -> Position:
+def _start_on_toy(fields: Fields, shelf: Shelf) -> Position:
     """The strips are taken to be where the toy's last game left them."""
-    toy = Toy(fields, fields.optional("position", str))
-    board = solid_board(toy.looks.height, toy.looks.width)
-    if fields.has("position"):
-        return on_board(seen_position(toy.game), board)
-    notches = toy.last_game.notches if toy.last_game else ((2,) * board.height, (2,) * board.width)
-    start = fields.start(board)
-    return Position.new(board, players=start.players, marbles=start.hand, rules=start.rules, notches=notches)
+    looks = set_in(fields, shelf)[1]
+    games = [entry for entry in evidence_of(looks).used if entry.kind == GAME]
+    notches = (
+        in_set(games[-1].text, looks, "").notches if games else ((2,) * looks.height, (2,) * looks.width)
+    )
+    start = fields.start(solid_board(looks.height, looks.width))
+    return Position.new(
+        start.board, players=start.players, marbles=start.hand, rules=start.rules, notches=notches
+    )
 
 
-def edit_draft(fields: Fields) -> Document:
+def edit_draft(fields: Fields, shelf: Shelf) -> Document:
     """Pull a handle if one is given, draw the draft, and say whether it is a possible position."""
     board, rules = fields.board(), fields.required("rules", str)
     marbles = {
@@ -82,15 +93,20 @@ def edit_draft(fields: Fields) -> Document:
     )
     if fields.flag("follows_order"):
         turn = _next_in_order(build, rules, marbles, hand) or turn
-    looks = Toy(fields).looks if fields.has("toy") else None
+    looks = set_in(fields, shelf)[1] if fields.has("set") else None
+    if looks:  # A start that is being corrected is no evidence for itself.
+        looks = with_evidence(looks, evidence_of(looks).without(fields.optional("entry", str) or ""))
+        board_for("grid", board.height, board.width, looks._solid)
     answers, opened = _holes_on_toy(fields, looks, empty, marbles) if looks else ((), empty.open_cells)
     position, problem, words = None, None, None
     try:
         built = build(turn=turn)
         if looks:
-            first_table(looks, built, answers, lenient=True)  # It raises an error if the marbles do not fit.
+            first_moment(Setting(looks, ""), built, answers)  # It raises an error if the marbles do not fit.
         position = (
-            f"board unknown rules {built.rules} {marked_fields(built, answers)}" if looks else str(built)
+            f"board unknown rules {built.rules} {marked_fields(built, marks_of(answers))}"
+            if looks
+            else str(built)
         )
         words = status(built)
         problem = (

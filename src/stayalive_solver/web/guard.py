@@ -10,18 +10,17 @@ from typing import Any, TypeVar
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..errors import StayAliveError, quoted
 from ..game.board import Board, board_in_text
 from ..game.move import Move
 from ..game.position import Position
-from ..game.record import Game
 from ..notation.observations import Cell
 from ..notation.words import read_marbles
 
-LARGEST_REQUEST = 128 * 2**10
+LARGEST_REQUEST = 2 * 2**20
 SECONDS_TO_SEND = 5
 EVERY_ADDRESS = ("", "0.0.0.0", "::")
 _SECONDS_FOR_A_KEY = 7 * 24 * 3600
@@ -31,6 +30,16 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
+
+
+_WITHOUT_THE_KEY = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Stay Alive</title>
+<h1>This device needs the key</h1>
+<p>Look at the computer on which <code>stayalive serve</code> is running.
+Scan the code that it printed, or open the whole link beside it, which ends in <code>?key=</code> and the key.</p>
+<p>The key is new each time that the server starts.</p>
+</html>"""
 
 
 class Guard:
@@ -58,6 +67,8 @@ class Guard:
             return response
         if hmac.compare_digest(request.cookies.get(cookie, "").encode(), self._key.encode()):
             return None
+        if request.method == "GET":
+            return HTMLResponse(_WITHOUT_THE_KEY, 403)
         return JSONResponse(
             {"error": "this device lacks the key: scan the code that stayalive serve printed"}, 403
         )
@@ -139,6 +150,12 @@ class Fields:
     def has(self, name: str) -> bool:
         return self._values.get(name) is not None
 
+    def objects(self, name: str) -> list["Fields"]:
+        items = self.optional(name, list) or []
+        if stray := [item for item in items if not isinstance(item, dict)]:
+            raise StayAliveError(f"each item of the field '{name}' must be an object, not {quoted(stray[0])}")
+        return list(map(Fields, items))
+
     def cells(self, name: str) -> list[Cell]:
         return list(map(cell_named, self.optional(name, list) or ()))
 
@@ -157,9 +174,3 @@ class Fields:
 
     def board(self) -> Board:
         return board_in_text(self.required("board", str))
-
-    def position(self) -> Position:
-        return Position.parse(self.required("position", str))
-
-    def game(self) -> Game:
-        return Game.parse(self.required("record", str))

@@ -3,13 +3,20 @@
 import asyncio
 import contextlib
 import errno
-import io
+import ipaddress
+import re
 import secrets
 import socket
+import sys
 import threading
 import webbrowser
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from itertools import zip_longest
+from typing import Any
 
+import platformdirs
+import psutil
+import segno
 import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
@@ -19,10 +26,14 @@ from ..notation.files import FilePath, cause_of
 from ..runtime.limits import whole_number
 from .app import make_app
 from .guard import EVERY_ADDRESS, SECONDS_TO_SEND
+from .shelf import Shelf
 
 LOOPBACK = "127.0.0.1"
-_ELSEWHERE = "192.0.2.1", 9
-"""An address that is reserved for examples, and so is on no real network."""
+_VIRTUAL = re.compile(
+    r"u?tun|tap|wg|ppp|ipsec|tailscale|zt|docker|br-|virbr|veth|vmnet|vbox|.*(vpn|wireguard)", re.IGNORECASE
+)
+"""The names of tunnels, and of the networks of containers and virtual machines. No phone is on those."""
+_BLACK_ON_WHITE, _BLACK, _WHITE, _PLAIN = "\x1b[30;107m", "\x1b[40m", "\x1b[107m", "\x1b[0m"
 
 
 class _TimedProtocol(H11Protocol):
@@ -68,53 +79,78 @@ def _in_a_url(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
-def _address_on_the_network() -> str | None:
-    """The one that the system would send from. Connecting a datagram socket sends nothing."""
-    with contextlib.suppress(OSError), socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-        probe.connect(_ELSEWHERE)
-        return probe.getsockname()[0]
-    return None
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
 
 
-def _qr_code(link: str) -> str:
-    import segno  # Only a phone needs it.
+def local_address(interfaces: Mapping[str, Sequence[Any]]) -> str | None:
+    """Of this computer's addresses, the one that a phone in the same home is likeliest to reach."""
+    found = [
+        (bool(_VIRTUAL.match(name) or each.ptp), not each.address.startswith("192.168."), each.address)
+        for name, addresses in interfaces.items()
+        for each in addresses
+        if each.family == socket.AF_INET and not each.address.startswith(("127.", "169.254."))
+    ]
+    return min(found)[2] if found else None
 
-    text = io.StringIO()
-    segno.make_qr(link).terminal(out=text, compact=True, border=2)
-    return text.getvalue().rstrip("\n")
+
+def qr_code(link: str, encoding: str) -> str:
+    """It sets its own colours, since a camera needs dark on light whatever the terminal's are."""
+    rows = list(map(list, segno.make_qr(link).matrix_iter(border=2)))
+    if "▀▄█".encode(encoding, "ignore").decode(encoding) != "▀▄█":
+        lines = ["".join(f"{_BLACK if is_dark else _WHITE}  " for is_dark in row) for row in rows]
+    else:
+        pairs = zip_longest(rows[::2], rows[1::2], fillvalue=[0] * len(rows))
+        halves = (
+            "".join(" ▀▄█"[bool(top) + 2 * bool(low)] for top, low in zip(*pair, strict=True))
+            for pair in pairs
+        )
+        lines = [_BLACK_ON_WHITE + line for line in halves]
+    return "\n".join(line + _PLAIN for line in lines)
 
 
 def serve(
     *,
-    host: str,
+    host: str | None,
     port: int,
     board: Board | str | None,
     rules: str | None,
     memory: int | None,
     store: FilePath | None,
+    sets: FilePath | None,
     opens: bool,
     phone: bool,
     announce: Callable[[str], None],
 ) -> None:
-    """Run until Ctrl-C. For a `phone`, it listens on the local network, behind a key."""
-    host, key = (
-        "0.0.0.0" if phone and host == LOOPBACK else host,
-        secrets.token_urlsafe(12) if phone else None,
-    )
-    outside = _address_on_the_network() if host in EVERY_ADDRESS else _in_a_url(host)
+    """Run until Ctrl-C. Any address but loopback needs a key, and a `phone` gets that as a code to scan."""
+    host = ("0.0.0.0" if phone else LOOPBACK) if host is None else host
+    key = None if _is_loopback(host) else secrets.token_urlsafe(12)
+    is_up = {name for name, state in psutil.net_if_stats().items() if state.isup}
+    interfaces = {name: addresses for name, addresses in psutil.net_if_addrs().items() if name in is_up}
+    outside = local_address(interfaces) if host in EVERY_ADDRESS else _in_a_url(host)
     if phone and outside is None:
         raise StayAliveError("this computer is on no network, so no phone could reach it")
-    app = make_app(host=host, board=board, rules=rules, memory=memory, store=store, key=key)
+    shelf = Shelf(sets or platformdirs.user_data_path("stayalive", appauthor=False) / "sets")
+    if shelf.folder.exists() and not shelf.folder.is_dir():
+        raise StayAliveError(f"cannot keep sets in {quoted(str(shelf.folder), 200)}: it is not a folder")
+    app = make_app(host=host, board=board, rules=rules, memory=memory, store=store, shelf=shelf, key=key)
     with _listen(host, port) as listener:
         port, ending = listener.getsockname()[1], f"?key={key}" if key else ""
         inside = "[::1]" if host == "::" else LOOPBACK
         link = f"http://{outside}:{port}/{ending}"
         url = f"http://{inside}:{port}/" if host in EVERY_ADDRESS else link
         announce(f"The analysis board is at {url} (Ctrl-C ends it)")
-        if phone:
-            announce(f"On a phone in the same network, open {link} or scan this code:\n{_qr_code(link)}")
+        if phone and key:
+            code = qr_code(link, getattr(sys.stdout, "encoding", None) or "ascii")
+            announce(f"On a phone in the same network, open {link} or scan this code:\n{code}")
+        elif phone:
+            announce(f"Only this computer can reach {host}. For a phone, leave out --host.")
         elif outside and link != url:
-            announce(f"Any device in the same network can open {link}")
+            announce(f"Another device in the same network needs the key: {link}")
+        announce(f"Your sets are kept in {shelf.folder}")
         if opens:
             threading.Thread(target=_open, args=(url,), daemon=True).start()
         config = uvicorn.Config(

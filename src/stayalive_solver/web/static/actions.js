@@ -1,19 +1,28 @@
 // What a person can do. Each is a change of the state.
 
-import { isAtEnd, isEnded, isEnginesTurn, nameOf, reviewOf, seatsOf, strengthOnTurn, viewOf } from "./queries.js";
-import { readRecord } from "./record.js";
-import { state, update } from "./state.js";
-import { keepForUndo } from "./storage.js";
-import { addToy, keptToys, newId, sizeOf } from "./toys.js";
+/** @import { Game, Loaded, Tree } from "./types.js" */
+import * as edits from "./edits.js";
+import { readGame } from "./games.js";
+import * as queries from "./queries.js";
+import { leavePosition, state, update } from "./state.js";
 import * as trees from "./tree.js";
 
+const { isAtEnd, isEnded, isEnginesTurn, nameOf, reviewOf, strengthOnTurn, viewOf } = queries;
+
+/** @param {string} text @param {boolean} [isNews] */
 export const tell = (text, isNews = false) => update(() => (state.message = { text, isNews }));
 
-/** Whatever belonged to the position that is being left. */
-export function leavePosition() {
-  Object.assign(state, { move: null, round: 0, keepsThinking: false, pointed: null, previewed: null, message: null });
-}
+/** An action whose failure is told to the person.
+ * @param {() => unknown} action */
+export const reporting = (action) => async () => {
+  try {
+    await action();
+  } catch (error) {
+    tell(error.message);
+  }
+};
 
+/** @param {(tree: Tree) => unknown} change */
 function changeGame(change) {
   if (!state.game) return;
   update(() => {
@@ -24,82 +33,47 @@ function changeGame(change) {
   });
 }
 
+/** @param {Game} game */
 export function show(game) {
-  keepForUndo();
   update(() => {
+    edits.remember();
     Object.assign(state, { game, reviewing: null });
     leavePosition();
   });
 }
 
-/** A blind record belongs to the toy that has that game, or a longer or shorter one. Otherwise it brings its own. */
-function tableFor({ start, moves, toy }) {
-  const bare = (texts) => texts.map((text) => `${text.split(":")[0]} `).join("");
-  for (const { id, entries } of keptToys()) {
-    const isSame = (entry) =>
-      entry.start === start && (bare(entry.moves).startsWith(bare(moves)) || bare(moves).startsWith(bare(entry.moves)));
-    const entry = entries.findLast((each) => each.movers && isSame(each));
-    if (entry)
-      return {
-        toy: id,
-        id: entry.id,
-        synced: entry.moves.length >= moves.length ? JSON.stringify([start, moves]) : null,
-      };
-  }
-  return { toy: addToy({ ...toy, name: "imported set" }) };
+/** Without `seats`, the game has the players that its record names.
+ * @param {Loaded} loaded @param {Parameters<typeof readGame>[1] & { isDealt?: boolean }} options */
+export function begin(loaded, { isDealt = false, ...options } = {}) {
+  show({ ...readGame(loaded, options), isDealt });
 }
 
-/** A record that names no players gets those of the game that is here. `table` names a blind game's toy. */
-export function begin(answer, { isLive = false, isDealt = false, table, ...place } = {}) {
-  const game = readRecord(answer, { isLive, ...place, choices: state.choices, seats: seatsOf(state) });
-  if (answer.toy) game.table = { id: newId(), size: sizeOf(answer.toy), ...(table ?? tableFor(answer)) };
-  show({ ...game, isDealt });
-}
+/** A slide that is still being entered is the first thing to go. */
+export const undo = () => (state.game?.table?.slide ? changeGame(() => {}) : edits.undo());
 
-/** On a real toy, any move can be taken back, and so can a slide that is being entered. */
-export function lastToUndo({ game }) {
-  const isLast = game?.table && game.tree.current !== 0 && isAtEnd({ game });
-  return isLast ? { id: game.tree.current, isNew: true } : game?.done.at(-1);
-}
-
-/** It takes back a person's last move, with the engines' replies. With no such move, it brings back the last game. */
-export function undo() {
-  if (state.game?.table?.slide) return changeGame(() => {});
-  const last = lastToUndo(state);
-  if (!last) return history.back();
-  changeGame((tree) => {
-    state.game.undone.push({ tree: structuredClone(tree), done: last });
-    state.game.done = state.game.done.filter(({ id }) => id !== last.id);
-    const hasNotes = trees.below(tree, last.id).some((id) => tree.nodes[id].comment);
-    if (last.isNew && !hasNotes) trees.remove(tree, last.id);
-    else tree.current = tree.nodes[last.id].parent;
+/** @param {string} comment */
+export function setComment(comment) {
+  update(({ game }) => {
+    edits.remember(`note ${game.id} ${game.tree.current}`);
+    trees.here(game.tree).comment = comment || undefined;
   });
 }
 
-export function redo() {
-  if (!state.game?.undone.length) return history.forward();
-  changeGame(({ nodes }) => {
-    const { tree, done } = state.game.undone.pop();
-    for (const [id, node] of Object.entries(tree.nodes)) node.comment = (nodes[id] ?? node).comment;
-    state.game.tree = tree;
-    state.game.done.push(done);
-  });
-}
-
-export const setComment = (comment) => update(() => (trees.here(state.game.tree).comment = comment || undefined));
-
+/** @param {number} id */
 export const goTo = (id) => changeGame((tree) => (tree.current = id));
+/** @param {number} ply */
 export const goToPly = (ply) => changeGame((tree) => trees.goToPly(tree, ply));
+/** @param {number} plies */
 export const step = (plies) => changeGame((tree) => trees.goToPly(tree, trees.plyOf(tree) + plies));
 
 export function promote() {
-  keepForUndo();
+  edits.remember();
   changeGame(trees.promote);
 }
 
 /** The whole variation that the current move is in. In the main line, that move and all after it. */
 export function deleteMoves() {
-  keepForUndo();
+  edits.remember();
   changeGame((tree) => trees.remove(tree, trees.variationOf(tree) ?? tree.current));
 }
 
@@ -107,13 +81,16 @@ export function deleteMoves() {
 function refusal() {
   const name = nameOf(state, state.view.turn);
   if (isEnded(state)) return "The game has been ended. Play on takes it up again.";
+  if (state.game.table && state.game.tree.current !== trees.mainLine(state.game.tree).at(-1))
+    return "This is an earlier move. Go back to the end to enter the next one, or correct this one.";
   if (state.game.table && !isEnginesTurn(state)) return; // A person can always say what happened on the toy.
   if (isEnginesTurn(state)) return `It is the turn of ${name}, who is thinking.`;
   if (strengthOnTurn(state) && isAtEnd(state))
     return `It is the turn of ${name}, an engine: let it move, or take its seat.`;
 }
 
-/** The server then says what the move leads to, or which rule forbids it. */
+/** The server then says what the move leads to, or which rule forbids it.
+ * @param {string} move */
 export function play(move) {
   if (!viewOf(state)) return;
   if (state.game.table?.slide?.corrects) return tell("Confirm or cancel the correction first.", true);
@@ -125,21 +102,28 @@ let isTouching = false;
 addEventListener("pointerdown", (event) => (isTouching = event.pointerType === "touch"), true);
 addEventListener("keydown", () => (isTouching = false), true);
 
-/** A finger cannot point, so its first tap only shows the move. A double click plays one move, and not two. */
-export function choose(move, event) {
+/** A finger cannot point, so its first tap only shows the move. A double click plays one move, and not two.
+ * @param {string} move @param {MouseEvent} [event] */
+export function choose(move, event = undefined) {
   const isFirstTap =
     isTouching && !state.game?.table && state.previewed !== move && viewOf(state)?.legal.includes(move) && !refusal();
   if (isFirstTap) preview(move);
   else if (isTouching || !(event?.detail > 1)) play(move);
 }
 
+/** @param {string} move */
 export const preview = (move) => update(() => Object.assign(state, { previewed: move, message: null }));
+/** @param {string} [move] */
 export const point = (move) => state.pointed === (move ?? null) || update(() => (state.pointed = move ?? null));
+/** @param {boolean} isLive */
 export const setLive = (isLive) => update(() => (state.game.isLive = isLive));
+/** @param {string} name @param {boolean | number} value */
 export const setSetting = (name, value) => update(() => (state.settings[name] = value));
+/** @param {number} seat @param {string} name */
 export const nameSeat = (seat, name) => update(() => (state.game.seats[seat].name = name));
 
-/** An engine that is given the seat on turn waits to be let go, since a list can be passed through by its keys. */
+/** An engine that is given the seat on turn waits to be let go, since a list can be passed through by its keys.
+ * @param {number} seat @param {string} strength */
 export function giveSeat(seat, strength) {
   update(() => {
     Object.assign(state.game.seats[seat], { strength, engine: undefined });
@@ -148,7 +132,10 @@ export function giveSeat(seat, strength) {
 }
 
 export const endGame = () =>
-  update(() => Object.assign(state.game, { endedAt: state.game.tree.current, ending: "stand-off" }));
+  update(() => {
+    edits.remember();
+    Object.assign(state.game, { endedAt: state.game.tree.current, ending: "stand-off" });
+  });
 export const playOn = () =>
   update(() => {
     Object.assign(state.game, { playedOnAt: trees.plyOf(state.game.tree), endedAt: null, isLive: true });
@@ -162,5 +149,5 @@ export function thinkLonger() {
 /** A second time, it goes on with the moves that were not settled. */
 export function review() {
   const unsettled = reviewOf(state)?.unsettled.length || undefined;
-  update(() => (state.reviewing = { record: trees.recordOf(state.game.tree), unsettled, at: performance.now() }));
+  update(() => (state.reviewing = { record: queries.recordKeyOf(state), unsettled, at: performance.now() }));
 }

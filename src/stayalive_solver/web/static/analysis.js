@@ -1,5 +1,6 @@
 // Draws the verdict, the chances, the hints and every move's value.
 
+/** @import { Analysis, State, Value, View } from "./types.js" */
 import { choose, point } from "./actions.js";
 import { byId, isOutdated, make, refill, setText } from "./dom.js";
 import { hasMoreRounds } from "./effects.js";
@@ -8,7 +9,8 @@ import * as queries from "./queries.js";
 const { analysisOf, setWords, isEnginesTurn, nameOf, viewOf, withNames } = queries;
 const HINTS = 3;
 
-/** What stands in place of a verdict. */
+/** What stands in place of a verdict.
+ * @param {State} state @param {View} view */
 function waitingText(state, view) {
   if (!view) return "…";
   if (view.winner) return "The game is over.";
@@ -21,6 +23,7 @@ function waitingText(state, view) {
   return state.requests.analysis?.status === "failed" ? "The analysis failed." : "Analysing…";
 }
 
+/** @param {State} state @param {Value} value @param {boolean} isHint */
 function moveButton(state, { move, words, outcome, value, explanation }, isHint) {
   const pointing = { onpointerenter: () => point(move), onfocus: () => point(move), onpointerleave: () => point() };
   const why = withNames(state, explanation);
@@ -40,14 +43,16 @@ function moveButton(state, { move, words, outcome, value, explanation }, isHint)
   );
 }
 
+/** @param {State} state @param {number} chance @param {number} seat */
 function chanceBar(state, chance, seat) {
   const percent = `${chance === 0 || chance === 1 ? 100 * chance : Math.min(99, Math.max(1, Math.round(100 * chance)))}%`;
   const title = `${nameOf(state, seat + 1)}: ${percent}`;
   const part = make("span", { "data-player": seat + 1, title }, chance < 0.12 ? "" : `${seat + 1}: ${percent}`);
-  part.style.flexGrow = chance;
+  part.style.flexGrow = String(chance);
   return part;
 }
 
+/** @param {State} state @param {Analysis} analysis */
 function drawValues(state, analysis) {
   const [values, line] = [analysis?.values ?? [], analysis?.line ?? []];
   const label = values[0]?.outcome === "unknown" ? "Likely line:" : "Best line:";
@@ -55,7 +60,10 @@ function drawValues(state, analysis) {
     ...(line.length > 1 ? [label, ...line.flatMap((move) => [" ", make("span", {}, move)])] : []),
   );
   byId("chances").replaceChildren(...(analysis?.chances ?? []).map((chance, seat) => chanceBar(state, chance, seat)));
-  byId("chances").setAttribute("aria-label", [...byId("chances").children].map((part) => part.title).join(", "));
+  byId("chances").setAttribute(
+    "aria-label",
+    [...byId("chances").querySelectorAll("span")].map((part) => part.title).join(", "),
+  );
   refill(
     byId("best"),
     values.slice(0, HINTS).map((value) => moveButton(state, value, true)),
@@ -72,6 +80,7 @@ function drawValues(state, analysis) {
   if (isOutdated(byId("values"), analysis?.key)) byId("values").scrollTop = 0;
 }
 
+/** @param {State} state */
 export function drawAnalysis(state) {
   if (!state.game) return;
   const view = viewOf(state);
@@ -94,10 +103,10 @@ export function drawAnalysis(state) {
   const isThinking = [state.requests.analysis, state.requests.engine].some(
     (request) => request && request.status !== "failed",
   );
-  byId("analysis").setAttribute("aria-busy", isThinking);
+  byId("analysis").setAttribute("aria-busy", String(isThinking));
   byId("longer").hidden = !unproved || analysis.is_complete;
   setText("unproved", `${unproved} of ${analysis?.values.length} moves are not proved${isThinking ? " yet" : ""}.`);
   byId("think").hidden = hasMoreRounds() && !state.keepsThinking;
   setText("think", state.keepsThinking ? "Stop thinking" : "Think longer");
-  for (const box of byId("analysis").querySelectorAll("[type=checkbox]")) box.checked = state.settings[box.id];
+  for (const box of byId("analysis").querySelectorAll("input")) box.checked = state.settings[box.id];
 }

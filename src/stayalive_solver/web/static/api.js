@@ -2,6 +2,7 @@
 
 const BUSY = 429;
 
+/** @param {string} route @param {object} fields @param {AbortSignal} signal */
 async function send(route, fields, signal) {
   const headers = { "Content-Type": "application/json" };
   try {
@@ -12,7 +13,8 @@ async function send(route, fields, signal) {
   }
 }
 
-/** An error `isRefusal` if the server understood and said no, so that asking again cannot help. */
+/** An error `isRefusal` if the server understood and said no, so that asking again cannot help.
+ * @param {string} route @param {object} fields @param {{ signal?: AbortSignal, onBusy?: () => void }} options */
 export async function ask(route, fields = {}, { signal, onBusy } = {}) {
   for (;;) {
     const { response, answer } = await send(route, fields, signal);
@@ -20,7 +22,7 @@ export async function ask(route, fields = {}, { signal, onBusy } = {}) {
     if (response.ok && answer) return answer;
     if (response.status !== BUSY) {
       const error = new Error(answer?.error ?? `the server failed, with status ${response.status}`);
-      throw Object.assign(error, { isRefusal: response.status === 400, conflicts: answer?.conflicts ?? [] });
+      throw Object.assign(error, { isRefusal: response.status === 400 });
     }
     onBusy?.(); // the server made it wait before saying so
   }

@@ -1,19 +1,23 @@
 // Draws the board, and the lines above and below it.
 
-import { choose, lastToUndo, point } from "./actions.js";
+/** @import { State, View } from "./types.js" */
+import { choose, point, reporting } from "./actions.js";
 import { byId, isOutdated, setText } from "./dom.js";
 import { Picture } from "./picture.js";
 import * as queries from "./queries.js";
+import { describedFor } from "./sets.js";
 import { state, update } from "./state.js";
-import { tapCell } from "./table.js";
+import { correctMove, tapCell } from "./table.js";
 import { here, plyOf } from "./tree.js";
 
 const { allBoards, analysisOf, setWords, isAtEnd, isEnded, isEnginesTurn, viewOf, withNames } = queries;
 
-/** While a slide is being entered, its cells take taps, and another handle starts another slide. */
+/** While a slide is being entered, its cells take taps, and another handle starts another slide.
+ * @param {string} name @param {MouseEvent} event */
 function chooseOrTap(name, event) {
   const slide = state.game?.table?.slide;
-  if (slide && !/[+-]$/.test(name)) tapCell(name);
+  if (slide && !/[+-]$/.test(name)) reporting(() => tapCell(name))();
+  else if (slide?.corrects) reporting(() => correctMove(name))();
   else if (slide?.move !== name) choose(name, event);
 }
 
@@ -26,8 +30,10 @@ const NOTICES = {
   compiling: "Compiling for this machine. This happens once for each method.",
   busy: "The server is busy with other analyses, so this one waits its turn.",
 };
+/** @type {View} */
 let animated;
 
+/** @param {State} state @param {View} view */
 function drawBoard(state, view) {
   if (state.slideView) {
     if (isOutdated(byId("board"), state.slideView.svg)) picture.draw(state.slideView.svg);
@@ -53,16 +59,15 @@ function drawBoard(state, view) {
   picture.mark("last", view.played ? [view.played.move] : []);
 }
 
+/** @param {State} state @param {View} view */
 function drawWords(state, view) {
   const { played } = view;
   const { tree } = state.game;
   const board = allBoards(state).find((each) => each.board === view.board_text);
-  byId("mover").dataset.player = view.winner ?? view.turn;
+  const name = describedFor(state, "table")?.name ?? board?.name ?? view.board;
+  byId("mover").dataset.player = String(view.winner ?? view.turn);
   setText("mover", String(view.winner ?? view.turn));
-  setText(
-    "heading",
-    `board ${state.game.table ? queries.toyOf(state).name : (board?.name ?? view.board)}, ${view.rules} rules.`,
-  );
+  setText("heading", `${state.game.secret ? "holes hidden" : `board ${name}`}, ${view.rules} rules.`);
   setText("note", view.note);
   const events = (played?.events ?? []).map(
     (text, at) => `${at ? text[0].toUpperCase() : `It ${text[0]}`}${text.slice(1)}.`,
@@ -76,6 +81,7 @@ function drawWords(state, view) {
   byId("comment").placeholder = played ? `A note on ${played.move}` : "A note on the game";
 }
 
+/** @param {State} state */
 function drawPreview(state) {
   const move = viewOf(state) && state.previewed;
   byId("preview").hidden = !move;
@@ -86,36 +92,42 @@ function drawPreview(state) {
   setText("preview-play", `Play ${move}`);
 }
 
-/** The buttons stay where they are, so that a second click on End the game does nothing. */
+/** The buttons stay where they are, so that a second click on End the game does nothing.
+ * @param {State} state @param {View} view */
 function drawEnding(state, view) {
   const [hasEnded, notice] = [Boolean(view) && isEnded(state), view && queries.standoffOf(state)];
-  byId("standoff").hidden = !(notice || hasEnded);
+  byId("standoff").hidden = !(notice || hasEnded) || Boolean(state.game?.table?.slide);
   byId("standoff-end").disabled = hasEnded;
   byId("board").classList.toggle("ended", hasEnded);
   byId("mover").hidden = hasEnded;
   setText("standoff-text", hasEnded ? queries.endingText(state) : notice);
 }
 
+/** @param {State} state */
 function drawRequests(state) {
   const requests = Object.values(state.requests).filter(Boolean);
   const failed = requests.find(({ status }) => status === "failed");
   byId("failure").hidden = !failed;
   setText("failure-text", failed?.error);
   const notice = requests.map(({ status }) => NOTICES[status]).find(Boolean);
+  byId("storage-failure").hidden = !state.isStorageBroken;
   setWords("message", state, state.message?.text ?? notice);
   byId("message").classList.toggle("news", state.message?.isNews ?? !state.message);
 }
 
+/** @param {State} state */
 export function drawBoardView(state) {
   const view = viewOf(state);
+  const isSaving = state.game && !queries.isSynced(state) && state.requests.sync?.status !== "failed";
   drawRequests(state);
-  byId("board").setAttribute("aria-busy", !view || Boolean(state.game.table && state.move));
+  byId("board").setAttribute("aria-busy", String(!view || Boolean(state.game.table && (state.move || isSaving))));
   byId("board").classList.toggle("waiting", Boolean(view) && isEnginesTurn(state));
   byId("strips-key").hidden = !state.settings.patterns;
-  byId("undo").disabled = state.steps.at === 0 && !lastToUndo(state) && !state.game?.table?.slide;
-  byId("redo").disabled = state.steps.at >= state.steps.last && !state.game?.undone.length;
+  byId("undo").disabled = !state.edits.past.length && !state.game?.table?.slide;
+  byId("redo").disabled = !state.edits.future.length;
   for (const id of ["open-table", "open-new", "open-editor", "open-paste", "open-games"])
     byId(id).disabled = !(state.choices && state.game);
+  byId("open-editor").disabled ||= Boolean(state.game.secret);
   byId("first").disabled = byId("back").disabled = !state.game || plyOf(state.game.tree) === 0;
   byId("last").disabled = byId("forward").disabled = !state.game || isAtEnd(state);
   const hasFailed = [state.requests.view, state.requests.opening].some((request) => request?.status === "failed");

@@ -1,31 +1,41 @@
 // Sets up any position by clicking, or copies how a real toy stands. The draft outlives a reload.
 
+/** @import { Draft } from "./types.js" */
 import { begin } from "./actions.js";
 import { ask } from "./api.js";
 import { dialogWithForm, make, marble, refill, setText } from "./dom.js";
 import { Picture } from "./picture.js";
-import { state, update } from "./state.js";
-import { isOnLine, toyFields } from "./toys.js";
+import { seatsOf } from "./queries.js";
+import { isOnLine } from "./sets.js";
+import { newId, state, update } from "./state.js";
+import { correct } from "./table.js";
 
 const HOLE = 0; // in place of a player, as what a click puts on a cell
+/** @type {Draft} */
 let draft;
 let edits = Promise.resolve(); // each edit builds on the one before, so they wait in line
 
-const fieldsOf = (edited) => ({
-  ...edited,
-  ...(edited.toyId && { toy: toyFields(state.toys[edited.toyId]), turned: state.settings.turned }),
-});
+/** @param {Draft} edited */
+const fieldsOf = (edited) => ({ ...edited, turned: edited.set ? state.settings.turned : 0 });
 
 const { dialog, fields, complain, open } = dialogWithForm("editor", async (_, options) => {
   await edits;
-  if (draft.toyId && !Object.keys(draft.marbles).length) {
+  if (draft.set && !Object.keys(draft.marbles).length) {
     fields.placing.checked = true;
     followMarbles();
   }
   const answer = await ask("edit", fieldsOf(draft), options);
   if (answer.problem) throw new Error(answer.problem);
-  const loaded = await ask("load", { record: answer.position, takes_blind: true }, options);
-  begin(loaded, draft.toyId && { table: { toy: draft.toyId }, isLive: true, isDealt: true });
+  if (draft.entry) {
+    if (draft.entry !== state.game.table?.id) throw new Error("another game is open now");
+    return correct({ number: 0, new_start: answer.position });
+  }
+  const loaded = await ask("load", { record: answer.position, set: draft.set }, options);
+  const table = draft.set && { set: draft.set.id, size: draft.set.size, id: newId(), stamp: null, isSynced: false };
+  begin(
+    { ...loaded, table },
+    { isLive: Boolean(table), isDealt: Boolean(table), seats: draft.seats ?? seatsOf(state) },
+  );
 });
 dialog.addEventListener("close", () => dialog.open || update(() => (state.tab.draft = null)));
 const picture = new Picture(dialog.querySelector(".picture"), {
@@ -33,11 +43,14 @@ const picture = new Picture(dialog.querySelector(".picture"), {
   choose: (name) => (/[+-]$/.test(name) ? edit(name) : toggle(name)),
 });
 
+/** @param {string} [pull] */
 function edit(pull = undefined) {
   const edited = draft;
   const keep = () => edited === draft && dialog.open && update(() => (state.tab.draft = draft));
   draft.isPlacing = fields.placing.checked;
-  if (pull) for (const cell of Object.keys(draft.holes)) if (isOnLine(cell, pull)) delete draft.holes[cell];
+  // A start that is being corrected keeps its holes, since it is the notch that was misread.
+  if (pull && !draft.entry)
+    for (const cell of Object.keys(draft.holes)) if (isOnLine(cell, pull)) delete draft.holes[cell];
   keep();
   const send = async () => {
     const answer = await ask("edit", { ...fieldsOf(edited), pull });
@@ -46,7 +59,7 @@ function edit(pull = undefined) {
     if (edited !== draft) return;
     if (draft.follows_order) {
       draft.turn = answer.turn;
-      dialog.querySelectorAll("[name=turn]")[draft.turn - 1].checked = true;
+      /** @type {HTMLInputElement} */ (dialog.querySelectorAll("[name=turn]")[draft.turn - 1]).checked = true;
     }
     picture.draw(answer.svg);
     setText("draft-status", answer.problem ? "" : `This sets up: ${answer.status}.`);
@@ -55,11 +68,13 @@ function edit(pull = undefined) {
   edits = edits.then(send).catch((error) => complain(error.message));
 }
 
+/** @param {() => unknown} action */
 function change(action) {
   action();
   edit();
 }
 
+/** @param {number} seat */
 const onGrid = (seat) => Object.values(draft.marbles).filter((each) => each === seat + 1).length;
 
 /** While placing, a marble comes out of its owner's hand, and the server says whose turn that makes it. */
@@ -69,6 +84,7 @@ function followMarbles() {
   drawRows();
 }
 
+/** @param {string} cell */
 function toggle(cell) {
   change(() => {
     const isOpen = draft.holes[cell] ? draft.holes[cell] === "o" : draft.open.includes(cell);
@@ -79,9 +95,12 @@ function toggle(cell) {
   });
 }
 
-const radio = (name, label, checked, onchange) =>
-  make("input", { type: "radio", name, "aria-label": label, checked, onchange });
+/** A click counts even on the button that is checked already, since it fixes that choice.
+ * @param {string} name @param {string} label @param {boolean} checked @param {() => unknown} onclick */
+const radio = (name, label, checked, onclick) =>
+  make("input", { type: "radio", name, "aria-label": label, checked, onclick });
 
+/** @param {number} seat */
 function row(seat) {
   const player = seat + 1;
   const options = [new Option("nothing", ""), ...draft.lastMoves.map((name) => new Option(name))];
@@ -142,9 +161,10 @@ fields.rotate.addEventListener("click", () => {
   edit();
 });
 
-/** `answer` is the server's first draft. With `toyId`, it is of that toy, whose holes are then tapped in too. */
-export function openEditor(answer, toyId = undefined) {
-  draft = { ...answer.draft, lastMoves: answer.last_moves, toyId, holes: {}, open: [], owner: toyId ? HOLE : 1 };
+/** `answer` is the server's first draft. With a `set`, it is of that toy, whose holes are then tapped in too.
+ * @param {{ draft: Draft, last_moves: string[] }} answer @param {Pick<Draft, "set" | "entry" | "seats">} place */
+export function openEditor(answer, place = {}) {
+  draft = { holes: {}, ...answer.draft, ...place, lastMoves: answer.last_moves, open: [], owner: place.set ? HOLE : 1 };
   draft.isPlacing = draft.hand.some(Boolean);
   draft.totals = draft.hand.map((held, seat) => held + onGrid(seat));
   show();
@@ -152,12 +172,12 @@ export function openEditor(answer, toyId = undefined) {
 
 export function reopenEditor() {
   draft = state.tab.draft;
-  if (draft && (!draft.toyId || state.toys[draft.toyId])) show();
+  if (draft) show();
 }
 
 function show() {
-  dialog.dataset.mode = draft.toyId ? "table" : "screen";
-  setText("editor-title", draft.toyId ? "Copy your toy" : "Set up a position");
+  dialog.dataset.mode = draft.set ? "table" : "screen";
+  setText("editor-title", draft.entry ? "Correct the start" : draft.set ? "Copy your toy" : "Set up a position");
   fields.placing.checked = draft.isPlacing;
   drawRows();
   fields.hole.checked = draft.owner === HOLE;

@@ -1,13 +1,16 @@
 // Asks the server for whatever the state lacks.
 
-import { leavePosition } from "./actions.js";
+/** @import { Analysis, Ask, PictureOptions, Tree, Value } from "./types.js" */
+import { review } from "./actions.js";
+import { remember } from "./edits.js";
 import * as queries from "./queries.js";
 import { want } from "./requests.js";
-import { state, update } from "./state.js";
-import { add, here, moveText, promote, proofOf, recordOf } from "./tree.js";
+import { leavePosition, state, update } from "./state.js";
+import { add, here, line, proofOf } from "./tree.js";
 
-const { analysisOf, isEnginesTurn, keyOf, pictureOptions, standoffOf, subjectOf, toyIn, viewOf, wantsAnalysis } =
+const { analysisOf, isBlind, isEnginesTurn, keyOf, pictureOptions, recordKeyOf, standoffOf, subjectOf, viewOf } =
   queries;
+
 const ANALYSIS_SECONDS = [1, 5, 20]; // then it offers to think longer
 const LONGER_SECONDS = 30;
 const ENGINE_PAUSE_MS = 700;
@@ -15,17 +18,16 @@ const READING_MS = 2200; // for a person to read about one engine's move before 
 
 export const hasMoreRounds = () => state.round < ANALYSIS_SECONDS.length || state.keepsThinking;
 
+/** @param {{ options: PictureOptions }} answer @param {PictureOptions} options */
 const isDrawnWith = (answer, options) => JSON.stringify(answer?.options) === JSON.stringify(options);
 
+/** @param {Tree} tree @param {PictureOptions} options */
 function wantView(tree, options) {
-  const { parent, move } = here(tree);
-  const isThere = isDrawnWith(viewOf(state), options) && state.view.played?.move === move;
-  const fields = { ...subjectOf(state, parent), move: move && moveText(here(tree)), ...options };
-  want("view", !isThere && fields, async (ask) => {
+  const fields = { ...subjectOf(state), ...options };
+  want("view", !isDrawnWith(viewOf(state), options) && { ...fields, key: keyOf(state) }, async (ask) => {
     const view = await ask("view", fields);
     update(() => {
       state.view = { ...view, options, key: keyOf(state) };
-      if (state.game.table) state.game.table.known = view.known;
       const { book } = view;
       if (book)
         here(tree).proof ??= { winner: book.winner ?? 0, line: [book.move], moves: { [book.move]: book.winner ?? 0 } };
@@ -33,6 +35,7 @@ function wantView(tree, options) {
   });
 }
 
+/** @param {Ask} ask @param {string} move @param {boolean} [isByPerson] */
 async function makeMove(ask, move, isByPerson = false) {
   const [{ tree, table }, { turn }, options] = [state.game, state.view, pictureOptions(state)];
   const view = await ask("view", { ...subjectOf(state), move, ...options });
@@ -41,19 +44,18 @@ async function makeMove(ask, move, isByPerson = false) {
     if (table)
       table.slide = view.asks && { ...view.asks, shows: [...view.asks.expected].fill("?"), isEngines: !isByPerson };
     if (view.asks) return;
-    const newest = tree.last;
-    add(tree, view.played.step_text ?? view.played.move, turn, table ? undefined : view.position);
-    if (table) promote(tree);
-    if (isByPerson) state.game.done.push({ id: tree.current, isNew: tree.last > newest });
-    state.game.undone = [];
+    if (isByPerson || table) remember();
+    else state.edits = { ...state.edits, future: [] };
+    add(tree, view.played.step_text, turn, isBlind(state) ? undefined : view.position);
     state.view = { ...view, options, key: keyOf(state), isNew: true };
     state.game.isLive = true;
   });
 }
 
-/** The picture of a slide whose line is being entered. */
+/** The picture of a slide whose line is being entered.
+ * @param {Tree} tree @param {PictureOptions} options */
 function wantSlide(tree, options) {
-  const slide = state.game.table?.slide;
+  const slide = state.game.table?.slide?.shows && state.game.table.slide;
   const subject = slide && subjectOf(state, slide.corrects ? here(tree).parent : tree.current);
   const fields = slide && { ...subject, move: slide.move, shows: slide.shows.join(""), ...options };
   if (!slide) state.slideView = null;
@@ -75,6 +77,7 @@ function wantMove() {
   });
 }
 
+/** @param {Tree} tree */
 function wantEngine(tree) {
   const isReady = isEnginesTurn(state) && standoffOf(state) === null && !state.game.table?.slide;
   const { seats } = state.game;
@@ -90,48 +93,58 @@ function wantEngine(tree) {
   });
 }
 
-function wantStandoff(tree) {
-  const record = standoffOf(state) === undefined && recordOf(tree);
+function wantStandoff() {
+  const record = standoffOf(state) === undefined && recordKeyOf(state);
   want("standoff", record, async (ask) => {
-    const { notice } = await ask("standoff", { record, ...toyIn(state) });
+    const { notice } = await ask("standoff", queries.wholeLineOf(state));
     update(() => (state.standoff = { record, notice }));
   });
 }
 
+/** @param {Analysis | Value} analysisValue */
 const isSettled = ({ outcome, winner }) => winner !== null || outcome === "draw";
 
-/** It is kept with the position, so that a busy server cannot take back what the page has shown. */
+/** It is kept with the position, so that a busy server cannot take back what the page has shown.
+ * @param {Analysis} analysis */
 function proofIn(analysis) {
   if (!isSettled(analysis)) return undefined;
   const moves = Object.fromEntries(analysis.values.filter(isSettled).map(({ move, winner }) => [move, winner ?? 0]));
   return { winner: analysis.winner ?? 0, moves, line: analysis.line[0] in moves ? analysis.line : [] };
 }
 
+/** @param {Tree} tree @param {PictureOptions} options */
 function wantAnalysis(tree, options) {
   const known = analysisOf(state);
   const isFirst = !isDrawnWith(known, options);
   const goesOn = !isFirst && !known.is_complete && hasMoreRounds() && !document.hidden && !state.reviewing;
   const seconds = isFirst ? ANALYSIS_SECONDS[0] : (ANALYSIS_SECONDS[state.round] ?? LONGER_SECONDS);
   const fields = { ...subjectOf(state), ...options, seconds };
-  const { parent, move } = here(tree);
-  const isOnScreen = !state.game.table;
-  want("analysis", wantsAnalysis(state) && (isFirst || goesOn) && { ...fields, round: state.round }, async (ask) => {
-    const previous = move && `${tree.nodes[parent].position} moves ${move}`;
-    const analysis = await ask("analyse", { ...fields, ...(isOnScreen && { proof: proofOf(tree), previous }) });
-    update(() => {
-      Object.assign(state, { analysis: { ...analysis, options, key: keyOf(state) }, round: state.round + 1 });
-      if (isOnScreen) here(state.game.tree).proof = proofIn(analysis);
-    });
-  });
+  const isKnown = !isBlind(state);
+  want(
+    "analysis",
+    queries.wantsAnalysis(state) && (isFirst || goesOn) && { ...fields, key: keyOf(state), round: state.round },
+    async (ask) => {
+      const analysis = await ask("analyse", { ...fields, ...(isKnown && { proof: proofOf(tree) }) });
+      update(() => {
+        Object.assign(state, { analysis: { ...analysis, options, key: keyOf(state) }, round: state.round + 1 });
+        if (isKnown) here(state.game.tree).proof = proofIn(analysis);
+      });
+    },
+  );
 }
 
-function wantReview(tree) {
+/** A hidden game ends in its review, which may then look at the secret. */
+function wantReview() {
+  const { game } = state;
+  const hasEnded = Boolean(viewOf(state)?.winner) || queries.isEnded(state);
+  if (state.reviewing && state.reviewing.record !== recordKeyOf(state)) update(() => (state.reviewing = null));
+  if (game.secret && hasEnded && !state.reviewing && !queries.reviewOf(state)) review();
   const { reviewing } = state;
-  if (reviewing && reviewing.record !== recordOf(tree)) update(() => (state.reviewing = null));
-  want("review", state.reviewing, async (ask) => {
-    const review = await ask("review", { ...reviewing, ...toyIn(state) });
+  want("review", reviewing, async (ask) => {
+    const ending = game.endedAt === line(game.tree).at(-1) ? game.ending : null;
+    const found = await ask("review", { ...queries.wholeLineOf(state), unsettled: reviewing.unsettled, ending });
     update(() => {
-      state.game.review = { ...review, record: reviewing.record };
+      state.game.review = { ...found, record: reviewing.record };
       state.reviewing = null;
     });
   });
@@ -143,8 +156,8 @@ export function runEffects() {
   wantView(tree, options);
   wantSlide(tree, options);
   wantMove();
-  wantStandoff(tree);
+  wantStandoff();
   wantEngine(tree);
   wantAnalysis(tree, options);
-  wantReview(tree);
+  wantReview();
 }

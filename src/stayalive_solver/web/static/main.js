@@ -6,21 +6,22 @@ import { ask } from "./api.js";
 import { drawBoardView } from "./board-view.js";
 import { byId, download } from "./dom.js";
 import { openEditor, reopenEditor } from "./editor.js";
+import { redo } from "./edits.js";
 import { runEffects } from "./effects.js";
+import { linkOf, placeOf, wholeGame } from "./games.js";
 import { drawMoves } from "./moves.js";
-import { arrive, wantOpening } from "./opening.js";
+import { arrive, wantLink, wantOpening } from "./opening.js";
 import { drawOwnSets, openOwnSets, reopenOwnSets } from "./own-sets.js";
-import { analysisOf, isEnded, isEnginesTurn, subjectOf, viewOf } from "./queries.js";
-import { linkOf, wholeRecord } from "./record.js";
+import { analysisOf, isAtEnd, isEnded, isEnginesTurn, subjectOf, viewOf } from "./queries.js";
 import { retryFailed } from "./requests.js";
 import { drawReview } from "./review.js";
 import { drawSeats } from "./seats.js";
+import { refreshSets, wantDescriptions, watchSets } from "./sets.js";
 import { openEarlierGames, openNewGame, openNewTableGame, openPaste } from "./starts.js";
 import { state, subscribe, update } from "./state.js";
-import { guardDialog, refreshPreferences, restoreTab, save, takesStep } from "./storage.js";
+import { refreshPreferences, restoreTab, save } from "./storage.js";
 import * as table from "./table.js";
 import { drawTable } from "./table-view.js";
-import { refreshToys, restoreToys } from "./toys.js";
 
 const DOUBLE_TAP_MS = 350;
 const DOUBLE_TAP_PIXELS = 16;
@@ -40,19 +41,34 @@ function ignoreDoubleTap(event) {
 
 function goOnAtTable() {
   if (state.game.table.slide) return table.confirmSlide();
+  if (!isAtEnd(state)) return actions.goToPly(Infinity);
   return viewOf(state).winner || isEnded(state) ? openNewGame() : table.takeAdvice();
 }
 
-function catchUpWithOtherTabs() {
-  update(() => {
-    refreshPreferences();
-    refreshToys();
-  });
+/** On a real toy, it is the game's start that is set up again, and its moves are kept. */
+async function setUp() {
+  const { game } = state;
+  const answer = await ask("draft", subjectOf(state, game.table ? 0 : game.tree.current));
+  openEditor(answer, game.table ? placeOf(game) : {});
 }
 
+function correctOrCancel() {
+  if (state.game.table.slide) return table.cancelSlide();
+  return state.game.tree.current ? table.correctMove() : setUp();
+}
+
+function catchUpWithOtherTabs() {
+  update(refreshPreferences);
+  refreshSets().catch(() => {});
+}
+
+/** @param {boolean} isLink */
+const recordText = async (isLink) => (await ask("record", { ...wholeGame(state.game), is_link: isLink })).record;
+
 async function copyLink() {
+  const link = new URL(linkOf(await recordText(true), state.game.tree), location.href);
   try {
-    await navigator.clipboard.writeText(new URL(linkOf(state), location.href));
+    await navigator.clipboard.writeText(link.href);
     actions.tell("The link is copied.", true);
   } catch {
     actions.tell("Copy the link from the address bar: it restores the whole game.", true);
@@ -69,19 +85,19 @@ function playBest() {
 
 const buttons = {
   "open-new": () => openNewGame(),
-  "open-editor": async () => openEditor(await ask("draft", subjectOf(state)), state.game.table?.toy),
+  "open-editor": setUp,
   "open-paste": openPaste,
   "open-table": openNewTableGame,
   "open-looks": openOwnSets,
   "set-open": openOwnSets,
   "set-turn": () => actions.setSetting("turned", (state.settings.turned + 1) % 4),
   "table-next": goOnAtTable,
-  "table-other": () => (state.game.table.slide ? table.cancelSlide() : table.correctSlide()),
+  "table-other": correctOrCancel,
   "open-games": openEarlierGames,
   "preview-play": () => actions.play(state.previewed),
   "preview-close": () => actions.preview(null),
   undo: actions.undo,
-  redo: actions.redo,
+  redo,
   retry: retryFailed,
   first: () => actions.goToPly(0),
   back: () => actions.step(-1),
@@ -94,8 +110,7 @@ const buttons = {
   promote: actions.promote,
   delete: actions.deleteMoves,
   review: actions.review,
-  download: async () =>
-    download("game.txt", (await ask("load", { record: wholeRecord(state), takes_blind: true })).record),
+  download: async () => download("game.txt", await recordText(false)),
   copy: copyLink,
 };
 const keys = {
@@ -108,15 +123,9 @@ const keys = {
 };
 
 for (const [id, action] of Object.entries(buttons)) {
-  byId(id).addEventListener("click", async () => {
-    try {
-      await action();
-    } catch (error) {
-      actions.tell(error.message);
-    }
-  });
+  byId(id).addEventListener("click", actions.reporting(action));
 }
-for (const box of byId("analysis").querySelectorAll("[type=checkbox]")) {
+for (const box of byId("analysis").querySelectorAll("input")) {
   box.addEventListener("change", () => actions.setSetting(box.id, box.checked));
 }
 byId("type-move").addEventListener("submit", (event) => {
@@ -124,26 +133,28 @@ byId("type-move").addEventListener("submit", (event) => {
   actions.play(byId("typed").value);
   byId("typed").value = "";
 });
-byId("comment").addEventListener("input", ({ target }) => actions.setComment(target.value));
+byId("comment").addEventListener("input", () => actions.setComment(byId("comment").value));
 addEventListener("keydown", (event) => {
-  const isTyping = event.target.closest("dialog, select, textarea, input:not([type=checkbox])");
+  const isTyping = /** @type {Element} */ (event.target).closest(
+    "dialog, select, textarea, input:not([type=checkbox])",
+  );
   if (!keys[event.key] || isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
   keys[event.key]();
 });
 addEventListener("click", ignoreDoubleTap, true);
-addEventListener("opening", guardDialog);
-addEventListener("popstate", () => takesStep() || arrive());
-addEventListener("storage", ({ key }) => /\.(toys\..*|sets|settings|newGame)$/.test(key) && catchUpWithOtherTabs());
+addEventListener("hashchange", arrive);
+addEventListener("storage", ({ key }) => /\.(game|settings|newGame|lookDrafts)$/.test(key) && catchUpWithOtherTabs());
 document.addEventListener("visibilitychange", catchUpWithOtherTabs);
 
 refreshPreferences();
 restoreTab();
-restoreToys();
 for (const listener of [
   table.syncTable,
   save,
   wantOpening,
+  wantDescriptions,
+  wantLink,
   runEffects,
   drawBoardView,
   drawAnalysis,
@@ -155,6 +166,7 @@ for (const listener of [
 ]) {
   subscribe(listener);
 }
-arrive({ isReload: true });
+arrive();
+watchSets();
 reopenEditor();
 reopenOwnSets();

@@ -1,12 +1,16 @@
 // Draws the tree of moves, with each variation on a line of its own after the move that it replaces.
 
+/** @import { ReviewedMove, State, Tree } from "./types.js" */
 import { goTo } from "./actions.js";
 import { byId, isOutdated, make, marble, refill, setText } from "./dom.js";
-import { reviewOf, viewOf } from "./queries.js";
-import { line, variationOf } from "./tree.js";
+import { reviewOf } from "./queries.js";
+import { describedFor } from "./sets.js";
+import { line, mainLine, variationOf } from "./tree.js";
 
+/** @param {Partial<ReviewedMove>} reviewed */
 export const markOf = (reviewed) => reviewed?.mark ?? (reviewed?.mistake ? "?" : "");
 
+/** @param {Tree} tree @param {number} first @param {number} firstPly @param {Map<number, ReviewedMove>} judged @param {number[]} suspected */
 function itemsFrom(tree, first, firstPly, judged, suspected) {
   const items = [];
   for (let [id, ply] = [first, firstPly]; id !== undefined; [id, ply] = [tree.nodes[id].children[0], ply + 1]) {
@@ -33,7 +37,8 @@ function itemsFrom(tree, first, firstPly, judged, suspected) {
   return items;
 }
 
-/** Only the list scrolls, and not the page. */
+/** Only the list scrolls, and not the page.
+ * @param {HTMLElement} list */
 function scrollToCurrent(list) {
   const [box, current] = [
     list.getBoundingClientRect(),
@@ -43,11 +48,12 @@ function scrollToCurrent(list) {
   else list.scrollTop += Math.max(0, current.bottom - box.bottom) + Math.min(0, current.top - box.top);
 }
 
+/** @param {State} state */
 export function drawMoves(state) {
   if (!state.game) return;
   const [{ tree }, review, list] = [state.game, reviewOf(state), byId("moves")];
-  const suspects = viewOf(state)?.suspects?.filter(({ entry }) => entry === null) ?? [];
-  const suspected = suspects.map(({ number }) => line(tree)[number]);
+  const suspects = describedFor(state, "table")?.suspects.filter(({ change }) => change.id === state.game.table.id);
+  const suspected = (suspects ?? []).map(({ correction }) => mainLine(tree)[correction.number]);
   if (!isOutdated(list, tree, review?.moves.map(markOf), suspected)) return;
   const judged = new Map(line(tree).map((id, ply) => [id, review?.moves[ply - 1]]));
   refill(list, itemsFrom(tree, tree.nodes[0].children[0], 1, judged, suspected));

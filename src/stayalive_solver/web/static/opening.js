@@ -1,44 +1,71 @@
-// Finds the game to show when the page opens, or when the browser goes back or forward.
+// Finds the game to show when the page opens or its link changes, and keeps that link in step with the game.
 
-import { begin, leavePosition, tell } from "./actions.js";
-import { readLink } from "./record.js";
+/** @import { Ask, State } from "./types.js" */
+import { begin, tell } from "./actions.js";
+import { moveEarlierSets } from "./earlier-sets.js";
+import { linkOf, readLink, wholeGame } from "./games.js";
 import { want } from "./requests.js";
+import { refreshSets } from "./sets.js";
 import { state, update } from "./state.js";
-import { currentEntry, lastGame } from "./storage.js";
+import { gameOfThisTab, lastGame } from "./storage.js";
 
-let opening = null;
+/** Browsers limit how often a page may change its address. */
+const LINK_PAUSE_MS = 350;
 
-async function open(ask, { link }) {
+/** @type {{ link: ReturnType<typeof readLink>, at: number, isDone?: boolean }} */
+let opening;
+/** @type {{ key: string, record: string } | null} */
+let written = null;
+let linkTimer = 0;
+
+/** A link is loaded on top of the game that was there, so that Undo brings that back.
+ * @param {Ask} ask */
+async function open(ask) {
+  const { link } = opening;
   const choices = state.choices ?? (await ask("choices"));
-  update(() => (state.choices = choices));
-  let problem;
-  try {
-    if (link) begin(await ask("load", { record: link.record, takes_blind: true }), link.place);
-  } catch (error) {
-    if (!error.isRefusal) throw error;
-    problem = `the link cannot be read: ${error.message}`;
-  }
+  const problems = state.choices ? [] : await moveEarlierSets(ask);
+  await refreshSets();
+  const loaded =
+    link &&
+    (await ask("load", { record: link.record }).catch((error) => {
+      if (!error.isRefusal) throw error;
+      problems.push(`the link cannot be read: ${error.message}`);
+    }));
+  update(() => {
+    const [own, last] = [state.game ?? gameOfThisTab(), lastGame()];
+    Object.assign(state, { choices, game: own ?? (last && { ...last, isLive: false }) });
+    if (loaded) begin(loaded, link.place);
+  });
   if (!state.game) {
     const [{ board, marbles }, rules] = [choices.boards[0], choices.rules[0]];
     begin(await ask("new", { board, marbles, rules, players: 2 }));
   }
-  if (problem) tell(problem);
+  update(() => (opening.isDone = true));
+  if (problems.length) tell(problems.join("; "));
 }
 
-export const wantOpening = () => want("opening", opening, (ask) => open(ask, opening));
+export const wantOpening = () => want("opening", opening?.at, open);
 
-/** A link is loaded on top of the game that was there, so that Undo brings that back. */
-export function arrive({ isReload = false } = {}) {
-  const entry = currentEntry();
-  opening = { link: entry ? null : readLink(location.hash), at: performance.now() };
-  update(() => {
-    const game = entry?.game ?? state.game ?? lastGame();
-    const at = entry?.at ?? (state.game ? state.steps.at + 1 : 0);
-    // To go back within one game on a toy is to change it, and the toy's entry must follow.
-    if (game?.table && entry && game.table.id === state.game?.table?.id) game.table.synced = null;
-    state.steps = { at, last: entry ? Math.max(at, state.steps.last) : at };
-    state.game = game ? { ...game, isLive: game.isLive && isReload && Boolean(entry) } : null;
-    state.reviewing = null;
-    leavePosition();
+/** The link that this tab wrote itself may lag behind its game, so it is not loaded. */
+export function arrive() {
+  update(() => (opening = { link: location.hash === state.tab.link ? null : readLink(location.hash), at: Date.now() }));
+}
+
+function showLink() {
+  linkTimer = 0;
+  if (!opening.isDone || written?.key !== JSON.stringify(wholeGame(state.game))) return;
+  const link = linkOf(written.record, state.game.tree);
+  if (link === location.hash) return;
+  history.replaceState(null, "", link);
+  update(() => (state.tab.link = location.hash));
+}
+
+/** @param {State} state */
+export function wantLink({ game }) {
+  const fields = game && opening.isDone && wholeGame(game);
+  want("link", fields, async (ask) => {
+    const { record } = await ask("record", { ...fields, is_link: true });
+    update(() => (written = { key: JSON.stringify(fields), record }));
   });
+  if (fields && !linkTimer) linkTimer = setTimeout(showLink, LINK_PAUSE_MS);
 }

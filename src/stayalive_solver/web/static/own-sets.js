@@ -1,248 +1,269 @@
 // The dialog for a person's own sets: the looks that confirm one, its earlier entries, its name and its file.
 
+/** @import { Description, Entry, SetName, ShownLook, State, Suspect } from "./types.js" */
 import { begin } from "./actions.js";
 import { ask } from "./api.js";
 import { byId, dialogWithForm, download, isOutdated, make, refill, setText } from "./dom.js";
+import { changeEntries, undo } from "./edits.js";
+import { setOf } from "./games.js";
 import { Picture } from "./picture.js";
 import { retryFailed, want } from "./requests.js";
+import { describedFor, isOnLine, isUpToDate, keptSets, newSet, refreshSets, write } from "./sets.js";
 import { openNewGame } from "./starts.js";
-import { state, update } from "./state.js";
-import { mendEntry, recordIn } from "./table.js";
-import { suspectButtons } from "./table-view.js";
-import * as toys from "./toys.js";
+import { newId, state, update } from "./state.js";
+import { clashText, suspectButton } from "./table-view.js";
+
+const LARGEST_FILE = 1_500_000;
 
 const { dialog, fields, complain, open } = dialogWithForm("sets", () => {}, { closesOnSubmit: false });
 const picture = new Picture(dialog.querySelector(".picture"), { active: "[data-cell], [data-move]", choose: tap });
-let answer = null; // The server's last one, with the `key` of its question.
 
-/** This tab's place in the dialog: { toy, notches, holes, entry }. `entry` is an earlier look that is being shown. */
-const draft = () => state.tab.look;
-const toy = () => state.toys[draft().toy];
-const shownEntry = () => toy().entries.find(({ id }) => id === draft().entry);
+/** @type {{ key: string, notches: string, svg: string } | null} The server's last picture. */
+let drawn = null;
+
+const look = () => state.tab.look;
+const described = () => describedFor(state, "dialog");
+const listed = () => state.sets.find(({ id }) => id === look().set.id);
 
 function question() {
-  const { notches, holes, entry } = draft();
-  return { toy: toys.toyFields(toy()), notches, holes, is_earlier: Boolean(entry), turned: state.settings.turned };
+  const { set, notches, holes, was } = look();
+  return { set, notches, holes, is_earlier: Boolean(was), turned: state.settings.turned, version: listed()?.version };
 }
 
-const isCurrent = () => answer?.key === JSON.stringify(question());
+const isCurrent = () => isUpToDate(state, "dialog") && drawn?.key === JSON.stringify(question());
 
+/** Once the set is confirmed, a look that nobody has begun is not asked for. */
+const isDone = () => Boolean(described()?.is_confirmed) && !look().was && !look().notches;
+
+/** @param {(look: ShownLook) => unknown} action */
 function change(action) {
   complain("");
-  update(() => action(draft()));
+  update(() => action(look()));
 }
+
+/** What goes wrong is said in the dialog.
+ * @param {() => unknown} action */
+const reporting = (action) => async () => {
+  complain("");
+  try {
+    await action();
+  } catch (error) {
+    complain(error.message);
+  }
+};
 
 function close() {
   update(() => (state.tab.look = null));
   dialog.close();
 }
 
-/** An unfinished look stays with its toy. */
-function showToy(id) {
-  state.tab.look = { toy: id, notches: null, holes: [], entry: null, ...state.toys[id].draft };
+/** An unfinished look stays with its set.
+ * @param {SetName} set */
+function showSet({ id, size }) {
+  state.tab.look = {
+    set: { id, size },
+    id: newId(),
+    notches: null,
+    holes: [],
+    ...structuredClone(state.lookDrafts[id]),
+  };
 }
 
+/** The notches after a handle is pulled. At its end, a slider stays.
+ * @param {string} notches @param {string} move */
+function pulled(notches, move) {
+  const layers = notches.split("/").map((layer) => [...layer].map(Number));
+  const [layer, line] = [layers["rc".indexOf(move[0])], Number(move[1]) - 1];
+  layer[line] = Math.max(1, Math.min(3, layer[line] + (move[2] === "+" ? 1 : -1)));
+  return layers.map((each) => each.join("")).join("/");
+}
+
+/** In an earlier look, a handle mends a notch that was misread, so the holes stay.
+ * @param {string} name */
 function tap(name) {
-  if (!draft().notches && !isCurrent()) return;
+  if (!look().notches && !isCurrent()) return;
   change((own) => {
-    own.notches ??= answer.notches;
+    own.notches ??= drawn.notches;
     if (!/[+-]$/.test(name)) {
       own.holes = own.holes.includes(name) ? own.holes.filter((cell) => cell !== name) : [...own.holes, name];
-    } else if (!own.entry && toys.pulled(own.notches, name) !== own.notches) {
-      own.notches = toys.pulled(own.notches, name);
-      own.holes = own.holes.filter((cell) => !toys.isOnLine(cell, name));
+    } else if (pulled(own.notches, name) !== own.notches) {
+      own.notches = pulled(own.notches, name);
+      own.holes = own.holes.filter((cell) => own.was || !isOnLine(cell, name));
     }
-    if (!own.entry) toys.changeToy(own.toy, (kept) => (kept.draft = { notches: own.notches, holes: own.holes }));
-  });
-}
-
-/** In a copied look, only the cells that the person changes become answers. */
-function correctLook(entry, holes) {
-  const [notches, grid] = entry.look.split(" ");
-  const marks = toys.marksOf(grid);
-  const isChanged = (cell) => holes.includes(cell) !== "o*".includes(marks[cell]);
-  const look = (changed, other) =>
-    `${notches} ${toys.gridText(toys.sizeOf(toy()), (cell) => (isChanged(cell) ? changed(cell) : other(cell)))}`;
-  const [tapped, old, blank] = [(cell) => (holes.includes(cell) ? "o" : "."), (cell) => marks[cell], () => "?"];
-  if (!Object.keys(marks).some(isChanged)) return;
-  toys.putEntry(toy().id, { id: entry.id, look: look(entry.isCopied ? blank : tapped, old) });
-  if (entry.isCopied) toys.putEntry(toy().id, { id: toys.newId(), look: look(tapped, blank) });
-}
-
-function keepLook() {
-  if (!isCurrent()) return;
-  const grid = toys.gridText(toys.sizeOf(toy()), (cell) => (draft().holes.includes(cell) ? "o" : "."));
-  if (!draft().entry && !draft().holes.length && !draft().isEmptyMeant) {
-    change((own) => (own.isEmptyMeant = true));
-    return complain("No hole is tapped. If you really see none, keep the look once more.");
-  }
-  change((own) => {
-    if (own.entry) correctLook(shownEntry(), own.holes);
-    else {
-      toys.putEntry(own.toy, { id: toys.newId(), look: `${answer.notches} ${grid}` });
-      toys.changeToy(own.toy, (kept) => delete kept.draft);
-    }
-    showToy(own.toy);
+    if (!own.was) state.lookDrafts[own.set.id] = { id: own.id, notches: own.notches, holes: own.holes };
   });
 }
 
 function clearLook() {
   change((own) => {
-    if (!own.entry) toys.changeToy(own.toy, (kept) => delete kept.draft);
-    showToy(own.toy);
+    if (!own.was) delete state.lookDrafts[own.set.id];
+    showSet(own.set);
   });
 }
 
-function showLook({ id, look }) {
-  const [notches, grid] = look.split(" ");
-  const holes = Object.entries(toys.marksOf(grid)).filter(([, mark]) => "o*".includes(mark));
-  change((own) => Object.assign(own, { entry: id, notches, holes: holes.map(([cell]) => cell) }));
+async function keepLook() {
+  if (!isCurrent()) return;
+  if (isDone()) return playOnScreen();
+  const own = look();
+  if (!own.was && !own.holes.length && !own.isEmptyMeant) {
+    change(() => (own.isEmptyMeant = true));
+    return complain("No hole is tapped. If you really see none, keep the look once more.");
+  }
+  change(() => (own.notches = drawn.notches));
+  await changeEntries(own.set, [{ id: own.id, was: own.was, notches: own.notches, holes: own.holes }]);
+  if (look() === own) clearLook();
+  else if (!own.was) update(() => delete state.lookDrafts[own.set.id]);
+}
+
+/** @param {Entry} entry */
+function showLook({ id, stamp, notches, holes }) {
+  change((own) => Object.assign(own, { id, was: stamp, notches, holes }));
   dialog.scrollTop = 0;
 }
 
-async function openGame(entry) {
-  const { id } = toy();
-  const loaded = await ask("load", { record: recordIn(entry), takes_blind: true });
-  toys.putEntry(id, { id: entry.id, start: loaded.start, moves: loaded.moves, movers: loaded.movers });
+/** @param {Entry} entry */
+async function openGame({ id }) {
+  const loaded = await ask("entry", { set: look().set, entry: id });
   close();
-  begin(loaded, { table: { toy: id, id: entry.id } });
+  begin(loaded);
 }
 
 /** It is a board file, or else the record of a game. */
 async function openFile() {
   const [file] = fields.file.files;
   if (!file) return;
-  const bytes = new Uint8Array(await file.slice(0, 65_537).arrayBuffer());
-  const text = new TextDecoder({ 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8").decode(bytes);
-  const name = file.name.replace(/\.[^.]*$/, "");
+  const bytes = new Uint8Array(await file.slice(0, LARGEST_FILE + 1).arrayBuffer());
   fields.file.value = "";
-  if (/^\s*(name|marbles|rows|columns|looks|answers)\s*=/im.test(text) || /\.toml$/i.test(file.name)) {
-    const read = (await ask("toy-file", { text, name })).toy;
-    return change(() => showToy(toys.addToy(read.name === "my set" ? { ...read, name } : read)));
-  }
-  const loaded = await ask("load", { record: text, takes_blind: true });
+  if (bytes.length > LARGEST_FILE) throw new Error("that file is larger than the page's limit of 1.5 MB");
+  const encoded = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  const { set, game } = await ask("file", { name: file.name, bytes: encoded });
+  await refreshSets();
+  if (set) return change(() => showSet(set));
   close();
-  begin(loaded);
+  begin(game);
 }
 
 function playOnScreen() {
-  const { board } = answer;
-  const others = state.sets.filter((own) => own.board !== board.board);
-  const kept = { ...board };
-  for (let copy = 2; others.some(({ name }) => name === kept.name); copy++) kept.name = `${board.name} (${copy})`;
-  update(() => (state.sets = [kept, ...others]));
+  const { board } = listed();
   close();
-  openNewGame(board.board);
+  openNewGame(board);
 }
 
-/** The button then brings it back. */
-const toggleRemoved = () => change((own) => toys.changeToy(own.toy, (kept) => (kept.isRemoved = !kept.isRemoved)));
-
-/** What goes wrong is said in the dialog. */
-const reporting = (action) => async (value) => {
-  try {
-    await action(value);
-  } catch (error) {
-    complain(error.message);
-  }
-};
-
+/** @param {Entry} entry @param {number} number */
 function entryItem(entry, number) {
-  const words = entry.look
-    ? `Look ${number}: ${entry.look.split(" ")[0]}`
-    : `Game ${number}: ${entry.moves.length} moves`;
-  const show = reporting(() => (entry.look ? showLook : openGame)(entry));
-  const toggle = () => change((own) => toys.putEntry(own.toy, { id: entry.id, isRemoved: !entry.isRemoved }));
+  const isGame = entry.kind === "game";
+  const words = isGame ? `Game ${number}: ${entry.moves} moves` : `Look ${number}: ${entry.notches}`;
+  const note = entry.is_left_out ? " (left out)" : entry.kind === "mended" ? " (mended)" : "";
+  const toggled = { id: entry.id, was: entry.stamp, is_left_out: !entry.is_left_out };
+  const show = reporting(() => (isGame ? openGame : showLook)(entry));
+  const toggle = reporting(() => changeEntries(look().set, [toggled]));
   return make(
     "li",
     {},
-    make("button", { type: "button", onclick: show, disabled: entry.isRemoved }, entry.isRemoved ? "Left out" : words),
-    make("button", { type: "button", onclick: toggle }, entry.isRemoved ? "Bring back" : "Leave out"),
+    make("button", { type: "button", onclick: show, disabled: entry.is_left_out }, words + note),
+    make("button", { type: "button", onclick: toggle }, entry.is_left_out ? "Bring back" : "Leave out"),
   );
 }
 
-function drawLists() {
-  const { id, entries, name, isRemoved } = toy();
-  const listed = Object.values(state.toys).filter((each) => !each.isRemoved || each.id === id);
-  if (
-    isOutdated(
-      fields.set,
-      listed.map((each) => [each.id, each.name]),
-      id,
-    )
-  ) {
-    const label = (each) => `${each.name} (${toys.sizeOf(each).join("×")})`;
-    fields.set.replaceChildren(...listed.map((each) => new Option(label(each), each.id, false, each.id === id)));
+/** @param {Suspect} suspect */
+function suspectItem(suspect) {
+  const entry = () => described().entries.find(({ id }) => id === suspect.change.id);
+  const show = reporting(() => (entry().kind === "game" ? openGame : showLook)(entry()));
+  const mend = reporting(async () => {
+    if (!isCurrent()) return;
+    await changeEntries(look().set, [suspect.change]);
+    if (look()?.was) clearLook();
+  });
+  return make("div", {}, suspectButton(suspect, mend), make("button", { type: "button", onclick: show }, "Show"));
+}
+
+/** @param {Description} set */
+function drawLists({ id, name, entries, suspects }) {
+  const sets = state.sets.filter(({ problem }) => !problem);
+  const shown = listed() ? sets : [...sets, { ...look().set, name, is_removed: false }];
+  const labels = shown.map((each) => `${each.name} (${each.size.join("×")}${each.is_removed ? ", removed" : ""})`);
+  if (isOutdated(fields.set, labels, id)) {
+    fields.set.replaceChildren(...shown.map((each, at) => new Option(labels[at], each.id, false, each.id === id)));
   }
   if (document.activeElement !== fields.name) fields.name.value = name;
-  setText("set-remove", isRemoved ? "Bring this set back" : "Remove this set");
+  if (isOutdated(byId("look-suspects"), suspects)) refill(byId("look-suspects"), suspects.map(suspectItem));
   if (!isOutdated(byId("set-entries"), entries)) return;
-  const isLike = (entry) => (other) => !other.isRemoved && Boolean(other.look) === Boolean(entry.look);
-  refill(
-    byId("set-entries"),
-    entries.map((entry, at) => entryItem(entry, entries.slice(0, at + 1).filter(isLike(entry)).length)),
-  );
+  const counts = { game: 0, look: 0 };
+  const items = entries.map((entry) => entryItem(entry, ++counts[entry.kind === "game" ? "game" : "look"]));
+  refill(byId("set-entries"), items);
 }
 
 function task() {
-  if (draft().entry) return "This is an earlier look. Tap any cell that is wrong.";
-  if (answer?.is_confirmed) return "No more looks are needed.";
+  if (look().was) return "This is an earlier look. Tap any cell or handle that is wrong.";
+  if (isDone()) return "Your set is confirmed. No more looks are needed.";
   return "With no marbles on, set your strips as shown. Then tap every hole.";
 }
 
-export function drawOwnSets() {
-  const asked = draft() && toy() && question();
-  want("toy", asked, async (request) => {
-    const found = await request("toy", asked);
-    update(() => (answer = { ...found, key: JSON.stringify(asked) }));
+/** @param {State} state */
+export function drawOwnSets(state) {
+  const asked = look() && !state.writes.waiting && question();
+  want("look", asked, async (request) => {
+    const found = await request("look", asked);
+    update(() => (drawn = { ...found, key: JSON.stringify(asked) }));
   });
-  if (!asked) return;
-  const failure = state.requests.toy?.error;
+  if (!look()) return;
+  const [set, failure] = [described(), state.requests.look?.error ?? state.requests["dialog set"]?.error];
   dialog.setAttribute("aria-busy", String(!isCurrent()));
   fields.retry.hidden = !failure;
   if (failure) complain(failure);
   setText("look-task", task());
-  setText("look-keep", draft().entry ? "Keep the correction" : "Keep this look");
-  setText("look-clear", draft().entry ? "Leave it as it was" : "Clear");
+  setText("look-keep", look().was ? "Keep the correction" : isDone() ? "Play on it on the screen" : "Keep this look");
+  setText("look-clear", look().was ? "Leave it as it was" : "Clear");
+  setText("set-remove", listed()?.is_removed ? "Bring this set back" : "Remove this set");
+  setText(
+    "set-problems",
+    state.sets
+      .map(({ problem }) => problem ?? "")
+      .join(" ")
+      .trim(),
+  );
   fields.keep.disabled = fields.save.disabled = !isCurrent();
-  fields.screen.disabled = !isCurrent() || !answer.is_confirmed;
-  drawLists();
-  if (!isCurrent()) return;
-  if (isOutdated(dialog, answer.svg)) picture.draw(answer.svg);
-  setText("look-knowledge", answer.knowledge);
-  const mend = reporting((suspect) => mendEntry(draft().toy, question().toy.entries[suspect.entry].id, suspect));
-  if (isOutdated(byId("look-suspects"), answer.suspects))
-    refill(byId("look-suspects"), suspectButtons(answer.suspects, mend));
+  fields.remove.disabled = !listed();
+  fields.undo.disabled = state.edits.past.at(-1)?.set?.id !== look().set.id;
+  if (!set) return;
+  drawLists(set);
+  setText("look-knowledge", set.knowledge);
+  setText("look-clash", clashText(set));
+  setText("set-path", set.path && `It is kept in ${set.path}, which the commands read with --board.`);
+  if (isCurrent() && isOutdated(dialog, drawn.svg)) picture.draw(drawn.svg);
 }
 
 export function openOwnSets() {
-  update(() => showToy(state.game?.table?.toy ?? toys.keptToys().at(-1)?.id ?? toys.addToy(toys.blankToy(5, 5))));
+  const { table } = state.game ?? {};
+  update(() => showSet(table ? setOf(table) : (keptSets().at(-1) ?? newSet([5, 5]))));
   open();
 }
 
 /** After a reload. */
-export const reopenOwnSets = () => draft() && toy() && open();
+export const reopenOwnSets = () => look() && open();
 
 function addSet() {
   if (!fields.rows.reportValidity() || !fields.columns.reportValidity()) return;
-  change(() => showToy(toys.addToy(toys.blankToy(fields.rows.valueAsNumber, fields.columns.valueAsNumber))));
+  change(() => showSet(newSet([fields.rows.valueAsNumber, fields.columns.valueAsNumber])));
   dialog.scrollTop = 0;
 }
 
 const buttons = {
   keep: keepLook,
   clear: clearLook,
+  undo,
   retry: () => change(retryFailed),
-  screen: playOnScreen,
-  remove: toggleRemoved,
+  remove: () => write(look().set, { is_removed: !listed().is_removed }),
   another: addSet,
-  save: () => download(`${toy().name}.toml`, answer.file),
+  save: async () => download(`${described().name}.toml`, (await ask("export", { set: look().set })).text),
 };
 for (const [name, action] of Object.entries(buttons)) fields[name].addEventListener("click", reporting(action));
 dialog.addEventListener("close", () => dialog.open || close());
 fields.file.addEventListener("change", reporting(openFile));
-fields.set.addEventListener("change", () => change(() => showToy(fields.set.value)));
-fields.name.addEventListener("input", () => {
-  const name = fields.name.value.trim();
-  if (name) change((own) => toys.changeToy(own.toy, (kept) => (kept.name = name)));
-});
+fields.set.addEventListener("change", () =>
+  change((own) => showSet(state.sets.find(({ id }) => id === fields.set.value) ?? own.set)),
+);
+fields.name.addEventListener(
+  "input",
+  reporting(() => fields.name.value.trim() && write(look().set, { name: fields.name.value })),
+);

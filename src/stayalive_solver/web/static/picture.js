@@ -8,7 +8,9 @@ export class Picture {
   #holder;
   #active;
 
-  /** `active` selects the parts that Tab reaches. `choose` and `point` get a part's name, such as r3+. */
+  /** `active` selects the parts that Tab reaches. `choose` and `point` get a part's name, such as r3+.
+   * @param {HTMLElement} holder
+   * @param {{ active: string, choose: (name: string, event?: MouseEvent) => unknown, point?: (name?: string) => unknown }} handlers */
   constructor(holder, { active, choose, point = () => {} }) {
     this.#holder = holder;
     this.#active = active;
@@ -25,10 +27,11 @@ export class Picture {
   }
 
   #part(name) {
-    return [...this.#holder.querySelectorAll(PARTS)].find((part) => nameOf(part) === name);
+    return /** @type {SVGElement} */ ([...this.#holder.querySelectorAll(PARTS)].find((part) => nameOf(part) === name));
   }
 
-  /** Returns a promise that is kept once the move, if one was played, has been acted out. */
+  /** Returns a promise that is kept once the move, if one was played, has been acted out.
+   * @param {string} svg @param {import("./types.js").Played | null} played */
   draw(svg, played = null) {
     const focused = this.#holder.contains(document.activeElement) && nameOf(document.activeElement);
     const fallen = (played?.fallen ?? []).map((cell) => [cell, this.#part(cell)?.querySelector("[data-marble]")]);
@@ -36,7 +39,7 @@ export class Picture {
     this.#holder.replaceChildren(document.adoptNode(parsed.documentElement));
     for (const part of this.#holder.querySelectorAll(PARTS)) {
       part.setAttribute("role", "button");
-      part.setAttribute("tabindex", part.matches(this.#active) ? 0 : -1);
+      part.setAttribute("tabindex", part.matches(this.#active) ? "0" : "-1");
     }
     if (focused) this.#part(focused)?.focus({ preventScroll: true });
     if (!played || matchMedia("(prefers-reduced-motion: reduce)").matches) return Promise.resolve();

@@ -1,14 +1,16 @@
 // Keeps at most one request of each name under way, and notes in the state how it is going.
 
+/** @import { Ask } from "./types.js" */
 import { ask } from "./api.js";
 import { update } from "./state.js";
 
 const SLOW_MS = 1500;
 const running = new Map();
 
+/** @param {string} name @param {AbortController & { isRunning?: boolean }} controller @param {(ask: Ask, signal: AbortSignal) => Promise<unknown>} work */
 async function run(name, controller, work) {
   const { signal } = controller;
-  const note = (status, error) =>
+  const note = (status, error = undefined) =>
     signal.aborted || update((state) => (state.requests[name] = status && { status, error }));
   let wasBusy = false;
   const onBusy = () => {
@@ -33,7 +35,8 @@ async function run(name, controller, work) {
   }
 }
 
-/** Run `work` once for each new `key`. A request for another key, or for none, is abandoned, so no answer is stale. */
+/** Run `work` once for each new `key`. A request for another key, or for none, is abandoned, so no answer is stale.
+ * @param {string} name @param {unknown} key @param {(ask: Ask, signal: AbortSignal) => Promise<unknown>} work */
 export function want(name, key, work) {
   const text = key ? JSON.stringify(key) : undefined;
   if (running.get(name)?.text === text) return;

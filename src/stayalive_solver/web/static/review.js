@@ -1,5 +1,6 @@
 // Draws a review: its summary, the chances over the game, and a comment on each mistake.
 
+/** @import { Review, ReviewedMove, State } from "./types.js" */
 import { goToPly } from "./actions.js";
 import { byId, isOutdated, make, refill, setText, shape } from "./dom.js";
 import { markOf } from "./moves.js";
@@ -8,6 +9,7 @@ import { line, plyOf } from "./tree.js";
 
 const [WIDTH, HEIGHT, LEFT, MARGIN] = [360, 110, 34, 8];
 
+/** @param {State} state @param {Review} review @param {number} ply */
 function plot(state, { moves }, ply) {
   const chances = [moves[0].before.chances, ...moves.map(({ after }) => after.chances)];
   const gap = (WIDTH - LEFT - MARGIN) / moves.length;
@@ -45,12 +47,14 @@ function plot(state, { moves }, ply) {
   );
 }
 
-/** On a phone, the board is far above the review. */
+/** On a phone, the board is far above the review.
+ * @param {number} ply */
 function showOnBoard(ply) {
   goToPly(ply);
   if (byId("board").getBoundingClientRect().top < 0) byId("table").scrollIntoView();
 }
 
+/** @param {State} state @param {Review} review @param {ReviewedMove} reviewedMove */
 function comment(state, review, { number, move, comment, explanation, better, ...rest }) {
   const words = ` ${comment} (${review.changes[number - 1]}).`;
   const why = [explanation, better && `${better}: ${review.better_explanations[number - 1]}`].filter(Boolean);
@@ -62,6 +66,7 @@ function comment(state, review, { number, move, comment, explanation, better, ..
   return make("li", {}, make("button", { onclick: () => showOnBoard(number - 1) }, ...parts));
 }
 
+/** @param {State} state */
 export function drawReview(state) {
   if (!state.game) return;
   const [{ tree }, review, request] = [state.game, reviewOf(state), state.requests.review];

@@ -1,5 +1,6 @@
 // Draws who sits where, and the button that lets an engine go.
 
+/** @import { State } from "./types.js" */
 import { giveSeat, nameSeat } from "./actions.js";
 import { byId, isOutdated, make, marble, refill, setText } from "./dom.js";
 import {
@@ -13,6 +14,7 @@ import {
   viewOf,
 } from "./queries.js";
 
+/** @param {number} seat @param {string[]} strengths */
 function seatRow(seat, strengths) {
   const player = seat + 1;
   const options = [new Option("Person", ""), ...strengths.map((name) => new Option(`Engine: ${name}`, name))];
@@ -30,6 +32,7 @@ function seatRow(seat, strengths) {
   );
 }
 
+/** @param {State} state */
 function drawEngineBar(state) {
   const isWaiting = Boolean(viewOf(state) && strengthOnTurn(state)) && !isEnded(state);
   const stop =
@@ -46,6 +49,7 @@ function drawEngineBar(state) {
   if (isWaiting) setText("engine-go", isGoing ? "Pause the engines" : `Let ${nameOf(state, state.view.turn)} move`);
 }
 
+/** @param {State} state */
 export function drawSeats(state) {
   const [list, players] = [byId("seats"), state.view?.players ?? 0];
   if (!state.choices || !state.game) return;
@@ -55,7 +59,7 @@ export function drawSeats(state) {
       Array.from({ length: players }, (_, seat) => seatRow(seat, state.choices.strengths)),
     );
   for (const [seat, row] of [...list.children].entries()) {
-    const [name, strength] = row.querySelectorAll("input, select");
+    const [name, strength] = [row.querySelector("input"), row.querySelector("select")];
     if (name.value !== state.game.seats[seat].name) name.value = state.game.seats[seat].name;
     strength.value = state.game.seats[seat].strength;
   }

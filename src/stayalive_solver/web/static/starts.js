@@ -1,61 +1,87 @@
 // The dialogs for a new game, for pasted text, and for earlier games.
 
+/** @import { BoardChoice, Game, Size } from "./types.js" */
 import { begin, show } from "./actions.js";
 import { ask } from "./api.js";
 import { byId, dialogWithForm, make, setText } from "./dom.js";
 import { openEditor } from "./editor.js";
-import { allBoards } from "./queries.js";
-import { readLink } from "./record.js";
+import { readLink } from "./games.js";
+import { allBoards, seatsOf } from "./queries.js";
+import { keptSets, newSet } from "./sets.js";
 import { state, update } from "./state.js";
 import { earlierGames } from "./storage.js";
-import { addToy, blankToy, keptToys, sizeOf, toyFields } from "./toys.js";
 
-const NEW_TOYS = [5, 7];
+const NEW_TOYS = { 5: 4, 7: 5 }; // By the side, how many marbles each player gets.
 const TOY = "toy:";
 
-/** A toy that is new has no id yet, and its `board` gives its size. */
-const toyChoices = () =>
-  [
-    ...keptToys().map((toy) => [toy.id, toy]),
-    ...NEW_TOYS.map((side) => [side, { ...blankToy(side, side), name: "a new set" }]),
-  ].map(([id, toy]) => ({ board: TOY + id, name: toy.name, marbles: toy.marbles, size: sizeOf(toy).join("×"), toy }));
+/** @typedef {BoardChoice & { isToy?: boolean, id?: string, games?: number }} Choice A toy that is new has no id yet. */
 
+/** @returns {Choice[]} */
+const toyChoices = () => [
+  ...keptSets().map((set) => ({ ...set, board: TOY + set.id, isToy: true })),
+  ...Object.entries(NEW_TOYS).map(([side, marbles]) => {
+    const size = /** @type {Size} */ ([Number(side), Number(side)]);
+    return { board: TOY + side, name: "a new set", marbles, size, isToy: true };
+  }),
+];
+
+/** @returns {Choice} */
 const chosenBoard = () =>
   [...allBoards(state), ...toyChoices()].find(({ board }) => board === newGame.fields.board.value);
 
-const newGame = dialogWithForm("new", async ({ board, rules, order, slider, players, marbles, placed }, options) => {
-  const seats = { players: Number(players.value), hands: marbles.value };
-  const named = [rules, order, slider].map(({ value }) => value).join("+");
-  const chosen = { board: board.value, rules: named, placed: placed.checked, ...seats };
-  const { toy } = chosenBoard();
-  if (!toy) begin(await ask("new", chosen, options), { isLive: true, isDealt: true });
+/** The seats stay as they are, unless another opponent is chosen. Then a person plays first, against that.
+ * @param {string} strength */
+function seatsAgainst(strength) {
+  const seats = seatsOf(state);
+  return strength === seats[1].strength ? seats : seats.map(({ name }, at) => ({ name, strength: at ? strength : "" }));
+}
+
+const newGame = dialogWithForm("new", async (fields, options) => {
+  const { board, rules, order, slider, players, marbles, placed, secret, opponent } = fields;
+  const chosen = {
+    board: board.value,
+    rules: [rules, order, slider].map(({ value }) => value).join("+"),
+    players: Number(players.value),
+    hands: marbles.value,
+    placed: placed.checked,
+    hidden: secret.checked,
+  };
+  const [{ isToy, id, size }, seats] = [chosenBoard(), seatsAgainst(opponent.value)];
+  if (!isToy) begin(await ask("new", chosen, options), { isLive: true, isDealt: true, seats });
   else {
-    const answer = await ask("draft", { ...chosen, toy: toyFields(toy) }, options);
-    const id = toy.id ?? addToy(blankToy(...sizeOf(toy)));
-    chosen.board = TOY + id;
+    const set = id ? { id, size } : newSet(size);
+    const answer = await ask("draft", { ...chosen, set }, options);
+    chosen.board = TOY + set.id;
     newGame.dialog.close();
-    openEditor(answer, id);
+    openEditor(answer, { set, seats });
   }
   update(() => (state.newGame = chosen));
 });
 
-let forgotten = null; // the own set that was last deleted, while the dialog is open
-
 function takeMarbles() {
-  const { board, marbles, forget, placed } = newGame.fields;
-  marbles.value = chosenBoard().marbles;
-  placed.closest("label").hidden = forget.hidden = Boolean(chosenBoard().toy);
-  setText("new-title", chosenBoard().toy ? "New game at the table" : "New game");
-  forget.disabled = !forgotten && !state.sets.some((own) => own.board === board.value);
-  setText("forget", forgotten ? `Bring back ${forgotten.name}` : "Delete this set");
+  const { marbles, placed, secret, resume } = newGame.fields;
+  const { isToy, id, games } = chosenBoard();
+  marbles.value = String(chosenBoard().marbles);
+  placed.closest("label").hidden = secret.closest("label").hidden = Boolean(isToy);
+  resume.hidden = !(isToy && id && games);
+  setText("new-title", isToy ? "New game at the table" : "New game");
 }
 
-newGame.fields.forget.addEventListener("click", (event) => {
-  if (event.detail > 1) return;
-  const [restored, { value }] = [forgotten, newGame.fields.board];
-  forgotten = restored ? null : state.sets.find((own) => own.board === value);
-  update(() => (state.sets = restored ? [restored, ...state.sets] : state.sets.filter((own) => own !== forgotten)));
-  fillNewGame(restored?.board);
+newGame.fields.resume.addEventListener("click", async () => {
+  const { id, size } = chosenBoard();
+  try {
+    begin(await ask("entry", { set: { id, size } }));
+    newGame.dialog.close();
+  } catch (error) {
+    newGame.complain(error.message);
+  }
+});
+
+/** A built-in board is no secret from anyone who has seen its strips. */
+newGame.fields.secret.addEventListener("change", () => {
+  const { board, secret } = newGame.fields;
+  const random = { travel: "random", classic: "random-7x7" }[board.value];
+  if (secret.checked && random) board.value = random;
 });
 
 newGame.fields.board.addEventListener("change", takeMarbles);
@@ -71,10 +97,11 @@ function listFirstSliders() {
 
 newGame.fields.players.addEventListener("change", listFirstSliders);
 
-/** Show each part of a rule set's name, such as snake+first-slide-2, in its own list. */
+/** Show each part of a rule set's name, such as snake+first-slide-2, in its own list.
+ * @param {string} name */
 function showRules(name) {
   const [{ rules, order, slider, players }, parts] = [newGame.fields, name.split("+")];
-  players.value = Math.max(players.value, name.match(/first-slide-(\d)/)?.[1] ?? 1);
+  players.value = String(Math.max(Number(players.value), Number(name.match(/first-slide-(\d)/)?.[1] ?? 1)));
   listFirstSliders();
   for (const list of [rules, order, slider]) {
     const isPart = ({ value }) => value !== "standard" && parts.includes(value);
@@ -82,39 +109,47 @@ function showRules(name) {
   }
 }
 
-/** It offers the last choices again, unless a board is given. */
+/** It offers the last choices again, unless a board is given.
+ * @param {string} board */
 function fillNewGame(board) {
   const [{ fields }, boards, toys] = [newGame, allBoards(state), toyChoices()];
   const last = [...boards, ...toys].some((each) => each.board === state.newGame?.board) ? state.newGame : null;
   const group = (label, choices) =>
-    make("optgroup", { label }, ...choices.map((each) => new Option(`${each.name} (${each.size})`, each.board)));
+    make(
+      "optgroup",
+      { label },
+      ...choices.map((each) => new Option(`${each.name} (${each.size.join("×")})`, each.board)),
+    );
   fields.board.replaceChildren(group("On the screen", boards), group("At the table, on your own toy", toys));
   const lastOnScreen = boards.find((each) => each.board === last?.board)?.board;
   fields.board.value = board ?? lastOnScreen ?? state.choices.boards[0].board;
   takeMarbles();
+  const engines = state.choices.strengths.map((name) => new Option(`Engine: ${name}`, name));
+  fields.opponent.replaceChildren(new Option("A person", ""), ...engines);
+  fields.opponent.value = seatsOf(state)[1].strength;
   if (last) {
-    fields.players.value = last.players;
-    if (fields.board.value === last.board) fields.marbles.value = last.hands ?? last.marbles;
+    fields.players.value = String(last.players);
+    fields.secret.checked = Boolean(last.hidden);
+    if (fields.board.value === last.board) fields.marbles.value = last.hands ?? String(last.marbles);
     fields.placed.checked = last.placed;
   }
   showRules(last?.rules ?? state.choices.rules[0]);
 }
 
-const usualToy = () =>
-  [state.game?.table?.toy, keptToys().at(-1)?.id].find((id) => state.toys[id] && !state.toys[id].isRemoved);
+const usualToy = () => (keptSets().find(({ id }) => id === state.game?.table?.set) ?? keptSets().at(-1))?.id;
 
+/** @param {string} [board] */
 export function openNewGame(board = undefined) {
   if (!board && state.game?.table) return openNewTableGame();
-  forgotten = null;
   fillNewGame(board);
   newGame.open();
 }
 
-export const openNewTableGame = () => openNewGame(TOY + (usualToy() ?? NEW_TOYS[0]));
+export const openNewTableGame = () => openNewGame(TOY + (usualToy() ?? 5));
 
 const paste = dialogWithForm("paste", async ({ record }, options) => {
-  const link = readLink(record.value) ?? { record: record.value };
-  begin(await ask("load", { record: link.record, takes_blind: true }, options), link.place);
+  const link = readLink(record.value) ?? { record: record.value, place: {} };
+  begin(await ask("load", { record: link.record }, options), link.place);
 });
 
 export function openPaste() {
@@ -124,6 +159,7 @@ export function openPaste() {
 
 const games = dialogWithForm("games", () => {});
 
+/** @param {{ game: Game, time: number }} earlier */
 function gameButton({ game, time }) {
   const names = game.seats.map(({ name }) => name.trim()).filter(Boolean);
   const [{ nodes }, when] = [game.tree, new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })];

@@ -1,24 +1,32 @@
 // The page's one model. Everything is drawn from it, and it changes only through `update`.
 
-/** A seat with no strength is a person's. */
+/** @import { Game, Seat, State, Tree } from "./types.js" */
+
+export const newId = () => `${Date.now().toString(36)}${Math.random().toString(36).slice(2, 10)}`;
+
+/** @returns {Seat[]} */
 export const emptySeats = () => Array.from({ length: 4 }, () => ({ name: "", strength: "" }));
 
-/** What is kept between visits, beside the game. */
+/** What this browser keeps between visits, beside its games.
+ * @returns {Pick<State, "settings" | "newGame" | "lookDrafts">} */
 export const defaults = () => ({
   settings: { hints: true, threats: false, patterns: false, fortresses: false, turned: 0 },
-  sets: [], // the user's own boards, for games on the screen
-  newGame: null, // the last choices in New game
+  newGame: null,
+  lookDrafts: {},
 });
 
+/** @type {State} */
 export const state = {
   ...defaults(),
-  game: null, // see `gameOf`. Each entry of the browser's history holds one.
-  steps: { at: 0, last: 0 }, // among those entries
-  toys: {}, // by id: see toys.js
-  tab: { draft: null, look: null, isGuarded: false }, // what this tab's dialogs hold, which outlives a reload
-
+  // These three belong to this tab, and outlive a reload.
+  game: null,
+  edits: { past: [], future: [] },
+  tab: { draft: null, look: null, link: "" },
   // The rest comes from the server or the moment, and is never stored.
   choices: null,
+  sets: [],
+  described: { table: null, dialog: null },
+  writes: { waiting: 0, done: 0 },
   view: null,
   analysis: null,
   standoff: null,
@@ -30,31 +38,35 @@ export const state = {
   reviewing: null,
   pointed: null,
   message: null,
+  isStorageBroken: false,
   isAnimating: false,
-  requests: {}, // by name: { status: "waiting", "busy", "compiling" or "failed", error }
+  requests: {}, // by name, each with the status "waiting", "busy", "compiling" or "failed"
 };
 
-/** Engines move only while a game `isLive`: from a move of a person, until anyone steps about in it. */
+/** @param {Tree} tree @param {boolean} isLive @param {Seat[]} seats @returns {Game} */
 export const gameOf = (tree, isLive, seats) => ({
+  id: newId(),
   tree,
   seats: structuredClone(seats),
   isLive,
-  table: null, // for a game on a real toy: { toy, id, size, synced, known, slide }
+  table: null,
+  secret: null,
   isDealt: false,
   tags: {},
   review: null,
   endedAt: null,
   playedOnAt: null,
-  done: [], // the people's moves that Undo can take back: { id, isNew }
-  undone: [], // for Redo: { tree, done }
 });
 
+/** @type {((state: State) => void)[]} */
 const listeners = [];
 let isNotifying = false;
 let isStale = false;
 
+/** @param {(state: State) => void} listener */
 export const subscribe = (listener) => listeners.push(listener);
 
+/** @param {(state: State) => unknown} change */
 export function update(change) {
   change(state);
   isStale = true;
@@ -68,4 +80,9 @@ export function update(change) {
   } finally {
     isNotifying = false;
   }
+}
+
+/** Whatever belonged to the position that is being left. */
+export function leavePosition() {
+  Object.assign(state, { move: null, round: 0, keepsThinking: false, pointed: null, previewed: null, message: null });
 }

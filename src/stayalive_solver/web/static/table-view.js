@@ -1,56 +1,81 @@
 // Draws what a game on a real toy adds to the page: the task under the board, the suspects, and the set's card.
 
+/** @import { Description, Slide, State, Suspect, View } from "./types.js" */
+import { reporting } from "./actions.js";
 import { byId, isOutdated, make, refill, setText } from "./dom.js";
-import { analysisOf, isEnded, isEnginesTurn, setWords, strengthOnTurn, toyOf, viewOf } from "./queries.js";
+import * as queries from "./queries.js";
+import { describedFor } from "./sets.js";
 import { mend } from "./table.js";
-import { here } from "./tree.js";
+import { plyOf } from "./tree.js";
 
-function slideTask(state, { move, expected, corrects, isEngines }) {
-  if (corrects) return `Tap the cells that were wrong after ${move}.`;
+const { analysisOf, isAtEnd, isEnded, isEnginesTurn, setWords, strengthOnTurn, viewOf } = queries;
+
+/** @param {State} state @param {Slide} slide */
+function slideTask(state, { move, shows, expected, corrects, isEngines }) {
+  if (corrects && !shows) return `Tap the cell where the marble of move ${plyOf(state.game.tree)} really went.`;
+  if (corrects) return `Move ${plyOf(state.game.tree)}, ${move}: tap the handle that it really was, or any wrong cell.`;
   const task = expected.includes("?") ? "Tap each framed cell that is now open." : "Check that the line is as shown.";
   const mover = `player ${state.view.turn}`;
   return `${isEngines ? `${mover} chooses ${move}: make it on the toy.` : `${mover} slides ${move}.`} ${task}`;
 }
 
+/** @param {State} state @param {View} view */
 function adviceTask(state, view) {
-  const best = analysisOf(state)?.values[0];
+  const [best, set] = [analysisOf(state)?.values[0], describedFor(state, "table")];
+  if (!isAtEnd(state)) return "You are looking at an earlier move.";
+  if (set?.has_left_the_toy) return "The picture no longer matches the toy. Mend the slip below.";
   if (view.winner) return "The game is over. What it showed stays with your set.";
-  if (view.suspects.some((suspect) => !suspect.is_outvoted))
-    return "Some answers clash. Mend the slip below, or play on.";
-  if (best) return `Advice: ${best.move}, ${best.words}.`;
-  return view.hand.some(Boolean) ? "Tap the cell where the marble went." : "Tap the handle that was pulled.";
+  const clash = set?.has_clash ? " Some answers clash: see below." : "";
+  if (best) return `Advice: ${best.move}, ${best.words}.${clash}`;
+  return (view.hand.some(Boolean) ? "Tap the cell where the marble went." : "Tap the handle that was pulled.") + clash;
 }
 
-/** Each mends its answer in one tap. */
-export function suspectButtons(suspects, choose) {
-  return suspects.map((suspect) =>
-    make(
-      "button",
-      { type: "button", "data-suspect": suspect.cell, onclick: () => choose(suspect) },
-      make("span", {}, suspect.words, suspect.is_outvoted ? ", which later answers outvote" : ""),
-      make("b", {}, `It was ${suspect.was_open ? "closed" : "open"}`),
-    ),
-  );
+/** @param {Description} set */
+export function clashText({ has_clash, cause, suspects }) {
+  if (!has_clash) return "";
+  const task = suspects.length
+    ? "One of these may be the slip, most likely the first. Tap it only if it is so, or else go on."
+    : "No single slip explains that.";
+  return ["Some answers clash, and are set aside.", cause, task].filter(Boolean).join(" ");
 }
 
+/** @param {Suspect} suspect @param {() => unknown} onclick */
+export const suspectButton = ({ question }, onclick) =>
+  make("button", { type: "button", class: "suspect", onclick }, make("span", {}, question), make("b", {}, "Yes"));
+
+/** @param {State} state */
+function nextWords(state) {
+  if (state.game.table.slide) return "Confirm";
+  if (!isAtEnd(state)) return "Back to the end";
+  return viewOf(state)?.winner || isEnded(state) ? "New game" : "Take the advice";
+}
+
+/** @param {State} state */
 export function drawTable(state) {
   const table = state.game?.table;
   document.body.dataset.mode = table ? "table" : "screen";
   if (!table) return;
-  const [view, { slide }] = [viewOf(state), table];
-  const isEngines = view && !slide && strengthOnTurn(state);
-  byId("table-bar").hidden = Boolean(isEngines && !isEnginesTurn(state)) || !byId("standoff").hidden;
+  const [view, { slide }, set] = [viewOf(state), table, describedFor(state, "table")];
+  const isEngines = view && !slide && isAtEnd(state) && strengthOnTurn(state);
+  byId("table-bar").hidden = !slide && (Boolean(isEngines && !isEnginesTurn(state)) || !byId("standoff").hidden);
   const task = () => (slide ? slideTask(state, slide) : isEngines ? "" : adviceTask(state, view));
   setWords("table-task", state, view ? task() : "");
-  const isOver = Boolean(view?.winner) || isEnded(state);
-  setText("table-next", slide ? "Confirm" : isOver ? "New game" : "Take the advice");
-  setText("table-other", slide ? "Cancel" : "Correct this slide");
-  byId("table-next").disabled = !view || Boolean(state.move) || !(slide || isOver || analysisOf(state));
-  byId("table-other").disabled = !view || !(slide || here(state.game.tree).shows);
-  setText("set-name", toyOf(state).name);
-  if (!view) return;
-  setText("set-knowledge", view.knowledge);
-  byId("suspects").hidden = view.suspects.length === 0;
-  if (isOutdated(byId("suspect-list"), view.suspects))
-    refill(byId("suspect-list"), suspectButtons(view.suspects, mend));
+  setText("table-next", nextWords(state));
+  setText("table-other", slide ? "Cancel" : plyOf(state.game.tree) ? "Correct this move" : "Correct the start");
+  const canGoOn = slide ? slide.shows : nextWords(state) !== "Take the advice" || analysisOf(state);
+  byId("table-next").disabled = !view || Boolean(state.move) || !canGoOn;
+  byId("table-other").disabled = !view;
+  setText("set-name", set?.name);
+  setText("set-knowledge", set?.knowledge);
+  byId("suspects").hidden = !set?.has_clash;
+  if (!set) return;
+  setText("suspects-text", clashText(set));
+  if (!isOutdated(byId("suspect-list"), set.suspects)) return;
+  const buttons = set.suspects.map((suspect) =>
+    suspectButton(
+      suspect,
+      reporting(() => mend(suspect)),
+    ),
+  );
+  refill(byId("suspect-list"), buttons);
 }

@@ -1,54 +1,96 @@
 // What is special to a game on a real toy: entering what a slide shows, and mending a slip.
 //
-// The toy's entry holds the game's main line, and every tab that shows the game follows that entry.
+// The set's entry holds the game's main line, and every tab or phone that shows the game follows that entry.
 
-import { leavePosition, play, tell } from "./actions.js";
+/** @import { Correction, Line, State, Suspect } from "./types.js" */
+import { play, tell } from "./actions.js";
 import { ask } from "./api.js";
-import { analysisOf, toyOf } from "./queries.js";
-import { state, update } from "./state.js";
-import { addToy, blankToy, isOnLine, newId, putEntry, toyFields } from "./toys.js";
-import { here, mainLine, moveText, plyOf, setMainLine } from "./tree.js";
+import { changeEntries, remember, startAfresh } from "./edits.js";
+import { keyOfLine, lineOf, readGame, setOf, wholeGame } from "./games.js";
+import { analysisOf, isSynced, subjectOf } from "./queries.js";
+import { want } from "./requests.js";
+import { describedFor, isOnLine, isUpToDate, write } from "./sets.js";
+import { leavePosition, state, update } from "./state.js";
+import { here, mainLine, plyOf, setMainLine } from "./tree.js";
 
-function lineOf(tree) {
-  const nodes = mainLine(tree).map((id) => tree.nodes[id]);
-  return {
-    start: nodes[0].position,
-    moves: nodes.slice(1).map(moveText),
-    movers: nodes.slice(1).map((node) => node.mover),
-  };
+/** @type {object | null} The write that is under way. No other begins until it has ended. */
+let sending = null;
+
+/** @param {State} state */
+function sendLine({ game }) {
+  const table = game?.table;
+  const line = table && !isSynced(state) && lineOf(game.tree, mainLine(game.tree));
+  const change = sending ?? (line && { id: table.id, was: table.stamp, start: line.start, moves: line.moves });
+  want("sync", change, async () => {
+    sending = change;
+    try {
+      const [{ id, stamp }] = (await write(setOf(table), { changes: [change] })).places;
+      // Undo may have put a copy of the game in its place meanwhile.
+      const tables = [table, ...(state.game.id === game.id ? [state.game.table] : [])];
+      for (const each of tables) Object.assign(each, { id, stamp, synced: keyOfLine(line) });
+      if (id !== change.id) tell("This game was also changed elsewhere, so your set now keeps both versions.", true);
+    } finally {
+      sending = null;
+    }
+  });
 }
 
-const textOf = ({ start, moves }) => JSON.stringify([start, moves]);
-export const recordIn = ({ start, moves }) => (moves.length ? `${start} moves ${moves.join(" ")}` : start);
-
-function adopt(game, line) {
-  setMainLine(game.tree, line);
-  Object.assign(game, { done: [], undone: [] });
-  game.table.slide = null;
+/** @param {Line} line */
+function follow(line) {
+  const { tree, table } = state.game;
+  const isNews = keyOfLine(line) !== table.synced;
+  Object.assign(table, { stamp: line.stamp, synced: keyOfLine(line) });
+  if (!isNews) return;
+  setMainLine(tree, line);
+  table.slide = null;
   leavePosition();
+  startAfresh();
 }
 
-/** `synced` is the line as this tab last wrote or read it, which tells who has changed it since. */
-export function syncTable({ game }) {
-  if (!game?.table) return;
-  const { table } = game;
-  if (!state.toys[table.toy]) addToy(blankToy(...table.size), table.toy);
-  const [own, stored] = [lineOf(game.tree), toyOf(state).entries.find(({ id }) => id === table.id)];
-  if (stored && textOf(own) === table.synced) {
-    if (textOf(stored) !== table.synced) adopt(game, stored);
-  } else {
-    const isChangedElsewhere = stored && table.synced && ![table.synced, textOf(own)].includes(textOf(stored));
-    if (isChangedElsewhere) table.id = newId();
-    putEntry(table.toy, { id: table.id, ...own });
+/** @param {State} state */
+export function syncTable(state) {
+  if (state.game?.table && isSynced(state) && isUpToDate(state, "table")) {
+    const stored = describedFor(state, "table").game;
+    if (!stored) update(({ game }) => Object.assign(game.table, { stamp: null, synced: null }));
+    else if (stored.stamp !== state.game.table.stamp) update(() => follow(stored));
   }
-  table.synced = textOf(lineOf(game.tree));
+  sendLine(state);
 }
 
-const placeOnLine = (cell, move) => (move[0] === "r" ? cell[3] : cell[1]) - 1;
+/** Whatever was entered after it is kept, and the game is left at its end.
+ * @param {Correction} correction */
+export async function correct(correction) {
+  const asked = wholeGame(state.game);
+  const mended = readGame(await ask("correct", { ...asked, correction }), {});
+  if (JSON.stringify(asked) !== JSON.stringify(wholeGame(state.game)))
+    throw new Error("the game has changed: try again");
+  update(({ game }) => {
+    remember();
+    Object.assign(game, { tree: mended.tree, endedAt: mended.endedAt, isLive: false });
+    game.table.slide = null;
+    leavePosition();
+  });
+  tell("Mended. All that came after is kept, and Undo takes the mend back.", true);
+}
 
-/** A tap on a cell of the slide's line turns it round. */
+/** @param {Suspect} suspect */
+export async function mend({ change, correction }) {
+  const { table } = state.game;
+  if (!isUpToDate(state, "table") || !isSynced(state)) return;
+  if (change.id === table.id) return correct(correction);
+  await changeEntries(setOf(table), [change]);
+  tell("Mended. Undo takes the mend back.", true);
+}
+
+/** @param {string} cell @param {string} move */
+const placeOnLine = (cell, move) => Number(move[0] === "r" ? cell[3] : cell[1]) - 1;
+
+/** A tap on a cell of the slide's line turns it round. For a placement that is being corrected, it is the true cell.
+ * @param {string} cell */
 export function tapCell(cell) {
-  const { slide } = state.game.table;
+  const { tree, table } = state.game;
+  const { slide } = table;
+  if (!slide.shows) return correct({ number: plyOf(tree), move: cell });
   if (!isOnLine(cell, slide.move)) return tell(`Only the cells over ${slide.move.slice(0, 2)} have changed.`, true);
   const at = placeOnLine(cell, slide.move);
   const isOpen = (slide.shows[at] === "?" ? slide.expected[at] : slide.shows[at]) === "o";
@@ -68,39 +110,22 @@ export const cancelSlide = () =>
 export function confirmSlide() {
   const { move, shows, expected, corrects } = state.game.table.slide;
   const answers = shows.map((mark, at) => (mark !== "?" ? mark : expected[at] === "?" ? "." : "_")).join("");
-  if (corrects) return mend({ entry: null, number: plyOf(state.game.tree), shows: answers });
+  if (corrects) return correct({ number: plyOf(state.game.tree), move, shows: answers });
   update(() => (state.move = { text: `${move}:${answers}`, at: performance.now() }));
 }
 
 export const takeAdvice = () => analysisOf(state)?.values[0] && play(analysisOf(state).values[0].move);
 
-/** Open the current slide's answers again. Nothing changes until they are confirmed. */
-export function correctSlide() {
-  const { move, shows } = here(state.game.tree);
-  const expected = shows.replace(/[^_]/g, "?").replaceAll("_", ".");
-  update(({ game }) => (game.table.slide = { move, expected, shows: [...shows.replaceAll("_", "?")], corrects: true }));
-}
-
-/** Mend one of a toy's entries. It changes nothing if the entry has changed meanwhile. */
-export async function mendEntry(toyId, entryId, { number, shows }) {
-  const entryNow = () => state.toys[toyId].entries.find(({ id }) => id === entryId);
-  const entry = structuredClone(entryNow());
-  const mended = entry.look
-    ? { look: `${entry.look.split(" ")[0]} ${shows}` }
-    : await ask("mend", { toy: toyFields(state.toys[toyId], entryId), record: recordIn(entry), number, shows });
-  if (JSON.stringify(entryNow()) === JSON.stringify(entry)) update(() => putEntry(toyId, { id: entryId, ...mended }));
-}
-
-export async function mend(suspect) {
-  const { table, tree } = state.game;
-  const entryId = suspect.entry === null ? table.id : toyFields(toyOf(state), table.id).entries[suspect.entry].id;
-  const isOnMainLine = suspect.entry !== null || mainLine(tree).includes(tree.current);
-  if (!isOnMainLine) return tell("This is a variation. Make it the main line first.", true);
-  try {
-    await mendEntry(table.toy, entryId, suspect);
-    update(() => (table.slide = null));
-    tell("Mended. All that came after is kept.", true);
-  } catch (error) {
-    tell(error.message);
-  }
+/** Open the current move again, or put another handle in its place. Nothing changes until that is confirmed.
+ * @param {string} move */
+export async function correctMove(move = here(state.game.tree).move) {
+  const { tree, table } = state.game;
+  const node = here(tree);
+  if (!mainLine(tree).includes(tree.current)) return tell("This is a variation. Make it the main line first.", true);
+  if (!node.shows) return update(() => (table.slide = { move: node.move, corrects: true }));
+  const fields = { ...subjectOf(state, node.parent), move };
+  const { expected } = (await ask("view", fields)).asks;
+  const isSameLine = move.slice(0, 2) === node.move.slice(0, 2);
+  const shows = isSameLine ? [...node.shows.replaceAll("_", "?")] : [...expected].fill("?");
+  if (here(state.game.tree) === node) update(() => (table.slide = { move, expected, shows, corrects: true }));
 }

@@ -19,7 +19,7 @@ from stayalive_solver import (
     best_move,
     review,
 )
-from stayalive_solver.hidden.referee import as_seen, shown_by
+from stayalive_solver.game.referee import as_seen, shown_by
 from stayalive_solver.hidden.slips import mended, suspects_in
 from stayalive_solver.notation.words import write_setting
 from tests.game.test_observations import nine_looks

@@ -10,8 +10,8 @@ The first six words, when no hole is missing from them, are a whole set.
 """
 
 from ..native.jit import Array, inline
-from ..rules.bits import shift_right, wrapping_product
-from ..rules.layout import NOTCHES, SIDE
+from .bits import shift_right, wrapping_product
+from .layout import NOTCHES, SIDE
 
 HOLES, SOLIDS, CLOSED, KNOWN_WORDS = 0, 6, 12, 21
 SET_WORDS = SOLIDS

@@ -1,1 +1,0 @@
-"""Games and sets whose holes are not known."""
