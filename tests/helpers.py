@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -105,3 +106,14 @@ def stalled_game():
         quiet = (value.move for value in solve(game.end, all_moves=True).moves if value.outcome == "open")
         game = game.play(next(move for move in quiet if not game.end.drops(move)))
     return game
+
+
+@contextmanager
+def serving(sets, *arguments):
+    """A real server on a free port of loopback."""
+    with start("serve", "--port", 0, "--no-open", "--sets", sets, *arguments, stderr=None) as process:
+        try:
+            process.url, process.sets = re.search(r"http://\S+", process.stdout.readline())[0], sets
+            yield process
+        finally:
+            process.terminate()

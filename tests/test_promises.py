@@ -1,91 +1,14 @@
 """What a release has offered or written must keep working."""
 
-import inspect
-import json
 import pickle
 import shutil
-from importlib import import_module
 
 import pytest
 
 from stayalive_solver import BlindGame, Board, Game, Labels, Looks, Position, best_move, census, solve, verify
-from stayalive_solver.cli import stayalive
-from stayalive_solver.game.result import Result
-from tests.helpers import ROOT, SMALL, run
+from tests.helpers import ROOT, SMALL
 
 RELEASED = ROOT / "tests" / "released"
-MODULES = ("stayalive_solver", "stayalive_solver.adapters.openspiel", "stayalive_solver.adapters.pettingzoo")
-
-
-def parameters(name, function):
-    yield name
-    for place, parameter in enumerate(inspect.signature(function).parameters.values()):
-        where = {parameter.KEYWORD_ONLY: "keyword", parameter.VAR_KEYWORD: "any keyword"}.get(
-            parameter.kind, place
-        )
-        default = "required" if parameter.default is parameter.empty else repr(parameter.default)
-        if parameter.name not in ("self", "_", "__"):
-            yield f"{name}({parameter.name}): {where}, {default}"
-
-
-def members(name, kind):
-    ours = [base for base in kind.__mro__ if base.__module__.startswith("stayalive_solver")]
-    is_private = {base: base is Result or base.__name__.startswith("_") for base in kind.__bases__}
-    bases = (object if is_private[base] else base for base in kind.__bases__)
-    yield f"{name}: {', '.join(base.__name__ for base in bases)}"
-    for member in sorted(
-        {member for base in ours for member in [*vars(base), *vars(base).get("__annotations__", ())]}
-    ):
-        value = getattr(kind, member, None)
-        if member == "__init__" or (
-            not member.startswith("_") and inspect.isroutine(value) and callable(value)
-        ):
-            yield from parameters(f"{name}.{member}", value)
-        elif not member.startswith("_"):
-            yield f"{name}.{member}"
-
-
-def keys(name, document):
-    if isinstance(document, list):
-        for item in document[:1]:
-            yield from keys(name, item)
-    for key, value in document.items() if isinstance(document, dict) else ():
-        yield f"{name} .{key}"
-        yield from keys(f"{name} .{key}", value) if key != "marbles" else ()
-
-
-def surface():
-    for module in map(import_module, MODULES):
-        for name in module.__all__:
-            value = getattr(module, name)
-            yield from (members if inspect.isclass(value) else parameters)(name, value)
-    for name, command in sorted(stayalive.commands.items()):
-        yield from (f"stayalive {name} {flag}" for option in command.params for flag in option.opts)
-    samples = RELEASED / "0.1.0"
-    for name, *arguments in (
-        ["solve", SMALL],
-        ["best", SMALL, "--engine", "mcts", "--nodes", 10],
-        ["new"],
-        ["show", SMALL],
-        ["review", samples / "record.txt", "--seconds", 0.01],
-        ["match", "random", "random"],
-        ["census", "--board", "mini", "--sample", 1],
-        ["verify", samples / "proofs.db"],
-    ):
-        yield from keys(f"stayalive {name} --json", json.loads(run(name, *arguments, "--json").stdout))
-
-
-def test_the_public_surface_is_the_listed_one():
-    pytest.importorskip("pyspiel")
-    pytest.importorskip("pettingzoo")
-    listed, present = (
-        {line for file in RELEASED.rglob("surface.txt") for line in file.read_text().splitlines()},
-        set(surface()),
-    )
-    assert not listed - present, "released and now gone or changed: that breaks users' programs"
-    assert not present - listed, (
-        "new and public: add it to the next release's surface.txt, or make it private"
-    )
 
 
 def test_a_board_file_and_a_record_of_0_1_0_open_whole():

@@ -125,7 +125,7 @@ def test_an_untidy_board_file_reads_the_same(tmp_path, untidy, encoding):
         (BOARD_FILE.replace("marbles = 2", "marbles = 0"), "marbles must be"),
         (BOARD_FILE.replace("xooxx", "x00xx"), "row 2's pattern holds '0'"),
         ("rows = " + "[" * 5000, "not valid TOML"),
-        ("#" * (text.LONGEST_BOARD_FILE + 1), "longer than the limit"),
+        ("#" * (text.LONGEST_RECORD + 1), "longer than the limit"),
     ],
     ids=range(5),
 )

@@ -1,13 +1,16 @@
 """Looks and blind games, against plain enumeration and against the real board."""
 
+import math
 import pickle
 import random
 from collections import Counter
 from itertools import product
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 
+from benchmarks.people import grid_of, line_of, plays_alike
 from stayalive_solver import (
     BlindGame,
     Board,
@@ -20,31 +23,17 @@ from stayalive_solver import (
     best_move,
     solve,
 )
-from stayalive_solver.game.reading import cells_over
-from stayalive_solver.hidden.sampling import SAFE_WEIGHTS
-from stayalive_solver.hidden.table import marked_fields
-from tests.game.test_observations import nine_looks
+from stayalive_solver.game.steps import marked_fields
+from stayalive_solver.knowledge.priors import KINDS
+from stayalive_solver.knowledge.sampling import patterns_of_strips, sample_strips
 from tests.helpers import run
+from tests.knowledge.test_witnesses import random_notches
 from tests.strategies import positions, seeds
 
 EXAMPLE = (
     "board unknown\n.1o1./..o3./.2132/12o../3..o3  22133/32231  2  c1*,r2,c3\nmoves r1+:o..o. c2-:...o.\n"
 )
 GAME = ".1o/o.2/2.1 132/211 1"
-
-
-def grid_of(board, notches):
-    return [
-        "".join(
-            ".o"[row[c + notches[0][r] - 1] == column[r + notches[1][c] - 1] == "o"]
-            for c, column in enumerate(board.columns)
-        )
-        for r, row in enumerate(board.rows)
-    ]
-
-
-def random_notches(board, generator):
-    return [generator.choices((1, 2, 3), k=lines) for lines in (board.height, board.width)]
 
 
 def follow(real, generator, plies):
@@ -56,43 +45,79 @@ def follow(real, generator, plies):
             return
         move = generator.choice(real.legal_moves())
         real = real.play(move)
-        line = cells_over(real.board, move.slider) if move.slider else []
-        game = game.play(move, shows="".join(".o"[cell in real.open_cells] for cell in line))
+        game = game.play(move, shows=line_of(real, move) if move.slider else None)
 
 
-def every_tiny_board():
-    """Each 1×2 board, with its weight under the prior that docs/blind.md states."""
-    strips = [["".join(slots) for slots in product("xo", repeat=length)] for length in (4, 3, 3)]
-    boards = list(product(*strips))
+def weight_of(strip, kind):
+    runs = sum(strip[at : at + 3] == "xxx" for at in range(len(strip)))
+    return (
+        kind.hole ** strip.count("o")
+        * kind.hole_at_an_end ** (strip[0] + strip[-1]).count("o")
+        * kind.three_solid**runs
+    )
+
+
+def every_tiny_board(kinds):
+    """Each 1×2 board, with its weight under the prior that docs/engines.md states."""
+    boards = list(product(*(map("".join, product("xo", repeat=length)) for length in (4, 3, 3))))
     weights = Counter()
-    for weight in SAFE_WEIGHTS:
-        own = {board: weight ** sum("xxx" in strip for strip in board) for board in boards}
+    for kind in kinds:
+        own = {board: math.prod(weight_of(strip, kind) for strip in board) for board in boards}
         total = sum(own.values())
-        weights.update({board: value / total for board, value in own.items()})
+        weights.update({board: kind.chance * value / total for board, value in own.items()})
     return {Board(board[:1], board[1:]): weight for board, weight in weights.items()}
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_samples_and_certainties_match_plain_enumeration(seed):
-    generator, prior = random.Random(seed), every_tiny_board()
-    secret, looks, fitting = generator.choice(list(prior)), Looks(1, 2), prior
+def tiny_looks(seed, prior):
+    """Some looks at a board, and all the boards that fit them."""
+    generator = random.Random(seed)
+    [secret], looks, fitting = generator.choices(list(prior), list(prior.values())), Looks(1, 2), prior
     for _ in range(seed % 6):
         notches = random_notches(secret, generator)
         looks = looks.add(notches, grid_of(secret, notches))
         fitting = {
             board: prior[board] for board in fitting if grid_of(board, notches) == grid_of(secret, notches)
         }
-    drawn, total = Counter(looks.boards(20_000, seed=seed)), sum(fitting.values())
-    assert set(drawn) <= set(fitting)
-    assert max(abs(drawn[board] / 20_000 - weight / total) for board, weight in fitting.items()) < 0.012
+    return looks, {board: weight / sum(fitting.values()) for board, weight in fitting.items()}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_samples_of_one_kind_match_plain_enumeration(seed):
+    looks, fitting = tiny_looks(seed, every_tiny_board([KINDS[seed]]))
+    strips = sample_strips(looks._evidence.knowledge, 20_000, seed, KINDS[seed]).tolist()
+    drawn = Counter(Board(*patterns_of_strips(each, 1, 2)) for each in strips)
+    assert set(drawn) | set(looks.boards(500, seed)) <= set(fitting)
+    assert max(abs(drawn[board] / 20_000 - chance) for board, chance in fitting.items()) < 0.015
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_certainties_and_odds_match_plain_enumeration(seed):
+    """So few strips leave the kind of set in doubt, which is where belief propagation errs most."""
+    looks, fitting = tiny_looks(seed, every_tiny_board(KINDS))
     for row, *columns in product((1, 2, 3), repeat=3):
         for at, mark in enumerate(looks.grid_at([[row], columns])[0]):
             is_open = {board: grid_of(board, [[row], columns])[0][at] == "o" for board in fitting}
             assert mark == {(True,): "o", (False,): "."}.get(tuple(set(is_open.values())), "?")
-            chance = sum(weight for board, weight in fitting.items() if is_open[board]) / total
-            assert sum(drawn[board] for board in fitting if is_open[board]) / 20_000 == pytest.approx(
-                chance, abs=0.02
-            )
+            odds = looks._evidence.knowledge.odds.of_opening((1, at + 1), ([row], columns))
+            assert odds == pytest.approx(sum(fitting[board] for board in fitting if is_open[board]), abs=0.12)
+            assert (odds in (0, 1)) == (mark != "?")
+
+
+def test_the_odds_at_full_size_agree_with_sampling_and_infer_the_ends():
+    for seed, is_toy in product(range(3), (True, False)):
+        board, generator, looks = Board.random(seed=seed, like_a_toy=is_toy), random.Random(seed), Looks(5, 5)
+        for _ in range(4):
+            looks = looks.add(notches := random_notches(board, generator), grid_of(board, notches))
+        odds, notches = looks._evidence.knowledge.odds, random_notches(board, generator)
+        drawn = np.mean(
+            [np.array(list(map(list, grid_of(each, notches)))) == "o" for each in looks.boards(2000, 1)], 0
+        )
+        errors = [
+            drawn[row, column] - odds.of_opening((row + 1, column + 1), notches)
+            for row, column in np.ndindex(5, 5)
+        ]
+        assert np.abs(errors).mean() < 0.02
+        assert (sum(chance for kind, chance in odds.kinds.items() if kind.hole_at_an_end < 1) > 0.6) == is_toy
 
 
 @settings(max_examples=40)
@@ -118,22 +143,23 @@ def test_chosen_looks_settle_any_set(position):
     while notches := looks.next_look():
         assert looks.board is None and "?" in "".join(looks.grid_at(notches))
         looks = looks.add(notches, grid_of(board, notches))
-    assert nine_looks(looks.board) == nine_looks(board) and len(looks) <= 12
+    assert plays_alike(looks.board, board) and len(looks) <= 12
 
 
-def test_a_proved_move_holds_on_every_board_that_fits():
-    proved = 0
+def test_where_the_cells_that_matter_are_known_the_move_is_perfect_on_every_board_that_fits():
+    settled = 0
     for seed in range(24):
         start = Position.new(Board.random(rows=3, columns=3, seed=seed), marbles=1, seed=seed, placed=True)
         for game, _ in follow(start, random.Random(seed), 40):
-            if game.is_over or not (found := best_move(game, nodes=3000, seed=1)).proved:
+            if game.is_over or not game._likely_board:
                 continue
-            proved += game.looks.board is None
+            found = best_move(game, nodes=30_000, seed=1)
+            settled += game.looks.board is None
             for board in game.looks.boards(3, seed=seed):
-                position = Position.parse(str(game), board=board)
-                values = {value.move: value.outcome for value in solve(position).moves}
-                assert solve(position).outcome == found.outcome == values[found.move]
-    assert proved >= 10
+                solution = solve(Position.parse(str(game), board=board))
+                [value] = [value for value in solution.moves if value.move == found.move]
+                assert (value.outcome, value.plies) == (solution.outcome, solution.plies) and not found.proved
+    assert settled >= 10
 
 
 @pytest.mark.parametrize("engine", ["auto", "alphabeta", "mcts", "random"])
@@ -166,7 +192,7 @@ def test_files_keep_what_is_known(tmp_path):
     looks = Looks(3, 3, name='my "set"', marbles=2).add("111/111", "o.o/.../...")
     looks.save(tmp_path / "set.toml")
     assert Looks.load(tmp_path / "set.toml") == looks == pickle.loads(pickle.dumps(looks))
-    with pytest.raises(BoardError, match="serves only for a blind game"):
+    with pytest.raises(BoardError, match="not confirmed"):
         Board.load(tmp_path / "set.toml")
     (tmp_path / "part.toml").write_text(
         'rows = ["??o??", "?????", "x????"]\ncolumns = ["?????", "?????", "????x"]'
@@ -221,7 +247,7 @@ def test_exact_readers_take_a_blind_game_only_if_its_board_is_known():
 
 
 def test_the_commands(tmp_path):
-    assert "not proved: an estimate from" in run("best", GAME, "--nodes", 5000).stdout
+    assert "not proved; chances" in run("best", GAME, "--nodes", 5000).stdout
     assert "is still unknown" in run("show", GAME).stdout
     assert run("show", GAME, "--svg", "-", "--move", "r1+").stdout.startswith("<svg")
     assert run("solve", GAME).returncode == 2

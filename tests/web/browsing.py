@@ -16,7 +16,7 @@ else:
     pytest.importorskip("playwright.sync_api")
 needs_browser = pytest.mark.skipif(not CHROMIUM, reason="no Chromium on PATH")
 expect = playwright.sync_api.expect
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=int(os.environ.get("T", 60_000)))
 
 
 @pytest.fixture(scope="module")
@@ -42,11 +42,11 @@ def _opened(browser, server, **device):
     page, faults = context.new_page(), []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: faults.append(dialog.message))
-    page.on("request", lambda request: server.url.rstrip("/") in request.url or faults.append(request.url))
+    page.on("request", lambda request: "http://127.0.0.1:" in request.url or faults.append(request.url))
     page.visit = lambda game: page.goto(f"{server.url}#{urlencode({'game': game})}")
     yield page
     context.close()
-    assert not faults
+    assert faults == [], faults
 
 
 def handle(page, move):

@@ -1,10 +1,7 @@
-import re
-import signal
-
 import pytest
 
 from stayalive_solver import Board, analyse
-from tests.helpers import HARD_START, SMALL, start
+from tests.helpers import HARD_START, SMALL, serving
 
 pytest.importorskip("uvicorn")
 
@@ -18,7 +15,13 @@ def server(tmp_path_factory):
         analyse(position, seconds=0.2)  # compiles, so that the page is not kept waiting
     path, board = tmp_path_factory.mktemp("web") / "set.toml", Board.random(rows=4, columns=4, seed=1)
     Board(board.rows, board.columns, name=NAME, marbles=2).save(path)
-    with start("serve", "--port", 0, "--no-open", "--board", path, stderr=None) as process:
-        process.url = re.search(r"http://\S+", process.stdout.readline())[0]
+    with serving(tmp_path_factory.mktemp("sets"), "--board", path) as process:
         yield process
-        process.send_signal(signal.SIGTERM)
+
+
+@pytest.fixture(autouse=True)
+def empty_shelf(request):
+    """Each test begins with no sets."""
+    if "server" in request.fixturenames:
+        for path in request.getfixturevalue("server").sets.rglob("*.toml"):
+            path.unlink()

@@ -482,6 +482,7 @@ def _own_entry(evidence: Evidence, written: Written) -> Entry | None:
 
 def blind_game_in(written: Written, given: Looks | None, lenient: bool) -> BlindGame:
     with written.blaming():
+        solid_board(*written.size)  # It names a size that no board has.
         looks = given or Looks(*written.size)
         board_for("grid", *written.size, named_like(looks, *evidence_of(looks).knowledge.fewest_holes()))
         own = _own_entry(evidence_of(looks), written)

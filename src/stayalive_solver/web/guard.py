@@ -42,6 +42,14 @@ Scan the code that it printed, or open the whole link beside it, which ends in <
 </html>"""
 
 
+def is_loopback(host: str) -> bool:
+    """A socket of both families gives an IPv4 address inside an IPv6 one."""
+    try:
+        return ipaddress.ip_address(host.removeprefix("::ffff:")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
 class Guard:
     """A foreign Host is how DNS rebinding arrives, and a foreign Origin is another site's script.
 
@@ -58,7 +66,7 @@ class Guard:
 
     def _admission(self, request: Request) -> Response | None:
         """What a device gets in place of the page: a refusal, or its cookie."""
-        if self._key is None or (request.client and ipaddress.ip_address(request.client.host).is_loopback):
+        if self._key is None or (request.client and is_loopback(request.client.host)):
             return None
         cookie = f"stayalive-key-{request.url.port}"  # Browsers share cookies among a host's ports.
         if hmac.compare_digest(request.query_params.get("key", "").encode(), self._key.encode()):

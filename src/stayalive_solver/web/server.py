@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import errno
-import ipaddress
 import re
 import secrets
 import socket
@@ -25,7 +24,7 @@ from ..game.board import Board
 from ..notation.files import FilePath, cause_of
 from ..runtime.limits import whole_number
 from .app import make_app
-from .guard import EVERY_ADDRESS, SECONDS_TO_SEND
+from .guard import EVERY_ADDRESS, SECONDS_TO_SEND, is_loopback
 from .shelf import Shelf
 
 LOOPBACK = "127.0.0.1"
@@ -79,13 +78,6 @@ def _in_a_url(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
-
-
 def local_address(interfaces: Mapping[str, Sequence[Any]]) -> str | None:
     """Of this computer's addresses, the one that a phone in the same home is likeliest to reach."""
     found = [
@@ -127,7 +119,7 @@ def serve(
 ) -> None:
     """Run until Ctrl-C. Any address but loopback needs a key, and a `phone` gets that as a code to scan."""
     host = ("0.0.0.0" if phone else LOOPBACK) if host is None else host
-    key = None if _is_loopback(host) else secrets.token_urlsafe(12)
+    key = None if is_loopback(host) else secrets.token_urlsafe(12)
     is_up = {name for name, state in psutil.net_if_stats().items() if state.isup}
     interfaces = {name: addresses for name, addresses in psutil.net_if_addrs().items() if name in is_up}
     outside = local_address(interfaces) if host in EVERY_ADDRESS else _in_a_url(host)

@@ -125,7 +125,7 @@ export function drawBoardView(state) {
   byId("strips-key").hidden = !state.settings.patterns;
   byId("undo").disabled = !state.edits.past.length && !state.game?.table?.slide;
   byId("redo").disabled = !state.edits.future.length;
-  for (const id of ["open-table", "open-new", "open-editor", "open-paste", "open-games"])
+  for (const id of ["open-table", "open-new", "open-editor", "open-paste", "open-games", "open-looks"])
     byId(id).disabled = !(state.choices && state.game);
   byId("open-editor").disabled ||= Boolean(state.game.secret);
   byId("first").disabled = byId("back").disabled = !state.game || plyOf(state.game.tree) === 0;
