@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from .harness import DisagreementError, Row, machine
+from .harness import DisagreementError, Row, check_of_kept_parts, machine
 
 MODULES = {
     "two_players": (
@@ -22,12 +22,14 @@ MODULES = {
         "verifying",
         "referee",
         "fullsize",
+        "classic_starts",
         "workers",
     ),
     "multiplayer": ("verdicts", "knockouts"),
-    "engines": ("league", "random_league", "chances", "safety"),
-    "blind": ("blind_duels", "blind_games", "risks", "blind_chances", "settling", "taps"),
-    "toys": ("toy_sets", "how_to_win", "lengths"),
+    "engines": ("league", "chances", "safety"),
+    "blind": ("last_release", "blind_games", "easy", "risks", "blind_chances", "taps"),
+    "own_sets": ("confirming", "wrong_handles"),
+    "toys": ("toy_sets", "seats", "how_to_win", "lengths"),
     "resources": ("limits", "startup"),
     "learning": ("batches", "labels"),
     "counts": ("house_rules", "placed", "positions"),
@@ -62,6 +64,7 @@ def main(names: tuple[str, ...], long: bool, as_json: bool) -> None:
         module = next(module for module, members in MODULES.items() if name in members)
         try:
             rows = list(getattr(import_module(f".{module}", "benchmarks"), name)())
+            rows += check_of_kept_parts()
         except DisagreementError as error:
             raise click.ClickException(str(error)) from None
         results[name] = [asdict(row) for row in rows]

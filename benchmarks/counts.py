@@ -8,20 +8,11 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
-import numpy as np
-
-from stayalive_solver import Board, Position, census
-from stayalive_solver.engines.fallible_play import fallible_choice
-from stayalive_solver.game.conversion import layout_of, state_of
+from stayalive_solver import Board, census
 from stayalive_solver.game.setup import placements_by_room
-from stayalive_solver.native.compiler import njit
 from stayalive_solver.notation.files import write_text
-from stayalive_solver.notation.words import check_rules
-from stayalive_solver.rules.rules import State, is_over, play
-from stayalive_solver.rules.states import set_bits
-from stayalive_solver.runtime.limits import PLY_CAP
 
-from .harness import FRESH_SEED, RESULTS, Row, fresh_seeds, part, share_of
+from .harness import FRESH_SEED, RESULTS, Row, part, share_of
 
 ORDERS = ("standard", "first-slide-2", "snake", "snake+first-slide-2")
 HANDS = ((1, 1), (2, 2), (4, 4), (3, 4), (4, 3))
@@ -45,49 +36,18 @@ def starts_won(rules: str, hands: tuple[int, int]) -> dict[str, int]:
     return part(f"starts {hands_text(hands)} {rules}", work)
 
 
-@njit
-def _fallible_game(layout: Any, words: Any, generator: Any) -> int:
-    state = State(*words)
-    for _ in range(PLY_CAP):
-        if not is_over(state):
-            state = play(layout, state, fallible_choice(layout, state, generator))
-    return state.alive if state.alive else 1 << state.turn
-
-
-def fallible_shares(rules: str, hands: tuple[int, ...]) -> list[float]:
-    """Each seat's share of the points when all look one ply ahead, with errors, for the whole game."""
-
-    def work() -> list[float]:
-        points, generator = np.zeros(len(hands)), np.array([FRESH_SEED << 32], np.int64)
-        for seed in fresh_seeds(GAMES):
-            start = Position.new(players=len(hands), marbles=hands, rules=rules, seed=seed)
-            sharing = set_bits(_fallible_game(layout_of(start), state_of(start)[:], generator))
-            points[sharing] += 1 / len(sharing)
-        return (points / GAMES).round(4).tolist()
-
-    return part(f"fallible {hands_text(hands)} {rules}", work)
-
-
 def house_rules() -> Iterator[Row]:
-    """Who wins from the empty board under each house rule, in perfect play and in fallible play."""
+    """Who wins from the empty board of `travel` under each house rule, in perfect play."""
     games = {}
     for hands, rules in product(HANDS, ORDERS):
-        counts, fallible = games[hands, rules] = starts_won(rules, hands), fallible_shares(rules, hands)
+        counts = starts_won(rules, hands)
+        games[hands, rules] = counts, None
         solved = sum(counts[name] for name in OUTCOMES)
         shares = ", ".join(f"{name} {share_of(counts[name], solved)}" for name in OUTCOMES)
-        yield Row(
-            f"{rules}, hands {hands_text(hands)}: {solved:,} starts", f"{shares}; fallible {fallible[0]:.1%}"
-        )
-    for players in (3, 4):
-        for order, first in product(("standard", "snake"), range(1, players + 1)):
-            rules = check_rules(f"{order}+first-slide-{first}")
-            shares = ", ".join(f"{share:.1%}" for share in fallible_shares(rules, (4,) * players))
-            yield Row(f"{rules}, {players} players with 4 each", f"fallible {shares}")
-    titles = (
-        "Shares of the starts of travel, in perfect play",
-        "player 1's share of the points between fallible players",
+        yield Row(f"{rules}, hands {hands_text(hands)}: {solved:,} starts", shares)
+    write_text(
+        RESULTS.with_name("house-rules.svg"), chart(games, "Shares of the starts of travel, in perfect play")
     )
-    write_text(RESULTS.with_name("house-rules.svg"), chart(games, *titles))
 
 
 _LEFT, _BAR, _ROW, _TOP = 250, 440, 22, 64
@@ -96,9 +56,9 @@ _LEGEND = {"win": "player 1 wins", "draw": "draw", "loss": "player 2 wins"}
 
 
 def chart(
-    games: dict[tuple[tuple[int, int], str], tuple[dict[str, int], list[float]]], title: str, dots: str
+    games: dict[tuple[tuple[int, int], str], tuple[dict[str, int], float | None]], title: str, dots: str = ""
 ) -> str:
-    """A stacked bar for each game in perfect play, with a dot at player 1's share in fallible play."""
+    """A stacked bar for each game in perfect play, and a dot at any other share that it comes with."""
 
     def text(x: float, y: float, words: str, style: str = "") -> str:
         return f'<text x="{x:.1f}" y="{y:.1f}" {style}>{words}</text>'
@@ -112,8 +72,8 @@ def chart(
     parts, y = [text(12, 20, title, 'font-weight="bold"')], _TOP
     for x, name in zip((12, 134, 204), OUTCOMES, strict=True):
         parts += [box(x, 32, 16, name), text(x + 21, 45, _LEGEND[name])]
-    parts += [dot(348, 32), text(359, 45, dots)]
-    for (hands, rules), (counts, fallible) in games.items():
+    parts += [dot(348, 32), text(359, 45, dots)] if dots else []
+    for (hands, rules), (counts, share) in games.items():
         if rules == ORDERS[0]:
             y += 10 if y > _TOP else 0
             parts.append(text(12, y + 13, f"hands {hands_text(hands)}", 'font-weight="bold"'))
@@ -122,7 +82,7 @@ def chart(
         for name in OUTCOMES:
             parts.append(box(x, y, _BAR * counts[name] / solved, name))
             x += _BAR * counts[name] / solved
-        parts.append(dot(_LEFT + _BAR * fallible[0], y))
+        parts += [] if share is None else [dot(_LEFT + _BAR * share, y)]
         y += _ROW
     parts.append(f'<path d="M{_LEFT + _BAR / 2} {_TOP - 4}V{y}" stroke="#111" stroke-dasharray="3 3"/>')
     parts += [

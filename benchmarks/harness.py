@@ -7,7 +7,7 @@ import random
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,7 +21,7 @@ RESULTS = ROOT / "docs" / "results.json"
 MIB = 2**20
 FRESH_SEED = 10_001
 TUNING_SEED = 1_000_000
-"""Tuning and warming up use seeds from here on. Negative ones would not do: -5 gives the same as 5."""
+"""Tuning and warming up use seeds from here on."""
 
 _Result = TypeVar("_Result")
 
@@ -57,14 +57,41 @@ def kept_parts() -> dict[str, Any]:
     return json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
 
 
+_read_back: dict[str, Callable[[], Any]] = {}
+"""The parts that this run has taken from the file, each with the work that would make it again."""
+
+
 def part(name: str, work: Callable[[], Any]) -> Any:
     """The kept result of this name, or else the new one, which is then kept."""
-    if name not in kept_parts():
-        result = work()
-        parts = kept_parts() | {name: result}  # Another run may have added some meanwhile.
-        lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(parts[key])}" for key in sorted(parts))
-        write_text(RESULTS, f"{{\n{lines}\n}}\n")
+    if name in kept_parts():
+        _read_back[name] = work
+        return kept_parts()[name]
+    result = work()
+    parts = kept_parts() | {name: result}  # Another run may have added some meanwhile.
+    lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(parts[key])}" for key in sorted(parts))
+    write_text(RESULTS, f"{{\n{lines}\n}}\n")
     return kept_parts()[name]
+
+
+def _are_alike(kept: Any, fresh: Any) -> bool:
+    """Shares of the points are the only floats. They may differ a little, as processors round differently."""
+    if isinstance(kept, list) and kept and all(isinstance(each, float) for each in kept):
+        return all(abs(old - new) <= 0.05 for old, new in zip(kept, fresh, strict=True))
+    return kept == json.loads(json.dumps(fresh))
+
+
+def check_of_kept_parts() -> Iterator[Row]:
+    """Says that a benchmark has shown kept results, and works one of them out again."""
+    if _read_back:
+        name = random.choice(sorted(_read_back))
+        is_alike = _are_alike(kept_parts()[name], _read_back[name]())
+        yield Row(
+            f"{len(_read_back)} parts above are from docs/results.json",
+            f"'{name}' was run again",
+            "the same",
+            is_alike,
+        )
+        _read_back.clear()
 
 
 def fresh_seeds(count: int) -> range:

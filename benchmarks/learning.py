@@ -101,7 +101,18 @@ def _random_games(size: int, seed: int) -> Batch:
     return Batch.of([position for game in games for position in game][:size])
 
 
+def _steps_with_planes(hidden: bool) -> float:
+    batch, began = Batch.new("random", size=4096, hidden=hidden, seed=1), time.perf_counter()
+    for ply in range(200):
+        batch.observe()
+        batch = batch.play(batch.random_actions(ply)).restart(ply)
+    return 200 * len(batch) / (time.perf_counter() - began)
+
+
 def _self_play() -> Iterator[Row]:
+    _, opened, hidden = map(_steps_with_planes, (True, False, True))
+    value = f"{hidden / opened:.2f} ({hidden:,.0f} steps a second against {opened:,.0f})"
+    yield Row("a hidden Batch with its planes, over an open one", value, "0.2", hidden >= 0.2 * opened)
     for label, kind in (
         ("Batch", "batch"),
         ("a loop over positions", "positions"),

@@ -53,13 +53,25 @@ def solve_crowded() -> tuple[str, float, int]:
     return solution.describe(), solution.seconds, resident()
 
 
+_LONGEST_WAIT, _ADDRESS_SPACE = 60, 8 * 1024 * MIB
+
+
+def _as_at_a_terminal() -> None:
+    """A background job hands an ignored SIGINT on. The cap keeps a child that runs away from the machine's memory."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    resource.setrlimit(resource.RLIMIT_AS, (_ADDRESS_SPACE,) * 2)
+
+
 def _interrupt(arguments: list[str]) -> float:
     with subprocess.Popen(
-        [*COMMAND, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        [*COMMAND, *arguments],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        preexec_fn=_as_at_a_terminal,
     ) as process:
         time.sleep(3)
         process.send_signal(signal.SIGINT)
-        status, seconds = timed(process.wait)
+        status, seconds = timed(process.wait, _LONGEST_WAIT)
     assert status == 130, arguments
     return seconds
 
@@ -69,7 +81,7 @@ def _interrupts() -> Row:
     commands = [
         ["solve", start, "--all-moves"],
         ["solve", three, "--rules", "round-lock", "--all-moves"],
-        ["solve", str(Position.new("classic", marbles=12, seed=1, placed=True)), "--memory", "16G"],
+        ["solve", str(Position.new("classic", marbles=12, seed=1, placed=True)), "--memory", "3G"],
         ["best", three, "--seconds", "60"],
         ["match", "auto", "mcts", "--seconds", "60"],
         ["census", "--board", "classic"],

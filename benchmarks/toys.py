@@ -6,21 +6,23 @@ Each part's result is kept in docs/results.json, and a part that is there is not
 import math
 import random
 import re
+import statistics
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from examples.rules_of_thumb import RULES, RulesOfThumb
-from stayalive_solver import Position, census, match, solve
+from stayalive_solver import Position, Sitting, census, solve
 from stayalive_solver.game.conversion import layout_of, state_of
 from stayalive_solver.notation.files import write_text
 from stayalive_solver.rules.fortresses import fortress_holders
-from stayalive_solver.study.intervals import allowing_for
+from stayalive_solver.study.intervals import allowing_for, of_mean
 
-from .blind import PLY_CAP, one_ply
+from .blind import PLY_CAP, on_both_cores
 from .counts import OUTCOMES, chart, hands_text
-from .harness import FRESH_SEED, RESULTS, Row, fresh_seeds, part, share_of
+from .harness import FRESH_SEED, RESULTS, Row, fresh_seeds, part
+from .rivals import one_ply
 
 GAMES = (
     ("standard", (4, 4)),
@@ -57,48 +59,71 @@ def perfect_counts(rules: str, hands: tuple[int, int]) -> Counter[str]:
     return counts
 
 
-HIDDEN_SETS = 500
-NODES_AGAINST_THUMB, NODES_AGAINST_ITSELF = 5000, 2000
+HIDDEN_SETS, NODES_AGAINST_THUMB = 500, 300
+SEAT_GAMES, SEAT_NODES = {2: 2400, 3: 1700, 4: 1500}, 1
+"""So many games give each seat's share to within 2 points. With one node, `auto` looks one ply ahead."""
 
 
-def _player(name: str) -> Any:
+def _player(name: str, seed: int) -> Any:
     if name == "one-ply":
-        return partial(one_ply, generator=random.Random(FRESH_SEED))
+        return partial(one_ply, generator=random.Random(seed))
     if name.startswith("thumb"):
-        return RulesOfThumb([rule for rule in RULES if name != f"thumb less {rule}"], seed=len(name))
+        return RulesOfThumb([rule for rule in RULES if name != f"thumb less {rule}"], seed=seed + len(name))
     return name
 
 
-def _hidden_match(
-    first: str, second: str, sets: int, rules: str = "standard", hands: tuple[int, int] = (4, 4)
+def _hidden_game(
+    names: tuple[str, ...], rules: str, hands: tuple[int, ...], nodes: int, seed: int
 ) -> list[float]:
-    """The points of the first-named player as player 1 and as player 2, of `sets` games each."""
+    """Each seat's points."""
+    start = Position.new("random", players=len(hands), marbles=hands, rules=rules, seed=seed)
+    seats = [_player(name, 10 * seed + seat) for seat, name in enumerate(names)]
+    sitting = Sitting(start, seats, hidden=True, nodes=nodes, ply_cap=PLY_CAP * (len(hands) - 1), seed=seed)
+    while not (sitting.position.is_over or sitting.is_capped):
+        sitting.play(sitting.suggest().move)
+    sharing = (sitting.position.winner,) if sitting.position.is_over else sitting.position.alive
+    return [(seat + 1 in sharing) / len(sharing) for seat in range(len(hands))]
+
+
+def hidden_shares(
+    names: tuple[str, ...],
+    games: int,
+    rules: str = "standard",
+    hands: tuple[int, ...] = (),
+    nodes: int = SEAT_NODES,
+) -> list[tuple[float, float]]:
+    """Each seat's share, with half of its 95% interval. Every game has a set of its own."""
+    hands = hands or (4,) * len(names)
 
     def work() -> list[float]:
-        options = {
-            "board": "random",
-            "hidden": True,
-            "nodes": NODES_AGAINST_ITSELF if first == second else NODES_AGAINST_THUMB,
-            "ply_cap": PLY_CAP,
-            "seed": FRESH_SEED,
-        }
-        result = match(
-            [_player(first), _player(second)], games=2 * sets, rules=rules, marbles=hands, **options
+        points = on_both_cores(partial(_hidden_game, names, rules, hands, nodes), fresh_seeds(games))
+        by_seat = [(statistics.mean(own), *of_mean(own)) for own in zip(*points, strict=True)]
+        return [round(float(figure), 4) for mean, low, high in by_seat for figure in (mean, (high - low) / 2)]
+
+    figures = part(f"hidden {hands_text(hands)} {rules}: {', '.join(names)}, {games} games", work)
+    return list(zip(figures[::2], figures[1::2], strict=True))
+
+
+def _in_words(shares: list[tuple[float, float]]) -> str:
+    return (
+        " / ".join(f"{share:.1%}" for share, _ in shares)
+        + f", each within {max(half for _, half in shares):.1%}"
+    )
+
+
+def seats() -> Iterator[Row]:
+    """What each seat takes with the holes hidden, under each house rule, when `auto` plays in all of them."""
+    for rules, hands in GAMES:
+        yield Row(
+            f"{rules}, hands {hands_text(hands)}",
+            _in_words(hidden_shares(("auto",) * 2, SEAT_GAMES[2], rules, hands)),
         )
-        points = [0.0, 0.0]
-        for game, seating in zip(result.games, result.seatings, strict=True):
-            points[seating.index(0)] += (
-                float(game.end.winner == seating.index(0) + 1) if game.end.is_over else 0.5
+    for players in (3, 4):
+        for rules in ("standard", f"first-slide-{players}", "snake"):
+            yield Row(
+                f"{rules}, {players} players",
+                _in_words(hidden_shares(("auto",) * players, SEAT_GAMES[players], rules)),
             )
-        return points
-
-    return part(f"hidden {hands[0]},{hands[1]} {rules}: {first} against {second}", work)
-
-
-def hidden_points(player: str, rules: str, hands: tuple[int, int]) -> float:
-    """Player 1's points in 2 × HIDDEN_SETS games between two such players."""
-    as_first, as_second = _hidden_match(player, player, HIDDEN_SETS, rules, hands)
-    return as_first + HIDDEN_SETS - as_second
 
 
 def _outcomes(counts: Counter[str], prefix: str = "") -> dict[str, int]:
@@ -131,10 +156,10 @@ def toy_sets() -> Iterator[Row]:
             (". takes", "takes one"),
         ):
             yield Row(f"{label}: {which}", _shares(_outcomes(counts, prefix)))
-        points = {player: hidden_points(player, rules, hands) for player in ("thumb", "auto")}
-        for player, own in points.items():
-            yield Row(f"{label}: hidden, {player}", share_of(own, 2 * HIDDEN_SETS))
-        bars[hands, rules] = _outcomes(counts), [sum(points.values()) / (4 * HIDDEN_SETS)]
+        bars[hands, rules] = (
+            _outcomes(counts),
+            hidden_shares(("auto",) * 2, SEAT_GAMES[2], rules, hands)[0][0],
+        )
     titles = (
         "Shares of 500 toy-like sets, in perfect play",
         "player 1's share of the points with the holes hidden",
@@ -145,16 +170,17 @@ def toy_sets() -> Iterator[Row]:
 def how_to_win() -> Iterator[Row]:
     """The rules of thumb on hidden sets, in each seat, and what each rule is worth."""
     for rival in ("random", "one-ply", "auto"):
-        for seat, points in enumerate(_hidden_match("thumb", rival, HIDDEN_SETS), 1):
-            yield Row(f"against {rival}, as player {seat}", share_of(points, HIDDEN_SETS))
+        for seat, names in enumerate([("thumb", rival), (rival, "thumb")]):
+            shares = hidden_shares(names, HIDDEN_SETS, nodes=NODES_AGAINST_THUMB)
+            yield Row(f"against {rival}, as player {seat + 1}", _in_words(shares[seat : seat + 1]))
     for rule in RULES:
-        points = sum(_hidden_match(f"thumb less {rule}", "thumb", 2 * HIDDEN_SETS))
-        yield Row(
-            f"without '{rule}', against all five",
-            share_of(points, 4 * HIDDEN_SETS),
-            "under 50%",
-            points < 2 * HIDDEN_SETS,
+        names = f"thumb less {rule}", "thumb"
+        first, second = (
+            hidden_shares(names, 2 * HIDDEN_SETS)[0],
+            hidden_shares(names[::-1], 2 * HIDDEN_SETS)[1],
         )
+        share = (first[0] + second[0]) / 2
+        yield Row(f"without '{rule}', against all five", f"{share:.1%}", "under 50%", share < 0.5)
 
 
 STARTS, STARTS_A_PART = 200, 50

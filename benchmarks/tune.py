@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -14,17 +15,14 @@ from typing import Any
 import click
 import numpy as np
 
-from stayalive_solver import Game, Position, solve
-from stayalive_solver.engines.chances import SHARPNESS
+from stayalive_solver import Position, match, solve
 from stayalive_solver.engines.evaluation import LOGIT, features
-from stayalive_solver.engines.fallible_play import seat_features
 from stayalive_solver.game.conversion import layout_of, state_of
 from stayalive_solver.native.compiler import njit
 from stayalive_solver.rules.dangers import dangers
 from stayalive_solver.rules.rules import State, marbles_of
 from stayalive_solver.runtime.control import Control
 from stayalive_solver.runtime.memory import MemoryBudget
-from stayalive_solver.solver import blind
 from stayalive_solver.tablebase.arena import Tablebase
 from stayalive_solver.tablebase.builder import Builder
 from stayalive_solver.tablebase.entries import DRAW
@@ -32,9 +30,10 @@ from stayalive_solver.tablebase.format import probe
 from stayalive_solver.tablebase.lookup import solve_by_tables
 
 from . import search_weights
-from .blind import forecasts_over, total_points
-from .engines import FalliblePlayer, forecast, league_match
+from .blind import PLY_CAP, on_both_cores, share_on
+from .engines import league_share
 from .harness import ROOT, TUNING_SEED, in_fresh_process, mid_game
+from .rivals import OtherVersion
 
 
 @click.group()
@@ -46,13 +45,13 @@ def cost_of(workload: str) -> float:
     """Seconds, or for `league` and `blind` the share of the points that `auto` misses."""
     seeds = range(TUNING_SEED, TUNING_SEED + 60)
     if workload == "blind":
-        return 1 - total_points(5, 2, True, 0.05, range(TUNING_SEED, TUNING_SEED + 400, 2)) / 400
+        work = partial(share_on, 5, 2, "0.4.0", (0.01, 0.01))
+        return 1 - float(np.mean(on_both_cores(work, range(TUNING_SEED, TUNING_SEED + 400))))
     if workload == "fullsize":
         boards = ("classic", "random-7x7")
         return sum(solve(Position.new(boards[seed % 2], seed=seed)).seconds for seed in seeds[:24])
     if workload == "league":
-        scores = [league_match(rival, 3, 0.01, 60, TUNING_SEED).scores[0] for rival in ("mcts", "greedy")]
-        return 1 - sum(score.points for score in scores) / sum(score.games for score in scores)
+        return 1 - float(np.mean(on_both_cores(partial(league_share, "mcts", 3, 0.01), seeds)))
     kinds = list(product(("travel", "classic", "random"), seeds))
     if workload == "verdicts":
         positions = [mid_game(board, 3 + seed % 2, seed) for board, seed in kinds]
@@ -150,90 +149,23 @@ def tune_search_weights(minutes: float) -> None:
     print("}")
 
 
-GAMES = 1500
-
-
-@njit
-def _seat_features(layout: Any, words: Any) -> Any:
-    state = State(*words)
-    return [seat_features(layout, state, dangers(layout, state), seat) for seat in range(4)]
-
-
-def _game_examples(game: Game, points: list[float]) -> list[tuple[int, Any, Any]]:
-    """For every other slide: how many are in, and the features and the final points of each of those."""
-    rows = []
-    for at in (at for at in game.positions[::2] if len(at.alive) > 2 and not at.is_placing):
-        features = _seat_features(layout_of(at), state_of(at)[:])
-        rows.append(
-            (
-                len(at.alive),
-                [features[each - 1] for each in at.alive],
-                [points[each - 1] for each in at.alive],
-            )
-        )
-    return rows
-
-
-def _fit_softmax(inputs: Any, points: Any) -> Any:
-    """A softmax over the players, by Newton's method."""
-    weights, ridge = np.zeros(inputs.shape[2]), np.eye(inputs.shape[2])
-    for _ in range(15):
-        odds = np.exp(inputs @ weights)
-        guesses = odds / odds.sum(axis=1, keepdims=True)
-        centred = inputs - np.einsum("gp,gpf->gf", guesses, inputs)[:, None]
-        curvature = np.einsum("gp,gpf,gph->fh", guesses, centred, centred, optimize=True) + ridge
-        weights += np.linalg.solve(curvature, np.einsum("gp,gpf->f", points - guesses, inputs) - weights)
-    return weights
-
-
-def _sharpness() -> float:
-    """The power that gives `best_move`'s chances the best Brier score, with the weights in the source."""
-    player = FalliblePlayer(TUNING_SEED)
-    games = [np.array(list(forecast(seed, player))).T for seed in range(TUNING_SEED, TUNING_SEED + GAMES)]
-
-    def brier(power: float) -> float:
-        odds = ((said ** (power / SHARPNESS), came) for said, _, came in games)
-        return sum(((each / each.sum() - came) ** 2).sum() for each, came in odds)
-
-    return min(np.arange(1, 2.5, 0.05), key=brier)
-
-
 @main.command()
-def chances() -> None:
-    """Fit the weights of engines/fallible_play.py, and SHARPNESS, to games of fallible play."""
-    player, boards = FalliblePlayer(TUNING_SEED), ("travel", "random", "classic")
-    seeds = range(TUNING_SEED, TUNING_SEED + GAMES)
-    games = [
-        player.play_out(Position.new(boards[seed % 3], players=3 + seed % 2, seed=seed)) for seed in seeds
-    ]
-    rows = [row for game in games for row in _game_examples(*game)]
-    fits = (
-        _fit_softmax(
-            *(
-                np.array(column, float)
-                for column in zip(*(row[1:] for row in rows if row[0] == players), strict=True)
-            )
-        )
-        for players in (3, 4)
-    )
-    print(f"WEIGHTS = {tuple(tuple(round(weight * LOGIT) for weight in weights) for weights in fits)}")
-    print(f"SHARPNESS = {_sharpness():.2f}")
-    print(f"# {len(rows):,} positions")
+@click.argument("change")
+@click.option("--players", default=2, show_default=True)
+@click.option("--seconds", type=float, help="The time for each move, in place of nodes.")
+@click.option("--nodes", default=1000, show_default=True)
+@click.option("--known", is_flag=True, help="Play with the holes known.")
+@click.option("--games", default=4000, show_default=True, help="The most to play.")
+def trial(change: str, players: int, seconds: float | None, nodes: int, known: bool, games: int) -> None:
+    """Decide by the sequential test whether `auto` gains by a CHANGE, which is Python that runs before it plays.
 
-
-@main.command()
-def blind_chances() -> None:
-    """Fit the two constants of solver/blind.py to hidden games of `auto`, by their Brier scores."""
-    is_placing, scores, said, came = forecasts_over(range(TUNING_SEED, TUNING_SEED + 300))
-    places, values = is_placing == 1, np.arange(0, 1.5, 0.05)
-
-    def brier(leads: Any, rows: Any) -> float:
-        return ((1 / (1 + np.exp(-leads)) - came)[rows] ** 2).mean()
-
-    leads = np.array(list(map(blind.log_odds, scores)))
-    print(f"_STEEPNESS = {min(values, key=lambda value: brier(leads * (1 + value * leads**2), ~places)):.2f}")
-    leads = np.log(said / (1 - said)) / blind._PLACING_SHARPNESS
-    print(f"_PLACING_SHARPNESS = {min(values, key=lambda value: brier(leads * value, places)):.2f}")
+    For example: trial "from stayalive_solver.engines import learned; learned._DUELS_A_PASS = 0"
+    """
+    budget = {"seconds": seconds} if seconds else {"nodes": nodes}
+    engines = [OtherVersion(change=change, **budget), *["auto"] * (players - 1)]
+    options = {"board": "random", "hidden": not known, "seed": TUNING_SEED, "ply_cap": PLY_CAP, "workers": 1}
+    result = match(engines, games=games, sprt=(0, 20) if players == 2 else None, **budget, **options)
+    click.echo(f"{result}; the test: {result.sprt}")
 
 
 if __name__ == "__main__":

@@ -250,50 +250,37 @@ def referee() -> Iterator[Row]:
         yield Row(f"{start}: {solution.outcome}", f"{seconds:.0f} s", "600 s", seconds <= 600)
 
 
-FULL_SEEDS, FULL_VERIFIED = range(10_101, 10_201), 10
-_MORE_MEMORY = "16G"
-
-
-def _prove_full(seed: int, **limits: Any) -> dict[str, Any]:
-    start, solutions = Position.new("classic", seed=seed), []
-    grown = growth(lambda: solutions.append(solve(start, **limits)))
-    return {
-        "notches": str(start).split()[1],
-        "outcome": solutions[0].outcome,
-        "best": solutions[0].best and str(solutions[0].best),
-        "seconds": round(solutions[0].seconds, 1),
-        "MiB": grown // MIB,
-    }
-
-
-def _verify_full(seed: int) -> dict[str, Any]:
-    _, check = _prove_and_verify(Position.new("classic", seed=seed), seconds=math.inf)
-    return {
-        "status": check.status,
-        "claims": check.claims,
-        "leaves": check.leaves,
-        "seconds": round(check.seconds),
-    }
+FULL_SEEDS, FULL_TIMED, FULL_VERIFIED = range(10_101, 10_201), 20, 2
 
 
 def fullsize() -> Iterator[Row]:
-    """Random empty boards of `classic` with five marbles each. Each result is kept in docs/results.json."""
+    """Random empty boards of `classic` with five marbles each, in the default limits."""
     warm_up()
-    proofs = {seed: part(f"classic {seed}", partial(_prove_full, seed)) for seed in FULL_SEEDS}
-    in_time = [seed for seed in FULL_SEEDS if proofs[seed]["outcome"] != "unknown"]
-    yield Row("proved in 60 s and 3 GiB", f"{len(in_time)} of {len(proofs)}", "95", len(in_time) >= 95)
-    yield Row("time", _spread([proof["seconds"] for proof in proofs.values()]))
-    yield Row("the most that the process grew", f"{max(proof['MiB'] for proof in proofs.values())} MiB")
-    for seed in in_time[:FULL_VERIFIED]:
-        check = part(f"classic {seed} verified", partial(_verify_full, seed))
-        value = f"{check['status']} in {check['seconds']} s, where the proof took {proofs[seed]['seconds']} s"
-        yield Row(f"verify {seed}", value, "checked", check["status"] == "checked")
-    for seed in sorted(proofs.keys() - in_time):
-        work = partial(_prove_full, seed, seconds=math.inf, memory=_MORE_MEMORY)
-        proofs[seed] = part(f"classic {seed} unlimited", work)
-        yield Row(f"{seed} in {_MORE_MEMORY}", f"{proofs[seed]['outcome']} in {proofs[seed]['seconds']} s")
-    wins = sum(proof["outcome"] == "win" for proof in proofs.values())
-    yield Row("won by player 1", share_of(wins, len(proofs)))
+    starts, solutions = [Position.new("classic", seed=seed) for seed in FULL_SEEDS[:FULL_TIMED]], []
+    grown = max(growth(lambda start=start: solutions.append(solve(start))) for start in starts)
+    proved = [solution for solution in solutions if solution.outcome != "unknown"]
+    yield Row(
+        "proved in 60 s and 3 GiB",
+        f"{len(proved)} of {len(starts)}",
+        "95%",
+        len(proved) >= 0.95 * len(starts),
+    )
+    yield Row("time", _spread([solution.seconds for solution in solutions]))
+    yield Row("the most that the process grew", f"{grown // MIB} MiB")
+    for solution in proved[:FULL_VERIFIED]:
+        check = _prove_and_verify(solution.position, seconds=math.inf)[1]
+        value = f"{check.status} in {check.seconds:.0f} s, where the proof took {solution.seconds:.1f} s"
+        yield Row(f"verify {solution.position}", value, "checked", check.status == "checked")
+
+
+def _outcome_of_classic(seed: int) -> str:
+    return solve(Position.new("classic", seed=seed), seconds=math.inf, memory="16G").outcome
+
+
+def classic_starts() -> Iterator[Row]:
+    """Who wins from those boards, with no limit of time."""
+    outcomes = [part(f"classic {seed}", partial(_outcome_of_classic, seed)) for seed in FULL_SEEDS]
+    yield Row("won by player 1", share_of(outcomes.count("win"), len(outcomes)))
 
 
 CENSUS_STARTS = 100

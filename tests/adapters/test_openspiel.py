@@ -1,4 +1,5 @@
 import pickle
+import random
 
 import numpy as np
 import pytest
@@ -174,3 +175,45 @@ def test_an_observer_without_public_information_sees_nothing(recall):
         == ""
     )
     assert observer.tensor is None
+
+
+def played_at_random(state, plies, seed=1):
+    generator = random.Random(seed)
+    for _ in range(plies):
+        state.apply_action(generator.choice(state.legal_actions()))
+    return state
+
+
+def test_a_hidden_game_is_imperfect_only_if_chance_deals_its_set():
+    kinds = pyspiel.GameType.Information
+    assert load_game(hidden=True).get_type().information == kinds.IMPERFECT_INFORMATION
+    for fixed in ({"board": "travel"}, {"board": "random", "seed": 1}, {"notches": "13213/21331"}):
+        assert load_game(hidden=True, **fixed).get_type().information == kinds.PERFECT_INFORMATION
+
+
+def test_a_hidden_state_is_resampled_and_read_back_whole():
+    game = load_game(hidden=True)
+    state = played_at_random(game.new_initial_state(), 32)
+    copy = game.new_initial_state(str(state))
+    assert (copy.seen, str(copy)) == (state.seen, str(state))
+    for each in (state, copy):
+        others = [each.resample_from_infostate(0, random.Random(seed).random) for seed in range(8)]
+        assert {other.information_state_string(0) for other in others} == {state.information_state_string(0)}
+        assert len({other.position.board for other in others}) == 8
+
+
+def test_information_set_mcts_plays_a_hidden_game():
+    from open_spiel.python.algorithms import ismcts, mcts
+
+    game, generator = load_game(hidden=True, marbles=1, ply_cap=6), np.random.RandomState(1)
+    bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, generator), 1.0, 8, random_state=generator)
+    state = played_at_random(game.new_initial_state(), 20)
+    while not state.is_terminal():
+        state.apply_action(bot.step(state))
+    assert len(state.seen.moves) > 2 and sum(state.returns()) == 0
+
+
+def test_chance_always_has_room_for_the_marbles():
+    game = load_game(board="random", players=4, marbles=6)
+    for seed in range(5):
+        assert len(played_at_random(game.new_initial_state(), 20, seed).legal_actions()) >= 24

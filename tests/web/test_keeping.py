@@ -99,7 +99,7 @@ def test_what_an_earlier_release_stored_opens_whole(page, server):
     expect(page.get_by_label("Name of player 1")).to_have_value("Ann")
     play(page, "r1+")
     page.goto(server.url + stored["link"])
-    expect(page.locator("#last-move")).to_contain_text("Ann played r3+")
+    expect(page.locator("#last-move")).to_contain_text("player 1 played r3+")
 
 
 def test_undo_takes_back_a_move_with_the_engines_reply(page):
@@ -260,17 +260,74 @@ def test_a_game_keeps_its_players_whatever_another_tab_does(page, server):
         assert (game.names, game.seats) == (("Ann", "Bo"), ("human", "human"))
 
 
-def test_notes_outlast_undo_and_redo(page):
+def test_undo_and_redo_walk_one_history_of_moves_notes_and_games(page):
     page.visit(SMALL)
     play(page, "r2-")
-    page.click("#undo")
     page.fill("#comment", '[Name1 "Zed"]')
-    page.click("#redo")
-    page.fill("#comment", "on the move")
-    page.click("#undo")
-    play(page, "r1+")
-    game = downloaded(page)
-    assert (game.comments, game.names) == ({0: '[Name1 "Zed"]', 1: "on the move"}, (None, None))
+    paste(page, ".1./.../.2. 211/112 1")
+    expect(moves(page)).to_have_count(0)
+    page.reload()
+    for button, plies, comments in (
+        ("#undo", 1, {1: '[Name1 "Zed"]'}),
+        ("#undo", 1, {}),
+        ("#undo", 0, {}),
+        ("#redo", 1, {}),
+        ("#redo", 1, {1: '[Name1 "Zed"]'}),
+    ):
+        page.click(button)
+        game = downloaded(page)
+        assert (game, game.comments, game.names) == (Game(SMALL, ["r2-"][:plies]), comments, (None, None))
+
+
+def test_a_pasted_record_gets_no_names_but_its_own(page):
+    page.visit(SMALL)
+    page.get_by_label("Name of player 1").fill("Ann")
+    paste(page, f"{SMALL} moves r2-")
+    expect(moves(page)).to_have_count(1)
+    assert downloaded(page).names == (None, None)
+
+
+def test_a_hidden_game_against_an_engine_survives_a_reload_and_ends_in_its_review(page):
+    page.visit(SMALL)
+    page.click("#open-new")
+    page.select_option("#new [name=board]", "travel")
+    page.select_option("#new [name=opponent]", "easy")
+    page.check("#new [name=secret]")
+    page.fill("#new [name=marbles]", "1")
+    page.click("#new .primary")
+    expect(page.locator("#heading")).to_contain_text("holes hidden")
+    page.check("#patterns")
+    page.locator("#board [data-move]").first.click()
+    expect(moves(page)).to_have_count(2)
+    page.reload()
+    expect(page.locator("#verdict")).to_contain_text("not proved")
+    real = downloaded(page)
+    assert real.tags["Hidden"] == "yes" and real.start.board.rows[0] not in copied_link(page) + page.content()
+    expect(page.locator('#board [data-part="patterns"]')).to_have_count(0)
+    lost = Game(Position.new("random", seed=1, marbles=1, placed=True))
+    while not lost.end.is_over:
+        lost = lost.play(solve(lost.end).moves[-1].move if lost.end.turn == 1 else solve(lost.end).best)
+    paste(page, str(lost.take_back().with_tags({"Hidden": "yes"})))
+    play(page, lost.moves[-1])
+    expect(page.locator("#comments")).to_contain_text("on the real set")
+
+
+def test_a_click_on_the_turn_that_is_set_already_fixes_it(page):
+    page.visit(str(Position.new(seed=1)))
+    page.click("#open-editor")
+    page.get_by_label("Player 1 is to move").click()
+    for player, move in zip("11122", Position.new(seed=1).legal_moves(), strict=False):
+        page.get_by_label(f"Add marbles of player {player}").check()
+        page.click(f'#editor [data-cell="{move}"]')
+    expect(page.locator("#editor [data-marble]")).to_have_count(5)
+    expect(page.get_by_label("Player 1 is to move")).to_be_checked()
+
+
+def test_the_explanation_and_think_longer_are_inside_the_analysis_card(page):
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    page.visit(str(Position.new("classic", marbles=12, seed=1)))
+    expect(page.locator("#longer")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#why")).to_be_in_viewport(ratio=1)
 
 
 def test_a_record_and_a_link_carry_the_whole_tree(page):
