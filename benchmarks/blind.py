@@ -24,7 +24,7 @@ PLY_CAP, ENOUGH = 100, 200
 
 
 def secret_board(side: int, seed: int) -> Board:
-    """Every cell can open. For an even seed it is toy-like, and for an odd one its strips may end in holes."""
+    """Every cell can open. An even seed gives a toy-like set, and an odd one lets strips end in holes."""
     if seed % 2 == 0:
         return Board.random(rows=side, columns=side, seed=seed, like_a_toy=True)
     generator = random.Random(seed)
@@ -174,7 +174,7 @@ FORECAST_NODES, FORECAST_GAMES = 300, 800
 
 
 def forecasts_of_game(players: int, hidden: bool, seed: int) -> tuple[list[tuple[float, float]], list[float]]:
-    """In a game of `auto`: each seat's chance at a few plies, with its points, and how quiet moves changed them."""
+    """In a game of `auto`: each seat's chances at a few plies, its points, and what quiet moves changed."""
     sitting = Sitting(
         secret_start(5, players, seed),
         ["auto"] * players,

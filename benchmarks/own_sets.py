@@ -42,7 +42,7 @@ def confirming() -> Iterator[Row]:
 
 
 def rank_of_the_slip(is_confirmed: bool, slip: str, seed: int) -> int | None:
-    """The true correction's place among the suspects, three slides after the first clash. None if none comes."""
+    """The true correction's place among the suspects, three slides after the first clash, if any."""
     board = _toy(5, seed)
     looks = confirm(board) if is_confirmed else None
     person = Follower(Position.new(board, placed=True, seed=seed), looks, slip, seed)
@@ -63,7 +63,8 @@ def wrong_handles() -> Iterator[Row]:
     ):
         ranks = on_both_cores(partial(rank_of_the_slip, is_confirmed, slip), fresh_seeds(200))
         ranks = [rank for rank in ranks if rank is not None]
-        value = f"first in {share_of(ranks.count(0), len(ranks))}, listed in {sum(rank < 100 for rank in ranks) / len(ranks):.0%}"
+        listed = sum(rank < 100 for rank in ranks) / len(ranks)
+        value = f"first in {share_of(ranks.count(0), len(ranks))}, listed in {listed:.0%}"
         yield Row(
             f"{slip} on {where}, {len(ranks)} clashes", value, "90%", ranks.count(0) >= 0.9 * len(ranks)
         )

@@ -83,7 +83,7 @@ def first_sight(real: Position, looks: Looks | None, notches: Notches | None = N
 
 
 class Follower:
-    """Enters a game of quiet random slides, with one slip of a kind. `slipped` is the true move, once it is made."""
+    """Enters a game of quiet random slides, with one slip of a kind. `slipped` is then the true move."""
 
     def __init__(self, real: Position, looks: Looks | None, slip: str | None, seed: int) -> None:
         self._generator, self._slip, self.real = random.Random(seed), slip, real

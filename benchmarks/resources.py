@@ -57,7 +57,7 @@ _LONGEST_WAIT, _ADDRESS_SPACE = 60, 8 * 1024 * MIB
 
 
 def _as_at_a_terminal() -> None:
-    """A background job hands an ignored SIGINT on. The cap keeps a child that runs away from the machine's memory."""
+    """A background job hands an ignored SIGINT on. The cap stops a child whose memory runs away."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_AS, (_ADDRESS_SPACE,) * 2)
 

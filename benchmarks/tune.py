@@ -157,7 +157,7 @@ def tune_search_weights(minutes: float) -> None:
 @click.option("--known", is_flag=True, help="Play with the holes known.")
 @click.option("--games", default=4000, show_default=True, help="The most to play.")
 def trial(change: str, players: int, seconds: float | None, nodes: int, known: bool, games: int) -> None:
-    """Decide by the sequential test whether `auto` gains by a CHANGE, which is Python that runs before it plays.
+    """Decide by the sequential test whether `auto` gains by a CHANGE: Python that runs before it plays.
 
     For example: trial "from stayalive_solver.engines import learned; learned._DUELS_A_PASS = 0"
     """

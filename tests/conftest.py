@@ -17,7 +17,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-# A background job inherits an ignored SIGINT, and would hand that on to the processes that the tests interrupt.
+# A background job inherits an ignored SIGINT, and would hand it on to processes that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 

@@ -136,7 +136,7 @@ PAIR = Batch.of([SMALL, SMALL])
         (lambda: PAIR[2], "from -2 to 1"),
         (lambda: PAIR[[0, 5]], "row 1 of the index"),
         (lambda: PAIR[[True]], "shape"),
-        (lambda: Batch.of([SMALL, Position.new(seed=1)]), "row 1 has the board travel"),
+        (lambda: Batch.of([SMALL, Position.new(seed=1)]), "row 1 has a 5×5 board"),
         (lambda: Batch.of([SMALL, f"rules round-lock {SMALL}"]), "row 1 has .* round-lock"),
         (lambda: Batch.of([SMALL, 7]), "row 1: expected a Position"),
         (lambda: Batch.of([]), "at least one"),

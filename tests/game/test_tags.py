@@ -162,4 +162,4 @@ def test_small_comforts():
     assert (
         str(Solution(Position.parse(EMPTY), "win", 1, plies_between=(19, 19))) == "player 1 wins in 19 plies"
     )
-    assert "fortress's pattern: r" in run("show", Position.new("random", seed=3), "--fortresses").stdout
+    assert "fortress's pattern: r" in run("show", Position.new("random-7x7", seed=3), "--fortresses").stdout

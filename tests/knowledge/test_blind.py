@@ -260,8 +260,8 @@ def test_the_commands(tmp_path):
     )
     assert "please make that move on the toy" in done.stdout
     done = run("play", "--board", tmp_path / "set.toml", "--marbles", 1, stdin="232/211\nr1c2\n")
-    assert "o../o../... 232/211 1 -,- 1,1\nmoves r1c2" in done.stdout
+    assert "The toy should show o../o../..." in done.stdout and "\nmoves r1c2" in done.stdout
     shown = [
         run("show", GAME, *options, "--json").stdout for options in ([], ["--board", tmp_path / "set.toml"])
     ]
-    assert "# answered: 232/211" in shown[1] and "# answered" not in shown[0]
+    assert "# seen: " in shown[1] and "# seen" not in shown[0]

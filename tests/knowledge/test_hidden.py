@@ -119,10 +119,9 @@ def test_bad_input_is_named_and_loses_no_finished_game(tmp_path):
     assert len(list(tmp_path.iterdir())) >= 2
 
 
-def test_the_commands_keep_the_board_secret_until_the_record():
+def test_the_commands_keep_the_board_secret_until_the_game_is_over():
     done = run("play", "--board", "random", "--hidden", "--seed", 1, "--seconds", 0.05, stdin="hint\n")
-    shown, _, record = done.stdout.partition("# The record")
-    assert "board hidden" in shown and "xoo" not in shown and '[Hidden "yes"]' in record
+    assert "board hidden" in done.stdout and "xoo" not in done.stdout and "board unknown" in done.stdout
     assert "holes hidden" in run("match", "random", "random", "random", "--hidden", "--games", 3).stdout
 
 

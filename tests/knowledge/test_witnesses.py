@@ -37,7 +37,7 @@ def random_notches(board, generator):
 
 
 def followed(real, moves, looks=None, entered=None):
-    """The game as a person enters it, always with the true holes. `entered` has the wrong handles, by number."""
+    """The game as a person enters it, with the true holes. `entered` has the wrong handles, by number."""
     game = BlindGame.of(real, looks)
     for number, move in enumerate(moves.split(), 1):
         real = real.play(move)

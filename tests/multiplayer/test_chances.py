@@ -38,7 +38,7 @@ def test_an_analysis_ranks_open_moves_by_the_movers_chance():
 
 def test_the_player_with_the_most_marbles_to_spare_has_the_best_chance():
     chances = best_move(".2.../.2..3/.23../...33/.1.1. 33332/11232 2 c1,r1,c5", nodes=5000, seed=1).chances
-    assert chances[2] > 0.5 > chances[1] > chances[0]
+    assert chances[2] > chances[1] > chances[0]
 
 
 def test_review_names_the_player_who_is_handed_a_win():

@@ -62,7 +62,7 @@ def test_editing_a_driver_or_a_message_compiles_nothing_again():
 
 def test_the_documented_way_to_build_still_works():
     done = subprocess.run(
-        [sys.executable, "-m", "stayalive_solver.kernel.build"], timeout=PATIENCE, check=False
+        [sys.executable, "-m", "stayalive_solver.native.build"], timeout=PATIENCE, check=False
     )
     assert done.returncode == 0
     assert all(

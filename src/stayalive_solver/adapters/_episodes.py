@@ -54,7 +54,7 @@ class Options:
             )
         if position is None:
             start = Position.new(
-                board, players=players, marbles=marbles, rules=rules, notches=notches, seed=0
+                kind or board, players=players, marbles=marbles, rules=rules, notches=notches, seed=0
             )
             return cls(
                 start.board,

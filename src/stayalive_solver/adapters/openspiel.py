@@ -249,7 +249,7 @@ class StayAliveState(pyspiel.State):
         return f"{marked_fields(self.seen)} # {self._plies_left} left # {known}"
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "StayAliveState":
-        """A state that looks the same to the players, on a set that is drawn from those that chance could deal."""
+        """A state that looks the same to the players, on another set that chance could have dealt."""
         game = self.get_game()
         if self.seen is None or self.position is None or not game._strips:
             return self.clone()
@@ -263,7 +263,7 @@ class StayAliveState(pyspiel.State):
         return state
 
     def _drawn_board(self, seen: BlindGame, true: Board, seed: int) -> Board:
-        """Next to every draw is toy-like. Where none is, the state came from a text with another kind of set."""
+        """Nearly every draw is toy-like. If none is, the state was read with another kind of set."""
         for strips in sample_strips(seen._knowledge, _DRAWS, seed, TOY_LIKE).tolist():
             rows, columns = patterns_of_strips(strips, true.height, true.width)
             if set(rows + columns) <= set(toy_strips(true.width)):

@@ -53,7 +53,8 @@ def command(
 ) -> None:
     """Play engines against each other, one for each seat.
 
-    An engine is auto, alphabeta, mcts, random, or your own module:function. Each start is played from every seat.
+    An engine is auto, alphabeta, mcts, random, or your own module:function.
+    Each start is played from every seat.
     """
     from ..study.matches import match
     from ..views import reports

@@ -60,7 +60,7 @@ def read_position(words: tuple[str, ...], board: Board | None, rules: str | None
 def read_situation(
     words: tuple[str, ...], board: "Board | Looks | str | None", rules: str | None
 ) -> "tuple[Situation, str]":
-    """What its players see of a position or a game. The argument may name a saved record, whose text is returned too."""
+    """What its players see of a position or a game. If it is a saved record, its text comes too."""
     from ..game.referee import for_players
 
     text, path = position_text(words), None

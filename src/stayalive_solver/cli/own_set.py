@@ -137,7 +137,7 @@ def _list_looks(looks: Looks) -> None:
 
 
 def confirm(looks: Looks, file: SetFile) -> None:
-    """Ask for looks until the set is confirmed. No grid is expected aloud, since a copy would confirm nothing."""
+    """Ask for looks until the set is confirmed. It shows no grid, since a copy would confirm nothing."""
     say(f"Take the marbles off. {_NOTCHES}")
     history = [looks]
     while notches := (looks := history[-1]).next_look(confirm=True):

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     "--save",
     metavar="FILE",
     multiple=True,
-    help="Keep the record in this file after every move. A .toml file keeps your set. Give it twice for both.",
+    help="Keep the record in this file after every move, or your set in a .toml file. It may come twice.",
 )
 @click.option("--replace", is_flag=True, help="Let --save replace a file that holds another game or set.")
 @options.any_board_and_rules
@@ -99,6 +99,8 @@ def command(
             return
         if record_path is not None:
             options.check_output(record_path)
+        if set_path is not None:
+            options.check_output(set_path, but_for=set_file.path if looks or is_at_table else None)
         if words or resume is not None:
             text = (
                 options.position_text(words)
@@ -121,7 +123,6 @@ def command(
         if isinstance(game, BlindGame) and (set_path or set_file.path):
             game = with_identity(game)
         if isinstance(game, BlindGame) and set_path is not None:
-            options.check_output(set_path, but_for=set_file.path)
             set_file.save_as(set_path, game.looks, replace)
         sitting = Sitting(
             game, seated or seats_of(game), names=None if names is None else names.split(","), **settings

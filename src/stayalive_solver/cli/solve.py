@@ -92,7 +92,7 @@ def command(
             if position is not None:
                 check_shareable(position)  # refuse it before connecting
 
-            def read(line: str) -> Position:
+            def read(line: str) -> "Position":
                 return check_shareable(parse(line))
 
             workers = connection.enter_context(open_workers(threads, memory, cluster=cluster))

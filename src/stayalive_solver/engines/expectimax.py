@@ -177,7 +177,7 @@ def _row_after_surviving(graph: Graph, judge: Judge, row: int, pair: int) -> int
 
 @inline
 def _step(layout: Layout, graph: Graph, judge: Judge, state: State, move: int, ply: int) -> tuple[int, int]:
-    """Fill in the next ply's odds, for the marbles that survive a move. Returns those that must and may fall."""
+    """Fill in the odds of the marbles that survive a move. Returns those that must fall, and that may."""
     for cell in range(CELLS):
         graph.rows[ply + 1, cell] = graph.rows[ply, cell]
     doomed, unsure = 0, 0

@@ -91,7 +91,7 @@ class Search:
         self._control.meter.count("nodes", self._control.nodes)
 
     def run(self, solve_duel: SolveDuel | None = None) -> None:
-        """Deepen until the budget or the room ends. The first ply is searched in full, whatever the budget."""
+        """Deepen until the budget or the room ends. `begin` has searched the first ply in full."""
         graph, control = self._graph, self._control
         effort, rate = float(_FIRST_EFFORT), NODES_A_SECOND / 2
         # Where a pass adds next to nothing, the whole game is in the graph, or the moves are forced.

@@ -311,7 +311,7 @@ class Batch:
     def __getitem__(self, rows: slice | ArrayLike) -> "Batch": ...
 
     def __getitem__(self, rows: Any) -> "Position | Batch":
-        """A row is a Position, or if it is hidden a BlindGame. A slice, a mask or an array of rows is a Batch."""
+        """A row is a Position, or a BlindGame if hidden. A slice, a mask or an array gives a Batch."""
         size = len(self)
         if isinstance(rows, slice):
             try:

@@ -149,7 +149,7 @@ class BlindGame(Situation, _Record):
 
     @property
     def has_left_the_toy(self) -> bool:
-        """Whether its set is confirmed, and its answers disagree with it. No value is exact until that is mended."""
+        """Whether its answers disagree with its confirmed set. No value is exact until that is mended."""
         return self._setting.before.is_confirmed and bool((self._whole or self)._doubted_cells)
 
     @cached_property
@@ -267,9 +267,10 @@ class BlindGame(Situation, _Record):
             }
             unknown = [cell for cell, mark in seen.items() if mark == NOT_ASKED]
             if unknown and (not marks or (not lenient and not marbles.keys().isdisjoint(unknown))):
+                example = "".join(expected.values()).replace(NOT_ASKED, CLOSED)
                 raise NotationError(
                     f"say what {slider_in_words(move.slider or '')} shows after {move}, "
-                    f"with o for each open cell, as in {move}:{''.join(expected.values()).replace(NOT_ASKED, CLOSED)}"
+                    f"with o for each open cell, as in {move}:{example}"
                 )
             # Everyone sees whether a marble falls, so its cell always has an answer.
             marks = dict.fromkeys(seen, NOT_ASKED) | marks
@@ -339,7 +340,7 @@ class BlindGame(Situation, _Record):
         move = move_on(self._board, old.move or "" if given is None else given)[0]
         if shows is not None or not move.slider:
             return self._going_on_from(before.play(move, shows, lenient=True), number)
-        # What was entered for another slider may be of the line that really moved, or of the one that was tapped.
+        # An answer for the wrong slider may be of the line that moved, or of the one that was tapped.
         blank = NOT_ASKED * len(before.expects(move))
         games, errors = [], []
         for line in dict.fromkeys([old.shows if len(old.shows) == len(blank) else blank, blank]):

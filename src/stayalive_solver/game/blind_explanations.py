@@ -6,7 +6,6 @@ from typing import cast
 import numpy as np
 
 from ..notation.observations import NOT_ASKED, Cell, Notches, cells_over
-from ..rules.layout import NOTCHES
 from .blind import BlindGame
 from .explanations import Explanation, facts_about, sentence
 from .move import Move
@@ -61,10 +60,9 @@ def _worst_slide(
     worst: tuple[float, Move | None] = 0.0, None
     for slider in (slider for slider in (f"r{cell[0]}", f"c{cell[1]}") if slider != barred):
         for move in (Move(slider=slider, step=step) for step in (-1, 1)):
-            if (reached := pulled(notches, move)) != notches and game._odds.of_opening(cell, reached) > worst[
-                0
-            ]:
-                worst = game._odds.of_opening(cell, reached), move
+            reached = pulled(notches, move)
+            if reached != notches and (risk := game._odds.of_opening(cell, reached)) > worst[0]:
+                worst = risk, move
     return worst
 
 
@@ -80,23 +78,16 @@ def _of_slide(game: BlindGame, move: Move) -> str:
         # The slider is locked for the next mover, who is the one to fear.
         after, slide = _worst_slide(game, cell, reached, move.slider if is_own else None)
         if cell in line and risk < 1 and abs(after - before) >= _WORTH_A_WORD:
+            marble = _marble(game, cell)
             if after > before:
-                words = f"{'exposes' if is_own else 'threatens'} {_marble(game, cell)} with {slide} ({percent(after)})"
+                words = f"{'exposes' if is_own else 'threatens'} {marble} with {slide} ({percent(after)})"
             else:
-                words = f"cuts the next slide's risk to {_marble(game, cell)} from {percent(before)} to {percent(after)}"
+                words = f"cuts the next slide's risk to {marble} from {percent(before)} to {percent(after)}"
             changes.append((abs(after - before), words))
     clauses += [words for _, words in sorted(changes, reverse=True)[:2]]
     if not clauses and (unknown := game.expects(move).count(NOT_ASKED)):
         clauses.append(f"risks no marble, and shows {unknown} of its cells for the first time")
     return sentence(clauses)
-
-
-def chance_of_threat(game: Situation, cell: Cell) -> float:
-    """How many of the slides that can be made now are expected to open a cell."""
-    across, down = game.notches[0][cell[0] - 1] - 1, game.notches[1][cell[1] - 1] - 1
-    notches = np.arange(NOTCHES)
-    is_one_away = abs(notches[:, None] - across) + abs(notches - down) == 1
-    return float(game._odds.opening[cell[0] - 1, cell[1] - 1][is_one_away].sum())
 
 
 def _of_placement(game: BlindGame, cell: Cell) -> str:

@@ -59,7 +59,7 @@ class Explanation(Result):
     """For a quiet move that is proved to win: its maker's first drop along the best line."""
 
     def describe(self) -> str:
-        """Up to three sentences, or none, such as: Drops player 2's r3c1, and threatens player 2's r2c3 with c3+."""
+        """Up to three sentences, or none, such as: Threatens player 2's r2c3 with c3+."""
         clauses = [*self._what_it_does(), *self._what_of_the_fortress(), *self._what_it_prepares()]
         rest = self._punishment() or self._what_it_allows(), self._difference()
         return " ".join(filter(None, [sentence(clauses), *(sentence([each]) for each in rest if each)]))

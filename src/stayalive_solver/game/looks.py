@@ -56,7 +56,7 @@ class Looks:
             return _in_file(file)
 
     def save(self, path: FilePath, *, replace: bool = False) -> None:
-        """Write a board file. Unless told to `replace` it, it refuses one that holds what these looks lack."""
+        """Write a board file. Unless told to `replace` it, it refuses a file that holds other looks."""
         if not replace:
             check_nothing_lost(path, self)
         write_text(path, self.to_toml())

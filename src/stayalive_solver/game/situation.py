@@ -28,7 +28,7 @@ def _cell(bit: int) -> Cell:
 
 
 class Situation:
-    """Where the holes are not known, `_board` and `_layout` have none, and give only the size and the rules."""
+    """Where the holes are not known, `_board` and `_layout` give only the size and the rules."""
 
     __slots__ = ("_board", "_known_facts", "_layout", "_players", "_rules", "_state")
     _board: Board

@@ -35,7 +35,7 @@ from .facts import (
 
 @dataclass(frozen=True)
 class Evidence:
-    """The entries about one set, and the slots that are `given`: its patterns, with `?` for one that is not."""
+    """The entries about one set, and the slots that are `given`: its patterns, with `?` for the rest."""
 
     given: Patterns
     entries: tuple[Entry, ...] = ()
@@ -93,7 +93,7 @@ class Evidence:
 
     @cached_property
     def _sure_slots(self) -> Array:
-        """Those that no answer can outvote. Of a confirmed set, a slot that can never be seen is taken as solid."""
+        """Those that no answer can outvote. In a confirmed set, a slot that never shows is solid."""
         return np.where(self.witnessed.slots == HOLE, HOLE, SOLID) if self.is_confirmed else self._given_slots
 
     def knowing(self, votes: Array) -> Knowledge:

@@ -69,7 +69,7 @@ def slots_of(patterns: Patterns) -> Array:
 
 
 class Knowledge:
-    """`votes` says how often each fact was said to be closed, and open. The `given` slots are beyond doubt."""
+    """`votes` says how often each fact was said to be closed, and open. The `given` slots are certain."""
 
     def __init__(self, geometry: Geometry, votes: Array, given: Array) -> None:
         self.geometry = geometry

@@ -78,7 +78,7 @@ class Odds:
 
     @property
     def log_likelihood(self) -> float:
-        """Of all that is known, by the Bethe approximation: the strips' weights, less the cells that they share."""
+        """By the Bethe approximation: the strips' weights, less those of the cells that they share."""
         strips = np.log(self.beliefs.scales.astype(float) + _NEVER).sum() + np.log(
             self._weights_of_kinds().sum()
         )

@@ -2,7 +2,7 @@
 
 Given all the other strips, each slot of one strip must be a hole, must be solid, or is free. So a strip is
 drawn afresh in one step, and so is each in turn. The chain starts from the set with the fewest holes, and can
-always get back there, so it reaches every set that fits. It would seldom pass from one kind of set to another,
+always get back there, so it reaches every set that fits. It would seldom pass from one kind to another,
 so each sample's kind is drawn first, by the odds that belief propagation gives it.
 """
 

@@ -1,6 +1,6 @@
 """Steps many games at once. Each is a row of `states`.
 
-`sets` has a row of holes for each game, as `certainties.py` lays them out, or no rows if the layout's serve all.
+`sets` has a row of holes for each game, as `certainties.py` lays them out, or else no rows.
 `known` likewise has what each game has shown, or no rows if the holes are not hidden.
 """
 
@@ -184,7 +184,7 @@ def start_afresh(
 ) -> int:
     """From row `first` on, deal a game in place of each that is over. Returns the row that it got to.
 
-    It stops at a row for which chance finds no setting with room. Call it again with a `spare` one for that row.
+    It stops at a row for which chance finds no setting with room. Call it again with a `spare` one.
     """
     generator = deal.generator
     for row in range(first, len(states)):

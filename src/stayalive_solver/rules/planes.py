@@ -134,7 +134,7 @@ def write_planes(layout: Layout, words: Words, first: int, planes: Annotated[Arr
 def write_planes_of_each(
     layout: Layout, states: Int64Rows, known: Int64Rows, planes: Annotated[Array, np.float32]
 ) -> None:
-    """`known` has a row for each game, with its set or with what it has shown, or else the layout's holes serve."""
+    """`known` has a row for each game, with its set or what it has shown. If it is empty, the layout's."""
     at = 0
     for row in range(len(states)):
         state = load_state(states, row)

@@ -1,4 +1,4 @@
-"""The engine `auto` with three or four in: the learned search, over the moves that hand nobody a forced win."""
+"""The engine `auto` with three or four in: the learned search, over moves that hand nobody a win."""
 
 import itertools
 from collections.abc import Sequence

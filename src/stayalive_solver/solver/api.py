@@ -160,7 +160,7 @@ class Solver:
     def _request(
         self, subject: Situation, control: Control, engine: str, seed: int, fresh: bool
     ) -> Iterator[Request]:
-        """The one choice between exact and estimated methods: a request has a `subject` if nothing is exact."""
+        """The one choice between exact and estimated methods: with a `subject`, nothing is exact."""
         exact = subject._exact_board
         position = on_board(subject, exact or subject._likely_board or subject._board)
         with self._caches(position, fresh=fresh) as caches:

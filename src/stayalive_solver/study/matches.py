@@ -368,8 +368,8 @@ def match(
     `seconds` or `nodes` is the budget for a move, or a list with one for each engine. A game is cut off at
     `ply_cap`. `records` is a folder in which each game is saved as it ends.
 
-    With `sprt=(0, 20)`, it stops once the first of two engines is shown to lead by 20 Elo or by 0, with errors
-    of 5%. `games` is then the most to play.
+    With `sprt=(0, 20)`, it stops once the first of two engines is shown to lead by 20 Elo or by 0, with
+    errors of 5%. `games` is then the most to play.
 
     A function's illegal move raises IllegalMoveError.
 

@@ -1,4 +1,4 @@
-"""Changes a set's board file entry by entry, so that two programs or two phones never undo each other's work."""
+"""Changes a set's board file entry by entry, so that two programs never undo each other's work."""
 
 import getpass
 import hashlib

@@ -38,7 +38,7 @@ from .subjects import game_in, set_in
 
 
 def start_draft(fields: Fields, shelf: Shelf) -> Document:
-    """From the end of a line. For a new game on a toy, there is none, and a new game's fields take its place."""
+    """From the end of a line. A new game on a toy has none, and gives a new game's fields instead."""
     if fields.has("secret"):
         raise StayAliveError("the holes of this game are hidden, so it cannot be set up anew")
     position: Situation = game_in(fields, shelf).end if fields.has("start") else _start_on_toy(fields, shelf)

@@ -37,7 +37,8 @@ _WITHOUT_THE_KEY = """<!doctype html>
 <title>Stay Alive</title>
 <h1>This device needs the key</h1>
 <p>Look at the computer on which <code>stayalive serve</code> is running.
-Scan the code that it printed, or open the whole link beside it, which ends in <code>?key=</code> and the key.</p>
+Scan the code that it printed, or open the whole link beside it,
+which ends in <code>?key=</code> and the key.</p>
 <p>The key is new each time that the server starts.</p>
 </html>"""
 

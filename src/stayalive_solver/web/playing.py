@@ -61,7 +61,7 @@ def load_game(fields: Fields, shelf: Shelf) -> Document:
 
 
 def write_record(fields: Fields, shelf: Shelf) -> Document:
-    """A hidden game's file holds its board, so that it can be resumed anywhere. Its link holds only a token."""
+    """A hidden game's file holds its board, so that it resumes anywhere. Its link holds only a token."""
     game = whole_game_in(fields, shelf)
     if token := fields.optional("secret", str):
         game = (
@@ -95,7 +95,7 @@ def _after(game: AnyGame, text: str, fields: Fields, shelf: Shelf) -> AnyGame | 
 
 
 def view(fields: Fields, shelf: Shelf) -> Document:
-    """The end of a line, after the `move` if one is given. The answer to a bare slide on a toy `asks` for more."""
+    """The end of a line, after the `move` if any. The answer to a bare slide on a toy `asks` for more."""
     game = game_in(fields, shelf)
     if (text := fields.optional("move", str)) is not None:
         if (reached := _after(game, text, fields, shelf)) is None:

@@ -106,7 +106,7 @@ def _entry_document(entry: Entry) -> Document:
 
 
 def _suspect_document(suspect: Suspect, fields: Fields) -> Document:
-    """The page mends the game in hand by the `correction`, which keeps its notes, and any other by the `change`."""
+    """The page mends its own game by the `correction`, which keeps the notes, and others by the `change`."""
     correction = suspect._correction
     look = correction.look
     mend = (
@@ -193,7 +193,7 @@ def _change_in(fields: Fields, looks: Looks) -> Change:
 
 
 def change_set(fields: Fields, shelf: Shelf) -> Document:
-    """The answer has the `changes` that would undo these, and the place and the stamp that each entry now has."""
+    """The answer has the `changes` that would undo these, and each entry's new place and stamp."""
     identity, blank = set_in(fields, shelf)
     answer: Document = {}
 

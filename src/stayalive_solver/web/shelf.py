@@ -1,4 +1,4 @@
-"""The folder in which the server keeps a person's sets, each as a board file, and the secrets of hidden games.
+"""The folder that holds a person's sets, each as a board file, and the secrets of hidden games.
 
 A request names a set by its id, and never by a path.
 """
@@ -85,7 +85,7 @@ class Shelf:
         return renamed(looks, next(name for name in names if name not in taken))
 
     def change(self, identity: str, change: Callable[[Looks], Looks], if_missing: Looks) -> Looks:
-        """A set comes into being with its first change, so that looking at a new one leaves nothing behind."""
+        """A set comes into being with its first change, so a look at a new one leaves nothing behind."""
         if kept := self.find(identity):
             return change_file(kept.path, change)
         return change_file(

@@ -177,7 +177,7 @@ def opened(text: str, shelf: Shelf) -> Document:
     document, size = game_document(game), reader.read(text).size
     if stored := _stored_game(game, shelf):
         identity, entry = stored
-        # Where the set has the longer copy, the page finds a stamp that it does not know, and follows the set.
+        # Where the set has the longer copy, the page meets an unknown stamp, and follows the set.
         is_older = not entry_of(game).goes_on_from(entry)
         table = {"set": identity, "id": entry.identity, "stamp": "" if is_older else stamp_of(entry)}
         return document | {"table": table | {"size": size, "isSynced": is_older}}
