@@ -57,7 +57,7 @@ def test_repeated_games_do_not_narrow_the_interval(tmp_path):
     assert (often.distinct, often.scores[0].interval) == (1, once.scores[0].interval)
     (tmp_path / "starts.txt").write_text(f"{SMALL}\n" * 3)
     assert (
-        "only 1 distinct game"
+        "only 1 distinct start"
         in run("match", "auto", "auto", "--nodes", 10**5, "--starts", tmp_path / "starts.txt").stdout
     )
 

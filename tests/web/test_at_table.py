@@ -125,6 +125,7 @@ def test_a_whole_game_under_a_house_rule(phone):
     for field in ("tbody tr:last-child", ".primary"):
         expect(phone.locator(f"#editor {field}")).to_be_in_viewport(ratio=1)
     tap(phone, "#editor .primary")
+    expect(phone.locator("#editor")).to_be_hidden()
     phone.get_by_label("Name of player 2").fill("bo")
     while not real.is_over:
         expect(phone.locator("#status-text")).to_contain_text(

@@ -82,7 +82,9 @@ def test_after_many_steps_the_link_and_a_reload_have_what_is_on_screen(page):
     expect(moves(page)).to_have_count(1)
     for key in ["ArrowLeft", "ArrowRight"] * 35:
         page.keyboard.press(key)
+    expect(page.locator("#last-move")).to_contain_text("played r2-")
     play(page, "r1+")
+    expect(moves(page)).to_have_count(2)
     assert "r1%2B" in copied_link(page)
     play(page, "c2+")
     page.reload()
@@ -256,7 +258,7 @@ def test_a_game_keeps_its_players_whatever_another_tab_does(page, server):
     page.get_by_label("Player 2", exact=True).select_option("easy")
     other.reload()
     expect(other.locator("#status-text")).to_contain_text("to slide")
-    for game in (downloaded(other), Game.parse(parse_qs(other.url.partition("#")[2])["game"][0])):
+    for game in (downloaded(other), Game.parse(parse_qs(copied_link(other).partition("#")[2])["game"][0])):
         assert (game.names, game.seats) == (("Ann", "Bo"), ("human", "human"))
 
 
@@ -304,7 +306,7 @@ def test_a_hidden_game_against_an_engine_survives_a_reload_and_ends_in_its_revie
     real = downloaded(page)
     assert real.tags["Hidden"] == "yes" and real.start.board.rows[0] not in copied_link(page) + page.content()
     expect(page.locator('#board [data-part="patterns"]')).to_have_count(0)
-    lost = Game(Position.new("random", seed=1, marbles=1, placed=True))
+    lost = Game(Position.new("random", seed=3, marbles=1, placed=True))
     while not lost.end.is_over:
         lost = lost.play(solve(lost.end).moves[-1].move if lost.end.turn == 1 else solve(lost.end).best)
     paste(page, str(lost.take_back().with_tags({"Hidden": "yes"})))

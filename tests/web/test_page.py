@@ -279,8 +279,9 @@ def test_an_engine_that_is_seated_or_pasted_waits_to_be_let_go(page):
     for _ in range(3):
         page.keyboard.press("ArrowDown")
     page.click("#open-paste")
-    page.fill("#paste textarea", f"{SMALL} moves r2- r1+")
+    page.fill("#paste textarea", f'{SMALL} moves r2- r1+\n# [Seat1 "auto"]')
     page.click("#paste .primary")
+    expect(moves(page)).to_have_count(2)
     expect(page.locator("#verdict")).to_contain_text("player 1 wins")
     assert not asked
     page.unroute("**/api/move")

@@ -10,7 +10,7 @@ from ..game.move import Move
 from ..game.position import Position
 from ..game.result import Result
 from ..game.situation import Document
-from ..game.solutions import Chances, MoveEstimate, Outcome, describe_chances
+from ..game.solutions import Chances, MoveEstimate, Outcome, describe_chances, safe_players
 from ..game.verdicts import Forced
 
 
@@ -53,6 +53,11 @@ class BestMove(Result):
     chances: Chances = ()
     """After the move."""
 
+    @property
+    def cannot_lose(self) -> tuple[int, ...]:
+        """The players for whom that is proved, if this move is made."""
+        return safe_players(self.position, self.outcome, self.move)
+
     def describe(self) -> str:
         """Such as "r1+ (proved: win)" or "r1+ (an estimate, with chances 62% / 38%)"."""
         chances = f", with chances {describe_chances(self.chances)}" if self.chances else ""
@@ -62,6 +67,7 @@ class BestMove(Result):
 
     def _document(self) -> Document:
         position, about = self.position, self.position._about()
+        about["cannot_lose"] = self.cannot_lose
         about["risks"] = risks_document(position, self.move)
         explanation = explanation_of(position, self.move).describe()
         return about | vars(self) | {"position": about["position"], "explanation": explanation}

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from ..notation.text import counted
+from ..rules.fortresses import fortress_holders
+from ..rules.states import set_bits
 from .explanations import facts_about
 from .move import MOVE_BITS, Move
 from .position import Position
 from .result import Result
-from .situation import Document
+from .situation import Document, Situation
 
 Chances = tuple[float, ...]
 """Each player's expected share of the point. docs/engines.md states the model of play behind it."""
@@ -51,6 +53,27 @@ def outcome_of(player: int, winner: int | None, alive: Sequence[int]) -> Outcome
     if winner is not None or player not in alive:
         return Outcome.LOSS
     return Outcome.DRAW if len(alive) == 2 else Outcome.OPEN
+
+
+def players_with_a_fortress(position: Position) -> tuple[int, ...]:
+    """Those of two players who can keep a marble for ever."""
+    return tuple(seat + 1 for seat in set_bits(fortress_holders(position._layout, position._state[:])))
+
+
+def safe_players(position: Situation, outcome: Outcome, move: Move | None) -> tuple[int, ...]:
+    """Those who cannot lose: by the outcome, by a fortress, or by the one that the mover's `move` takes."""
+    if not isinstance(position, Position) or len(position.alive) != 2:
+        return (position.turn,) * (outcome == Outcome.WIN)
+    if outcome in SCORES:
+        gain = SCORES[outcome]
+        return tuple(each for each in position.alive if (gain if each == position.turn else -gain) >= 0)
+    taken = {position.turn} & set(players_with_a_fortress(position.play(move)) if move else ())
+    return tuple(sorted(taken.union(players_with_a_fortress(position))))
+
+
+def describe_safety(players: tuple[int, ...]) -> str:
+    """Such as "player 1 wins or draws", or nothing."""
+    return " and ".join(f"player {player} wins or draws" for player in players)
 
 
 @dataclass(frozen=True)
@@ -108,6 +131,19 @@ class Solution(Result):
 
     The most is None until a bound is proved.
     """
+    estimates: tuple["MoveEstimate", ...] = field(default=(), compare=False)
+    """If the outcome is unknown: the three moves that look best, with their chances."""
+    refuted: tuple[int, int] | None = field(default=None, compare=False)
+    """If a placement proof was cut short: how many replies it had refuted, and how many there are."""
+
+    @property
+    def cannot_lose(self) -> tuple[int, ...]:
+        """The players for whom that is proved. An unknown outcome may have some too."""
+        if self.winner:
+            return (self.winner,)
+        # A limit may have come after the best move was solved, while the others were.
+        proved = next((value.outcome for value in self.moves if value.move == self.best), self.outcome)
+        return safe_players(self.position, self.outcome if proved == Outcome.LOSS else proved, self.best)
 
     def describe(self) -> str:
         """Such as "player 1 wins in 13 plies"."""
@@ -121,6 +157,8 @@ class Solution(Result):
         if self.winner:
             length = f" in {counted(self.plies, 'ply', 'plies')}" if self.plies else ""
             return f"player {self.winner} wins{length}"
+        if self.outcome == Outcome.UNKNOWN and (safe := self.cannot_lose):
+            return f"{describe_safety(safe)}; {self.reason}"
         return {
             Outcome.DRAW: "a draw: neither player can force a win",
             Outcome.OPEN: "open: nobody can force a win",
@@ -130,6 +168,7 @@ class Solution(Result):
         return self.position._about() | {
             "outcome": self.outcome,
             "winner": self.winner,
+            "cannot_lose": self.cannot_lose,
             "plies": self.plies,
             "plies_between": self.plies_between,
             "best": self.best,
@@ -138,6 +177,8 @@ class Solution(Result):
             "reason": self.reason,
             "seconds": self.seconds,
             "moves": self.moves,
+            "estimates": self.estimates,
+            "refuted": self.refuted,
         }
 
     def _explanation(self) -> str | None:
@@ -152,7 +193,7 @@ class Solution(Result):
 
 @dataclass(frozen=True)
 class MoveEstimate(Result):
-    """What sampling makes of a move: its simulations, its maker's score from -1 to 1, and the chances."""
+    """What a search makes of a move: the effort that it had, its maker's score, and the chances."""
 
     move: Move
     visits: int

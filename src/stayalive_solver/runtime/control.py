@@ -70,6 +70,11 @@ class Meter:
         """Count a stage from Python, in place of what compiled code counts."""
         self._stage = (stage, done, total)
 
+    def counted(self, stage: str) -> tuple[int, int] | None:
+        """What is done of how much, if this is the stage."""
+        name, done, total = self._stage
+        return (done, total) if name == stage and done is not None and total else None
+
     def report(self) -> None:
         """Call the reporter, unless that was done a moment ago."""
         if self._reporter and time.perf_counter() - self._reported >= _REPORT_SECONDS:

@@ -21,6 +21,7 @@ from ..game.solutions import MoveEstimate, Outcome, Solution, outcome_of
 from ..game.verdicts import cut_short, solution_of, unknown
 from ..notation.files import FilePath
 from ..proof.store import Store
+from ..rules.rules import State
 from ..runtime import limits
 from ..runtime.attempts import BRIEF_SECONDS, attempt
 from ..runtime.control import Clock, Control, Reporter
@@ -28,8 +29,9 @@ from ..runtime.limits import EngineName, check_engine
 from ..runtime.memory import MemoryBudget
 from ..tablebase.arena import Statistics
 from ..twoplayer.claims import has_claims
+from ..twoplayer.placement_solver import REPLIES
 from ..twoplayer.short_solver import SHORT_BYTES, release_short_space
-from .engines import Chooser, choose, choose_guided, choose_with_chances
+from .engines import Chooser, choose, choose_guided, choose_with_chances, guess
 from .methods import may_be_brief, solve_exactly, solve_in_one_call
 from .request import Caches, Request
 
@@ -40,6 +42,7 @@ _CLOSING_SECONDS = 0.0007
 """An engine stops this long before its budget ends, since reading out its move takes about that."""
 _FALLBACK_SHARE, _FALLBACK_SECONDS = 0.05, 0.5
 """The part of a solve's time that is held back to find a move, should the answer be unknown."""
+_GUESSES = 3
 
 
 class Solver:
@@ -243,10 +246,18 @@ def _short_solution(
 
 
 def _with_guess(solution: Solution, request: Request) -> Solution:
-    engine = "alphabeta" if len(request.position.alive) == 2 else "auto"
-    with request.control.stop.scope(_FALLBACK_SECONDS):
-        line = line_of(request.state, choose(request._replace(engine=engine)).line)
-    return replace(solution, best=line[0], line=line)
+    """What an unfinished proof can still tell: how far it came, and the moves that look best."""
+    state, control = request.state, request.control
+    refuted = control.meter.counted(REPLIES)
+    with control.stop.scope(_FALLBACK_SECONDS):
+        found = guess(request)
+    line = line_of(state, found.line)
+    estimates = _estimates_of(state, found)[:_GUESSES]
+    return replace(solution, best=line[0], line=line, estimates=estimates, refuted=refuted)
+
+
+def _estimates_of(state: State, found: Choice) -> tuple[MoveEstimate, ...]:
+    return tuple(MoveEstimate(move_of(state, each.move), *each[1:]) for each in found.estimates)
 
 
 def _best_move_of(subject: Situation, request: Request, found: Choice) -> BestMove:
@@ -265,7 +276,7 @@ def _best_move_of(subject: Situation, request: Request, found: Choice) -> BestMo
         line=line,
         engine=request.engine,
         method=found.method,
-        moves=tuple(MoveEstimate(move_of(state, each.move), *each[1:]) for each in found.estimates),
+        moves=_estimates_of(state, found),
         seconds=control.clock.elapsed,
         chances=found.chances,
     )

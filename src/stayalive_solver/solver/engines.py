@@ -1,13 +1,13 @@
 """The engines: what `best_move` does for each name, and the chances that it adds to their moves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 from ..engines import tree_search
 from ..engines.chances import duel_chances, exact_chances
-from ..engines.choice import Choice
+from ..engines.choice import Choice, Estimate
 from ..engines.deepening import NODES_A_SECOND, Deepening
 from ..engines.guided_blind import guided_blind_search
 from ..errors import LimitError, OutOfMemory, Stopped
@@ -168,15 +168,29 @@ def choose(request: Request) -> Choice:
     return _random(request)  # It was stopped while its engine was being compiled.
 
 
+def _learned_estimates(request: Request) -> Sequence[Estimate]:
+    """For an engine that has no chances of its own. It takes a part of the budget."""
+    with suppress(Stopped, OutOfMemory), request.control.share(_CHANCES_SHARE):
+        (search := search_of(request)).run()
+        return search.choice().estimates
+    return ()
+
+
+def guess(request: Request) -> Choice:
+    """For a solve that a limit cut short: a move, and an estimate of each, with that move's first."""
+    if len(request.position.alive) > 2:
+        return choose(request._replace(engine="auto"))
+    estimates = _learned_estimates(request)
+    found = choose(request._replace(engine="alphabeta"))
+    return found._replace(estimates=sorted(estimates, key=lambda each: each.move != found.line[0]))
+
+
 def choose_with_chances(request: Request) -> Choice:
-    """An engine that has no chances of its own leaves a part of its budget for the learned search."""
+    """`choose`, with every player's chance after the move."""
     layout, state, control = request.caches.layout, request.state, request.control
     is_crowd = len(request.position.alive) > 2
     if request.engine == "random" if request.subject else is_crowd and request.engine != "auto":
-        guessed = {}
-        with suppress(Stopped, OutOfMemory), control.share(_CHANCES_SHARE):
-            (search := search_of(request)).run()
-            guessed = {each.move: each.chances for each in search.choice().estimates}
+        guessed = {each.move: each.chances for each in _learned_estimates(request)}
         found = choose(request)
         estimates = [each._replace(chances=guessed.get(each.move, ())) for each in found.estimates]
         found = found._replace(estimates=estimates, chances=guessed.get(found.line[0], ()))

@@ -24,6 +24,7 @@ from ..game.solutions import (
     Outcome,
     Solution,
     describe_chances,
+    describe_safety,
     in_order,
     outcome_of,
     sort_key,
@@ -37,7 +38,7 @@ from ..solver.api import Solver, as_solver
 
 _LEAST_SHARE = 0.1
 _SEED = 0
-"""Every analysis plays the same sample games, so that a second look gives the same best move."""
+"""Every analysis has the same seed, so that a second look gives the same best move."""
 
 
 @dataclass(frozen=True)
@@ -83,8 +84,9 @@ class Analysis(Result):
                 else " (book)" * self.from_book
             )
             return self.solution.describe() + note
+        proved = describe_safety(self.solution.cannot_lose) or "not proved"
         return "; ".join(
-            filter(None, [self.solution.describe() if outcome == Outcome.OPEN else "not proved", chances])
+            filter(None, [self.solution.describe() if outcome == Outcome.OPEN else proved, chances])
         )
 
     def _document(self) -> Document:

@@ -25,6 +25,8 @@ from .outcome_prover import Effort, OutcomeProver, leaves_below
 from .placement_search import CLAIM_WORDS, JOURNAL, REFUTED, UNPROVED, Journal, empty_journal, learn
 
 Children = list[tuple[int, State]]
+REPLIES = "placements"
+"""The stage of progress that counts the replies that are refuted."""
 _MOST_COMPILED = 6
 """Marbles in hand. Above that there are few states, and they are what threads share out."""
 _CELLS_TRIED = 6
@@ -190,7 +192,7 @@ class ThreadedSearch(PlacementSearch):
         """Progress is how many of the opponent's first placements have been refuted."""
         replies, seat = self._replies
         refuted = sum(self.claims.peek(reply, seat) is not None for reply in replies)
-        self.control.meter.count("placements", refuted, len(replies) or None)
+        self.control.meter.count(REPLIES, refuted, len(replies) or None)
 
     def _try(self, state: State, seat: int) -> int:
         """A proof that the other seat wins shows that this one does not, and by the same placements."""

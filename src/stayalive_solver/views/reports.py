@@ -1,6 +1,5 @@
 """Results as text for people."""
 
-import shlex
 import textwrap
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
@@ -12,7 +11,7 @@ from ..game.explanations import Explanation, facts_about
 from ..game.move import Move
 from ..game.position import exact_position
 from ..game.situation import Situation
-from ..game.solutions import MoveEstimate, MoveValue, Outcome, Solution, percent
+from ..game.solutions import MoveEstimate, MoveValue, Outcome, Solution, describe_safety, percent
 from ..notation.text import counted, printable, with_names
 from ..proof.book import from_the_book
 from .captions import heading, heading_of, value_in_words
@@ -89,8 +88,15 @@ def solution_text(solution: Solution, has_store: bool = False) -> str:
             else ""
         )
         lines.append(_wrapped(f"  {words + to_whom:<12} ", (value.move for value in values)))
+    if solution.estimates:
+        lines += ["", "These moves look best, with each player's estimated chance:"]
+        lines += [f"  {estimate}" for estimate in solution.estimates]
+    if solution.refuted:
+        lines.append(
+            "The proof had refuted {} of {} replies to the move that it was trying.".format(*solution.refuted)
+        )
     if unknown:
-        lines += ["", *_ways_on(solution, has_store)]
+        lines += ["", _way_on(solution, has_store)]
     elif solution.reason:
         lines += ["", f"The outcome is proved, but not all of the plies: {solution.reason}."]
     elif unsolved := len(position.legal_moves()) - len(solution.moves):
@@ -98,7 +104,7 @@ def solution_text(solution: Solution, has_store: bool = False) -> str:
     return "\n".join(lines)
 
 
-def _ways_on(solution: Solution, has_store: bool) -> list[str]:
+def _way_on(solution: Solution, has_store: bool) -> str:
     """It names the one limit that came first."""
     position = solution.position
     more = "raise --memory" if "memory" in (solution.reason or "") else "raise --seconds"
@@ -106,10 +112,7 @@ def _ways_on(solution: Solution, has_store: bool) -> list[str]:
         more += ", or ask for less with --no-plies"
     elif len(position.alive) == 2:
         more += ": the store has kept the work" if has_store else ", with --store FILE to keep the work"
-    return [
-        f"To go on, {more}.",
-        f"For a stronger move: stayalive best --seconds 10 {shlex.quote(str(position))}",
-    ]
+    return f"To go on, {more}."
 
 
 def solution_line(solution: Solution) -> str:
@@ -129,7 +132,7 @@ def verdict_of(found: BestMove) -> str:
     if found.proved:
         proved = f"proved: {found.outcome}" + " (book)" * (found.method == "book")
         return proved + (f"; chances: {chances}" if found.outcome == Outcome.OPEN else "")
-    return f"not proved; chances: {chances}"
+    return f"{describe_safety(found.cannot_lose) or 'not proved'}; chances: {chances}"
 
 
 def best_move_text(found: BestMove) -> str:

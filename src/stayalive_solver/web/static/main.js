@@ -66,7 +66,8 @@ function catchUpWithOtherTabs() {
 const recordText = async (isLink) => (await ask("record", { ...wholeGame(state.game), is_link: isLink })).record;
 
 async function copyLink() {
-  const link = new URL(linkOf(await recordText(true), state.game.tree), location.href);
+  const tree = structuredClone(state.game.tree); // The game may go on before the server answers.
+  const link = new URL(linkOf(await recordText(true), tree), location.href);
   try {
     await navigator.clipboard.writeText(link.href);
     actions.tell("The link is copied.", true);
