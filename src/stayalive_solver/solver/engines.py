@@ -187,7 +187,7 @@ def guess(request: Request) -> Choice:
 
 def choose_with_chances(request: Request) -> Choice:
     """`choose`, with every player's chance after the move."""
-    layout, state, control = request.caches.layout, request.state, request.control
+    layout, state = request.caches.layout, request.state
     is_crowd = len(request.position.alive) > 2
     if request.engine == "random" if request.subject else is_crowd and request.engine != "auto":
         guessed = {each.move: each.chances for each in _learned_estimates(request)}
