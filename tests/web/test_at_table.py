@@ -71,7 +71,7 @@ def copy_toy(page, real):
 
 def start_at_table(page, real, rules=None):
     page.visit(SMALL)
-    page.click("#open-table")
+    page.click("#open-toy")
     page.select_option("#new [name=players]", str(real.players))
     page.fill("#new [name=marbles]", ",".join(map(str, real.hand)))
     if rules:
@@ -86,14 +86,14 @@ def ready(page):
 
 def tap_holes(page, reached, move):
     """Make the slide's line show what the toy does."""
-    expect(page.locator("#table-next")).to_have_text("Confirm")
+    expect(page.locator("#toy-next")).to_have_text("Confirm")
     expect(page.locator("#board svg > title")).to_contain_text(f"{move.slider[1]} shows")
     for at, mark in enumerate(line_of(reached, move), 1):
         target = cell("#board", (move.slider[1], at) if move.slider[0] == "r" else (at, move.slider[1]))
         if bool(page.locator(target).get_attribute("data-open")) != (mark == "o"):
             tap(page, target)
-    expect(page.locator("#table-next")).to_be_in_viewport(ratio=1)
-    tap(page, "#table-next")
+    expect(page.locator("#toy-next")).to_be_in_viewport(ratio=1)
+    tap(page, "#toy-next")
 
 
 def enter(page, real, move, tapped=None):
@@ -148,7 +148,7 @@ def test_a_whole_game_under_a_house_rule(phone):
     )
     assert phone.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
-    tap(phone, "#table-next")
+    tap(phone, "#toy-next")
     tap(phone, "#new .primary")
     expect(phone.locator("#editor [data-open]")).to_have_count(len(real.open_cells))
     assert notches_shown(phone, "#editor", real.board) == list(map(list, real.notches))
@@ -184,14 +184,14 @@ def test_a_handle_a_placement_and_the_start_are_corrected_with_the_rest_kept(pho
     ready(phone)
     tap(phone, '#board [data-handle="c1+"]')
     expect(phone.locator("#message")).to_contain_text("earlier move")
-    tap(phone, "#table-other")
-    expect(phone.locator("#table-task")).to_contain_text("Move 5, r3-")
+    tap(phone, "#toy-other")
+    expect(phone.locator("#toy-task")).to_contain_text("Move 5, r3-")
     tap(phone, '#board [data-handle="r3+"]')
-    expect(phone.locator("#table-task")).to_contain_text("Move 5, r3+")
-    tap(phone, "#table-next")
+    expect(phone.locator("#toy-task")).to_contain_text("Move 5, r3+")
+    tap(phone, "#toy-next")
     expect(phone.locator("#moves [aria-current=true]")).to_contain_text("c3-")
     tap(phone, "#moves li:nth-child(1) button")
-    tap(phone, "#table-other")
+    tap(phone, "#toy-other")
     tap(phone, cell("#board", (3, 4)))
     expect(moves(phone).first).to_contain_text("r3c4")
     tap(phone, "#open-editor")
@@ -203,15 +203,15 @@ def test_a_handle_a_placement_and_the_start_are_corrected_with_the_rest_kept(pho
 
 def test_an_engine_chooses_its_slide_and_a_slide_can_be_corrected(phone):
     phone.visit(".1o/o.2/2.1 132/211 1 moves r1+:...")
-    tap(phone, "#table-other")
+    tap(phone, "#toy-other")
     tap(phone, cell("#board", (1, 1)))
-    tap(phone, "#table-next")
+    tap(phone, "#toy-next")
     expect(phone.locator(cell("#board", (1, 1)))).to_have_attribute("data-open", "True")
-    expect(phone.locator("#table-next")).to_have_text("Take the advice")
+    expect(phone.locator("#toy-next")).to_have_text("Take the advice")
     phone.get_by_label("Player 2", exact=True).select_option("easy")
     tap(phone, "#engine-go")
-    expect(phone.locator("#table-task")).to_contain_text("make it on the toy")
-    tap(phone, "#table-next")
+    expect(phone.locator("#toy-task")).to_contain_text("make it on the toy")
+    tap(phone, "#toy-next")
     expect(moves(phone)).to_have_count(2)
     assert "r1+:o.." in str(downloaded(phone))
     tap(phone, "#review")
@@ -309,7 +309,7 @@ def test_files_open_under_their_names_and_a_removed_set_comes_back(phone, server
 def join(tab, server):
     """As a phone that has never seen this server does."""
     tab.goto(server.url)
-    tab.click("#open-table")
+    tab.click("#open-toy")
     tab.click("#new [name=resume]")
     tab.uncheck("#hints")
 
@@ -317,10 +317,10 @@ def join(tab, server):
 def slip_and_mend(tab, real, move, generator):
     """The handle is tapped the wrong way. The person mends that, and may undo the mend and redo it."""
     reached = enter(tab, real, move, tapped=f"{move.slider}{'+-'[move.step == 1]}")
-    tap(tab, "#table-other")
-    expect(tab.locator("#table-task")).to_contain_text("really was")
+    tap(tab, "#toy-other")
+    expect(tab.locator("#toy-task")).to_contain_text("really was")
     tap(tab, f'#board [data-handle="{move}"]')
-    expect(tab.locator("#table-task")).to_contain_text(f", {move}:")
+    expect(tab.locator("#toy-task")).to_contain_text(f", {move}:")
     tap_holes(tab, reached, move)
     for button in [None, *["#undo", "#redo"] * generator.randrange(2)]:
         button and tap(tab, button)
@@ -333,7 +333,7 @@ def test_random_taps_mistakes_reloads_tabs_and_restarts_never_lose_an_answer(pho
     generator, game = random.Random(seed), Game(Position.new("random", marbles=2, seed=seed + 5))
     start_at_table(phone, game.end)
     phone.locator("#editor .primary").dblclick()
-    expect(phone.locator("#table-task")).not_to_be_empty()
+    expect(phone.locator("#toy-task")).not_to_be_empty()
     ready(phone)
     tabs = [phone, phone.context.new_page()]
     join(tabs[1], server)
@@ -369,10 +369,10 @@ def test_random_taps_mistakes_reloads_tabs_and_restarts_never_lose_an_answer(pho
                     tap(tab, button)
             elif action == "half" and move.slider:
                 tab.locator(f'#board [data-handle="{move}"]').dblclick()
-                expect(tab.locator("#table-next")).to_have_text("Confirm")
+                expect(tab.locator("#toy-next")).to_have_text("Confirm")
                 tab.reload()
-                expect(tab.locator("#table-other")).to_have_text("Cancel")
-                tap(tab, "#table-other")
+                expect(tab.locator("#toy-other")).to_have_text("Cancel")
+                tap(tab, "#toy-other")
             expect(moves(tab)).to_have_count(len(game.moves))
             ready(tab)
             for other in tabs:
@@ -394,8 +394,8 @@ def test_a_failed_write_and_a_blocked_storage_are_said_at_once(phone, server):
         "**/api/change", lambda route: route.fulfill(status=400, json={"error": "cannot write: no space"})
     )
     phone.locator('#board [data-handle="r1+"]').dispatch_event("click")
-    expect(phone.locator("#table-next")).to_have_text("Confirm")
-    phone.locator("#table-next").dispatch_event("click")
+    expect(phone.locator("#toy-next")).to_have_text("Confirm")
+    phone.locator("#toy-next").dispatch_event("click")
     expect(phone.locator("#failure")).to_contain_text("no space")
     phone.unroute("**/api/change")
     phone.click("#retry")

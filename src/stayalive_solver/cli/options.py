@@ -13,7 +13,7 @@ from ..errors import NotationError, StayAliveError, quoted
 from ..game.board import Board, as_board, is_unknown, names_a_file, random_kind
 from ..notation.files import FilePath, as_path, check_writable, naming_file, open_input, read_lines, read_text
 from ..notation.text import LONGEST_RECORD
-from ..notation.words import EXAMPLE, read_marbles
+from ..notation.words import EXAMPLE, HOUSE_RULES, read_marbles
 from ..runtime import limits
 from .output import warn
 
@@ -193,7 +193,7 @@ position = click.argument("words", nargs=-1, metavar="POSITION")
 
 def _board_and_rules(read: Callable[[str], object], more: str = "") -> Decorator:
     boards = f"travel, classic, mini{more} or a board file."
-    rules = "standard (the default), or any of round-lock, snake and first-slide-N, joined by +."
+    rules = f"standard (the default), or any of {', '.join(HOUSE_RULES)} and first-slide-N, joined by +."
     return _together(
         click.option("--board", metavar="NAME|FILE", callback=_converted(read), help=boards),
         click.option("--rules", metavar="NAME", help=rules),

@@ -36,7 +36,9 @@ if TYPE_CHECKING:
 )
 @click.option("--replace", is_flag=True, help="Let --save replace a file that holds another game or set.")
 @options.any_board_and_rules
-@click.option("--at-table", is_flag=True, help="Follow a game on your toy, even if its set is confirmed.")
+@click.option(
+    "--at-table", "follows_toy", is_flag=True, help="Follow a game on your toy, even if its set is confirmed."
+)
 @click.option(
     "--confirm", is_flag=True, help="Play no game, but look at your toy until its set is confirmed."
 )
@@ -60,7 +62,7 @@ def command(
     replace: bool,
     board: "Board | Looks | str | None",
     rules: str | None,
-    at_table: bool,
+    follows_toy: bool,
     confirm: bool,
     hints: bool,
     **settings: Any,
@@ -90,7 +92,7 @@ def command(
         deal["players"] = len(seated) if seated else 2
     looks = board if isinstance(board, Looks) else None
     set_file = SetFile(options.board_file(), looks)
-    is_at_table = at_table or confirm or is_unknown(board) or (looks is not None and not looks.is_confirmed)
+    is_on_toy = follows_toy or confirm or is_unknown(board) or (looks is not None and not looks.is_confirmed)
 
     game: AnyGame
     with suppress(Leaving):
@@ -100,7 +102,7 @@ def command(
         if record_path is not None:
             options.check_output(record_path)
         if set_path is not None:
-            options.check_output(set_path, but_for=set_file.path if looks or is_at_table else None)
+            options.check_output(set_path, but_for=set_file.path if looks or is_on_toy else None)
         if words or resume is not None:
             text = (
                 options.position_text(words)
@@ -108,9 +110,9 @@ def command(
                 else read_text(resume, LONGEST_RECORD, NotationError)
             )
             game = options.read_game(
-                text, resume, _looks_of(board, None) if at_table else board, rules, lenient=True
+                text, resume, _looks_of(board, None) if follows_toy else board, rules, lenient=True
             )
-        elif is_at_table:
+        elif is_on_toy:
             if deal.pop("placed"):
                 raise StayAliveError("at a real table the players place the marbles, so leave out --placed")
             game = own_set.ask_for_start(_looks_of(board, deal["notches"]), rules=rules, **deal)

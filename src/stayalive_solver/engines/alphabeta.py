@@ -1,6 +1,6 @@
 """Principal-variation search for two to four players, without recursion, and its transposition table.
 
-One seat, the *hero*, plays against all the others together. The table's entries hold the whole key, so a hash
+One seat, the *hero*, plays against all the others together. Its entries hold the whole key, so a hash
 collision only costs time.
 """
 
@@ -45,19 +45,19 @@ def _holds(row: Array, key: Key) -> bool:
 
 
 @inline
-def _place_of(table: Array, key: Key) -> int:
+def _place_of(transpositions: Array, key: Key) -> int:
     """Of the key's two rows, the one that holds it, or else the one that cost less to search."""
-    first = hash_of(key) & (len(table) - 1)
-    second = (first ^ 1) & (len(table) - 1)
-    if _holds(table[first], key):
+    first = hash_of(key) & (len(transpositions) - 1)
+    second = (first ^ 1) & (len(transpositions) - 1)
+    if _holds(transpositions[first], key):
         return first
-    is_shallower = table[second, KEY_WORDS] & 0xFF00 < table[first, KEY_WORDS] & 0xFF00
-    return second if is_shallower or _holds(table[second], key) else first
+    is_shallower = transpositions[second, KEY_WORDS] & 0xFF00 < transpositions[first, KEY_WORDS] & 0xFF00
+    return second if is_shallower or _holds(transpositions[second], key) else first
 
 
 @inline
-def _probe(table: Array, key: Key, ply: int) -> Transposition:
-    row = table[_place_of(table, key)]
+def _probe(transpositions: Array, key: Key, ply: int) -> Transposition:
+    row = transpositions[_place_of(transpositions, key)]
     if not _holds(row, key):
         return Transposition(0, 0, 0, NO_MOVE)
     data = row[KEY_WORDS]
@@ -65,8 +65,8 @@ def _probe(table: Array, key: Key, ply: int) -> Transposition:
 
 
 @inline
-def _store(table: Array, key: Key, ply: int, found: Transposition) -> None:
-    row = table[_place_of(table, key)]
+def _store(transpositions: Array, key: Key, ply: int, found: Transposition) -> None:
+    row = transpositions[_place_of(transpositions, key)]
     row[0], row[1], row[2], row[3] = key
     row[KEY_WORDS] = _shifted(found.score, ply) << 24 | found.move << 16 | found.depth << 8 | found.bound
 
@@ -276,7 +276,9 @@ def search(
 
 
 @compiled_brief
-def table_move(layout: Layout, space: SearchSpace, info: Annotated[Record, SEARCH_INFO], words: Words) -> int:
+def stored_move(
+    layout: Layout, space: SearchSpace, info: Annotated[Record, SEARCH_INFO], words: Words
+) -> int:
     state = State(*words)
     if is_over(state):
         return NO_MOVE

@@ -19,7 +19,7 @@ NODES_A_SECOND = 20e6
 """A rough rate on one core. It only sizes the transposition table."""
 
 _NODES_A_ROW = 64
-_LARGEST_TABLE = 2**21
+_MOST_ROWS = 2**21
 PROBED_MARBLES = 7
 
 
@@ -39,7 +39,7 @@ class Deepening:
     ) -> None:
         self._tablebase, self._control, self._nodes_a_unit = tablebase, control, nodes_a_unit
         room = max(1, tablebase.memory.workspace // (8 * ROW_WORDS))
-        entries = int(min(_LARGEST_TABLE, max(1024, expected_nodes / _NODES_A_ROW), room))
+        entries = int(min(_MOST_ROWS, max(1024, expected_nodes / _NODES_A_ROW), room))
         self._space = alphabeta.SearchSpace(
             transpositions=tablebase.memory.array(
                 (1 << entries.bit_length() - 1, ROW_WORDS), np.int64, zeroed=True
@@ -121,7 +121,7 @@ class Deepening:
         layout, line = self._tablebase.layout, [move]
         while len(line) < longest:
             state = after(layout, state, move)
-            move = alphabeta.table_move(layout, self._space, self._info, state[:])
+            move = alphabeta.stored_move(layout, self._space, self._info, state[:])
             if move == NO_MOVE or not facts_of(layout, state).legal >> move & 1:
                 break
             line.append(move)

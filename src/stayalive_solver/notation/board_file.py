@@ -76,16 +76,16 @@ def _fields(text: str) -> dict[str, Any]:
 
     try:
         try:
-            table = tomllib.loads(text)
+            document = tomllib.loads(text)
         except tomllib.TOMLDecodeError:
             # Only now, since a name may hold curly quotes of its own.
-            table = tomllib.loads(plain(text))
+            document = tomllib.loads(plain(text))
     except RecursionError:
         raise BoardError("not valid TOML: nested too deeply") from None
     except ValueError as error:
         raise BoardError(f"not valid TOML: {error}") from None
-    fields = {key.lower(): value for key, value in table.items()}
-    if len(fields) < len(table):
+    fields = {key.lower(): value for key, value in document.items()}
+    if len(fields) < len(document):
         raise BoardError("a key is given twice, in different letter case")
     for key in fields:
         if key not in _KEYS:

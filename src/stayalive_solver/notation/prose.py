@@ -5,9 +5,11 @@ Prose is kept as a comment. Any other line goes to the reader, which obeys it or
 
 import re
 
+from .words import RULES
+
 MOVE = r"r[1-8]c[1-8](?!\d)|[rc][1-8] ?[+-]|[hv][1-8][oi]"
 RULES_KEYWORD = r"(?:house[ _-]*)?rules?|variant"
-RULE = r"standard|round[ _-]*lock|snake|first[ _-]*slide[ _-]*[1-4]"
+RULE = "|".join([*RULES, "first-slide-[1234]"]).replace("-", "[ _-]*")
 
 _DATE = r"(?<![./])\b\d{1,4}([/.-])\d{1,2}\1\d{1,4}\b(?!/|\.[./\d])"
 """Digits that only look like a date, as part of a grid, are left alone."""

@@ -13,7 +13,9 @@ from .text import clean
 STANDARD = "standard"
 UNKNOWN = "unknown"
 """In place of a board's name, for a blind game."""
-RULES = (STANDARD, "round-lock", "snake")
+HOUSE_RULES = ("round-lock", "snake")
+"""Those that are on or off, in the order of their fields in `Variant`."""
+RULES = (STANDARD, *HOUSE_RULES)
 _FIRST_SLIDES = tuple(f"first-slide-{player}" for player in range(1, 5))
 COURSE_DIGITS = 65
 EXAMPLE = ".11/..2/2.. 132/211 1"
@@ -36,11 +38,11 @@ def variant_of(rules: str) -> Variant:
     first, *others = sorted(names & {*_FIRST_SLIDES}) or _FIRST_SLIDES[:1]
     if others:
         raise NotationError(f"the rules {first} and {others[0]} contradict each other")
-    return Variant("round-lock" in names, "snake" in names, _FIRST_SLIDES.index(first))
+    return Variant._make([*(rule in names for rule in HOUSE_RULES), _FIRST_SLIDES.index(first)])
 
 
 def name_of(variant: Variant) -> str:
-    names = "round-lock", "snake", _FIRST_SLIDES[variant.first_slider]
+    names = *HOUSE_RULES, _FIRST_SLIDES[variant.first_slider]
     return "+".join(name for name, applies in zip(names, variant, strict=True) if applies) or STANDARD
 
 

@@ -74,7 +74,7 @@ class Store(Database):
     is_resuming = False
     """Whether the root that is being solved was asked for before."""
 
-    def _insert(self, verb: str, table: str, like: Position, rows: list[tuple[Any, ...]]) -> None:
+    def _insert(self, verb: str, relation: str, like: Position, rows: list[tuple[Any, ...]]) -> None:
         """Inside a transaction. Each row is a position like this one, and its values."""
         game = _key(like)[:2]
         self._connection.execute("INSERT OR IGNORE INTO games (board, rules) VALUES (?, ?)", game)
@@ -84,7 +84,7 @@ class Store(Database):
         for position, *values in rows:
             row = number, (fields := fields_of(position)), *values, _checksum(*game, fields, *values)
             self._connection.execute(
-                f"INSERT OR {verb} INTO {table} VALUES ({', '.join('?' * len(row))})", row
+                f"INSERT OR {verb} INTO {relation} VALUES ({', '.join('?' * len(row))})", row
             )
 
     def add(self, start: Start, claims: Claims) -> None:
@@ -171,14 +171,14 @@ class Store(Database):
         return self._everything("claims", _CLAIM, _claim, without)
 
     def _everything(
-        self, table: str, columns: str, make: Any, without: Container[tuple[object, ...]] = ()
+        self, relation: str, columns: str, make: Any, without: Container[tuple[object, ...]] = ()
     ) -> Iterator[Any]:
         """Reads in pages, so that it neither fills the memory nor keeps writers waiting."""
         query = f"""
             SELECT game, board, rules, position, {columns}, checksum
-            FROM {table} LEFT JOIN games ON id = game
+            FROM {relation} LEFT JOIN games ON id = game
             WHERE (game, position) IN (
-                SELECT DISTINCT game, position FROM {table} WHERE (game, position) > (?, ?)
+                SELECT DISTINCT game, position FROM {relation} WHERE (game, position) > (?, ?)
                 ORDER BY game, position LIMIT 1000
             ) ORDER BY game, position"""
         last = (-1, "")

@@ -72,14 +72,14 @@ def notch_of(setting: int, slider: int) -> int:
 
 
 @inline
-def in_rows(table: Array, setting: int) -> int:
+def in_rows(masks: Array, setting: int) -> int:
     """Look the row layer up in `holes_now` or `holes_next`."""
-    return table[0, setting & 0xFF] | table[1, (setting >> 8) & 0xFF]
+    return masks[0, setting & 0xFF] | masks[1, (setting >> 8) & 0xFF]
 
 
 @inline
-def in_columns(table: Array, setting: int) -> int:
-    return table[2, (setting >> 16) & 0xFF] | table[3, (setting >> 24) & 0xFF]
+def in_columns(masks: Array, setting: int) -> int:
+    return masks[2, (setting >> 16) & 0xFF] | masks[3, (setting >> 24) & 0xFF]
 
 
 @inline

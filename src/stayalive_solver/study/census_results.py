@@ -88,7 +88,7 @@ def _shares(counts: dict[str, int], players: int, is_whole: bool) -> dict[str, t
     return shares
 
 
-class _Table(Result, ABC):
+class _Rows(Result, ABC):
     """A result whose rows can be written to a file."""
 
     @abstractmethod
@@ -114,7 +114,7 @@ def _written(text: str, path: FilePath | None) -> str:
 
 
 @dataclass(frozen=True)
-class Census(_Table):
+class Census(_Rows):
     """Who wins from each start. There are fewer `rows` than `starts` if it was stopped.
 
     In a census of random sets, each row has a board of its own, and `board` is the first that was drawn.
@@ -219,7 +219,7 @@ class PlacedRow(Result):
 
 
 @dataclass(frozen=True)
-class PlacedCensus(_Table):
+class PlacedCensus(_Rows):
     """The values of positions whose marbles have just been placed, of which there are `positions` in all.
 
     Unless it `is_exact`, the rows count a sample of them, or a census that a limit cut short.

@@ -114,7 +114,7 @@ def _severity(slip: Slip) -> tuple[bool, float]:
     return (slip.before, slip.after) != (Outcome.WIN, Outcome.LOSS), slip.plies or math.inf
 
 
-def _is_table(answer: Any) -> bool:
+def _is_matrix(answer: Any) -> bool:
     if isinstance(answer, list | tuple):
         return any(np.ndim(row) for row in answer[:1])
     return getattr(answer, "ndim", 1) == 2
@@ -156,7 +156,7 @@ class _Examiner:
                 np.int64,
             )
         answer = self._policy(batch)
-        if _is_table(answer):
+        if _is_matrix(answer):
             scores = as_array("the policy's scores", answer, batch.legal.shape)
             refuse_rows(np.isnan(scores) & batch.legal, "the policy's scores hold a NaN in row {}")
             return np.where(batch.legal, np.maximum(scores, np.finfo(float).min), -np.inf).argmax(axis=1)

@@ -59,7 +59,7 @@ def _wrapped(label: str, moves: Iterable[Move]) -> str:
     return textwrap.fill(text, _WIDTH, initial_indent=label, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def _table(rows: Sequence[Sequence[object]], right: Sequence[int] = ()) -> list[str]:
+def _columns(rows: Sequence[Sequence[object]], right: Sequence[int] = ()) -> list[str]:
     """Columns padded to fit. Those in `right` are aligned to the right."""
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
@@ -150,18 +150,18 @@ def best_move_text(found: BestMove) -> str:
             for each in found.moves[:_MOST_LISTED]
             if each.chances and (each.visits or each.move == found.move)
         ]
-        lines += ["", *_table([header, *rows], right=range(1, len(header) - 1))] if rows else []
+        lines += ["", *_columns([header, *rows], right=range(1, len(header) - 1))] if rows else []
     return "\n".join(lines)
 
 
-def _scores_table(what: str, scores: Sequence["Score"]) -> list[str]:
+def _scores_columns(what: str, scores: Sequence["Score"]) -> list[str]:
     rows: list[Sequence[object]] = [(what, "wins", "shared", "points", "share", "95% interval")]
     for score in scores:
         interval = "{:.1%} to {:.1%}".format(*score.interval)
         rows.append(
             (score.engine, score.wins, score.shared, f"{score.points:.1f}", f"{score.share:.1%}", interval)
         )
-    return _table(rows, right=(1, 2, 3, 4))
+    return _columns(rows, right=(1, 2, 3, 4))
 
 
 def match_text(match: "Match") -> str:
@@ -190,7 +190,7 @@ def match_text(match: "Match") -> str:
     if match.sprt:
         lines.append(f"the sequential test has {match.sprt} the higher lead")
     return "\n".join(
-        [*lines, "", *_scores_table("engine", match.scores), "", *_scores_table("seat", match.by_seat)]
+        [*lines, "", *_scores_columns("engine", match.scores), "", *_scores_columns("seat", match.by_seat)]
     )
 
 
@@ -219,7 +219,7 @@ def review_text(review: "Review") -> str:
             (item.before.describe(), item.after.describe()),
         )
         rows.append((f"{item.number}.", player, f"{item.move}{item.mark}", *values, fallen))
-    lines = [heading_of(game.start), "", *_table(rows, right=(0,)), ""]
+    lines = [heading_of(game.start), "", *_columns(rows, right=(0,)), ""]
     if any("%" in item.before.describe() + item.after.describe() for item in review.moves):
         lines += ["Percentages estimate each player's chance, in the order of their numbers.", ""]
     for item in review.moves:
@@ -256,7 +256,7 @@ def _census_lines(census: "Census | PlacedCensus", summary: str, counted_things:
     )
     title = f"{heading(census.board, census.rules)}, {hands}"
     title += f" for {census.players} players" * (census.players > 2)
-    lines = [title, summary, "", *_table(rows, right=(1, 2))]
+    lines = [title, summary, "", *_columns(rows, right=(1, 2))]
     if counts["unknown"]:
         note = f"Some {counted_things} are unknown: {census.reason}. Each share is only what was proved, and "
         lines += ["", textwrap.fill(note + "each interval allows for the unknown going either way.", _WIDTH)]
@@ -279,13 +279,13 @@ def placed_census_text(census: "PlacedCensus") -> str:
     return "\n".join(lines)
 
 
-def _fortresses_table(census: "Census") -> list[str]:
+def _fortresses_columns(census: "Census") -> list[str]:
     rows: list[Sequence[object]] = [("fortresses", "sets", *census.shares)]
     for fortresses, part in census.by_fortresses.items():
         shares = (f"{share:.0%} ({low:.0%} to {high:.0%})" for share, low, high in part.shares.values())
         rows.append((fortresses, len(part.rows), *shares))
     return [
-        *_table(rows, right=(0, 1)),
+        *_columns(rows, right=(0, 1)),
         "",
         "Each start has a set of its own. --out FILE lists their patterns.",
     ]
@@ -306,7 +306,7 @@ def census_text(census: "Census") -> str:
         seats = ", ".join(f"player {player} {chance:.1%}" for player, chance in enumerate(census.chances, 1))
         lines += ["", f"estimated chances: {seats}{among}"]
     if census.has_random_sets:
-        return "\n".join([*lines, "", *_fortresses_table(census)])
+        return "\n".join([*lines, "", *_fortresses_columns(census)])
     label, rare = ("not won", ("draw", "loss")) if census.players == 2 else ("not open", ("win", "loss"))
     if exceptions := [f"{row.notches} ({row.outcome})" for row in census.rows if row.outcome in rare]:
         more = ", ..." if len(exceptions) > _MOST_LISTED else ""

@@ -47,7 +47,7 @@ def movable(board: Board, notches: Notches) -> frozenset[Move]:
 
 
 def scene_of_slide(game: BlindGame, move: Move, shows: str) -> Scene:
-    """The table just after a slide whose line is being entered.
+    """The toy just after a slide whose line is being entered.
 
     `shows` has `?` for a cell that was not tapped.
     """

@@ -225,11 +225,11 @@ def open_entry(fields: Fields, shelf: Shelf) -> Document:
     if not (games := [entry for entry in games if fields.optional("entry", str) in (None, entry.identity)]):
         raise StayAliveError("this set has no such game")
     game = in_set(games[-1].text, looks, games[-1].identity)
-    table = {"set": identity, "id": games[-1].identity, "stamp": stamp_of(games[-1]), "isSynced": True}
+    toy = {"set": identity, "id": games[-1].identity, "stamp": stamp_of(games[-1]), "isSynced": True}
     return {
         "lines": [line_document(game)],
         "tags": {},
-        "table": table | {"size": [looks.height, looks.width]},
+        "toy": toy | {"size": [looks.height, looks.width]},
     }
 
 

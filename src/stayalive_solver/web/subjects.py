@@ -179,8 +179,8 @@ def opened(text: str, shelf: Shelf) -> Document:
         identity, entry = stored
         # Where the set has the longer copy, the page meets an unknown stamp, and follows the set.
         is_older = not entry_of(game).goes_on_from(entry)
-        table = {"set": identity, "id": entry.identity, "stamp": "" if is_older else stamp_of(entry)}
-        return document | {"table": table | {"size": size, "isSynced": is_older}}
+        toy = {"set": identity, "id": entry.identity, "stamp": "" if is_older else stamp_of(entry)}
+        return document | {"toy": toy | {"size": size, "isSynced": is_older}}
     identity = shelf.add(renamed(game._setting.looks, "imported set"))
-    table = {"set": identity, "id": game._setting.identity or new_identity(), "stamp": None}
-    return document | {"table": table | {"size": size, "isSynced": False}}
+    toy = {"set": identity, "id": game._setting.identity or new_identity(), "stamp": None}
+    return document | {"toy": toy | {"size": size, "isSynced": False}}

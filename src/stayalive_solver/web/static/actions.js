@@ -28,7 +28,7 @@ function changeGame(change) {
   update(() => {
     change(state.game.tree);
     state.game.isLive = false;
-    if (state.game.table) state.game.table.slide = null;
+    if (state.game.toy) state.game.toy.slide = null;
     leavePosition();
   });
 }
@@ -49,7 +49,7 @@ export function begin(loaded, { isDealt = false, ...options } = {}) {
 }
 
 /** A slide that is still being entered is the first thing to go. */
-export const undo = () => (state.game?.table?.slide ? changeGame(() => {}) : edits.undo());
+export const undo = () => (state.game?.toy?.slide ? changeGame(() => {}) : edits.undo());
 
 /** @param {string} comment */
 export function setComment(comment) {
@@ -81,9 +81,9 @@ export function deleteMoves() {
 function refusal() {
   const name = nameOf(state, state.view.turn);
   if (isEnded(state)) return "The game has been ended. Play on takes it up again.";
-  if (state.game.table && state.game.tree.current !== trees.mainLine(state.game.tree).at(-1))
+  if (state.game.toy && state.game.tree.current !== trees.mainLine(state.game.tree).at(-1))
     return "This is an earlier move. Go back to the end to enter the next one, or correct this one.";
-  if (state.game.table && !isEnginesTurn(state)) return; // A person can always say what happened on the toy.
+  if (state.game.toy && !isEnginesTurn(state)) return; // A person can always say what happened on the toy.
   if (isEnginesTurn(state)) return `It is the turn of ${name}, who is thinking.`;
   if (strengthOnTurn(state) && isAtEnd(state))
     return `It is the turn of ${name}, an engine: let it move, or take its seat.`;
@@ -93,7 +93,7 @@ function refusal() {
  * @param {string} move */
 export function play(move) {
   if (!viewOf(state)) return;
-  if (state.game.table?.slide?.corrects) return tell("Confirm or cancel the correction first.", true);
+  if (state.game.toy?.slide?.corrects) return tell("Confirm or cancel the correction first.", true);
   if (refusal()) tell(refusal(), true);
   else update(() => (state.move = { text: move, at: performance.now() }));
 }
@@ -106,7 +106,7 @@ addEventListener("keydown", () => (isTouching = false), true);
  * @param {string} move @param {MouseEvent} [event] */
 export function choose(move, event = undefined) {
   const isFirstTap =
-    isTouching && !state.game?.table && state.previewed !== move && viewOf(state)?.legal.includes(move) && !refusal();
+    isTouching && !state.game?.toy && state.previewed !== move && viewOf(state)?.legal.includes(move) && !refusal();
   if (isFirstTap) preview(move);
   else if (isTouching || !(event?.detail > 1)) play(move);
 }

@@ -7,7 +7,7 @@ import { Picture } from "./picture.js";
 import * as queries from "./queries.js";
 import { describedFor } from "./sets.js";
 import { state, update } from "./state.js";
-import { correctMove, tapCell } from "./table.js";
+import { correctMove, tapCell } from "./toy.js";
 import { here, plyOf } from "./tree.js";
 
 const { allBoards, analysisOf, setWords, isAtEnd, isEnded, isEnginesTurn, viewOf, withNames } = queries;
@@ -15,7 +15,7 @@ const { allBoards, analysisOf, setWords, isAtEnd, isEnded, isEnginesTurn, viewOf
 /** While a slide is being entered, its cells take taps, and another handle starts another slide.
  * @param {string} name @param {MouseEvent} event */
 function chooseOrTap(name, event) {
-  const slide = state.game?.table?.slide;
+  const slide = state.game?.toy?.slide;
   if (slide && !/[+-]$/.test(name)) reporting(() => tapCell(name))();
   else if (slide?.corrects) reporting(() => correctMove(name))();
   else if (slide?.move !== name) choose(name, event);
@@ -39,7 +39,7 @@ function drawBoard(state, view) {
     if (isOutdated(byId("board"), state.slideView.svg)) picture.draw(state.slideView.svg);
     return;
   }
-  if (view.isNew && animated !== view && !state.game.table) {
+  if (view.isNew && animated !== view && !state.game.toy) {
     animated = view;
     state.isAnimating = true;
     isOutdated(byId("board"), view.svg);
@@ -64,7 +64,7 @@ function drawWords(state, view) {
   const { played } = view;
   const { tree } = state.game;
   const board = allBoards(state).find((each) => each.board === view.board_text);
-  const name = describedFor(state, "table")?.name ?? board?.name ?? view.board;
+  const name = describedFor(state, "toy")?.name ?? board?.name ?? view.board;
   byId("mover").dataset.player = String(view.winner ?? view.turn);
   setText("mover", String(view.winner ?? view.turn));
   setText("heading", `${state.game.secret ? "holes hidden" : `board ${name}`}, ${view.rules} rules.`);
@@ -96,7 +96,7 @@ function drawPreview(state) {
  * @param {State} state @param {View} view */
 function drawEnding(state, view) {
   const [hasEnded, notice] = [Boolean(view) && isEnded(state), view && queries.standoffOf(state)];
-  byId("standoff").hidden = !(notice || hasEnded) || Boolean(state.game?.table?.slide);
+  byId("standoff").hidden = !(notice || hasEnded) || Boolean(state.game?.toy?.slide);
   byId("standoff-end").disabled = hasEnded;
   byId("board").classList.toggle("ended", hasEnded);
   byId("mover").hidden = hasEnded;
@@ -120,12 +120,12 @@ export function drawBoardView(state) {
   const view = viewOf(state);
   const isSaving = state.game && !queries.isSynced(state) && state.requests.sync?.status !== "failed";
   drawRequests(state);
-  byId("board").setAttribute("aria-busy", String(!view || Boolean(state.game.table && (state.move || isSaving))));
+  byId("board").setAttribute("aria-busy", String(!view || Boolean(state.game.toy && (state.move || isSaving))));
   byId("board").classList.toggle("waiting", Boolean(view) && isEnginesTurn(state));
   byId("strips-key").hidden = !state.settings.patterns;
-  byId("undo").disabled = !state.edits.past.length && !state.game?.table?.slide;
+  byId("undo").disabled = !state.edits.past.length && !state.game?.toy?.slide;
   byId("redo").disabled = !state.edits.future.length;
-  for (const id of ["open-table", "open-new", "open-editor", "open-paste", "open-games", "open-looks"])
+  for (const id of ["open-toy", "open-new", "open-editor", "open-paste", "open-games", "open-looks"])
     byId(id).disabled = !(state.choices && state.game);
   byId("open-editor").disabled ||= Boolean(state.game.secret);
   byId("first").disabled = byId("back").disabled = !state.game || plyOf(state.game.tree) === 0;

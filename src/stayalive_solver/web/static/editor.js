@@ -8,7 +8,7 @@ import { Picture } from "./picture.js";
 import { seatsOf } from "./queries.js";
 import { isOnLine } from "./sets.js";
 import { newId, state, update } from "./state.js";
-import { correct } from "./table.js";
+import { correct } from "./toy.js";
 
 const HOLE = 0; // in place of a player, as what a click puts on a cell
 /** @type {Draft} */
@@ -27,15 +27,12 @@ const { dialog, fields, complain, open } = dialogWithForm("editor", async (_, op
   const answer = await ask("edit", fieldsOf(draft), options);
   if (answer.problem) throw new Error(answer.problem);
   if (draft.entry) {
-    if (draft.entry !== state.game.table?.id) throw new Error("another game is open now");
+    if (draft.entry !== state.game.toy?.id) throw new Error("another game is open now");
     return correct({ number: 0, new_start: answer.position });
   }
   const loaded = await ask("load", { record: answer.position, set: draft.set }, options);
-  const table = draft.set && { set: draft.set.id, size: draft.set.size, id: newId(), stamp: null, isSynced: false };
-  begin(
-    { ...loaded, table },
-    { isLive: Boolean(table), isDealt: Boolean(table), seats: draft.seats ?? seatsOf(state) },
-  );
+  const toy = draft.set && { set: draft.set.id, size: draft.set.size, id: newId(), stamp: null, isSynced: false };
+  begin({ ...loaded, toy }, { isLive: Boolean(toy), isDealt: Boolean(toy), seats: draft.seats ?? seatsOf(state) });
 });
 dialog.addEventListener("close", () => dialog.open || update(() => (state.tab.draft = null)));
 const picture = new Picture(dialog.querySelector(".picture"), {
@@ -176,7 +173,7 @@ export function reopenEditor() {
 }
 
 function show() {
-  dialog.dataset.mode = draft.set ? "table" : "screen";
+  dialog.dataset.mode = draft.set ? "toy" : "screen";
   setText("editor-title", draft.entry ? "Correct the start" : draft.set ? "Copy your toy" : "Set up a position");
   fields.placing.checked = draft.isPlacing;
   drawRows();

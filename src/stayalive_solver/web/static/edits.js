@@ -10,7 +10,7 @@ const MOST_EDITS = 100;
 /** @param {Game} game @returns {Edit} */
 const snapshotOf = (game) => ({
   gameId: game.id,
-  game: JSON.stringify({ ...game, isLive: false, table: game.table && { ...game.table, slide: null } }),
+  game: JSON.stringify({ ...game, isLive: false, toy: game.toy && { ...game.toy, slide: null } }),
 });
 
 /** @param {Edit} edit */
@@ -48,7 +48,7 @@ function restoreGame(edit) {
   const reverse = snapshotOf(state.game);
   // Who sits where is no edit, and the set must be told of the change as of any other.
   if (game.id === state.game.id) {
-    Object.assign(game, { seats: state.game.seats, table: state.game.table && { ...state.game.table, slide: null } });
+    Object.assign(game, { seats: state.game.seats, toy: state.game.toy && { ...state.game.toy, slide: null } });
   }
   Object.assign(state, { game, reviewing: null });
   leavePosition();

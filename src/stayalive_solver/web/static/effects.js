@@ -37,14 +37,14 @@ function wantView(tree, options) {
 
 /** @param {Ask} ask @param {string} move @param {boolean} [isByPerson] */
 async function makeMove(ask, move, isByPerson = false) {
-  const [{ tree, table }, { turn }, options] = [state.game, state.view, pictureOptions(state)];
+  const [{ tree, toy }, { turn }, options] = [state.game, state.view, pictureOptions(state)];
   const view = await ask("view", { ...subjectOf(state), move, ...options });
   update(() => {
     leavePosition();
-    if (table)
-      table.slide = view.asks && { ...view.asks, shows: [...view.asks.expected].fill("?"), isEngines: !isByPerson };
+    if (toy)
+      toy.slide = view.asks && { ...view.asks, shows: [...view.asks.expected].fill("?"), isEngines: !isByPerson };
     if (view.asks) return;
-    if (isByPerson || table) remember();
+    if (isByPerson || toy) remember();
     else state.edits = { ...state.edits, future: [] };
     add(tree, view.played.step_text, turn, isBlind(state) ? undefined : view.position);
     state.view = { ...view, options, key: keyOf(state), isNew: true };
@@ -55,7 +55,7 @@ async function makeMove(ask, move, isByPerson = false) {
 /** The picture of a slide whose line is being entered.
  * @param {Tree} tree @param {PictureOptions} options */
 function wantSlide(tree, options) {
-  const slide = state.game.table?.slide?.shows && state.game.table.slide;
+  const slide = state.game.toy?.slide?.shows && state.game.toy.slide;
   const subject = slide && subjectOf(state, slide.corrects ? here(tree).parent : tree.current);
   const fields = slide && { ...subject, move: slide.move, shows: slide.shows.join(""), ...options };
   if (!slide) state.slideView = null;
@@ -79,7 +79,7 @@ function wantMove() {
 
 /** @param {Tree} tree */
 function wantEngine(tree) {
-  const isReady = isEnginesTurn(state) && standoffOf(state) === null && !state.game.table?.slide;
+  const isReady = isEnginesTurn(state) && standoffOf(state) === null && !state.game.toy?.slide;
   const { seats } = state.game;
   const fields = isReady && { ...subjectOf(state), strength: seats[state.view.turn - 1].strength };
   const isAfterEngine = isReady && seats[here(tree).mover - 1]?.strength && !queries.areEnginesAlone(state);

@@ -1,6 +1,6 @@
 // Turns the server's reading of a record into a game, and a game into the plain lists that the server writes down.
 
-/** @import { Game, Line, Loaded, Seat, SetName, Table, Tree } from "./types.js" */
+/** @import { Game, Line, Loaded, Seat, SetName, Toy, Tree } from "./types.js" */
 import { emptySeats, gameOf } from "./state.js";
 import { addLine, goToPly, line, lineEnds, mainLine, moveText, pathTo, plyOf, treeOf } from "./tree.js";
 
@@ -13,19 +13,19 @@ export function lineOf(tree, ids = line(tree)) {
 /** @param {Line} line */
 export const keyOfLine = ({ start, moves }) => JSON.stringify([start, moves]);
 
-/** @param {Table} table @returns {SetName} */
+/** @param {Toy} toy @returns {SetName} */
 export const setOf = ({ set, size }) => ({ id: set, size });
 
 /** What a request needs beside a line: the set that it is played on, or the token of its hidden board.
  * @param {Game} game */
-export const placeOf = ({ table, secret }) => (table ? { set: setOf(table), entry: table.id } : { secret });
+export const placeOf = ({ toy, secret }) => (toy ? { set: setOf(toy), entry: toy.id } : { secret });
 
 /**
  * `variation` and `ply` say where the game is opened.
  * @param {Loaded} loaded
  * @param {{ isLive?: boolean, ply?: string, variation?: string | number, seats?: Seat[] }} options
  */
-export function readGame({ lines, tags, secret, table, ...loaded }, { isLive = false, ply, variation, seats }) {
+export function readGame({ lines, tags, secret, toy, ...loaded }, { isLive = false, ply, variation, seats }) {
   const tree = treeOf(lines[0].start, lines[0].comments[0]);
   const game = { ...gameOf(tree, isLive, seats ?? loaded.seats ?? emptySeats()), tags, secret: secret ?? null };
   const ends = lines.map((each) => {
@@ -35,9 +35,9 @@ export function readGame({ lines, tags, secret, table, ...loaded }, { isLive = f
   });
   tree.current = ends[Number(variation)] ?? ends[0];
   goToPly(tree, Number(ply ?? Infinity));
-  if (table) {
-    const { isSynced, ...place } = table;
-    game.table = { ...place, synced: isSynced ? keyOfLine(lineOf(tree, mainLine(tree))) : null };
+  if (toy) {
+    const { isSynced, ...place } = toy;
+    game.toy = { ...place, synced: isSynced ? keyOfLine(lineOf(tree, mainLine(tree))) : null };
   }
   return game;
 }

@@ -17,11 +17,11 @@ import { retryFailed } from "./requests.js";
 import { drawReview } from "./review.js";
 import { drawSeats } from "./seats.js";
 import { refreshSets, wantDescriptions, watchSets } from "./sets.js";
-import { openEarlierGames, openNewGame, openNewTableGame, openPaste } from "./starts.js";
+import { openEarlierGames, openNewGame, openNewToyGame, openPaste } from "./starts.js";
 import { state, subscribe, update } from "./state.js";
 import { refreshPreferences, restoreTab, save } from "./storage.js";
-import * as table from "./table.js";
-import { drawTable } from "./table-view.js";
+import * as toy from "./toy.js";
+import { drawToy } from "./toy-view.js";
 
 const DOUBLE_TAP_MS = 350;
 const DOUBLE_TAP_PIXELS = 16;
@@ -29,32 +29,32 @@ let lastTap = null;
 
 /** At a real table, a second tap on one spot would act on whatever the first has put there. */
 function ignoreDoubleTap(event) {
-  const isAtTable = state.game?.table || event.target.closest("#sets, dialog[data-mode=table]");
+  const isOnToy = state.game?.toy || event.target.closest("#sets, dialog[data-mode=toy]");
   const isMeantToRepeat = event.target.closest("nav, .steps, label, input, select, textarea, a");
   if (!event.detail || isMeantToRepeat) return;
   const isNear = lastTap && Math.hypot(event.clientX - lastTap.x, event.clientY - lastTap.y) < DOUBLE_TAP_PIXELS;
-  if (isAtTable && isNear && event.timeStamp - lastTap.time < DOUBLE_TAP_MS) {
+  if (isOnToy && isNear && event.timeStamp - lastTap.time < DOUBLE_TAP_MS) {
     event.preventDefault();
     event.stopPropagation();
   } else lastTap = { x: event.clientX, y: event.clientY, time: event.timeStamp };
 }
 
-function goOnAtTable() {
-  if (state.game.table.slide) return table.confirmSlide();
+function goOnOnToy() {
+  if (state.game.toy.slide) return toy.confirmSlide();
   if (!isAtEnd(state)) return actions.goToPly(Infinity);
-  return viewOf(state).winner || isEnded(state) ? openNewGame() : table.takeAdvice();
+  return viewOf(state).winner || isEnded(state) ? openNewGame() : toy.takeAdvice();
 }
 
 /** On a real toy, it is the game's start that is set up again, and its moves are kept. */
 async function setUp() {
   const { game } = state;
-  const answer = await ask("draft", subjectOf(state, game.table ? 0 : game.tree.current));
-  openEditor(answer, game.table ? placeOf(game) : {});
+  const answer = await ask("draft", subjectOf(state, game.toy ? 0 : game.tree.current));
+  openEditor(answer, game.toy ? placeOf(game) : {});
 }
 
 function correctOrCancel() {
-  if (state.game.table.slide) return table.cancelSlide();
-  return state.game.tree.current ? table.correctMove() : setUp();
+  if (state.game.toy.slide) return toy.cancelSlide();
+  return state.game.tree.current ? toy.correctMove() : setUp();
 }
 
 function catchUpWithOtherTabs() {
@@ -88,12 +88,12 @@ const buttons = {
   "open-new": () => openNewGame(),
   "open-editor": setUp,
   "open-paste": openPaste,
-  "open-table": openNewTableGame,
+  "open-toy": openNewToyGame,
   "open-looks": openOwnSets,
   "set-open": openOwnSets,
   "set-turn": () => actions.setSetting("turned", (state.settings.turned + 1) % 4),
-  "table-next": goOnAtTable,
-  "table-other": correctOrCancel,
+  "toy-next": goOnOnToy,
+  "toy-other": correctOrCancel,
   "open-games": openEarlierGames,
   "preview-play": () => actions.play(state.previewed),
   "preview-close": () => actions.preview(null),
@@ -151,7 +151,7 @@ document.addEventListener("visibilitychange", catchUpWithOtherTabs);
 refreshPreferences();
 restoreTab();
 for (const listener of [
-  table.syncTable,
+  toy.syncToy,
   save,
   wantOpening,
   wantDescriptions,
@@ -162,7 +162,7 @@ for (const listener of [
   drawSeats,
   drawMoves,
   drawReview,
-  drawTable,
+  drawToy,
   drawOwnSets,
 ]) {
   subscribe(listener);

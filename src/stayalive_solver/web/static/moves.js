@@ -52,7 +52,7 @@ function scrollToCurrent(list) {
 export function drawMoves(state) {
   if (!state.game) return;
   const [{ tree }, review, list] = [state.game, reviewOf(state), byId("moves")];
-  const suspects = describedFor(state, "table")?.suspects.filter(({ change }) => change.id === state.game.table.id);
+  const suspects = describedFor(state, "toy")?.suspects.filter(({ change }) => change.id === state.game.toy.id);
   const suspected = (suspects ?? []).map(({ correction }) => mainLine(tree)[correction.number]);
   if (!isOutdated(list, tree, review?.moves.map(markOf), suspected)) return;
   const judged = new Map(line(tree).map((id, ply) => [id, review?.moves[ply - 1]]));

@@ -11,7 +11,7 @@ import { retryFailed, want } from "./requests.js";
 import { describedFor, isOnLine, isUpToDate, keptSets, newSet, refreshSets, write } from "./sets.js";
 import { openNewGame } from "./starts.js";
 import { newId, state, update } from "./state.js";
-import { clashText, suspectButton } from "./table-view.js";
+import { clashText, suspectButton } from "./toy-view.js";
 
 const LARGEST_FILE = 1_500_000;
 
@@ -234,8 +234,8 @@ export function drawOwnSets(state) {
 }
 
 export function openOwnSets() {
-  const { table } = state.game ?? {};
-  update(() => showSet(table ? setOf(table) : (keptSets().at(-1) ?? newSet([5, 5]))));
+  const { toy } = state.game ?? {};
+  update(() => showSet(toy ? setOf(toy) : (keptSets().at(-1) ?? newSet([5, 5]))));
   open();
 }
 

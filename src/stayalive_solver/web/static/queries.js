@@ -8,7 +8,7 @@ import { emptySeats } from "./state.js";
 import { line, mainLine, moveText, pathTo, plyOf } from "./tree.js";
 
 /** @param {State} state */
-export const isBlind = ({ game }) => Boolean(game.table || game.secret);
+export const isBlind = ({ game }) => Boolean(game.toy || game.secret);
 
 /** The fields that name a node's position and the move to it. In a blind game, that takes the whole game so far.
  * @param {State} state @param {number} [id] */
@@ -32,12 +32,12 @@ export const recordKeyOf = ({ game }) => keyOfLine(lineOf(game.tree));
 
 /** @param {State} state */
 export const isSynced = ({ game }) =>
-  !game.table || game.table.synced === keyOfLine(lineOf(game.tree, mainLine(game.tree)));
+  !game.toy || game.toy.synced === keyOfLine(lineOf(game.tree, mainLine(game.tree)));
 
 /** On a real toy, a position's answers also rest on the set's other entries.
  * @param {State} state */
 export function keyOf(state) {
-  const others = describedFor(state, "table")?.entries.filter(({ id }) => id !== state.game.table.id) ?? [];
+  const others = describedFor(state, "toy")?.entries.filter(({ id }) => id !== state.game.toy.id) ?? [];
   return JSON.stringify([subjectOf(state), others.map(({ stamp }) => stamp).join("")]);
 }
 
@@ -45,7 +45,7 @@ export function keyOf(state) {
 export const pictureOptions = ({ settings: { patterns, fortresses, turned }, game }) => ({
   patterns,
   fortresses,
-  turned: game.table ? turned : 0,
+  turned: game.toy ? turned : 0,
 });
 
 /** @param {{ key: string }} answer @param {State} state */

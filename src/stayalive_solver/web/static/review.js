@@ -51,7 +51,7 @@ function plot(state, { moves }, ply) {
  * @param {number} ply */
 function showOnBoard(ply) {
   goToPly(ply);
-  if (byId("board").getBoundingClientRect().top < 0) byId("table").scrollIntoView();
+  if (byId("board").getBoundingClientRect().top < 0) byId("play-area").scrollIntoView();
 }
 
 /** @param {State} state @param {Review} review @param {ReviewedMove} reviewedMove */

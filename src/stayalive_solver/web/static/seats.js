@@ -42,7 +42,7 @@ function drawEngineBar(state) {
       : standoffOf(state) && "The engines stop here.");
   const isGoing = isWaiting && isEnginesTurn(state);
   const hadFocus = document.activeElement === byId("engine-go");
-  byId("engine-bar").hidden = !isWaiting || (isGoing && !areEnginesAlone(state)) || Boolean(state.game.table?.slide);
+  byId("engine-bar").hidden = !isWaiting || (isGoing && !areEnginesAlone(state)) || Boolean(state.game.toy?.slide);
   if (hadFocus && byId("engine-bar").hidden) byId("status").focus({ preventScroll: true });
   byId("engine-go").hidden = Boolean(stop);
   setText("engine-text", stop || "");

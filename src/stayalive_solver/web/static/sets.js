@@ -53,26 +53,26 @@ export async function write(set, fields) {
   }
 }
 
-/** @param {State} state @param {"table" | "dialog"} purpose */
+/** @param {State} state @param {"toy" | "dialog"} purpose */
 function questionFor({ game, tab, settings, sets, writes }, purpose) {
-  const set = purpose === "table" ? game?.table && setOf(game.table) : tab.look?.set;
+  const set = purpose === "toy" ? game?.toy && setOf(game.toy) : tab.look?.set;
   if (!set) return null;
-  const [entry, version] = [purpose === "table" ? game.table.id : null, sets.find(({ id }) => id === set.id)?.version];
+  const [entry, version] = [purpose === "toy" ? game.toy.id : null, sets.find(({ id }) => id === set.id)?.version];
   return { set, entry, turned: settings.turned, version, writes: writes.done };
 }
 
 /** The last description of the set, even if it is being asked for again.
- * @param {State} state @param {"table" | "dialog"} purpose @returns {Description | null} */
+ * @param {State} state @param {"toy" | "dialog"} purpose @returns {Description | null} */
 export const describedFor = (state, purpose) =>
   state.described[purpose]?.id === questionFor(state, purpose)?.set.id ? state.described[purpose] : null;
 
-/** @param {State} state @param {"table" | "dialog"} purpose */
+/** @param {State} state @param {"toy" | "dialog"} purpose */
 export const isUpToDate = (state, purpose) =>
   !state.writes.waiting && state.described[purpose]?.key === JSON.stringify(questionFor(state, purpose));
 
 /** @param {State} state */
 export function wantDescriptions(state) {
-  for (const purpose of /** @type {const} */ (["table", "dialog"])) {
+  for (const purpose of /** @type {const} */ (["toy", "dialog"])) {
     const question = !state.writes.waiting && questionFor(state, purpose);
     want(`${purpose} set`, question, async (request) => {
       const found = await request("set", question);

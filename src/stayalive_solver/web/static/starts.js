@@ -136,16 +136,16 @@ function fillNewGame(board) {
   showRules(last?.rules ?? state.choices.rules[0]);
 }
 
-const usualToy = () => (keptSets().find(({ id }) => id === state.game?.table?.set) ?? keptSets().at(-1))?.id;
+const usualToy = () => (keptSets().find(({ id }) => id === state.game?.toy?.set) ?? keptSets().at(-1))?.id;
 
 /** @param {string} [board] */
 export function openNewGame(board = undefined) {
-  if (!board && state.game?.table) return openNewTableGame();
+  if (!board && state.game?.toy) return openNewToyGame();
   fillNewGame(board);
   newGame.open();
 }
 
-export const openNewTableGame = () => openNewGame(TOY + (usualToy() ?? 5));
+export const openNewToyGame = () => openNewGame(TOY + (usualToy() ?? 5));
 
 const paste = dialogWithForm("paste", async ({ record }, options) => {
   const link = readLink(record.value) ?? { record: record.value, place: {} };

@@ -25,7 +25,7 @@ export const state = {
   // The rest comes from the server or the moment, and is never stored.
   choices: null,
   sets: [],
-  described: { table: null, dialog: null },
+  described: { toy: null, dialog: null },
   writes: { waiting: 0, done: 0 },
   view: null,
   analysis: null,
@@ -49,7 +49,7 @@ export const gameOf = (tree, isLive, seats) => ({
   tree,
   seats: structuredClone(seats),
   isLive,
-  table: null,
+  toy: null,
   secret: null,
   isDealt: false,
   tags: {},

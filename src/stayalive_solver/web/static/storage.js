@@ -73,10 +73,11 @@ export function restoreTab() {
  * @param {any} stored @param {Seat[]} [seats] @returns {Game} */
 function whole(stored, seats) {
   if (!stored) return null;
-  const game = { ...gameOf(stored.tree, false, seats ?? storedByName("seats") ?? emptySeats()), ...stored };
-  if (stored.table?.toy) {
-    const { toy, known, ...table } = stored.table;
-    game.table = { ...table, set: storedByName("moved")?.[toy] ?? `set-${newId()}`, stamp: "" };
+  const { table: earlier, ...fields } = stored;
+  const game = { ...gameOf(stored.tree, false, seats ?? storedByName("seats") ?? emptySeats()), ...fields };
+  if (earlier?.toy) {
+    const { toy: set, known, ...place } = earlier;
+    game.toy = { ...place, set: storedByName("moved")?.[set] ?? `set-${newId()}`, stamp: "" };
   }
   return game;
 }
@@ -97,7 +98,7 @@ function archive(game) {
   if (contents === archived || (Object.keys(nodes).length === 1 && !nodes[0].comment)) return;
   archived = contents;
   /** @param {Game} other */
-  const isOnSameSet = (other) => other.table?.id === game.table?.id && other.secret === game.secret;
+  const isOnSameSet = (other) => other.toy?.id === game.toy?.id && other.secret === game.secret;
   /** @param {Game} each @param {number[]} ids */
   const words = ({ tree, seats }, ids) => JSON.stringify([seats, ids.map((id) => tree.nodes[id].comment ?? "")]);
   /** @param {Game} larger @param {Game} smaller */

@@ -47,7 +47,7 @@
 
 /**
  * A game's place in a set. `synced` is its main line as this tab last wrote or read it, under that `stamp`.
- * @typedef {object} Table
+ * @typedef {object} Toy
  * @property {string} set
  * @property {Size} size
  * @property {string} id
@@ -62,7 +62,7 @@
  * @property {Tree} tree
  * @property {Seat[]} seats
  * @property {boolean} isLive Engines move only from a person's move until anyone steps about in the game.
- * @property {Table | null} table It is there for a game on a real toy.
+ * @property {Toy | null} toy It is there for a game on a real toy.
  * @property {string | null} secret The server's token for the board of a hidden game.
  * @property {boolean} isDealt
  * @property {Record<string, string>} tags
@@ -80,7 +80,7 @@
  * @property {Record<string, string>} tags
  * @property {Seat[]} [seats]
  * @property {string} [secret]
- * @property {Omit<Table, "synced"> & { isSynced: boolean }} [table]
+ * @property {Omit<Toy, "synced"> & { isSynced: boolean }} [toy]
  */
 
 /** @typedef {{ id: string, was?: string | null } & Record<string, unknown>} Change To one entry of a set. */
@@ -235,7 +235,7 @@
  * @property {{ draft: Draft | null, look: ShownLook | null, link: string }} tab
  * @property {Choices | null} choices
  * @property {ListedSet[]} sets
- * @property {{ table: Description | null, dialog: Description | null }} described
+ * @property {{ toy: Description | null, dialog: Description | null }} described
  * @property {{ waiting: number, done: number }} writes
  * @property {View | null} view
  * @property {Analysis | null} analysis

@@ -18,15 +18,15 @@ let sending = null;
 
 /** @param {State} state */
 function sendLine({ game }) {
-  const table = game?.table;
-  const line = table && !isSynced(state) && lineOf(game.tree, mainLine(game.tree));
-  const change = sending ?? (line && { id: table.id, was: table.stamp, start: line.start, moves: line.moves });
+  const toy = game?.toy;
+  const line = toy && !isSynced(state) && lineOf(game.tree, mainLine(game.tree));
+  const change = sending ?? (line && { id: toy.id, was: toy.stamp, start: line.start, moves: line.moves });
   want("sync", change, async () => {
     sending = change;
     try {
-      const [{ id, stamp }] = (await write(setOf(table), { changes: [change] })).places;
+      const [{ id, stamp }] = (await write(setOf(toy), { changes: [change] })).places;
       // Undo may have put a copy of the game in its place meanwhile.
-      const tables = [table, ...(state.game.id === game.id ? [state.game.table] : [])];
+      const tables = [toy, ...(state.game.id === game.id ? [state.game.toy] : [])];
       for (const each of tables) Object.assign(each, { id, stamp, synced: keyOfLine(line) });
       if (id !== change.id) tell("This game was also changed elsewhere, so your set now keeps both versions.", true);
     } finally {
@@ -37,22 +37,22 @@ function sendLine({ game }) {
 
 /** @param {Line} line */
 function follow(line) {
-  const { tree, table } = state.game;
-  const isNews = keyOfLine(line) !== table.synced;
-  Object.assign(table, { stamp: line.stamp, synced: keyOfLine(line) });
+  const { tree, toy } = state.game;
+  const isNews = keyOfLine(line) !== toy.synced;
+  Object.assign(toy, { stamp: line.stamp, synced: keyOfLine(line) });
   if (!isNews) return;
   setMainLine(tree, line);
-  table.slide = null;
+  toy.slide = null;
   leavePosition();
   startAfresh();
 }
 
 /** @param {State} state */
-export function syncTable(state) {
-  if (state.game?.table && isSynced(state) && isUpToDate(state, "table")) {
-    const stored = describedFor(state, "table").game;
-    if (!stored) update(({ game }) => Object.assign(game.table, { stamp: null, synced: null }));
-    else if (stored.stamp !== state.game.table.stamp) update(() => follow(stored));
+export function syncToy(state) {
+  if (state.game?.toy && isSynced(state) && isUpToDate(state, "toy")) {
+    const stored = describedFor(state, "toy").game;
+    if (!stored) update(({ game }) => Object.assign(game.toy, { stamp: null, synced: null }));
+    else if (stored.stamp !== state.game.toy.stamp) update(() => follow(stored));
   }
   sendLine(state);
 }
@@ -67,7 +67,7 @@ export async function correct(correction) {
   update(({ game }) => {
     remember();
     Object.assign(game, { tree: mended.tree, endedAt: mended.endedAt, isLive: false });
-    game.table.slide = null;
+    game.toy.slide = null;
     leavePosition();
   });
   tell("Mended. All that came after is kept, and Undo takes the mend back.", true);
@@ -75,10 +75,10 @@ export async function correct(correction) {
 
 /** @param {Suspect} suspect */
 export async function mend({ change, correction }) {
-  const { table } = state.game;
-  if (!isUpToDate(state, "table") || !isSynced(state)) return;
-  if (change.id === table.id) return correct(correction);
-  await changeEntries(setOf(table), [change]);
+  const { toy } = state.game;
+  if (!isUpToDate(state, "toy") || !isSynced(state)) return;
+  if (change.id === toy.id) return correct(correction);
+  await changeEntries(setOf(toy), [change]);
   tell("Mended. Undo takes the mend back.", true);
 }
 
@@ -88,8 +88,8 @@ const placeOnLine = (cell, move) => Number(move[0] === "r" ? cell[3] : cell[1]) 
 /** A tap on a cell of the slide's line turns it round. For a placement that is being corrected, it is the true cell.
  * @param {string} cell */
 export function tapCell(cell) {
-  const { tree, table } = state.game;
-  const { slide } = table;
+  const { tree, toy } = state.game;
+  const { slide } = toy;
   if (!slide.shows) return correct({ number: plyOf(tree), move: cell });
   if (!isOnLine(cell, slide.move)) return tell(`Only the cells over ${slide.move.slice(0, 2)} have changed.`, true);
   const at = placeOnLine(cell, slide.move);
@@ -102,13 +102,13 @@ export function tapCell(cell) {
 
 export const cancelSlide = () =>
   update(({ game }) => {
-    game.table.slide = null;
+    game.toy.slide = null;
     game.isLive = false;
   });
 
 /** A framed cell that was not tapped is closed. A known one that was passed over is no answer. */
 export function confirmSlide() {
-  const { move, shows, expected, corrects } = state.game.table.slide;
+  const { move, shows, expected, corrects } = state.game.toy.slide;
   const answers = shows.map((mark, at) => (mark !== "?" ? mark : expected[at] === "?" ? "." : "_")).join("");
   if (corrects) return correct({ number: plyOf(state.game.tree), move, shows: answers });
   update(() => (state.move = { text: `${move}:${answers}`, at: performance.now() }));
@@ -119,13 +119,13 @@ export const takeAdvice = () => analysisOf(state)?.values[0] && play(analysisOf(
 /** Open the current move again, or put another handle in its place. Nothing changes until that is confirmed.
  * @param {string} move */
 export async function correctMove(move = here(state.game.tree).move) {
-  const { tree, table } = state.game;
+  const { tree, toy } = state.game;
   const node = here(tree);
   if (!mainLine(tree).includes(tree.current)) return tell("This is a variation. Make it the main line first.", true);
-  if (!node.shows) return update(() => (table.slide = { move: node.move, corrects: true }));
+  if (!node.shows) return update(() => (toy.slide = { move: node.move, corrects: true }));
   const fields = { ...subjectOf(state, node.parent), move };
   const { expected } = (await ask("view", fields)).asks;
   const isSameLine = move.slice(0, 2) === node.move.slice(0, 2);
   const shows = isSameLine ? [...node.shows.replaceAll("_", "?")] : [...expected].fill("?");
-  if (here(state.game.tree) === node) update(() => (table.slide = { move, expected, shows, corrects: true }));
+  if (here(state.game.tree) === node) update(() => (toy.slide = { move, expected, shows, corrects: true }));
 }

@@ -5,7 +5,7 @@ import { reporting } from "./actions.js";
 import { byId, isOutdated, make, refill, setText } from "./dom.js";
 import * as queries from "./queries.js";
 import { describedFor } from "./sets.js";
-import { mend } from "./table.js";
+import { mend } from "./toy.js";
 import { plyOf } from "./tree.js";
 
 const { analysisOf, isAtEnd, isEnded, isEnginesTurn, setWords, strengthOnTurn, viewOf } = queries;
@@ -21,7 +21,7 @@ function slideTask(state, { move, shows, expected, corrects, isEngines }) {
 
 /** @param {State} state @param {View} view */
 function adviceTask(state, view) {
-  const [best, set] = [analysisOf(state)?.values[0], describedFor(state, "table")];
+  const [best, set] = [analysisOf(state)?.values[0], describedFor(state, "toy")];
   if (!isAtEnd(state)) return "You are looking at an earlier move.";
   if (set?.has_left_the_toy) return "The picture no longer matches the toy. Mend the slip below.";
   if (view.winner) return "The game is over. What it showed stays with your set.";
@@ -45,26 +45,26 @@ export const suspectButton = ({ question }, onclick) =>
 
 /** @param {State} state */
 function nextWords(state) {
-  if (state.game.table.slide) return "Confirm";
+  if (state.game.toy.slide) return "Confirm";
   if (!isAtEnd(state)) return "Back to the end";
   return viewOf(state)?.winner || isEnded(state) ? "New game" : "Take the advice";
 }
 
 /** @param {State} state */
-export function drawTable(state) {
-  const table = state.game?.table;
-  document.body.dataset.mode = table ? "table" : "screen";
-  if (!table) return;
-  const [view, { slide }, set] = [viewOf(state), table, describedFor(state, "table")];
+export function drawToy(state) {
+  const toy = state.game?.toy;
+  document.body.dataset.mode = toy ? "toy" : "screen";
+  if (!toy) return;
+  const [view, { slide }, set] = [viewOf(state), toy, describedFor(state, "toy")];
   const isEngines = view && !slide && isAtEnd(state) && strengthOnTurn(state);
-  byId("table-bar").hidden = !slide && (Boolean(isEngines && !isEnginesTurn(state)) || !byId("standoff").hidden);
+  byId("toy-bar").hidden = !slide && (Boolean(isEngines && !isEnginesTurn(state)) || !byId("standoff").hidden);
   const task = () => (slide ? slideTask(state, slide) : isEngines ? "" : adviceTask(state, view));
-  setWords("table-task", state, view ? task() : "");
-  setText("table-next", nextWords(state));
-  setText("table-other", slide ? "Cancel" : plyOf(state.game.tree) ? "Correct this move" : "Correct the start");
+  setWords("toy-task", state, view ? task() : "");
+  setText("toy-next", nextWords(state));
+  setText("toy-other", slide ? "Cancel" : plyOf(state.game.tree) ? "Correct this move" : "Correct the start");
   const canGoOn = slide ? slide.shows : nextWords(state) !== "Take the advice" || analysisOf(state);
-  byId("table-next").disabled = !view || Boolean(state.move) || !canGoOn;
-  byId("table-other").disabled = !view;
+  byId("toy-next").disabled = !view || Boolean(state.move) || !canGoOn;
+  byId("toy-other").disabled = !view;
   setText("set-name", set?.name);
   setText("set-knowledge", set?.knowledge);
   byId("suspects").hidden = !set?.has_clash;
