@@ -29,7 +29,7 @@ MODULES = {
     "engines": ("league", "chances", "safety"),
     "blind": ("last_release", "blind_games", "easy", "risks", "blind_chances", "taps"),
     "own_sets": ("confirming", "wrong_handles"),
-    "toys": ("toy_sets", "seats", "how_to_win", "lengths"),
+    "toys": ("toy_sets", "seats", "how_to_win", "crowds", "lengths"),
     "resources": ("limits", "startup"),
     "learning": ("batches", "labels"),
     "counts": ("house_rules", "placed", "positions"),

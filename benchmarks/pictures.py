@@ -51,17 +51,23 @@ def holding_a_fortress() -> list[str]:
 
 
 def rules_of_thumb() -> list[str]:
-    empty = BlindGame.parse(".o.../..o../.o.o./....o/..o.. 12321/12232 1 -,- 4,4")
-    placed = BlindGame.parse("1o..2/1.o.2/.o.o./2.2.o/1.o.1 12321/12232 1")
-    attack = BlindGame.parse("1o..2/1.o../.o.o./2.22o/1.o.1 12321/12232 1")
-    return [
-        render_svg(empty, move="r5c1", caption="a corner, with no hole beside it"),
-        render_svg(attack, move="r4+", caption="their line, with a hole coming"),
-        render_svg(placed.play("c5+", "..o.."), caption="after c5+, player 2 cannot slide it back"),
-    ]
+    """One picture for each rule."""
+    empty = BlindGame.parse(".o.../..o../.o..o/....o/..o.. 12321/12232 1 -,- 4,4")
+    cornered = BlindGame.parse("1o..2/..o../.o..o/....o/1.o.2 12321/12232 1 -,- 2,2")
+    placed = BlindGame.parse("1o..2/1.o../.o..o/2.22o/1.o.1 12321/12232 1")
+    survived = placed.play("r4+", ".....").play("r2+", ".o...")
+    examples = (
+        (empty, "r1c1", "take the corner"),
+        (cornered, "r4c1", "no hole is beside r4c1"),
+        (placed, "r4-", "row 4 holds only their marbles"),
+        (placed, "r4+", "the hole at r4c5 moves left"),
+        (survived, "c4-", "a slide that r4c4 has not met"),
+    )
+    return [render_svg(game, move=move, caption=words) for game, move, words in examples]
 
 
 if __name__ == "__main__":
     side_by_side("perfect-game.svg", perfect_game(), columns=4, scale=0.5)
     side_by_side("fortress.svg", holding_a_fortress(), columns=2, scale=0.9)
-    side_by_side("rules-of-thumb.svg", rules_of_thumb(), columns=3, scale=0.62)
+    for number, picture in enumerate(rules_of_thumb(), 1):
+        side_by_side(f"rule-{number}.svg", [picture], columns=1, scale=0.6)

@@ -19,7 +19,7 @@ from stayalive_solver.notation.files import write_text
 from stayalive_solver.rules.fortresses import fortress_holders
 from stayalive_solver.study.intervals import allowing_for, of_mean
 
-from .blind import PLY_CAP, on_both_cores
+from .blind import PLY_CAP, mean_of, on_both_cores
 from .counts import OUTCOMES, chart, hands_text
 from .harness import FRESH_SEED, RESULTS, Row, fresh_seeds, part
 from .rivals import one_ply
@@ -181,6 +181,43 @@ def how_to_win() -> Iterator[Row]:
         )
         share = (first[0] + second[0]) / 2
         yield Row(f"without '{rule}', against all five", f"{share:.1%}", "under 50%", share < 0.5)
+
+
+CROWD_GAMES = 1000
+
+
+def _crowd_game(players: int, seed: int) -> list[tuple[str, float]]:
+    """What `auto` does among three or four, and how the duel that follows a knock-out ends."""
+    start = Position.new("random", players=players, seed=seed)
+    sitting = Sitting(start, ["auto"] * players, hidden=True, nodes=1, ply_cap=PLY_CAP * players, seed=seed)
+    found, knocker = [], None
+    while not (sitting.position.is_over or sitting.is_capped):
+        before, move = sitting.position, sitting.suggest().move
+        held = Counter(before.marbles.values())
+        rivals = sorted((each for each in held if each != before.turn), key=held.get)
+        if not before.is_placing and held[rivals[0]] < held[rivals[-1]]:
+            risks = before.risks(move).items()
+            for name, rival in (("the rival with the most", rivals[-1]), ("the one with the fewest", rivals[0])):
+                lost = sum(risk for cell, risk in risks if before.marbles[cell] == rival)
+                found.append((f"a slide's risk to each marble of {name}", lost / held[rival]))
+        sitting.play(move)
+        left = Counter(sitting.position.marbles.values())
+        if len(before.alive) > len(left) == 2 and before.turn in left and len(set(left.values())) == 1:
+            knocker = before.turn
+    if knocker:
+        points = float(sitting.position.winner == knocker) if sitting.position.is_over else 0.5
+        found.append(("the points of a player whose knock-out leaves a duel with equal marbles", points))
+    return found
+
+
+def crowds() -> Iterator[Row]:
+    """What a table of three or four can learn from the games of `auto`, with the holes hidden."""
+    for players in (3, 4):
+        games = on_both_cores(partial(_crowd_game, players), fresh_seeds(CROWD_GAMES // (players - 2)))
+        for name in sorted({name for game in games for name, _ in game}):
+            by_game = [[value for each, value in game if each == name] for game in games]
+            means = [statistics.mean(values) for values in by_game if values]
+            yield Row(f"among {players}, in {len(means)} games: {name}", mean_of(means))
 
 
 STARTS, STARTS_A_PART = 200, 50

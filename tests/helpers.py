@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.people import grid_of, turned
 from stayalive_solver import Board, Game, Position, solve
 
 ROOT = Path(__file__).parents[1]
@@ -117,3 +118,18 @@ def serving(sets, *arguments):
             yield process
         finally:
             process.terminate()
+
+
+def confirm_in_the_terminal(toy, *arguments):
+    """Answers every look from the toy, with a slip in the second. Returns the last line that is printed."""
+    asked = 0
+    with start(*arguments) as process:
+        print(f"help\n{toy.height}x{toy.width}", file=process.stdin, flush=True)
+        while line := process.stdout.readline():
+            if found := re.search(r"Set the notches to (\d+)/(\d+)", line):
+                grid = grid_of(toy, [list(map(int, layer)) for layer in found.groups()])
+                rows = turned(grid, 1, 1) if asked == 1 else grid
+                print(*rows, sep="/\n"[asked % 2], file=process.stdin, flush=True)
+                asked += 1
+            last = line
+    return last

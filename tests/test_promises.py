@@ -33,7 +33,7 @@ def test_a_store_of_0_1_0_opens_whole(store):
 
 @pytest.mark.parametrize(
     ("version", "name", "players", "plies"),
-    [("0.1.1", "Café", 4, 12), ("0.2.1", "Cellar", 2, 6), ("0.3.0", "Porch", 2, 4), ("0.4.0", "Loft", 2, 4)],
+    [("0.1.1", "Café", 4, 12), ("0.2.1", "Cellar", 2, 6), ("0.3.0", "Porch", 2, 4), ("0.4.0", "Loft", 2, 4), ("0.5.0", "Loft", 2, 4)],
 )
 def test_the_files_of_a_release_open_whole(version, name, players, plies):
     folder = RELEASED / version
@@ -65,6 +65,19 @@ def test_the_slips_the_fortresses_and_the_hidden_game_of_0_4_0_open_whole():
     assert Game.load(folder / "hidden.txt").tags["Hidden"] == "yes"
     result = verify(folder / "fortresses.db")
     assert result.status == "checked" and "draw" in [root.outcome for root in result.roots]
+
+
+def test_the_evidence_and_the_hidden_batch_of_0_5_0_open_whole():
+    folder = RELEASED / "0.5.0"
+    looks, followed = Looks.load(folder / "confirmed.toml"), BlindGame.load(folder / "followed.txt")
+    assert looks.is_confirmed and Board.load(folder / "confirmed.toml") == looks.board
+    assert looks.to_toml() == (folder / "confirmed.toml").read_text(encoding="utf-8")
+    assert all(f"{{ {kind} = " in looks.to_toml() for kind in ("look", "mended", "game"))
+    assert len(followed.moves) == 1 and followed.looks.is_confirmed
+    rows, unfinished, suspect, *_ = pickle.loads((folder / "hidden.pickle").read_bytes())
+    assert rows.is_hidden and (rows.observe() == 0.5).any() and len(rows.play(rows.random_actions(1))) == 3
+    assert (unfinished.outcome, unfinished.cannot_lose, len(unfinished.estimates)) == ("unknown", (1,), 3)
+    assert "row 1, column 3" in str(suspect)
 
 
 def test_the_house_rules_of_0_3_0_open_whole():

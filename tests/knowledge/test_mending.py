@@ -31,7 +31,7 @@ from stayalive_solver import (
 )
 from stayalive_solver.game.referee import as_seen, shown_by
 from stayalive_solver.notation.words import write_setting
-from tests.helpers import posix_only, run, start
+from tests.helpers import confirm_in_the_terminal, posix_only, run, start
 from tests.knowledge.test_witnesses import MINI, SET_3, TRAVEL, followed, on_set_3
 
 GAME = ".1o/o.2/2.1 132/211 1"
@@ -116,20 +116,8 @@ def test_the_terminal_shows_one_numbering_and_undoes_a_mend(tmp_path):
 
 
 def test_the_terminal_confirms_a_set_in_spite_of_a_slip(tmp_path):
-    path, asked = tmp_path / "set.toml", 0
-    with start("play", "--board", "unknown", "--confirm", "--save", path) as process:
-        print("help\n3x3", file=process.stdin, flush=True)
-        while line := process.stdout.readline():
-            if found := re.search(r"Set the notches to (\d+)/(\d+)", line):
-                grid = grid_of(MINI, [list(map(int, layer)) for layer in found.groups()])
-                print(
-                    *(turned(grid, 1, 1) if asked == 1 else grid),
-                    sep="/\n"[asked % 2],
-                    file=process.stdin,
-                    flush=True,
-                )
-                asked += 1
-            last = line
+    path = tmp_path / "set.toml"
+    last = confirm_in_the_terminal(MINI, "play", "--board", "unknown", "--confirm", "--save", path)
     assert last == "The set is confirmed, so values are exact.\n" and plays_alike(Board.load(path), MINI)
     real = Position.new("mini", seed=1)
     options = "--board", path, "--names", "Kid,Me"

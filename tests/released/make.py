@@ -4,15 +4,13 @@ import pickle
 from pathlib import Path
 
 import stayalive_solver as sa
+from benchmarks.people import confirm, grid_of
 from tests.helpers import SMALL
-from tests.test_promises import RELEASED, surface
+from tests.test_promises import RELEASED
 
 
 def make(folder: Path) -> None:
-    listed = {line for file in RELEASED.rglob("surface.txt") for line in file.read_text().splitlines()}
     folder.mkdir()
-    (folder / "surface.txt").write_text("".join(f"{line}\n" for line in surface() if line not in listed))
-
     board = sa.Board(
         sa.Board.named("mini").rows, sa.Board.named("mini").columns[::-1], name="Loft", marbles=2
     )
@@ -28,6 +26,13 @@ def make(folder: Path) -> None:
         sa.Looks(3, 3, name="Loft").add("111/111", "o.o/.../..?").add("111/111", "o../.../...", lenient=True)
     )
     looks.save(folder / "looks.toml")
+    confirmed = confirm(board)
+    confirmed = confirmed.add("111/111", "ooo/ooo/ooo", lenient=True)
+    confirmed = confirmed.correct(len(confirmed), grid_of(board, ((1, 1, 1), (1, 1, 1))))
+    followed = sa.BlindGame.parse("___/___/___ 221/312 1 -,- 1,1", confirmed)
+    followed = followed.play(followed.legal_moves()[0])
+    followed.looks.save(folder / "confirmed.toml")
+    followed.save(folder / "followed.txt")
     blind = sa.BlindGame.parse(".1o/o.2/2.1 132/211 1", looks, lenient=True).play("r1+", "?..", lenient=True)
     blind = blind.annotate(1, comment="a note", mark="!").with_tags({"Name1": "Zoë"})
     blind.save(folder / "blind.txt")
@@ -61,6 +66,9 @@ def make(folder: Path) -> None:
         blind,
     ]
     (folder / "results.pickle").write_bytes(pickle.dumps(results))
+    rows = sa.Batch.new("random", size=3, hidden=True, placed=True, seed=1)
+    unfinished = sa.solve(sa.Position.new("random-7x7", seed=12), seconds=0.5)
+    (folder / "hidden.pickle").write_bytes(pickle.dumps([rows, unfinished, *sa.suspects(looks)]))
     (folder / "blind.pickle").write_bytes(pickle.dumps([sa.analyse(blind), sa.review(blind)]))
 
 
