@@ -16,7 +16,7 @@ else:
     pytest.importorskip("playwright.sync_api")
 needs_browser = pytest.mark.skipif(not CHROMIUM, reason="no Chromium on PATH")
 expect = playwright.sync_api.expect
-expect.set_options(timeout=int(os.environ.get("T", 60_000)))
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")

@@ -458,3 +458,19 @@ def test_the_nine_looks_of_an_earlier_release_go_on(page):
     assert notches_shown(page, "#sets", SECRET) == [[2, 2], [2, 2]]
     expect(page.locator("#sets [data-open]")).to_have_count(len(seen[4]))
     confirm(page)
+
+
+def test_the_set_the_game_and_the_link_of_0_5_0_open_whole(phone, server):
+    stored = json.loads((ROOT / "tests/released/0.5.0/page.json").read_text())
+    for name, text in stored["sets"].items():
+        (server.sets / name).write_text(text)
+    phone.add_init_script(
+        f"if (!localStorage.length) Object.assign(localStorage, {json.dumps(stored['storage'])})"
+    )
+    for link in ("", stored["link"]):
+        phone.goto(f"{server.url}icon.svg")
+        phone.goto(server.url + link)
+        expect(moves(phone)).to_have_count(9)
+        ready(phone)
+        assert downloaded(phone) == BlindGame.parse(stored["record"])
+    assert stored_sets(server) == stored["sets"]
