@@ -107,7 +107,7 @@ def test_a_game_counts_once_however_often_it_is_opened(tmp_path):
 
 
 def test_games_alone_never_confirm_and_a_long_one_with_slips_is_not_settled_wrong():
-    for seed in range(3):
+    for seed in range(2, 6):
         board, generator = toy(5, seed), random.Random(seed)
         real = Position.new(board, marbles=1, placed=True, seed=seed)
         game = BlindGame.of(real)

@@ -106,7 +106,19 @@ class Knowledge:
             holes &= ~(doubtful & (gains == best))
             if best == 0:
                 tied |= clashes & ~self._opened_by(holes)
-        return is_open, tied
+        return self._opened_by(holes | self._filled_in_vain(holes)), tied
+
+    def _filled_in_vain(self, holes: Array) -> Array:
+        """A true hole can look costly while false ones cross it, and earn its place once those are gone."""
+        closed, opened = self.votes
+        over, under = self.geometry.over, self.geometry.under
+
+        def earn_their_place(crossing: Array) -> Array:
+            in_rows = np.bincount(over, (opened - closed) * crossing[under], len(holes))
+            return in_rows + np.bincount(under, (opened - closed) * crossing[over], len(holes)) > 0
+
+        back = self._holes_shown(opened) & ~holes & earn_their_place(holes)
+        return back & earn_their_place(holes | back)  # Two that clash with each other both stay out.
 
     @cached_property
     def set_aside(self) -> Array:
