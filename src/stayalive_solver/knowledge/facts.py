@@ -95,7 +95,8 @@ class Knowledge:
         It fills in the hole that costs most votes, or all such holes, until each earns its place.
         """
         closed, opened = self.votes
-        holes = self._holes_shown(opened)
+        shown = self._holes_shown(opened)
+        holes = shown.copy()
         tied = np.zeros(len(closed), bool)
         while (clashes := (is_open := self._opened_by(holes)) & (closed > 0)).any():
             gains = self.geometry.by_slot((closed - opened) * is_open)
@@ -106,9 +107,11 @@ class Knowledge:
             holes &= ~(doubtful & (gains == best))
             if best == 0:
                 tied |= clashes & ~self._opened_by(holes)
-        return self._opened_by(holes | self._filled_in_vain(holes)), tied
+        if (filled := shown & ~holes).any():
+            is_open = self._opened_by(holes | self._filled_in_vain(holes, filled))
+        return is_open, tied
 
-    def _filled_in_vain(self, holes: Array) -> Array:
+    def _filled_in_vain(self, holes: Array, filled: Array) -> Array:
         """A true hole can look costly while false ones cross it, and earn its place once those are gone."""
         closed, opened = self.votes
         over, under = self.geometry.over, self.geometry.under
@@ -117,7 +120,7 @@ class Knowledge:
             in_rows = np.bincount(over, (opened - closed) * crossing[under], len(holes))
             return in_rows + np.bincount(under, (opened - closed) * crossing[over], len(holes)) > 0
 
-        back = self._holes_shown(opened) & ~holes & earn_their_place(holes)
+        back = filled & earn_their_place(holes)
         return back & earn_their_place(holes | back)  # Two that clash with each other both stay out.
 
     @cached_property
