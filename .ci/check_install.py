@@ -16,6 +16,7 @@ WITHOUT_EXTRAS = [
     ["new"],
     ["show", POSITION, "--svg", "board.svg"],
     ["best", POSITION],
+    ["best", ".1o/o.2/2.1 132/211 1", "--nodes", "100"],
     ["play", POSITION, "--seats", "auto,auto", "--save", "game.txt"],
     ["review", "game.txt"],
     ["match", "random", "random", "--games", "2"],
@@ -61,7 +62,7 @@ class Installation:
                 path.chmod(mode)
 
     def _serve(self) -> None:
-        command = [self._bin / "stayalive", "serve", "--port", "0", "--no-open"]
+        command = [self._bin / "stayalive", "serve", "--port", "0", "--no-open", "--sets", "sets"]
         fetch = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
         with subprocess.Popen(command, cwd=self._folder, stdout=subprocess.PIPE, text=True) as server:
             try:
@@ -102,6 +103,10 @@ def main(kinds: list[str]) -> None:
             installation.pip("install", sources[kind])
             installation.use_read_only()
             print(f"installed from {kind}, it solves and serves")
+        # The README's test command leaves an editable install, over which its other commands must work.
+        installation.pip("install", "--editable", str(ROOT))
+        installation.pip("install", f"{ROOT}[web]")
+        installation.use_read_only()
 
 
 if __name__ == "__main__":

@@ -65,7 +65,7 @@ def learn(network: Network, moves: list[np.ndarray], generator: np.random.Genera
 
 
 @click.command(context_settings={"show_default": True})
-@click.option("--rounds", default=100, help="Rounds of self-play and learning.")
+@click.option("--rounds", default=60, help="Rounds of self-play and learning.")
 @click.option("--games", default=1024, help="Games in each round.")
 @click.option("--tests", default=400, help="Games against each rival.")
 def main(rounds: int, games: int, tests: int) -> None:

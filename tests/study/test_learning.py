@@ -1,6 +1,8 @@
 """Exact labels, grading, and the user's own function inside MCTS and at a seat."""
 
 import json
+import os
+import re
 import subprocess
 import sys
 import threading
@@ -320,3 +322,12 @@ def test_the_example_learns(tmp_path):
     curve = np.loadtxt(tmp_path / "curve.csv", delimiter=",", skiprows=1)
     assert curve[-1, 1] < 0.8 * curve[0, 1] and "inside MCTS: errs in" in done.stdout
     assert "<svg" in (tmp_path / "curve.svg").read_text()
+
+
+def test_the_hidden_example_learns_to_beat_a_random_player():
+    pytest.importorskip("matplotlib")
+    command = [sys.executable, ROOT / "examples" / "learn_hidden.py", "--rounds", "14", "--tests", "60"]
+    one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=True, env=one_thread)
+    against_random, against_auto = map(float, re.findall(r"games: trained ([\d.]+)%", done.stdout))
+    assert against_auto < 60 < against_random

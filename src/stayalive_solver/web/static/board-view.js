@@ -123,8 +123,8 @@ export function drawBoardView(state) {
   byId("board").setAttribute("aria-busy", String(!view || Boolean(state.game.toy && (state.move || isSaving))));
   byId("board").classList.toggle("waiting", Boolean(view) && isEnginesTurn(state));
   byId("strips-key").hidden = !state.settings.patterns;
-  byId("undo").disabled = !state.edits.past.length && !state.game?.toy?.slide;
-  byId("redo").disabled = !state.edits.future.length;
+  byId("undo").disabled = !state.game || (!state.edits.past.length && !state.game.toy?.slide);
+  byId("redo").disabled = !state.game || !state.edits.future.length;
   for (const id of ["open-toy", "open-new", "open-editor", "open-paste", "open-games", "open-looks"])
     byId(id).disabled = !(state.choices && state.game);
   byId("open-editor").disabled ||= Boolean(state.game.secret);

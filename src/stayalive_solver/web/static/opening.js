@@ -35,6 +35,7 @@ async function open(ask) {
     const [own, last] = [state.game ?? gameOfThisTab(), lastGame()];
     Object.assign(state, { choices, game: own ?? (last && { ...last, isLive: false }) });
     if (loaded) begin(loaded, link.place);
+    if (loaded) state.tab.link = location.hash;
   });
   if (!state.game) {
     const [{ board, marbles }, rules] = [choices.boards[0], choices.rules[0]];
@@ -46,7 +47,7 @@ async function open(ask) {
 
 export const wantOpening = () => want("opening", opening?.at, open);
 
-/** The link that this tab wrote itself may lag behind its game, so it is not loaded. */
+/** A link that this tab has loaded or written may lag behind its game, so it is not loaded again. */
 export function arrive() {
   update(() => (opening = { link: location.hash === state.tab.link ? null : readLink(location.hash), at: Date.now() }));
 }
