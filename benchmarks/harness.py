@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import random
+import resource
 import subprocess
 import sys
 import time
@@ -103,6 +104,11 @@ def placements(board: Board | str, count: int, marbles: int | None = None) -> li
     return [Position.new(board, marbles=marbles, seed=seed, placed=True) for seed in fresh_seeds(count)]
 
 
+def cap_memory(limit: int = 12 * 2**30) -> None:
+    """For a child process, so that one whose memory runs away cannot take the machine with it."""
+    resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
+
+
 def in_fresh_process(
     function: Callable[..., Any], *arguments: Any, env: Mapping[str, str] | None = None
 ) -> Any:
@@ -111,7 +117,8 @@ def in_fresh_process(
     module = sys.modules[function.__module__].__spec__.name  # Its own name may be __main__.
     code = f"import json, sys; from {module} import {function.__name__}; print(json.dumps({call}))"
     command = [sys.executable, "-c", code, json.dumps(arguments)]
-    return json.loads(subprocess.check_output(command, cwd=ROOT, env=os.environ | dict(env or {})))
+    variables = os.environ | dict(env or {})
+    return json.loads(subprocess.check_output(command, cwd=ROOT, env=variables, preexec_fn=cap_memory))
 
 
 def resident(field: str = "VmHWM", process: int | str = "self") -> int:

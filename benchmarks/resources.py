@@ -16,6 +16,8 @@ from pathlib import Path
 
 from stayalive_solver import Board, Game, Position, best_move, solve
 
+from functools import partial
+from .harness import cap_memory
 from .harness import FRESH_SEED, MIB, ROOT, Row, growth, in_fresh_process, placements, resident, timed
 
 COMMAND = [sys.executable, "-m", "stayalive_solver"]
@@ -53,13 +55,13 @@ def solve_crowded() -> tuple[str, float, int]:
     return solution.describe(), solution.seconds, resident()
 
 
-_LONGEST_WAIT, _ADDRESS_SPACE = 60, 8 * 1024 * MIB
+_LONGEST_WAIT = 60
 
 
 def _as_at_a_terminal() -> None:
-    """A background job hands an ignored SIGINT on. The cap stops a child whose memory runs away."""
+    """A background job hands an ignored SIGINT on."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    resource.setrlimit(resource.RLIMIT_AS, (_ADDRESS_SPACE,) * 2)
+    cap_memory()
 
 
 def _interrupt(arguments: list[str]) -> float:
@@ -109,15 +111,12 @@ def _inputs(folder: Path) -> Iterator[Row]:
     yield Row("a record of 10,000 moves, and of 100,000", "{:.2f} s, {:.2f} s".format(*records))
     yield Row("a file of 10,000 small positions, and of 100,000", "{:.1f} s, {:.1f} s".format(*files))
 
-    def cap_memory() -> None:
-        resource.setrlimit(resource.RLIMIT_AS, (1024 * MIB,) * 2)
-
     slowest = 0.0
     for arguments in (["review"], ["solve", "--file"], ["new", "--board"]):
         command = [*COMMAND, *arguments, "/dev/stdin"]
         with subprocess.Popen(["sh", "-c", "yes | tr -d '\\n'"], stdout=subprocess.PIPE) as endless:
             done, seconds = timed(
-                subprocess.run, command, stdin=endless.stdout, capture_output=True, preexec_fn=cap_memory
+                subprocess.run, command, stdin=endless.stdout, capture_output=True, preexec_fn=partial(cap_memory, 1024 * MIB)
             )
         assert done.returncode == 2 and b"longer than the limit" in done.stderr, done.stderr
         slowest = max(slowest, seconds)
