@@ -2,7 +2,6 @@
 
 import os
 import re
-import resource
 import shutil
 import signal
 import statistics
@@ -11,14 +10,24 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from pathlib import Path
 
 from stayalive_solver import Board, Game, Position, best_move, solve
 
-from functools import partial
-from .harness import cap_memory
-from .harness import FRESH_SEED, MIB, ROOT, Row, growth, in_fresh_process, placements, resident, timed
+from .harness import (
+    FRESH_SEED,
+    MIB,
+    ROOT,
+    Row,
+    cap_memory,
+    growth,
+    in_fresh_process,
+    placements,
+    resident,
+    timed,
+)
 
 COMMAND = [sys.executable, "-m", "stayalive_solver"]
 ENGINES = ("auto", "alphabeta", "mcts")
@@ -116,7 +125,11 @@ def _inputs(folder: Path) -> Iterator[Row]:
         command = [*COMMAND, *arguments, "/dev/stdin"]
         with subprocess.Popen(["sh", "-c", "yes | tr -d '\\n'"], stdout=subprocess.PIPE) as endless:
             done, seconds = timed(
-                subprocess.run, command, stdin=endless.stdout, capture_output=True, preexec_fn=partial(cap_memory, 1024 * MIB)
+                subprocess.run,
+                command,
+                stdin=endless.stdout,
+                capture_output=True,
+                preexec_fn=partial(cap_memory, 1024 * MIB),
             )
         assert done.returncode == 2 and b"longer than the limit" in done.stderr, done.stderr
         slowest = max(slowest, seconds)

@@ -197,7 +197,10 @@ def _crowd_game(players: int, seed: int) -> list[tuple[str, float]]:
         rivals = sorted((each for each in held if each != before.turn), key=held.get)
         if not before.is_placing and held[rivals[0]] < held[rivals[-1]]:
             risks = before.risks(move).items()
-            for name, rival in (("the rival with the most", rivals[-1]), ("the one with the fewest", rivals[0])):
+            for name, rival in (
+                ("the rival with the most", rivals[-1]),
+                ("the one with the fewest", rivals[0]),
+            ):
                 lost = sum(risk for cell, risk in risks if before.marbles[cell] == rival)
                 found.append((f"a slide's risk to each marble of {name}", lost / held[rival]))
         sitting.play(move)

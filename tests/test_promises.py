@@ -33,7 +33,13 @@ def test_a_store_of_0_1_0_opens_whole(store):
 
 @pytest.mark.parametrize(
     ("version", "name", "players", "plies"),
-    [("0.1.1", "Café", 4, 12), ("0.2.1", "Cellar", 2, 6), ("0.3.0", "Porch", 2, 4), ("0.4.0", "Loft", 2, 4), ("0.5.0", "Loft", 2, 4)],
+    [
+        ("0.1.1", "Café", 4, 12),
+        ("0.2.1", "Cellar", 2, 6),
+        ("0.3.0", "Porch", 2, 4),
+        ("0.4.0", "Loft", 2, 4),
+        ("0.5.0", "Loft", 2, 4),
+    ],
 )
 def test_the_files_of_a_release_open_whole(version, name, players, plies):
     folder = RELEASED / version

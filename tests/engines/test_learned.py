@@ -32,8 +32,7 @@ def plain_shares(seen):
 
     ends = [0, *seen["ends"][: seen["marbles"]]]
     ones = [
-        np.maximum(seen["values"][a:b] @ weights[seen["inputs"][a:b]], 0)
-        for a, b in itertools.pairwise(ends)
+        np.maximum(seen["values"][a:b] @ weights[seen["inputs"][a:b]], 0) for a, b in itertools.pairwise(ends)
     ]
     sums = weights[network.POOLED + features.PLACES * network.POOL + players - 2].copy()
     for place in range(players + 1):

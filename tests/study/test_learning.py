@@ -328,6 +328,8 @@ def test_the_hidden_example_learns_to_beat_a_random_player():
     pytest.importorskip("matplotlib")
     command = [sys.executable, ROOT / "examples" / "learn_hidden.py", "--rounds", "14", "--tests", "60"]
     one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=True, env=one_thread)
+    done = subprocess.run(
+        command, capture_output=True, text=True, timeout=PATIENCE, check=True, env=one_thread
+    )
     against_random, against_auto = map(float, re.findall(r"games: trained ([\d.]+)%", done.stdout))
     assert against_auto < 60 < against_random

@@ -80,7 +80,7 @@ def solution_of(position: Position, verdict: Verdict, seconds: float = 0.0) -> S
 
 
 def cut_short(position: Position, error: LimitError) -> Solution:
-    """The answer where a limit came in the search for a win's length. An outcome that is proved stands."""
+    """The answer at a limit, for a caller to whom the outcome is of use alone. If it is proved, it stands."""
     if error._partial is None:
         return unknown(position, error)
     return replace(solution_of(position, error._partial), reason=str(error))

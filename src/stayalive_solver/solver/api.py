@@ -69,6 +69,7 @@ class Solver:
             raise StayAliveError("give a store or a book, not both")
         self._path, self._writes = book if store is None else store, store is not None
         self._idle: list[Caches] = []
+        self._is_reused = True
         self._is_checked = self._has_warned = False
         if self._path is not None:
             with suppress(LimitError), self._store(Control(0), self._writes):
@@ -88,8 +89,9 @@ class Solver:
         """The function `solve`, with this solver's tables, limits and store."""
         position = as_position(position)
         seconds = limits.check_seconds(seconds, limits.SOLVE_SECONDS)
-        if not plies and not all_moves and self._path is None:  # Kept tables would be of little use.
-            if solution := _short_solution(position, seconds, self._memory, 1, False, False, progress, stop):
+        # A short solve watches no limit, so it is tried only where none could come first.
+        if progress is None and stop is None and seconds > BRIEF_SECONDS:
+            if solution := self._short_solution(position, all_moves, plies):
                 return solution
         control = Control(seconds, stop, progress, threads=self._threads)
         if position.is_over:
@@ -109,6 +111,15 @@ class Solver:
             if solution.best is None:
                 solution = control.run(partial(_with_guess, solution, request))
         return replace(solution, seconds=control.clock.elapsed)
+
+    def _short_solution(self, position: Position, all_moves: bool, plies: bool) -> Solution | None:
+        """It keeps no tables, which a later call could use only if both want every move's value."""
+        wants_tables = self._is_reused and (plies or all_moves)
+        if wants_tables or self._path is not None or self._memory < 4 * SHORT_BYTES:
+            return None
+        clock = Clock()
+        verdict = solve_in_one_call(position, all_moves, plies, self._threads)
+        return verdict and solution_of(position, verdict, clock.elapsed)
 
     def _proved(self, request: Request) -> Solution:
         """With the store open, if there is one."""
@@ -227,24 +238,6 @@ def _exact_solution(request: Request) -> Solution:
     return solution_of(request.position, solve_exactly(request))
 
 
-def _short_solution(
-    position: Position,
-    seconds: float,
-    memory: int,
-    threads: int,
-    all_moves: bool,
-    plies: bool,
-    progress: Reporter | None,
-    stop: threading.Event | None,
-) -> Solution | None:
-    """A short solve watches no limit, so it is tried only where none could come first."""
-    if progress is not None or stop is not None or seconds <= BRIEF_SECONDS or memory < 4 * SHORT_BYTES:
-        return None
-    clock = Clock()
-    verdict = solve_in_one_call(position, all_moves, plies, threads)
-    return verdict and solution_of(position, verdict, clock.elapsed)
-
-
 def _with_guess(solution: Solution, request: Request) -> Solution:
     """What an unfinished proof can still tell: how far it came, and the moves that look best."""
     state, control = request.state, request.control
@@ -346,12 +339,11 @@ def solve(
     >>> solution.best
     Move.parse('r2-')
     """
+    # Bad input is refused before a store is made.
     position, seconds = as_position(position), limits.check_seconds(seconds, limits.SOLVE_SECONDS)
-    memory, threads = limits.usable_memory(memory), limits.check_threads(threads)
-    if store is None and (plies or all_moves):
-        if solution := _short_solution(position, seconds, memory, threads, all_moves, plies, progress, stop):
-            return solution
-    return Solver(memory=memory, threads=threads, store=store).solve(
+    solver = Solver(memory=memory, threads=threads, store=store)
+    solver._is_reused = False
+    return solver.solve(
         position,
         seconds=seconds,
         all_moves=all_moves,

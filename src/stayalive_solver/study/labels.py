@@ -17,7 +17,7 @@ from ..errors import LimitError, NotationError, OutOfMemory
 from ..game.batch import Batch, by_set, like_of, states_of
 from ..game.position import Position
 from ..game.solutions import SCORES, MoveValue, Outcome, Solution, outcome_of
-from ..game.verdicts import solution_of, unknown
+from ..game.verdicts import cut_short, solution_of
 from ..native.jit import Array
 from ..notation.files import FilePath, file_name, open_input, write_bytes
 from ..notation.text import counted
@@ -233,7 +233,7 @@ class _Job:
             return solution_of(position, verdict_for(request))
         except LimitError as error:
             self.reason = str(self._control.stop.poll() or error)
-            return solution_of(position, error._partial) if error._partial else unknown(position, error)
+            return cut_short(position, error)
 
     def _write(self, rows: list[int], solution: Solution) -> None:
         board = self._batch.board
