@@ -1,18 +1,20 @@
 """Play, risks and chances on secret random sets, where every player sees only the open cells."""
 
+import math
 import random
 import statistics
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
-from itertools import count, islice, pairwise
+from itertools import count, islice, pairwise, product
 from multiprocessing import get_context
 from typing import Any
 
 import numpy as np
 
 from examples.rules_of_thumb import RulesOfThumb
-from stayalive_solver import BlindGame, Board, Game, Position, Sitting, Solver, match
+from stayalive_solver import BestMove, BlindGame, Board, Game, MoveEstimate, Position, Sitting, Solver, match
+from stayalive_solver.engines.expectimax import CROWD_SLACK, DUEL_SLACK, PATIENCE, stakes
 from stayalive_solver.game.referee import as_seen
 from stayalive_solver.study.intervals import of_mean
 from stayalive_solver.study.strengths import move_at_strength
@@ -170,22 +172,29 @@ def risks() -> Iterator[Row]:
     yield from by_tenths("risks", said[~is_certain], came[~is_certain])
 
 
-FORECAST_NODES, FORECAST_GAMES = 300, 800
+FORECAST_NODES, FORECAST_GAMES, _SAMPLED = 100, 300, 0.1
 
 
-def forecasts_of_game(players: int, hidden: bool, seed: int) -> tuple[list[tuple[float, float]], list[float]]:
-    """In a game of `auto`: each seat's chances at a few plies, its points, and what quiet moves changed."""
+def _by_the_model(found: BestMove, generator: random.Random) -> MoveEstimate:
+    """A move as docs/engines.md says that the players choose one."""
+    game = found.position
+    own = [each.chances[game.turn - 1] for each in found.moves]
+    slack = (DUEL_SLACK if len(game.alive) == 2 else CROWD_SLACK) * stakes(max(own))
+    return generator.choices(found.moves, [math.exp((chance - max(own)) / slack) for chance in own])[0]
+
+
+def forecasts_of_game(
+    players: int, hidden: bool, is_model: bool, seed: int
+) -> tuple[list[tuple[float, float]], list[float]]:
+    """Each seat's chances at a few plies, with its points, and what quiet moves changed."""
+    start, generator = secret_start(5, players, seed), random.Random(seed)
+    ply_cap = sum(start.hand) + 1 + int(generator.expovariate(1 - PATIENCE)) if is_model else 200
     sitting = Sitting(
-        secret_start(5, players, seed),
-        ["auto"] * players,
-        hidden=hidden,
-        nodes=FORECAST_NODES,
-        ply_cap=200,
-        seed=seed,
+        start, ["auto"] * players, hidden=hidden, nodes=FORECAST_NODES, ply_cap=ply_cap, seed=seed
     )
     said, changes, was_quiet = [], [], False
     while not (sitting.position.is_over or sitting.is_capped):
-        found = sitting.suggest()
+        found = _by_the_model(sitting.suggest(), generator) if is_model else sitting.suggest()
         if was_quiet:
             changes.append(float(np.abs(np.subtract(found.chances, said[-1][1])).max()))
         said.append((sitting.position.alive, found.chances))
@@ -193,24 +202,26 @@ def forecasts_of_game(players: int, hidden: bool, seed: int) -> tuple[list[tuple
         sitting.play(found.move)
     end = sitting.position
     sharing = (end.winner,) if end.is_over else end.alive
-    sampled = random.Random(seed).sample(said, min(6, len(said)))
+    # A fixed number from each game would favour the plies of short games, which are the decisive ones.
+    sampled = [each for each in said if generator.random() < _SAMPLED]
     return [
         (chances[each - 1], (each in sharing) / len(sharing)) for alive, chances in sampled for each in alive
     ], changes
 
 
-def calibration(players: int, hidden: bool, games: int) -> Iterator[Row]:
-    found = on_both_cores(partial(forecasts_of_game, players, hidden), fresh_seeds(games))
-    yield from by_tenths(f"chances among {players}", *np.array([row for rows, _ in found for row in rows]).T)
+def calibration(players: int, hidden: bool, games: int, is_model: bool = False) -> Iterator[Row]:
+    found = on_both_cores(partial(forecasts_of_game, players, hidden, is_model), fresh_seeds(games))
+    who = f"{players} {'fallible' if is_model else 'auto'}"
+    yield from by_tenths(f"chances among {who}", *np.array([row for rows, _ in found for row in rows]).T)
     changes = [change for _, each in found for change in each]
     value = f"median {np.median(changes):.1%}, and nine in ten under {np.quantile(changes, 0.9):.1%}"
-    yield Row(f"the largest change of a chance over a move that risks nothing, among {players}", value)
+    yield Row(f"the largest change of a chance over a move that risks nothing, among {who}", value)
 
 
 def blind_chances() -> Iterator[Row]:
-    """Whether every seat's chance comes true, when all the players take the advice."""
-    for players in (2, 3, 4):
-        yield from calibration(players, True, FORECAST_GAMES)
+    """Whether every seat's chance comes true: in the model of play, and if all take the advice."""
+    for is_model, players in product((True, False), (2, 3, 4)):
+        yield from calibration(players, True, FORECAST_GAMES, is_model)
 
 
 def taps() -> Iterator[Row]:

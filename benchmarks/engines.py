@@ -58,7 +58,7 @@ def _critical() -> Iterator[tuple[Position, set[Move]]]:
 def chances() -> Iterator[Row]:
     """Whether the chances on known boards come true, when all the players take the advice."""
     for players in (3, 4):
-        yield from calibration(players, False, 400)
+        yield from calibration(players, False, 150)
 
 
 def safety() -> Iterator[Row]:

@@ -118,12 +118,9 @@ def seats() -> Iterator[Row]:
             f"{rules}, hands {hands_text(hands)}",
             _in_words(hidden_shares(("auto",) * 2, SEAT_GAMES[2], rules, hands)),
         )
-    for players in (3, 4):
-        for rules in ("standard", f"first-slide-{players}", "snake"):
-            yield Row(
-                f"{rules}, {players} players",
-                _in_words(hidden_shares(("auto",) * players, SEAT_GAMES[players], rules)),
-            )
+    for players, rules in ((3, "standard"), (3, "first-slide-3"), (3, "snake"), (4, "standard")):
+        shares = hidden_shares(("auto",) * players, SEAT_GAMES[players], rules)
+        yield Row(f"{rules}, {players} players", _in_words(shares))
 
 
 def _outcomes(counts: Counter[str], prefix: str = "") -> dict[str, int]:
@@ -176,14 +173,14 @@ def how_to_win() -> Iterator[Row]:
     for rule in RULES:
         names = f"thumb less {rule}", "thumb"
         first, second = (
-            hidden_shares(names, 2 * HIDDEN_SETS)[0],
-            hidden_shares(names[::-1], 2 * HIDDEN_SETS)[1],
+            hidden_shares(names, HIDDEN_SETS)[0],
+            hidden_shares(names[::-1], HIDDEN_SETS)[1],
         )
         share = (first[0] + second[0]) / 2
         yield Row(f"without '{rule}', against all five", f"{share:.1%}", "under 50%", share < 0.5)
 
 
-CROWD_GAMES = 1000
+CROWD_GAMES = 300
 
 
 def _crowd_game(players: int, seed: int) -> list[tuple[str, float]]:

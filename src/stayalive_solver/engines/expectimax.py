@@ -267,7 +267,7 @@ def weigh_moves(graph: Graph, number: int) -> tuple[int, float]:
 
 
 @inline
-def _stakes(best: float) -> float:
+def stakes(best: float) -> float:
     """The same slip costs a smaller share when the game is nearly won or lost."""
     return 0.1 + 1.8 * math.sqrt(max(0.0, best * (1 - best)))
 
@@ -276,7 +276,7 @@ def _stakes(best: float) -> float:
 def liking(graph: Graph, state: State, move: int, best: float) -> float:
     """How often a move is played, as a share of how often the best one is."""
     slack = DUEL_SLACK if count(state.alive) == 2 else CROWD_SLACK
-    return math.exp(max(-30.0, (graph.returns[NARROW * move + state.turn] - best) / (slack * _stakes(best))))
+    return math.exp(max(-30.0, (graph.returns[NARROW * move + state.turn] - best) / (slack * stakes(best))))
 
 
 @subroutine
@@ -301,7 +301,7 @@ def _share_effort(graph: Graph, number: int, mover: int) -> float:
     whole = 1e-9
     for at in range(node.first_edge, node.first_edge + node.edges):
         edge = graph.edges[at]
-        nearness = 1 / (1 + (best - graph.returns[NARROW * edge.move + mover]) / (_BREADTH * _stakes(best)))
+        nearness = 1 / (1 + (best - graph.returns[NARROW * edge.move + mover]) / (_BREADTH * stakes(best)))
         is_wasted = graph.nodes[edge.child].is_final
         for earlier in range(node.first_edge, at):
             is_wasted |= graph.edges[earlier].child == edge.child

@@ -30,8 +30,6 @@ _ROUNDS_APART = 1024
 
 LONGEST = 100
 """Wins of more plies are left to the tables, which notice when a byte cannot count them."""
-ANY_LENGTH = DRAW - 1
-"""As a bound on the plies of a win, it is no bound."""
 _LAST_ROUND = 2**31
 _UNKNOWN = LOSS_NOW | WIN_NOW << 8 | SLIDES << 16
 """The transposition table holds a byte each for the least value, the most, and the last best slide."""
