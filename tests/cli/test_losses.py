@@ -23,7 +23,9 @@ def test_no_output_replaces_the_board_file(tmp_path, name):
     os.link(board, tmp_path / "twin")
     for arguments in (["census", "--out"], ["show", SMALL, "--svg"], ["play", "--save"]):
         done = run(*arguments, name, "--board", "set.toml", cwd=tmp_path)
-        assert done.returncode == 2 and "it is the board file" in done.stderr
+        is_for_a_set = arguments[0] == "play" and name.endswith(".toml")
+        assert done.returncode == 2
+        assert ("keeps the looks at a real toy" if is_for_a_set else "it is the board file") in done.stderr
     assert Board.load(board) == Board.named("mini")
 
 

@@ -163,3 +163,10 @@ def test_small_comforts():
         str(Solution(Position.parse(EMPTY), "win", 1, plies_between=(19, 19))) == "player 1 wins in 19 plies"
     )
     assert "fortress's pattern: r" in run("show", Position.new("random-7x7", seed=3), "--fortresses").stdout
+
+
+def test_one_word_after_rules_is_a_rule_unless_it_is_a_number():
+    for word in ("1/2/z", "4,x", "2nd-slides"):
+        with pytest.raises(StayAliveError, match="rules"):
+            Game.parse(f"board mini\nrules {word}\n{SMALL}")
+    assert Game.parse(f"Rules 2005\n{SMALL}").comments == {0: "Rules 2005"}

@@ -43,7 +43,8 @@ def test_every_fact_is_true(position, seed):
         )
     for cell in found.exposes:
         assert any(reached.drops(reply).get(cell) == mover for reply in reached.legal_moves())
-    assert 1 <= found.describe().count(". ") + 1 <= 2 and found.describe().endswith(".")
+    words = found.describe()
+    assert words.count(". ") <= 1 and (words.endswith(".") or not (words or found.drops or found.threatens))
 
 
 @given(duels([(2, 3), (3, 3)]), seeds)
@@ -60,9 +61,12 @@ def test_a_reply_is_named_for_every_mistake_and_for_nothing_else(position, seed)
 def test_the_worked_example_in_words():
     position = Position.parse(".1./.../.2. 211/112 1")
     assert explain(position, "r3+").describe() == (
-        "Threatens r3c2 with c2+. Its lock keeps row 3 from sliding straight back."
+        "Threatens player 2's r3c2 with c2+. Its lock keeps row 3 from sliding straight back."
     )
-    assert explain(position.play("r3+").play("r2+"), "c2+").describe() == "Drops r3c2, and wins the game."
+    assert (
+        explain(position.play("r3+").play("r2+"), "c2+").describe()
+        == "Drops player 2's r3c2, and wins the game."
+    )
     start = Position.new(seed=1)
     assert (
         slides_to_open(start, (5, 1)) > 1

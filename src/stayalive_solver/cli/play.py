@@ -102,7 +102,7 @@ def command(
         if record_path is not None:
             options.check_output(record_path)
         if set_path is not None:
-            options.check_output(set_path, but_for=set_file.path if looks or is_on_toy else None)
+            options.check_output(set_path, but_for=set_file.path)
         if words or resume is not None:
             text = (
                 options.position_text(words)

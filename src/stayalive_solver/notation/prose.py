@@ -26,7 +26,7 @@ _NOTATION = re.compile(
             r"\b[xo]{3,}+[,/]",  # patterns
             rf"^(?:board|{RULES_KEYWORD}|moves) ?[:=]",
             rf"^(?:board|rules|moves|unknown|(?:{RULE})(?:\+(?:{RULE}))*+)$",
-            r"^(?:board|rules) [^\s\d]\S*+(?: rules\b.*| moves\b.*)?$",
+            r"^(?:board (?!\d)|rules (?![\d-]++$))\S++(?: rules\b.*| moves\b.*)?$",
             rf"^(?:{RULES_KEYWORD}) (?:{RULE})\b",
             rf"\b(?:{RULE}) [1-9ox]*+\.[.1-9ox]++(?!\S)",  # rules, and then a grid of one row
             r"^board (?:travel|classic|mini|unknown) [.1-9ox]",
