@@ -69,7 +69,7 @@ class Installation:
                 url = re.search(r"http://\S+", server.stdout.readline())[0]
                 for file in (ROOT / "src" / "stayalive_solver" / "web" / "static").iterdir():
                     assert fetch(url + file.name).read(), file.name
-                fields = json.dumps({"position": POSITION, "seconds": 10}).encode()
+                fields = json.dumps({"start": POSITION, "seconds": 10}).encode()
                 answer = fetch(
                     urllib.request.Request(url + "api/analyse", fields, {"Content-Type": "application/json"})
                 )
