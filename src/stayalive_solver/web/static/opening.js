@@ -47,9 +47,12 @@ async function open(ask) {
 
 export const wantOpening = () => want("opening", opening?.at, open);
 
-/** A link that this tab has loaded or written may lag behind its game, so it is not loaded again. */
-export function arrive() {
-  update(() => (opening = { link: location.hash === state.tab.link ? null : readLink(location.hash), at: Date.now() }));
+/** A link that this tab has loaded or written may lag behind its game, so it is not loaded again.
+ * @param {HashChangeEvent} [event] */
+export function arrive(event = undefined) {
+  // The tab may have written its own link over the new one before this event came.
+  const hash = event ? new URL(event.newURL).hash : location.hash;
+  update(() => (opening = { link: hash === state.tab.link ? null : readLink(hash), at: Date.now() }));
 }
 
 function showLink() {
