@@ -14,9 +14,8 @@ from typing import Any
 
 from examples.rules_of_thumb import RULES, RulesOfThumb
 from stayalive_solver import Position, Sitting, census, solve
-from stayalive_solver.game.conversion import layout_of, state_of
+from stayalive_solver.game.explanations import holds_a_fortress
 from stayalive_solver.notation.files import write_text
-from stayalive_solver.rules.fortresses import fortress_holders
 from stayalive_solver.study.intervals import allowing_for, of_mean
 
 from .blind import PLY_CAP, mean_of, on_both_cores
@@ -38,7 +37,7 @@ MOST_FORTRESSES = 2
 
 def _can_take_a_fortress(start: Position) -> bool:
     reached = map(start.play, start.legal_moves())
-    return any(fortress_holders(layout_of(each), state_of(each)[:]) & 1 for each in reached)
+    return any(holds_a_fortress(each, 1) for each in reached)
 
 
 def _perfect_part(rules: str, hands: tuple[int, int], seed: int) -> dict[str, int]:

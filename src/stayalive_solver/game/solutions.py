@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from ..notation.text import counted
-from ..rules.fortresses import fortress_holders
-from ..rules.states import set_bits
-from .explanations import facts_about
+from .explanations import facts_about, holds_a_fortress
 from .move import MOVE_BITS, Move
 from .position import Position
 from .result import Result
@@ -55,11 +53,6 @@ def outcome_of(player: int, winner: int | None, alive: Sequence[int]) -> Outcome
     return Outcome.DRAW if len(alive) == 2 else Outcome.OPEN
 
 
-def players_with_a_fortress(position: Position) -> tuple[int, ...]:
-    """Those of two players who can keep a marble for ever."""
-    return tuple(seat + 1 for seat in set_bits(fortress_holders(position._layout, position._state[:])))
-
-
 def safe_players(position: Situation, outcome: Outcome, move: Move | None) -> tuple[int, ...]:
     """Those who cannot lose: by the outcome, by a fortress, or by the one that the mover's `move` takes."""
     if not isinstance(position, Position) or len(position.alive) != 2:
@@ -67,8 +60,12 @@ def safe_players(position: Situation, outcome: Outcome, move: Move | None) -> tu
     if outcome in SCORES:
         gain = SCORES[outcome]
         return tuple(each for each in position.alive if (gain if each == position.turn else -gain) >= 0)
-    taken = {position.turn} & set(players_with_a_fortress(position.play(move)) if move else ())
-    return tuple(sorted(taken.union(players_with_a_fortress(position))))
+    takes_one = move is not None and holds_a_fortress(position.play(move), position.turn)
+    return tuple(
+        each
+        for each in position.alive
+        if holds_a_fortress(position, each) or (takes_one and each == position.turn)
+    )
 
 
 def describe_safety(players: tuple[int, ...]) -> str:

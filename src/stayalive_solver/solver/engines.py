@@ -189,7 +189,8 @@ def choose_with_chances(request: Request) -> Choice:
     """`choose`, with every player's chance after the move."""
     layout, state = request.caches.layout, request.state
     is_crowd = len(request.position.alive) > 2
-    if request.engine == "random" if request.subject else is_crowd and request.engine != "auto":
+    is_learned = request.engine != "random" if request.subject else request.engine == "auto"
+    if not is_learned and (request.subject or is_crowd):
         guessed = {each.move: each.chances for each in _learned_estimates(request)}
         found = choose(request)
         estimates = [each._replace(chances=guessed.get(each.move, ())) for each in found.estimates]
