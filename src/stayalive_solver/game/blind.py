@@ -25,7 +25,6 @@ from ..notation.observations import (
     Look,
     Notches,
     blank_grid,
-    cells_over,
     check_size,
     mark_at,
     marks_of,
@@ -224,8 +223,7 @@ class BlindGame(Situation, _Record):
 
     def _expected(self, move: Move) -> dict[Cell, str]:
         notches = pulled(self.notches, move)
-        cells = cells_over(move.slider, self._board.height, self._board.width) if move.slider else []
-        return {cell: self._knowledge.mark_at(cell, notches) for cell in cells}
+        return {cell: self._knowledge.mark_at(cell, notches) for cell in self._cells_over(move)}
 
     def expects(self, move: AnyMove) -> str:
         """What a slide's line will show, with `?` where that is not known. A placement shows nothing."""
@@ -235,7 +233,7 @@ class BlindGame(Situation, _Record):
         """For every marble, the chance that this move drops it. It is 0 or 1 only where that is certain."""
         move = self._legal(move)[0]
         notches = pulled(self.notches, move)
-        line = cells_over(move.slider, self._board.height, self._board.width) if move.slider else []
+        line = self._cells_over(move)
         return {cell: self._odds.of_opening(cell, notches) if cell in line else 0.0 for cell in self.marbles}
 
     def play(self, move: AnyMove, shows: str | None = None, *, lenient: bool = False) -> "BlindGame":

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from ..notation.observations import NOT_ASKED, Cell, Notches, cells_over
+from ..notation.observations import NOT_ASKED, Cell, Notches
 from .blind import BlindGame
 from .explanations import Explanation, facts_about, sentence
 from .move import Move
@@ -70,14 +70,16 @@ def _of_slide(game: BlindGame, move: Move) -> str:
     """What it may drop, and then the largest change that it makes to a marble's next risk."""
     at_risk, reached = marbles_at_risk(game, move), pulled(game.notches, move)
     clauses = [f"may drop {at_risk}"] * bool(at_risk)
-    line = cells_over(move.slider or "", game._board.height, game._board.width)
+    line = game._cells_over(move)
     changes = []
     for cell, risk in game.risks(move).items():
+        if cell not in line or risk == 1:
+            continue
         is_own = game.marbles[cell] == game.turn
         before = _worst_slide(game, cell, game.notches)[0]
         # The slider is locked for the next mover, who is the one to fear.
         after, slide = _worst_slide(game, cell, reached, move.slider if is_own else None)
-        if cell in line and risk < 1 and abs(after - before) >= _WORTH_A_WORD:
+        if abs(after - before) >= _WORTH_A_WORD:
             marble = _marble(game, cell)
             if after > before:
                 words = f"{'exposes' if is_own else 'threatens'} {marble} with {slide} ({percent(after)})"

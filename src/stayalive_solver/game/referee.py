@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ..errors import IllegalMoveError, StayAliveError, quoted
 from ..notation import reader
-from ..notation.observations import CLOSED, OPEN, cells_over
+from ..notation.observations import CLOSED, OPEN
 from .blind import BlindGame, blind_game_in
 from .board import Board, BoardLike, is_unknown
 from .looks import Looks
@@ -61,7 +61,7 @@ def as_situation(given: Situation | str) -> Situation:
 
 def shown_by(seen: BlindGame, move: Move, reached: Position) -> BlindGame:
     """The players' game after a move that took the real one to `reached`."""
-    line = cells_over(move.slider, reached.board.height, reached.board.width) if move.slider else []
+    line = reached._cells_over(move)
     opened = reached.open_cells
     return seen.play(move, "".join(OPEN if cell in opened else CLOSED for cell in line), lenient=True)
 

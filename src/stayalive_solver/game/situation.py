@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..errors import IllegalMoveError
 from ..knowledge.odds import Odds
 from ..notation import words
-from ..notation.observations import Cell, Notches
+from ..notation.observations import Cell, Notches, cells_over
 from ..rules import rules as kernel
 from ..rules.layout import SIDE, Layout
 from ..rules.states import Facts, facts_of, planes_of, planes_shape, set_bits
@@ -186,6 +186,10 @@ class Situation:
         if fault != kernel.LEGAL or not self._facts.legal >> bit & 1:
             self._refuse(move, fault or kernel.CELL_OPEN)
         return move, kernel.State(*state)
+
+    def _cells_over(self, move: Move) -> list[Cell]:
+        """Those of a slide's line. A placement has none."""
+        return cells_over(move.slider, self._board.height, self._board.width) if move.slider else []
 
     def _refuse(self, move: Move, fault: int) -> NoReturn:
         slider = slider_in_words(move.slider) if move.slider else ""
