@@ -104,6 +104,21 @@ def test_every_claim_is_true_and_hardly_any_is_missed(is_holding, outcomes):
     assert len(found) > 300 and sum(found) > 0.97 * len(found)
 
 
+@pytest.mark.parametrize("columns", ["oxoxx,xooxx", "oooxx,oooxx", "xoxxx,oxoxx"])
+def test_two_marbles_cannot_shelter_on_one_line_for_ever(columns):
+    first, last = columns.split(",")
+    board = f"xxoxxo,xoxoxo,xxxxxx/{first},xxxxx,xxxxx,{last}"
+    start = Position.parse(f"board {board} 2..2/..../.1.. 211/2112 1")
+    position, missed, won = start.play("c2+"), 0, 0
+    tables = tables_against_the_mover(position)
+    assert passes(position, tables)
+    for reached in (position, *walk(position, random.Random(1))):
+        is_lost = Solver().solve(reached).outcome == "loss"
+        won += is_lost
+        missed += is_lost != mover_is_lost(tables, state_of(reached)[:], 0)
+    assert won and not missed
+
+
 def test_the_audit_refuses_any_one_false_bit():
     position, generator, refused = Position.new("travel", marbles=2, seed=3, placed=True), random.Random(1), 0
     for _ in range(200):

@@ -37,8 +37,7 @@ SMALL_ARRAYS = np.dtype(
         ("link_shifts", np.int64, (MOST_PLANES, MOST_LINKS)),  # to the plane after the defender's slide
         ("fallen", np.int64, PAIRS),  # by child: the marbles that it lacks,
         ("index_at", np.int64, PAIRS),  # and where its parts lie
-        ("entries_at", np.int64, PAIRS),
-        ("plane_words", np.int64, PAIRS),
+        ("entries_at", np.int64, (MOST_PLANES, PAIRS)),  # by the parent's plane
         ("is_holding", np.int64),  # whether the tables being built are holding tables
         ("build_limit", np.int64),  # how many more blocks may be built
         ("words", np.int64),  # out: the room that a table lacked

@@ -5,12 +5,12 @@ they start full, and bits only turn off, so what is left can be kept up for ever
 
 from ..native import lanes
 from ..native.jit import Record, inline, subroutine
-from ..native.lanes import PAIRS, and_, and_not, if_pair_equal, or_
+from ..native.lanes import PAIRS, Lanes, and_, and_not, if_pair_equal, or_
 from ..native.signals import acquire, release, replace_shared, write_shared
 from ..native.status import BUILT, NO_ROOM, TOO_BIG, TOO_DEAR
 from ..rules.bits import as_word, count, lowest, without_lowest
 from ..rules.layout import NOTCHES, SLIDERS, Layout
-from ..rules.rules import notch_of
+from ..rules.rules import NO_LAST_MOVE, notch_of
 from .blocks import (
     BLOCK,
     MOST_LINKS,
@@ -35,6 +35,7 @@ from .outcomes import (
     WON_AT,
     find_outcomes,
     name_of_outcomes,
+    plane_of,
     watched_sliders,
 )
 
@@ -61,22 +62,35 @@ def _list_edge(work: Blocks, shape: Shape) -> tuple[int, int]:
 
 
 @inline
+def _history_of(watched: int, plane: int) -> int:
+    """The defender's last move in a plane."""
+    return (
+        2 * lowest(without_lowest(watched) if plane > 2 else watched) + 1 - plane % 2
+        if plane
+        else NO_LAST_MOVE
+    )
+
+
+@inline
 def _find_child(
-    tables: Tables, work: Blocks, shape: Shape, attackers: int, defenders: int, child: int
+    tables: Tables, work: Blocks, shape: Shape, attackers: int, defenders: int, watched: int, child: int
 ) -> None:
     small, fallen = work.small, work.small.fallen[child] if child else 0
     work.children[fallen] = 0
     while fallen:
         marble, fallen = small.marbles[lowest(fallen)], without_lowest(fallen)
         attackers, defenders = attackers & ~marble, defenders & ~marble
-    small.index_at[child], small.plane_words[child] = ENDING_INDEX_AT, 0
-    small.entries_at[child] = NO_WIN_AT if defenders else WON_AT if attackers else MOVER_WON_AT
+    small.index_at[child] = ENDING_INDEX_AT
+    for plane in range(1 + 2 * count(watched)):
+        small.entries_at[plane, child] = NO_WIN_AT if defenders else WON_AT if attackers else MOVER_WON_AT
     is_table = child and attackers and defenders
     table = find_outcomes(tables, attackers, defenders, small.is_holding) if is_table else MISSING
     if table != MISSING:
         header = tables.headers[table]
-        small.index_at[child], small.entries_at[child] = header.index_at, header.entries_at
-        small.plane_words[child] = header.settings
+        small.index_at[child] = header.index_at
+        for plane in range(1 + 2 * count(watched)):
+            own_plane = plane_of(header, _history_of(watched, plane))
+            small.entries_at[plane, child] = header.entries_at + own_plane * header.settings
         for place in range(shape.sliders):
             slider = small.order[place]
             for notch in range(1, NOTCHES):
@@ -101,28 +115,26 @@ def _number_settings(work: Blocks, shape: Shape, first: int, end: int, start: in
 
 @inline
 def _copy_edge(
-    tables: Tables, work: Blocks, shape: Shape, attackers: int, defenders: int, planes: int
+    tables: Tables, work: Blocks, shape: Shape, attackers: int, defenders: int, watched: int
 ) -> None:
     small, (listed, children) = work.small, _list_edge(work, shape)
     for vector in range(NOTCHES * shape.sliders):
         lanes.store(work.steps, PAIRS * vector, lanes.every_pair(0))
     for child in range(children):
-        _find_child(tables, work, shape, attackers, defenders, child)
+        _find_child(tables, work, shape, attackers, defenders, watched, child)
     _number_settings(work, shape, 0, shape.inner, 0)
     _number_settings(work, shape, shape.inner, shape.sliders, PAIRS * PAIRS)
-    for plane in range(planes):
+    for plane in range(1 + 2 * count(watched)):
         for place in range(listed):
             edge = as_word(work.edge[place])
             block, lane, child = edge >> 10, (edge >> 5) & 31, edge & 31
             number = as_word(work.numbers[edge & 1023] + work.numbers[PAIRS * (PAIRS + block) + child])
             entry = tables.arena[
-                small.entries_at[child] + rank_of(tables.arena, small.index_at[child], number)
+                small.entries_at[plane, child] + rank_of(tables.arena, small.index_at[child], number)
             ]
             at = BLOCK * (1 + plane * shape.blocks + block) + lane
             for field in range(MASKS):
                 work.masks[at + PAIRS * field] = entry >> SLIDERS * field
-        for child in range(children):
-            small.entries_at[child] += small.plane_words[child]
 
 
 @inline
@@ -141,9 +153,19 @@ def _link_planes(small: Record, shape: Shape, watched: int, links: int) -> None:
 
 
 @inline
-def _attack(work: Blocks, start: int, live: int, links: int) -> None:
-    """A slide wins if the defender is lost after it."""
+def _update(work: Blocks, at: int, block: int, mask: Lanes) -> Lanes:
+    """Write a mask in the lanes that stand, and return the bits that changed."""
+    before, fallen = lanes.load(work.masks, at), lanes.load(work.fallen, PAIRS * block)
+    now = if_pair_equal(fallen, lanes.every_pair(0), mask, before)
+    lanes.store(work.masks, at, now)
+    return or_(and_not(now, before), and_not(before, now))
+
+
+@inline
+def _attack(work: Blocks, start: int, live: int, links: int) -> int:
+    """A slide wins if the defender is lost after it. Returns 0 if nothing changed."""
     masks, nothing = work.masks, lanes.every_pair(0)
+    changed = nothing
     for place in range(live):
         fresh = repeated = nothing
         for link in range(links):
@@ -154,13 +176,9 @@ def _attack(work: Blocks, start: int, live: int, links: int) -> None:
             fresh = or_(fresh, and_(slider, lanes.load(masks, at + PAIRS * AFTER_ONCE)))
             repeated = or_(repeated, and_(slider, lanes.load(masks, at + PAIRS * AFTER_TWICE)))
         block = as_word(work.live[place])
-        at, fallen = start + BLOCK * block, lanes.load(work.fallen, PAIRS * block)
         for field, mask in ((FRESH, fresh), (REPEATED, repeated)):
-            lanes.store(
-                masks,
-                at + PAIRS * field,
-                if_pair_equal(fallen, nothing, mask, lanes.load(masks, at + PAIRS * field)),
-            )
+            changed = or_(changed, _update(work, start + BLOCK * block + PAIRS * field, block, mask))
+    return lanes.words_that_differ(changed, nothing)
 
 
 @inline
@@ -185,12 +203,9 @@ def _defend(work: Blocks, plane: int, start: int, live: int, links: int) -> int:
                 saved_twice = or_(saved_twice, saved)
                 saved_once = or_(saved_once, and_not(saved, lanes.load(masks, at + PAIRS * REPEATED)))
         block = as_word(work.live[place])
-        at, fallen = start + BLOCK * block, lanes.load(work.fallen, PAIRS * block)
         for field, saved in ((AFTER_ONCE, saved_once), (AFTER_TWICE, saved_twice)):
-            before = lanes.load(masks, at + PAIRS * field)
-            now = if_pair_equal(fallen, nothing, and_not(everything, saved), before)
-            lanes.store(masks, at + PAIRS * field, now)
-            changed = or_(changed, or_(and_not(now, before), and_not(before, now)))
+            at = start + BLOCK * block + PAIRS * field
+            changed = or_(changed, _update(work, at, block, and_not(everything, saved)))
     return lanes.words_that_differ(changed, nothing)
 
 
@@ -256,13 +271,16 @@ def _publish(
 
 @inline
 def _settle(work: Blocks, shape: Shape, planes: int, live: int, links: int) -> None:
-    changed = 1
-    while changed:
+    """The two sides sweep in turn. Once both have, the first sweep that changes nothing is the last."""
+    sweeps, changed = 0, 0
+    while changed or sweeps < 2:
         changed = 0
         for plane in range(planes):
-            _attack(work, BLOCK * (1 + plane * shape.blocks), live, links)
-        for plane in range(planes):
-            changed |= _defend(work, plane, BLOCK * (1 + plane * shape.blocks), live, links)
+            start = BLOCK * (1 + plane * shape.blocks)
+            changed |= (
+                _defend(work, plane, start, live, links) if sweeps & 1 else _attack(work, start, live, links)
+            )
+        sweeps += 1
 
 
 @inline
@@ -277,7 +295,7 @@ def _build(layout: Layout, tables: Tables, work: Blocks, shape: Shape, attackers
             at = BLOCK * (1 + plane * shape.blocks + as_word(work.live[place]))
             lanes.store(work.masks, at + PAIRS * AFTER_ONCE, at_first)
             lanes.store(work.masks, at + PAIRS * AFTER_TWICE, at_first)
-    _copy_edge(tables, work, shape, attackers, defenders, planes)
+    _copy_edge(tables, work, shape, attackers, defenders, watched)
     _settle(work, shape, planes, live, links)
     name = name_of_outcomes(attackers, defenders, work.small.is_holding)
     return _publish(tables, work, shape, name, watched, live)

@@ -9,8 +9,9 @@ four masks, each with a bit for every slider:
     AFTER_ONCE   defender to move: the defender is lost if the attacker has just moved this slider
     AFTER_TWICE  likewise, if it has moved it twice running
 
-The defender is excused from rule 7, so a set bit is a proof and a clear one says nothing. But a last marble
-could then shelter for ever over two solid slots, so for such a slider, which is *watched*, rule 7 holds. The
+The defender is excused from rule 7, so a set bit is a proof and a clear one says nothing. But marbles
+could then shelter for ever over two solid slots. So rule 7 holds for such a slider if all of the defender's
+marbles are on its line, and it is *watched*. The
 table then has a *plane* of words for each history: none, and each watched slider moved once and twice.
 
 A *holding* table has the same form, but in it the attacker gets its way in endless play too. So a set bit
@@ -51,8 +52,9 @@ def watched_sliders(layout: Layout, defenders: int) -> int:
     cell, watched = lowest(defenders), 0
     for slider in (cell >> 3, SIDE + (cell & 7)):
         holes = layout.holes[slider]
-        watched |= (defenders & ~holes[1] & ~(holes[0] & holes[2]) != 0) << slider
-    return watched if defenders == 1 << cell else 0
+        sheltered = defenders & ~holes[1] & ~(holes[0] & holes[2])
+        watched |= (sheltered != 0 and defenders & ~layout.line[slider] == 0) << slider
+    return watched
 
 
 @inline
