@@ -20,11 +20,15 @@ from stayalive_solver.rules.layout import LAYOUT, SIDE
 
 from .deals import deal
 from .gradients import Learner, make_learner
-from .self_play import STORED, make_memory, play_and_learn
+from .self_play import STORED, Stage, make_memory, play_and_learn
 
-GAMES_A_PART = 20_000
+STAGES = (
+    Stage(parts=70, games=20_000, first_rate=8e-4, trust=0.7, explores_once_in=14, longest_game=110),
+    # Only long traces show how seldom a lead ends a stand-off, so this stage makes the chances come true.
+    Stage(parts=36, games=10_000, first_rate=2e-4, trust=0.97, explores_once_in=60, longest_game=160),
+)
 GAMES_A_CALL = 200
-FIRST_RATE, LAST_RATE = 8e-4, 1e-5
+LAST_RATE = 1e-5
 SAVED = ("weights", "mean", "square")
 
 
@@ -44,30 +48,30 @@ def save(folder: Path, learner: Learner, parts: int) -> None:
     np.save(folder / f"value-{parts}.npy", learner.weights.reshape(ROWS, -1).astype(np.float16))
 
 
-def train(folder: Path, parts: int, seed: int, width: int) -> None:
+def train(folder: Path, seed: int, width: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     learner = make_learner(seed, width)
     graph = make_graph(1024)
     judge = make_judge(learner.weights, make_beliefs(SIDE, SIDE))
     memory = make_memory()
     play = njit(play_and_learn)
-    for part in range(resume(folder, learner), parts):
+    parts = [(stage, place) for stage in STAGES for place in range(stage.parts)]
+    for part in range(resume(folder, learner), len(parts)):
+        stage, place = parts[part]
         began = time.perf_counter()
         generator = random.Random(f"{seed} {part}")
         memory.counts[:] = 0
-        for done in range(0, GAMES_A_PART, GAMES_A_CALL):
-            left = 1 - (part + done / GAMES_A_PART) / parts
-            rate = LAST_RATE + FIRST_RATE * left**2
+        for done in range(0, stage.games, GAMES_A_CALL):
+            left = 1 - (place + done / stage.games) / stage.parts
+            rate = LAST_RATE + stage.first_rate * left**2
             layouts, starts, sets, looks = zip(*(deal(generator) for _ in range(GAMES_A_CALL)), strict=True)
             priors = [strip_weights(int(layout["height"]), int(layout["width"])) for layout in layouts]
             deals = np.array(list(layouts), LAYOUT), *map(np.array, (starts, sets, looks, priors))
-            play(*deals, graph, judge, learner, memory, rate, np.array([generator.getrandbits(62)]))
+            play(*deals, graph, judge, learner, memory, stage, rate, np.array([generator.getrandbits(62)]))
         save(folder, learner, part + 1)
-        plies = memory.counts[STORED] / GAMES_A_PART
-        print(
-            f"part {part + 1} of {parts}: {plies:.1f} plies a game, {time.perf_counter() - began:.0f} s",
-            flush=True,
-        )
+        plies = memory.counts[STORED] / stage.games
+        seconds = time.perf_counter() - began
+        print(f"part {part + 1} of {len(parts)}: {plies:.1f} plies a game, {seconds:.0f} s", flush=True)
 
 
 def main() -> None:
@@ -75,7 +79,6 @@ def main() -> None:
     parser.add_argument(
         "folder", type=Path, help="where each part's weights go, and where a run goes on from"
     )
-    parser.add_argument("--parts", type=int, default=70, help=f"of {GAMES_A_PART:,} games each")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--width", type=int, default=64, help="how many of each layer's 64 units are used")
     train(**vars(parser.parse_args()))

@@ -19,16 +19,23 @@ from stayalive_solver.rules.rules import State, is_over, load_state, play, slid,
 
 from .gradients import Learner, add_gradient, step
 
-TRUST = 0.7
-"""The λ of TD(λ)."""
-EXPLORES_ONCE_IN = 14
-LONGEST_GAME = 110
 KEPT = 1 << 15
 BATCH = 128
 USES = 2
 """How often a position is learned from, on average."""
 _FINE = 1 << 24
 STORED, OWED = range(2)
+
+
+class Stage(NamedTuple):
+    """How a run of parts plays and learns."""
+
+    parts: int
+    games: int  # in each part
+    first_rate: float
+    trust: float  # the λ of TD(λ)
+    explores_once_in: int  # plies
+    longest_game: int
 
 
 class Memory(NamedTuple):
@@ -61,12 +68,12 @@ def _choose(graph: Graph, state: State, is_explored: bool, generator: Array) -> 
 
 
 @inline
-def _add_surprises(memory: Memory, first: int) -> None:
+def _add_surprises(memory: Memory, first: int, trust: float) -> None:
     for stored in range(memory.counts[STORED] - 2, first - 1, -1):
         now, later = stored % KEPT, (stored + 1) % KEPT
         if not memory.is_explored[now]:
             for seat in range(4):
-                memory.targets[now, seat] += TRUST * (
+                memory.targets[now, seat] += trust * (
                     memory.targets[later, seat] - memory.guesses[later, seat]
                 )
 
@@ -80,10 +87,11 @@ def _play(
     graph: Graph,
     judge: Judge,
     memory: Memory,
+    stage: Stage,
     generator: Array,
 ) -> int:
     first = memory.counts[STORED]
-    while not is_over(state) and memory.counts[STORED] - first < LONGEST_GAME:
+    while not is_over(state) and memory.counts[STORED] - first < stage.longest_game:
         at = memory.counts[STORED] % KEPT
         memory.counts[STORED] += 1
         plant(layout, graph, judge, known, state, open_now(known, state.setting))
@@ -94,7 +102,7 @@ def _play(
         back_up(graph, 0)
         for seat in range(4):
             memory.targets[at, seat] = graph.values[seat]
-        memory.is_explored[at] = random_below(generator, EXPLORES_ONCE_IN) == 0
+        memory.is_explored[at] = random_below(generator, stage.explores_once_in) == 0
         move = _choose(graph, state, memory.is_explored[at], generator)
         if state.hand:
             state = play(layout, state, move)
@@ -102,7 +110,7 @@ def _play(
             state = slide_dropping(layout, state, move, open_now(holes, slid(state.setting, move)))
             look(known, holes, layout.cells, state.setting)
             propagate(judge.beliefs, known, 1)
-    _add_surprises(memory, first)
+    _add_surprises(memory, first, stage.trust)
     return memory.counts[STORED] - first
 
 
@@ -116,6 +124,7 @@ def play_and_learn(
     judge: Judge,
     learner: Learner,
     memory: Memory,
+    stage: Stage,
     rate: float,
     generator: Array,
 ) -> None:
@@ -134,7 +143,8 @@ def play_and_learn(
         beliefs.support[:] = 1
         propagate(beliefs, known, ROUNDS)
         sized = Judge(judge.weights, beliefs, *judge[2:])
-        memory.counts[OWED] += USES * _play(layout, start, sets[game], known, graph, sized, memory, generator)
+        plies = _play(layout, start, sets[game], known, graph, sized, memory, stage, generator)
+        memory.counts[OWED] += USES * plies
         while memory.counts[OWED] >= BATCH:
             memory.counts[OWED] -= BATCH
             if memory.counts[STORED] >= KEPT // 8:
