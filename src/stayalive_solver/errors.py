@@ -34,8 +34,6 @@ class StoreError(StayAliveError):
 class LimitError(StayAliveError):
     """A limit or a stop event ended a call that has no partial answer to give."""
 
-    _partial: Any = None  # inside the package: what the method had proved by then
-
 
 class OutOfTime(LimitError):
     """This and the next three are private. They record why work stopped."""

@@ -86,16 +86,16 @@ def test_a_false_leaf_is_caught_though_the_tables_call_everything_a_win(false_st
     store, fault = false_store
     prove = leaves.OutcomeProver.prove
 
-    def prove_with_false_tables(prover, states, attacker, effort):
+    def prove_with_false_tables(prover, states, attacker, effort, is_holding):
         on_return, prover.on_return = prover.on_return, lambda _: None
-        prove(prover, states, attacker, effort._replace(thresholds=(0,) * 17))
+        prove(prover, states, attacker, effort._replace(thresholds=(0,) * 17), is_holding=is_holding)
         tables = prover._tablebase.tables
         for header in tables.headers[3 : tables.usage["tables"]]:
             if header["first"] & header["second"]:
                 tables.arena[header["entries_at"] : header["index_at"] + header["words"]] = -1
         prover.transpositions[:], prover.on_return = 0, on_return
-        answers = prove(prover, states, attacker, effort)
-        fooled.append(bool((answers >= -1).all()))
+        prove(prover, states, attacker, effort, is_holding=is_holding)
+        fooled.append(prover.space().info["logged"] > 0)
 
     fooled = []
     monkeypatch.setattr(leaves.OutcomeProver, "prove", prove_with_false_tables)

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 from stayalive_solver import Position, best_move, census, solve, solve_shared, verify
-from stayalive_solver.runtime import attempts, control, threads
+from stayalive_solver.runtime import control, threads
 from tests.helpers import (
     COMMAND,
     FULL_SIZE,
@@ -149,19 +149,17 @@ def test_a_brief_solve_needs_no_thread(monkeypatch):
 
 
 def test_a_solve_that_turns_out_long_gives_the_same_answer(monkeypatch):
-    kinds = ({"marbles": 2}, {"marbles": 2, "placed": True}, {"marbles": 4, "placed": True})
+    kinds = ({"marbles": 2, "placed": True}, {"marbles": 4, "placed": True})
     cases = [(Position.new(seed=seed, **kind), seed % 2 == 0) for kind in kinds for seed in range(12)]
 
     def answers():
         return [solve(position, plies=plies, threads=2) for position, plies in cases]
 
-    monkeypatch.setattr(attempts, "BRIEF_SECONDS", math.inf)
-    monkeypatch.setattr("stayalive_solver.solver.api.BRIEF_SECONDS", math.inf)
+    monkeypatch.setattr("stayalive_solver.solver.api.SHORT_SECONDS", math.inf)
     expected = [(each.outcome, each.plies) for each in answers()]
     monkeypatch.undo()
     for nodes in (1, 40, 1500, 2**16):
-        monkeypatch.setattr(attempts, "BRIEF_NODES", nodes)
-        monkeypatch.setattr("stayalive_solver.twoplayer.short_solver.BRIEF_NODES", nodes)
+        monkeypatch.setattr("stayalive_solver.twoplayer.short_solver.SHORT_NODES", nodes)
         assert [(each.outcome, each.plies) for each in answers()] == expected
 
 

@@ -21,7 +21,10 @@ def test_a_player_who_can_take_a_fortress_cannot_lose():
 
 def test_the_commands_and_the_analysis_say_the_same_a_ply_later():
     position = ONE_FORTRESS.play(solve(ONE_FORTRESS, seconds=0.5).best)
-    assert best_move(position, nodes=2000).cannot_lose == (1,)
+    found = best_move(position, nodes=2000)
+    assert found.cannot_lose == (1,)
+    assert (found.moves[0].move, found.moves[0].chances) == (found.move, found.chances)
+    assert len({each.chances for each in found.moves[:3]}) == 3
     assert analyse(position, seconds=0.3).describe().startswith("player 1 wins or draws; chances")
     assert "player 1 wins or draws" in run("best", position, "--nodes", 2000).stdout
     words = run("solve", position, "--seconds", 0.5).stdout

@@ -4,8 +4,10 @@ from itertools import product
 
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 from stayalive_solver import Game, Position, Solver, solve, verify
+from stayalive_solver.twoplayer import placement_prover
 from tests.helpers import HARD_START, cases
 from tests.strategies import duels
 
@@ -41,6 +43,41 @@ def test_every_cell_agrees_with_plain_minimax(position):
         m: winner(position.play(m)) for m in position.legal_moves()
     }
     assert {winner(at) for at in Game(position, solution.line).positions} == {solution.winner}
+
+
+SCHEDULES = st.fixed_dictionaries(
+    {
+        "MOST_DECIDED": st.just(0),
+        "_FIRST_ALLOWANCE": st.sampled_from([0, 1e-4, 0.02]),
+        "_HANDICAP": st.sampled_from([0, 2, 30]),
+        "_LAG": st.sampled_from([0, 3, 99]),
+        "_DECIDING": st.sampled_from([0, 2, 13]),
+        "_PATIENCE": st.sampled_from([1, 64]),
+        "_JOURNAL_ROWS": st.sampled_from([1, 1024]),
+    }
+)
+
+
+@given(
+    duels([(2, 3), (3, 3), (2, 4)], marbles=(2, 3), placed=False, plies=3).filter(
+        lambda at: 1 < sum(at.hand) <= 5
+    ),
+    SCHEDULES,
+    st.sampled_from([1, 3]),
+    st.sampled_from(["200K", "64M"]),
+)
+def test_no_schedule_changes_an_answer(tmp_path_factory, position, schedule, threads, memory):
+    expected, store = solve(position, threads=1), tmp_path_factory.mktemp("proofs") / "proofs.db"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(placement_prover, "_schedule", placement_prover._schedule.__wrapped__)
+        for name, value in schedule.items():
+            patch.setattr(placement_prover, name, value)
+        solution = solve(position, threads=threads, memory=memory, store=store)
+    if solution.outcome == "unknown":
+        assert memory == "200K" and "memory" in solution.reason
+    else:
+        assert (solution.winner, solution.best) == (plain_minimax()(position), expected.best)
+        assert verify(store).status == "checked"
 
 
 CROWDED = [

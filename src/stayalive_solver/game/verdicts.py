@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import LimitError
 from ..rules.rules import NOBODY
@@ -12,6 +12,9 @@ from .conversion import line_of, player_of
 from .move import PLACEMENTS, SLIDES
 from .position import Position
 from .solutions import MoveValue, Outcome, Solution, outcome_of, sort_key
+
+if TYPE_CHECKING:
+    from ..runtime.control import Control
 
 
 class Forced(NamedTuple):
@@ -36,16 +39,14 @@ class Verdict(NamedTuple):
         moves = {move: Forced(forced.seat) for move, forced in self.moves.items()}
         return Verdict(Forced(self.forced.seat), self.line, moves)
 
-    def with_moves(self, moves: Iterable[int], solve: Callable[[int], Forced]) -> "Verdict":
-        """Solve those of these moves that are left. A LimitError carries the verdict so far."""
-        solved = dict(self.moves)
-        try:
-            for move in (move for move in moves if move not in self.moves):
-                solved[move] = solve(move)
-        except LimitError as error:
-            error._partial = self._replace(moves=solved)
-            raise
-        return self._replace(moves=solved)
+    def with_moves(
+        self, moves: Iterable[int], solve: Callable[[int], Forced], control: "Control"
+    ) -> "Verdict":
+        """Solve those of these moves that are left."""
+        verdict = control.so_far = self._replace(moves=dict(self.moves))
+        for move in (move for move in moves if move not in self.moves):
+            verdict.moves[move] = solve(move)
+        return verdict
 
 
 @lru_cache(maxsize=2**12)
@@ -79,18 +80,18 @@ def solution_of(position: Position, verdict: Verdict, seconds: float = 0.0) -> S
     )
 
 
-def cut_short(position: Position, error: LimitError) -> Solution:
+def cut_short(position: Position, error: LimitError, so_far: Verdict | None) -> Solution:
     """The answer at a limit, for a caller to whom the outcome is of use alone. If it is proved, it stands."""
-    if error._partial is None:
-        return unknown(position, error)
-    return replace(solution_of(position, error._partial), reason=str(error))
+    if so_far is None:
+        return unknown(position, error, None)
+    return replace(solution_of(position, so_far), reason=str(error))
 
 
-def unknown(position: Position, error: LimitError) -> Solution:
+def unknown(position: Position, error: LimitError, so_far: Verdict | None) -> Solution:
     """The answer at a limit. It has a best move only where the limit came while solving every move."""
-    if error._partial is None:
+    if so_far is None:
         return Solution(position, Outcome.UNKNOWN, reason=str(error))
-    proved = solution_of(position, error._partial)
+    proved = solution_of(position, so_far)
     reason = f"{error}, with {len(proved.moves)} of {len(position.legal_moves())} moves solved"
     reason += f" (proved so far: {proved.describe()})"
     return Solution(position, Outcome.UNKNOWN, None, None, proved.best, proved.moves, proved.line, reason)

@@ -156,7 +156,9 @@ def solve_multiplayer(state: State, solver: MultiplayerSolver, *, all_moves: boo
         verdict = Verdict(forced, line, losses | {line[0]: forced})
     if not all_moves:
         return verdict
-    return verdict.with_moves(children, lambda move: solver.forced(children[move]).one_ply_earlier())
+    return verdict.with_moves(
+        children, lambda move: solver.forced(children[move]).one_ply_earlier(), solver.control
+    )
 
 
 def _open_verdict(state: State, children: dict[int, State], solver: MultiplayerSolver) -> Verdict:

@@ -63,7 +63,7 @@ def _shown_by_lemmas(
     room, info = memory.spare // 32, np.zeros(1, CHECK_INFO)[0]
     other = (first.alive ^ 1 << task.seat).bit_length() - 1
     attacker, defender = (task.seat, other) if task.wins else (other, task.seat)
-    info["attacker"], info["defender"], info["is_holding"] = attacker, defender, effort.is_holding
+    info["attacker"], info["defender"], info["is_holding"] = attacker, defender, not task.wins
     survivals = survivals_on(task.like.board).ravel()
     won = make_state_set(
         max(2, min(_MOST_LEMMAS, room // BYTES_A_STATE, 2 ** marble_count(first) * len(states) * 8)),
@@ -80,15 +80,14 @@ def _shown_by_lemmas(
     prover = OutcomeProver(tablebase, control, marble_count(first), len(states))
     prover.log = memory.array(max(1, min(_LOG_ROWS, room // LEMMA.itemsize)), LEMMA)
     prover.on_return = on_return
-    prover.prove(states, attacker, effort)
+    # Whatever is won is held too, so one kind of search serves for all of a claim's leaves.
+    prover.prove(states, attacker, effort, is_holding=not task.wins)
     return is_won, info["accepted"] + 1 == len(won.states)
 
 
 def _left_by_lemmas(tablebase: Tablebase, control: Control, task: LeavesTask) -> Array:
     states = task.states
     for effort in CHECKING:
-        # Whatever is won is held too, so one kind of search serves for all of a claim's leaves.
-        effort = effort._replace(is_holding=not task.wins)
         is_worth_trying = True
         while is_worth_trying and len(states):
             is_shown, was_full = _shown_by_lemmas(tablebase, control, task, states, effort)

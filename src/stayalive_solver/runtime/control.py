@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -174,6 +174,8 @@ class Control:
         self.threads = threads
         self.nodes = 0
         """The work done so far. Each method counts in its own units."""
+        self.so_far: Any = None
+        """The verdict that stands if a limit comes now, where a method has proved a part of its answer."""
         self._most_nodes = nodes
 
     def run(self, work: Callable[[], _Result]) -> _Result:

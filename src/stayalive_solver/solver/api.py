@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from ..engines.choice import BestMove, Choice
 from ..errors import IllegalMoveError, LimitError, StayAliveError, quoted
@@ -23,16 +23,16 @@ from ..notation.files import FilePath
 from ..proof.store import Store
 from ..rules.rules import State
 from ..runtime import limits
-from ..runtime.attempts import BRIEF_SECONDS, attempt
+from ..runtime.attempts import attempt
 from ..runtime.control import Clock, Control, Reporter
 from ..runtime.limits import EngineName, check_engine
 from ..runtime.memory import MemoryBudget
 from ..tablebase.arena import Statistics
 from ..twoplayer.claims import has_claims
 from ..twoplayer.placement_solver import REPLIES
-from ..twoplayer.short_solver import SHORT_BYTES, release_short_space
+from ..twoplayer.short_solver import SHORT_BYTES, SHORT_SECONDS, release_short_space
 from .engines import Chooser, choose, choose_guided, choose_with_chances, guess
-from .methods import may_be_brief, solve_exactly, solve_in_one_call
+from .methods import solve_exactly, solve_in_one_call
 from .request import Caches, Request
 
 if TYPE_CHECKING:
@@ -43,6 +43,15 @@ _CLOSING_SECONDS = 0.0007
 _FALLBACK_SHARE, _FALLBACK_SECONDS = 0.05, 0.5
 """The part of a solve's time that is held back to find a move, should the answer be unknown."""
 _GUESSES = 3
+
+
+class _Options(NamedTuple):
+    seconds: float
+    all_moves: bool
+    plies: bool
+    shortest: bool
+    progress: Reporter | None
+    stop: threading.Event | None
 
 
 class Solver:
@@ -69,7 +78,6 @@ class Solver:
             raise StayAliveError("give a store or a book, not both")
         self._path, self._writes = book if store is None else store, store is not None
         self._idle: list[Caches] = []
-        self._is_reused = True
         self._is_checked = self._has_warned = False
         if self._path is not None:
             with suppress(LimitError), self._store(Control(0), self._writes):
@@ -89,10 +97,14 @@ class Solver:
         """The function `solve`, with this solver's tables, limits and store."""
         position = as_position(position)
         seconds = limits.check_seconds(seconds, limits.SOLVE_SECONDS)
-        # A short solve watches no limit, so it is tried only where none could come first.
-        if progress is None and stop is None and seconds > BRIEF_SECONDS:
-            if solution := self._short_solution(position, all_moves, plies):
-                return solution
+        options = _Options(seconds, all_moves, plies, shortest, progress, stop)
+        # A later call could use the tables only if both want every move's value.
+        return self._solve(position, options, keeps_tables=plies or all_moves)
+
+    def _solve(self, position: Position, options: _Options, *, keeps_tables: bool) -> Solution:
+        seconds, all_moves, plies, shortest, progress, stop = options
+        if not keeps_tables and (solution := self._short_solution(position, options)):
+            return solution
         control = Control(seconds, stop, progress, threads=self._threads)
         if position.is_over:
             outcome = outcome_of(position.turn, position.winner, position.alive)
@@ -100,25 +112,24 @@ class Solver:
         shortest = shortest and position.is_placing and len(position.alive) == 2
         with self._caches(position) as caches:
             request = Request(position, caches, control, all_moves, plies, shortest)
-            is_brief = self._path is None and progress is None and may_be_brief(request.state)
             try:
                 with control.share(1 - min(_FALLBACK_SHARE, _FALLBACK_SECONDS / seconds)):
-                    solution = attempt(
-                        partial(self._proved, request), control, caches.memory, may_be_brief=is_brief
-                    )
+                    solution = attempt(partial(self._proved, request), control, caches.memory)
             except LimitError as error:
-                solution = cut_short(position, error) if shortest else unknown(position, error)
+                solution = (cut_short if shortest else unknown)(position, error, control.so_far)
             if solution.best is None:
                 solution = control.run(partial(_with_guess, solution, request))
         return replace(solution, seconds=control.clock.elapsed)
 
-    def _short_solution(self, position: Position, all_moves: bool, plies: bool) -> Solution | None:
-        """It keeps no tables, which a later call could use only if both want every move's value."""
-        wants_tables = self._is_reused and (plies or all_moves)
-        if wants_tables or self._path is not None or self._memory < 4 * SHORT_BYTES:
+    def _short_solution(self, position: Position, options: _Options) -> Solution | None:
+        """A short solve watches no limit and keeps nothing, so it is tried only where neither is wanted."""
+        is_watched = (
+            options.progress is not None or options.stop is not None or options.seconds <= SHORT_SECONDS
+        )
+        if is_watched or self._path is not None or self._memory < 4 * SHORT_BYTES:
             return None
         clock = Clock()
-        verdict = solve_in_one_call(position, all_moves, plies, self._threads)
+        verdict = solve_in_one_call(position, options.all_moves, options.plies, self._threads)
         return verdict and solution_of(position, verdict, clock.elapsed)
 
     def _proved(self, request: Request) -> Solution:
@@ -341,17 +352,8 @@ def solve(
     """
     # Bad input is refused before a store is made.
     position, seconds = as_position(position), limits.check_seconds(seconds, limits.SOLVE_SECONDS)
-    solver = Solver(memory=memory, threads=threads, store=store)
-    solver._is_reused = False
-    return solver.solve(
-        position,
-        seconds=seconds,
-        all_moves=all_moves,
-        plies=plies,
-        shortest=shortest,
-        progress=progress,
-        stop=stop,
-    )
+    options = _Options(seconds, all_moves, plies, shortest, progress, stop)
+    return Solver(memory=memory, threads=threads, store=store)._solve(position, options, keeps_tables=False)
 
 
 def best_move(

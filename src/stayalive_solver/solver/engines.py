@@ -101,8 +101,9 @@ def _auto(request: Request) -> Choice:
         holding = claims.get(state, 1 - state.turn)
         if holding is not None and holding != NO_MOVE:
             return Choice("book", [holding])
-    found = _alphabeta(request)
-    return found._replace(score=-1.0, forced=verdict.forced) if verdict else found
+    if verdict:
+        return _alphabeta(request)._replace(score=-1.0, forced=verdict.forced)
+    return _with_estimates(_alphabeta, request) if request.wants_chances else _alphabeta(request)
 
 
 def _solve_if_affordable(request: Request) -> Verdict | None:
@@ -176,17 +177,24 @@ def _learned_estimates(request: Request) -> Sequence[Estimate]:
     return ()
 
 
+def _with_estimates(chooser: Chooser, request: Request) -> Choice:
+    """Another engine's move, with the learned search's estimate of every move. Its own comes first."""
+    estimates = _learned_estimates(request)
+    found = chooser(request)
+    ranked = sorted(estimates, key=lambda each: each.move != found.line[0])
+    return found._replace(estimates=ranked, chances=ranked[0].chances if ranked else ())
+
+
 def guess(request: Request) -> Choice:
-    """For a solve that a limit cut short: a move, and an estimate of each, with that move's first."""
+    """For a solve that a limit cut short."""
     if len(request.position.alive) > 2:
         return choose(request._replace(engine="auto"))
-    estimates = _learned_estimates(request)
-    found = choose(request._replace(engine="alphabeta"))
-    return found._replace(estimates=sorted(estimates, key=lambda each: each.move != found.line[0]))
+    return _with_estimates(choose, request._replace(engine="alphabeta"))
 
 
 def choose_with_chances(request: Request) -> Choice:
     """`choose`, with every player's chance after the move."""
+    request = request._replace(wants_chances=True)
     layout, state = request.caches.layout, request.state
     is_crowd = len(request.position.alive) > 2
     is_learned = request.engine != "random" if request.subject else request.engine == "auto"

@@ -2,17 +2,16 @@
 
 import math
 import threading
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 
-from ..errors import LimitError, OutOfMemory
+from ..errors import OutOfMemory
 from ..game.conversion import layout_of, seat_of, state_of, without_vacant_seats
 from ..game.position import Position
 from ..game.verdicts import Forced, Verdict
 from ..multiplayer.forced_wins import MultiplayerSolver, solve_multiplayer
 from ..rules.fortresses import fortress_holders
-from ..rules.rules import NOBODY, State, in_hand
+from ..rules.rules import NOBODY, State
 from ..rules.states import has_lingering_lock, marble_count, moves_in
 from ..runtime.attempts import attempt
 from ..runtime.control import Control
@@ -22,16 +21,8 @@ from ..tablebase.builder import Builder
 from ..tablebase.lookup import solve_by_tables, tables_of
 from ..twoplayer.claims import ClaimCache, has_claims
 from ..twoplayer.distance_solver import DistanceSolver, can_search
-from ..twoplayer.outcome_prover import (
-    ALONE,
-    EVERY_CELL,
-    EXACTLY,
-    PLACING,
-    Effort,
-    OutcomeProver,
-    leaves_below,
-    verdict_of_proof,
-)
+from ..twoplayer.outcome_prover import ALONE, OutcomeProver, leaves_below, verdict_of_proof
+from ..twoplayer.placement_prover import PlacementProver
 from ..twoplayer.placement_solver import ThreadedSearch, solve_placing, with_every_placement
 from ..twoplayer.short_solver import MOST_MARBLES_SHORT, Plan, short_verdict
 from ..twoplayer.win_length import WinLength
@@ -43,11 +34,6 @@ FEWEST_FOR_DISTANCE_SEARCH = 7
 FEWEST_FOR_OUTCOME_SEARCH = 6
 _MOST_FOR_SHARED_TABLES = 7
 """The same for a batch without plies, whose positions share their tables."""
-MOST_DECIDED = 4
-"""With so few marbles in all, the compiled placement search decides every leaf, draws included."""
-_MOST_TRIED_IN_FULL = 4
-"""With so few in hand, it costs less to try every cell than to refute those before the one that wins."""
-_MOST_FOR_BRIEF_PLACING = 4
 _LEAVES_WITH_A_BOUND = 128
 """A search for the length of a win meets about so many times the positions of a proof of the win."""
 
@@ -57,17 +43,17 @@ def most_for_shared_tables(plies: bool) -> float:
     return math.inf if plies else _MOST_FOR_SHARED_TABLES
 
 
-def may_be_brief(state: State) -> bool:
-    most = _MOST_FOR_BRIEF_PLACING if state.hand else MOST_MARBLES_SHORT
-    return state.alive.bit_count() == 2 and marble_count(state) <= most
-
-
 def solve_in_one_call(position: Position, all_moves: bool, plies: bool, threads: int) -> Verdict | None:
     """A small sliding state's verdict, without a cache, a clock or a thread. None for any other."""
     layout, state = layout_of(position), state_of(position)
-    if state.hand or not may_be_brief(state) or has_lingering_lock(layout, state):
-        return None
     marbles, needs_values = marble_count(state), plies or all_moves
+    if (
+        state.hand
+        or len(position.alive) != 2
+        or marbles > MOST_MARBLES_SHORT
+        or has_lingering_lock(layout, state)
+    ):
+        return None
     searches_distances = marbles >= FEWEST_FOR_DISTANCE_SEARCH
     if searches_distances and needs_values and threads > 1:
         return None
@@ -86,6 +72,7 @@ def solve_exactly(request: Request) -> Verdict:
     position, caches, control = request[:3]
     state, tablebase = request.state, caches.tablebase
     control.meter.begin("nodes")
+    control.so_far = None
     if len(position.alive) > 2:
         return solve_multiplayer(state, multiplayer_solver(tablebase, control), all_moves=request.all_moves)
     if position.is_placing and not has_claims(position):
@@ -102,22 +89,19 @@ def solve_exactly(request: Request) -> Verdict:
 
 
 def _solve_for_length(request: Request, search: ThreadedSearch) -> Verdict:
-    """The outcome comes first, and then a LimitError carries it, with all else that is proved by then."""
+    """The outcome comes first, so that a limit can cost only the plies."""
     state, tablebase, control = request.state, request.caches.tablebase, request.control
-    verdict = solve_placing(state, search, all_moves=False)
-    try:
-        marbles, leaves = marble_count(state), leaves_below(tablebase.layout, state)
-        prover = OutcomeProver(tablebase, control, marbles, _LEAVES_WITH_A_BOUND // 16 * leaves)
-        prover.distances = DistanceSolver(tablebase, control, marbles, _LEAVES_WITH_A_BOUND * leaves)
-        solve_leaf = partial(solve_for_plies, tablebase=tablebase, control=control)
-        length = WinLength(search.claims.start, prover, control, solve_leaf)
-        if verdict.forced.seat != NOBODY:
-            verdict = length.of_position(state, verdict)
-        if request.all_moves:
-            verdict = length.of_moves(state, with_every_placement(state, verdict, search))
-    except LimitError as error:
-        error._partial = error._partial or verdict
-        raise
+    verdict = control.so_far = solve_placing(state, search, all_moves=False)
+    marbles = marble_count(state)
+    leaves = _LEAVES_WITH_A_BOUND * leaves_below(tablebase.layout, state)
+    distances = DistanceSolver(tablebase, control, marbles, leaves)
+    prover = PlacementProver(Duels(tablebase, control, marbles, leaves // 16), control, distances)
+    solve_leaf = partial(solve_for_plies, tablebase=tablebase, control=control)
+    length = WinLength(search.claims.start, prover, control, solve_leaf)
+    if verdict.forced.seat != NOBODY:
+        verdict = control.so_far = length.of_position(state, verdict)
+    if request.all_moves:
+        return length.of_moves(state, with_every_placement(state, verdict, search))
     return verdict
 
 
@@ -141,9 +125,8 @@ def _solve_with_vacant_seats(request: Request) -> Verdict:
         return with_seats(
             solve_exactly(request._replace(position=duel, caches=Caches(duel, request.caches.memory)))
         )
-    except LimitError as error:
-        error._partial = error._partial and with_seats(error._partial)
-        raise
+    finally:
+        request.control.so_far = request.control.so_far and with_seats(request.control.so_far)
 
 
 def multiplayer_solver(tablebase: Tablebase, control: Control) -> MultiplayerSolver:
@@ -204,11 +187,6 @@ class Duels:
     @cached_property
     def _distance_solver(self) -> DistanceSolver:
         return self._make_distance_solver()
-
-    def efforts(self, state: State) -> Sequence[Effort]:
-        if marble_count(state) <= MOST_DECIDED:
-            return [EXACTLY]
-        return [*PLACING, EVERY_CELL] if in_hand(state) <= _MOST_TRIED_IN_FULL else PLACING
 
     def wins(self, state: State, seat: int) -> bool:
         if fortress_holders(self._tablebase.layout, state[:]) & ~(1 << seat):

@@ -55,6 +55,7 @@ class Request(NamedTuple):
     shortest: bool = False
     engine: str = "auto"
     seed: int = 0
+    wants_chances: bool = False
     subject: Situation | None = None
     """What was asked about, if `position` only stands in for it, on a board that may not be the true one."""
 

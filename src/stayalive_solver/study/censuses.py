@@ -36,7 +36,6 @@ from ..solver.methods import verdict_for
 from ..solver.request import Caches, Request, kind_of
 from ..solver.starts import prove_starts, starts_tasks
 from ..twoplayer.claims import ClaimCache, Start
-from ..twoplayer.placement_search import CELLS_COMPARED
 from ..twoplayer.placement_solver import known_verdict
 from .census_results import UNPLAYABLE, Census, CensusRow, PlacedCensus
 from .placed_census import count_placed
@@ -89,7 +88,9 @@ def _solve_start(task: ProofTask, worker: WorkerContext) -> tuple[ProofReport, C
     try:
         verdict = verdict_for(Request(position, caches, control, task.all_moves))
     except LimitError as error:
-        return ProofReport(unknown(position, error), None, {}, control.clock.elapsed, type(error)), ()
+        return ProofReport(
+            unknown(position, error, control.so_far), None, {}, control.clock.elapsed, type(error)
+        ), ()
     if (chances := exact_chances(layout, state, verdict.forced)) is None:
         search = search_of(Request(position, caches, Control(nodes=_NODES_FOR_CHANCES)))
         search.run()
@@ -161,10 +162,8 @@ class _Coordinator:
         except ImpossiblePositionError:
             return numbers
         # `solve` gives the safest cell that wins, so it must refute the safer ones. Any will do for a book.
-        left, tasks = (
-            [],
-            starts_tasks(like, numbers, seconds, CELLS_COMPARED if self.book else 1, workers.count),
-        )
+        tasks = starts_tasks(like, numbers, seconds, self.book is not None, workers.count)
+        left = []
         with closing(workers.results(prove_starts, tasks, self.control, queued=True)) as results:
             for task, report in results:
                 each = report.seconds / len(task.numbers)

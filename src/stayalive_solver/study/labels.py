@@ -233,7 +233,7 @@ class _Job:
             return solution_of(position, verdict_for(request))
         except LimitError as error:
             self.reason = str(self._control.stop.poll() or error)
-            return cut_short(position, error)
+            return cut_short(position, error, control.so_far)
 
     def _write(self, rows: list[int], solution: Solution) -> None:
         board = self._batch.board

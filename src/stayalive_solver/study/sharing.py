@@ -69,7 +69,9 @@ def prove(task: ProofTask, worker: WorkerContext) -> ProofReport:
     try:
         solution, answer = attempt(work, control, tablebase.memory)
     except LimitError as error:
-        return ProofReport(unknown(position, error), None, claims.journal, control.clock.elapsed, type(error))
+        return ProofReport(
+            unknown(position, error, control.so_far), None, claims.journal, control.clock.elapsed, type(error)
+        )
     return ProofReport(solution, answer, claims.journal, control.clock.elapsed, None)
 
 
@@ -89,7 +91,8 @@ class _SharedSearch(PlacementSearch):
             return self._hand_out([state], seat)[state]
         children = self._children(state)
         if seat == state.turn:
-            return self._first_that_suits(state, seat, children)
+            winning = (cell for cell, child in children if says_yes(child, seat, self.ask(child, seat)))
+            return next(winning, NO_MOVE)
         answers = self._hand_out([child for _, child in children], seat)
         refuting = {child for child, cell in answers.items() if not says_yes(child, seat, cell)}
         return next((cell for cell, child in children if child in refuting), NO_MOVE)

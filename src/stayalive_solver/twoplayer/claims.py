@@ -56,11 +56,6 @@ def says_yes(state: State, seat: int, cell: int) -> bool:
     return (cell != NO_MOVE) == (seat == state.turn)
 
 
-def suits(state: State, child: State, seat: int, cell: int) -> bool:
-    """Whether a child with this answer gets the mover its way. The mover may be the child's too."""
-    return says_yes(child, seat, cell) == (seat == state.turn)
-
-
 def marbles_placed(asked: int) -> int:
     return (asked >> 66).bit_count()
 

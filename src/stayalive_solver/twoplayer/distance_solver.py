@@ -23,7 +23,7 @@ from .bounds import SEARCH_INFO, TableContext
 from .distance_search import DEEPEST, SLIDES, DistanceSearch, search_distances
 from .workspaces import make_transpositions
 
-MISS_COUNTS = 2**12
+_MISS_COUNTS = 2**12
 _MOST_THREADS = 16
 _MOST_EVICTIONS = 1
 _WORDS_EXPECTED = 128
@@ -42,7 +42,7 @@ class _ThreadData(NamedTuple):
 
 def _make_thread_data(tablebase: Tablebase, control: Control, marbles: int, thread: int) -> _ThreadData:
     builder = Builder(tablebase, control, int(min(2**28, _WORDS_EXPECTED * GROWTH**marbles)))
-    builder.prepare(2 ** (marbles + 3))
+    builder.prepare(2 ** (marbles + 4))
     info = np.zeros(1, SEARCH_INFO)[0]
     info["round"] = thread + 1
     return _ThreadData(builder, info, np.empty((DEEPEST, SLIDES), np.int32), np.empty(DRAW, np.int64))
@@ -53,10 +53,6 @@ def unused_space(tables: Tables, workspace: Workspace) -> DistanceSearch:
     return DistanceSearch(
         TableContext(tables, workspace, _NO_INFO, _NOTHING, _NOTHING), _NOTHING, _NO_TRIES, _NOTHING
     )
-
-
-def transposition_rows(marbles: int, positions: int = 1) -> int:
-    return 4**marbles // 8 + 4 * positions
 
 
 def verdict_of(state: State, best: int, values: Array, line: Array) -> Verdict:
@@ -77,8 +73,8 @@ class DistanceSolver:
 
     def __init__(self, tablebase: Tablebase, control: Control, marbles: int, positions: int = 1) -> None:
         self._tablebase, self._control = tablebase, control
-        self._transpositions = make_transpositions(tablebase.memory, transposition_rows(marbles, positions))
-        self._miss_counts = np.zeros(MISS_COUNTS, np.int64)
+        self._transpositions = make_transpositions(tablebase.memory, 4**marbles // 8 + 4 * positions)
+        self._miss_counts = np.zeros(_MISS_COUNTS, np.int64)
         self._threads = PerThread(partial(_make_thread_data, tablebase, control, marbles))
 
     def verdict(self, state: State, *, all_moves: bool = True) -> Verdict | None:

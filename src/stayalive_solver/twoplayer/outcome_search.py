@@ -20,13 +20,13 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ..engines.evaluation import ON_MOVE, features
-from ..native.jit import Array, Int64s, Record, inline, subroutine
+from ..native.jit import Array, Int64Rows, Int64s, Record, compiled, inline, subroutine
 from ..native.signals import read_shared, should_stop
 from ..native.status import BUILT, FAILED, NO_ROOM, PAUSED, PROVED, TOO_BIG, TOO_HARD, UNDECIDED
 from ..rules.bits import as_word, count, insert_sorted, lowest, mix, weighted_sum, without_lowest
 from ..rules.dangers import Dangers, dangers_at, safest_marble, slides_dropping
 from ..rules.layout import Layout
-from ..rules.rules import NO_LAST_MOVE, NO_MOVE, NOBODY, State, is_over, winner_of
+from ..rules.rules import NO_LAST_MOVE, NO_MOVE, NOBODY, State, is_over, load_state, winner_of
 from ..rules.symmetry import distinct_slides
 from ..tablebase.blocks import MOST_MARBLES, Blocks
 from ..tablebase.format import MISSING, Tables
@@ -86,6 +86,7 @@ SEARCH_INFO = np.dtype(
         ("kept", np.int64),  # and the attacker's marbles in the last table that it wanted
         ("wanted", np.int64),  # the number of marbles in that table
         ("logged", np.int64),
+        ("done", np.int64),  # how many of `prove_each`'s states have been tried
         ("killers", np.int64, (_KILLERS, 2)),  # the last slides that tables showed to win, with `kept`
     ]
 )
@@ -476,4 +477,25 @@ def prove_either(layout: Layout, search: OutcomeSearch, state: State) -> int:
             info.first_level = info.last_level = level
             result, safe = _prove_at_level(layout, search, state, safe)
     info.first_level, info.last_level = first_level, last_level
+    return result
+
+
+@compiled
+def prove_each(
+    layout: Layout, search: OutcomeSearch, states: Int64Rows, attacker: int, is_holding: int
+) -> int:
+    """Try each state for the attacker, or for both seats if that is NOBODY.
+
+    Returns the result of the last one, or else why it must be called again.
+    """
+    result = FAILED
+    while search.info.done < len(states):
+        state = load_state(states, search.info.done)
+        if attacker == NOBODY:
+            result = prove_either(layout, search, state)
+        else:
+            result = prove_sliding(layout, search, state, attacker, is_holding)
+        if result not in (FAILED, PROVED):
+            return result
+        search.info.done += 1
     return result

@@ -2,18 +2,14 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from ..errors import LimitError
 from ..game.verdicts import Forced, Verdict
 from ..rules.rules import NOBODY, State, in_hand
 from ..rules.states import after
 from ..runtime.control import Control
-from ..runtime.threads import share_out
-from .claims import Start
+from .claims import Start, says_yes
 from .distance_search import LONGEST
-from .outcome_prover import EXACTLY, OutcomeProver
-from .placement_search import REFUTED
+from .placement_prover import PlacementProver
 
 _FEWEST_SLIDERS_TO_WAIT = 5
 """With so many, a loser always has a slide that does not end the game, so only the winner's slides can."""
@@ -23,7 +19,7 @@ class WinLength:
     """Serves one call. The prover needs its `distances`, and `solve_leaf` solves a sliding state."""
 
     def __init__(
-        self, start: Start, prover: OutcomeProver, control: Control, solve_leaf: Callable[[State], Verdict]
+        self, start: Start, prover: PlacementProver, control: Control, solve_leaf: Callable[[State], Verdict]
     ) -> None:
         self._start, self._layout = start, start.layout
         self._prover, self._control, self._solve_leaf = prover, control, solve_leaf
@@ -39,20 +35,14 @@ class WinLength:
         if not state.hand:
             forced = self._solve_leaf(state).forced
             return forced.seat == winner and (forced.plies or 0) <= slides
-        states, effort = np.array([state], np.int64), EXACTLY._replace(slides=slides)
-
-        def search(thread: int) -> bool:
-            return self._prover.prove(states, winner, effort, seat=winner, joined=thread)[0] != REFUTED
-
-        threads = self._control.threads if in_hand(state) > 2 else 1
-        return bool(share_out(search, threads, self._control.stop, race=True)[0])
+        return says_yes(state, winner, self._prover.decide(state, winner, slides))
 
     def _slides(
-        self, state: State, winner: int, least: int, on_bounds: Callable[[int, int | None], None]
+        self, state: State, winner: int, least: int, on_least: Callable[[int], None] = lambda _: None
     ) -> int:
         """The slides of the win under best play, which are `least` or more."""
         while True:
-            on_bounds(least, None)
+            on_least(least)
             if least > LONGEST:
                 raise LimitError("a win lies too many plies ahead for the search")
             if self._wins_within(state, winner, least):
@@ -76,38 +66,33 @@ class WinLength:
         return [*line, *self._solve_leaf(state).line]
 
     def of_position(self, state: State, verdict: Verdict) -> Verdict:
-        """Add the plies and the whole line to a proved win. At a limit, add the bounds instead."""
+        """Add the plies and the whole line to a proved win. Until then, it has their bounds."""
         winner, placements = verdict.forced.seat, in_hand(state)
-        bounds: tuple[int, int | None] = placements + self._first_bound(winner), None
 
-        def note(least: int, most: int | None) -> None:
-            nonlocal bounds
+        def note(least: int, most: int | None = None) -> None:
             bounds = placements + least, most and placements + most
+            self._control.so_far = verdict._replace(plies_between=bounds)
 
-        try:
-            slides = self._slides(state, winner, self._first_bound(winner), note)
-            note(slides, slides)
-            line = self._line(state, winner, slides)
-        except LimitError as error:
-            error._partial = verdict._replace(plies_between=bounds)
-            raise
+        slides = self._slides(state, winner, self._first_bound(winner), note)
+        note(slides, slides)
+        line = self._line(state, winner, slides)
         forced = Forced(winner, placements + slides)
         return Verdict(forced, line, verdict.moves | {line[0]: forced})
 
     def of_moves(self, state: State, verdict: Verdict) -> Verdict:
-        """Add the plies to each move whose winner is known. A LimitError carries the verdict so far."""
-        moves = dict(verdict.moves)
-        for cell in self._start.ranked(state):
-            winner, plies = moves[cell]
-            if winner == NOBODY or plies is not None:
-                continue
+        """Add the plies to each move whose winner is known."""
+
+        def with_plies(cell: int) -> Forced:
+            winner = verdict.moves[cell].seat
             least = self._first_bound(winner)
             if winner == state.turn and verdict.forced.plies:  # No move wins sooner than the best one.
                 least = verdict.forced.plies - in_hand(state)
-            try:
-                slides = self._slides(after(self._layout, state, cell), winner, least, lambda *_: None)
-            except LimitError as error:
-                error._partial = verdict._replace(moves=moves)
-                raise
-            moves[cell] = Forced(winner, in_hand(state) + slides)
-        return verdict._replace(moves=moves)
+            return Forced(
+                winner, in_hand(state) + self._slides(after(self._layout, state, cell), winner, least)
+            )
+
+        self._control.so_far = verdict
+        for cell in self._start.ranked(state):
+            if verdict.moves[cell].seat != NOBODY and verdict.moves[cell].plies is None:
+                verdict.moves[cell] = with_plies(cell)
+        return verdict

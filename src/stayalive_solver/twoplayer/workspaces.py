@@ -44,11 +44,7 @@ def make_blocks(blocks: int, marbles: int, allocate: Callable[..., Array]) -> Bl
 _MOST_ROWS = 2**22
 
 
-def transposition_words(rows: int) -> int:
-    return ROW_WORDS << max(8, rows.bit_length() - 1)
-
-
 def make_transpositions(memory: MemoryBudget, rows: int) -> Array:
     """With about so many rows, unless memory is short."""
     rows = min(rows, _MOST_ROWS, memory.spare // (64 * ROW_WORDS))
-    return memory.array(transposition_words(rows), np.int64, zeroed=True)
+    return memory.array(ROW_WORDS << max(8, rows.bit_length() - 1), np.int64, zeroed=True)
