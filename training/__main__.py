@@ -23,9 +23,13 @@ from .gradients import Learner, make_learner
 from .self_play import STORED, Stage, make_memory, play_and_learn
 
 STAGES = (
-    Stage(parts=70, games=20_000, first_rate=8e-4, trust=0.7, explores_once_in=14, longest_game=110),
+    Stage(parts=70, games=20_000, first_rate=8e-4, trusts=(0.7, 0.7), explores_once_in=14, longest_game=110),
     # Only long traces show how seldom a lead ends a stand-off, so this stage makes the chances come true.
-    Stage(parts=36, games=10_000, first_rate=2e-4, trust=0.97, explores_once_in=60, longest_game=160),
+    Stage(
+        parts=36, games=10_000, first_rate=2e-4, trusts=(0.97, 0.97), explores_once_in=60, longest_game=160
+    ),
+    # Their noise costs a duel some strength, which this stage wins back.
+    Stage(parts=20, games=10_000, first_rate=1e-4, trusts=(0.6, 0.97), explores_once_in=30, longest_game=130),
 )
 GAMES_A_CALL = 200
 LAST_RATE = 1e-5

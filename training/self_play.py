@@ -33,7 +33,7 @@ class Stage(NamedTuple):
     parts: int
     games: int  # in each part
     first_rate: float
-    trust: float  # the λ of TD(λ)
+    trusts: tuple[float, float]  # the λ of TD(λ), with two in and with more
     explores_once_in: int  # plies
     longest_game: int
 
@@ -68,9 +68,10 @@ def _choose(graph: Graph, state: State, is_explored: bool, generator: Array) -> 
 
 
 @inline
-def _add_surprises(memory: Memory, first: int, trust: float) -> None:
+def _add_surprises(memory: Memory, first: int, stage: Stage) -> None:
     for stored in range(memory.counts[STORED] - 2, first - 1, -1):
         now, later = stored % KEPT, (stored + 1) % KEPT
+        trust = stage.trusts[int(memory.seen[now].players > 2)]
         if not memory.is_explored[now]:
             for seat in range(4):
                 memory.targets[now, seat] += trust * (
@@ -110,7 +111,7 @@ def _play(
             state = slide_dropping(layout, state, move, open_now(holes, slid(state.setting, move)))
             look(known, holes, layout.cells, state.setting)
             propagate(judge.beliefs, known, 1)
-    _add_surprises(memory, first, stage.trust)
+    _add_surprises(memory, first, stage)
     return memory.counts[STORED] - first
 
 

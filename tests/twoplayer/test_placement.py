@@ -47,12 +47,8 @@ def test_every_cell_agrees_with_plain_minimax(position):
 
 SCHEDULES = st.fixed_dictionaries(
     {
-        "MOST_DECIDED": st.just(0),
-        "_FIRST_ALLOWANCE": st.sampled_from([0, 1e-4, 0.02]),
-        "_HANDICAP": st.sampled_from([0, 2, 30]),
-        "_LAG": st.sampled_from([0, 3, 99]),
-        "_DECIDING": st.sampled_from([0, 2, 13]),
-        "_PATIENCE": st.sampled_from([1, 64]),
+        "_MOST_PLAIN": st.just(0),
+        "_FIRST_ALLOWANCE": st.sampled_from([-1e-9, 1e-3, 0.02]),
         "_JOURNAL_ROWS": st.sampled_from([1, 1024]),
     }
 )
@@ -69,7 +65,6 @@ SCHEDULES = st.fixed_dictionaries(
 def test_no_schedule_changes_an_answer(tmp_path_factory, position, schedule, threads, memory):
     expected, store = solve(position, threads=1), tmp_path_factory.mktemp("proofs") / "proofs.db"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(placement_prover, "_schedule", placement_prover._schedule.__wrapped__)
         for name, value in schedule.items():
             patch.setattr(placement_prover, name, value)
         solution = solve(position, threads=threads, memory=memory, store=store)

@@ -10,7 +10,6 @@ from ..game.conversion import layout_of, seat_of, state_of, without_vacant_seats
 from ..game.position import Position
 from ..game.verdicts import Forced, Verdict
 from ..multiplayer.forced_wins import MultiplayerSolver, solve_multiplayer
-from ..rules.fortresses import fortress_holders
 from ..rules.rules import NOBODY, State
 from ..rules.states import has_lingering_lock, marble_count, moves_in
 from ..runtime.attempts import attempt
@@ -23,7 +22,7 @@ from ..twoplayer.claims import ClaimCache, has_claims
 from ..twoplayer.distance_solver import DistanceSolver, can_search
 from ..twoplayer.outcome_prover import ALONE, OutcomeProver, leaves_below, verdict_of_proof
 from ..twoplayer.placement_prover import PlacementProver
-from ..twoplayer.placement_solver import ThreadedSearch, solve_placing, with_every_placement
+from ..twoplayer.placement_solver import PlacementSolver, solve_placing, with_every_placement
 from ..twoplayer.short_solver import MOST_MARBLES_SHORT, Plan, short_verdict
 from ..twoplayer.win_length import WinLength
 from .request import Caches, Request
@@ -88,14 +87,13 @@ def solve_exactly(request: Request) -> Verdict:
     return verdict if request.plies else verdict.without_plies()
 
 
-def _solve_for_length(request: Request, search: ThreadedSearch) -> Verdict:
+def _solve_for_length(request: Request, search: PlacementSolver) -> Verdict:
     """The outcome comes first, so that a limit can cost only the plies."""
     state, tablebase, control = request.state, request.caches.tablebase, request.control
     verdict = control.so_far = solve_placing(state, search, all_moves=False)
-    marbles = marble_count(state)
+    prover = placement_prover(tablebase, control, state, _LEAVES_WITH_A_BOUND // 16)
     leaves = _LEAVES_WITH_A_BOUND * leaves_below(tablebase.layout, state)
-    distances = DistanceSolver(tablebase, control, marbles, leaves)
-    prover = PlacementProver(Duels(tablebase, control, marbles, leaves // 16), control, distances)
+    prover.distances = DistanceSolver(tablebase, control, marble_count(state), leaves)
     solve_leaf = partial(solve_for_plies, tablebase=tablebase, control=control)
     length = WinLength(search.claims.start, prover, control, solve_leaf)
     if verdict.forced.seat != NOBODY:
@@ -137,8 +135,14 @@ def multiplayer_solver(tablebase: Tablebase, control: Control) -> MultiplayerSol
 
 def placement_search(
     claims: ClaimCache, tablebase: Tablebase, control: Control, *, keeps_all: bool = True
-) -> ThreadedSearch:
-    return ThreadedSearch(claims, control, partial(Duels, tablebase, control), keeps_all=keeps_all)
+) -> PlacementSolver:
+    return PlacementSolver(claims, control, partial(placement_prover, tablebase, control), keeps_all)
+
+
+def placement_prover(tablebase: Tablebase, control: Control, like: State, times: int = 1) -> PlacementProver:
+    """It is sized for so many times the proof of this state."""
+    duels = Duels(tablebase, control, marble_count(like), times * leaves_below(tablebase.layout, like))
+    return PlacementProver(duels.prover, duels.winner, control)
 
 
 def _is_for_distance_search(state: State, tablebase: Tablebase) -> bool:
@@ -187,11 +191,6 @@ class Duels:
     @cached_property
     def _distance_solver(self) -> DistanceSolver:
         return self._make_distance_solver()
-
-    def wins(self, state: State, seat: int) -> bool:
-        if fortress_holders(self._tablebase.layout, state[:]) & ~(1 << seat):
-            return False
-        return self.winner(state) == seat
 
     def winner(self, state: State) -> int:
         """The seat that wins, or NOBODY for a draw."""

@@ -16,17 +16,15 @@ from ..native.jit import Array, Int64Rows, Int64s, compiled_brief
 from ..parallel.workers import WorkerContext
 from ..rules.layout import NOTCHES, SIDE, Layout
 from ..rules.rules import NO_MOVE, NOBODY, State, in_hand, load_state
-from ..rules.states import after
 from ..runtime.control import Control
 from ..tablebase.arena import Tablebase
 from ..twoplayer.outcome_prover import leaves_below
-from ..twoplayer.placement_prover import MOST_DECIDED, PlacementProver
-from ..twoplayer.placement_search import UNPROVED
-from .methods import Duels
+from .methods import placement_prover
 
 _LEAVES_A_TASK, _MOST_STARTS = 2**15, 256
 _WINDOW = 2**16
 _CELLS_COMPARED = 4
+_NO_ANSWER = NO_MOVE - 1
 
 
 @compiled_brief
@@ -48,7 +46,6 @@ class StartsTask(NamedTuple):
     like: Position
     numbers: list[int]
     seconds: float
-    takes_any_cell: bool  # or else only the safest that is best, as `solve` does
 
 
 class StartsReport(NamedTuple):
@@ -71,53 +68,43 @@ def _safest_cells(like: Position, states: Array) -> Array:
     return safest
 
 
-def starts_tasks(
-    like: Position, numbers: Sequence[int], seconds: float, takes_any_cell: bool, workers: int
-) -> Iterator[StartsTask]:
+def batch_size(like: Position, starts: int, workers: int) -> int:
+    leaves = leaves_below(layout_of(like), state_of(like))
+    return min(_MOST_STARTS, _LEAVES_A_TASK // leaves, starts // (4 * workers))
+
+
+def starts_tasks(like: Position, numbers: Sequence[int], seconds: float, size: int) -> Iterator[StartsTask]:
     """Starts with the same safest cells come together, since their proofs use many of the same tables."""
-    size = min(
-        _MOST_STARTS,
-        _LEAVES_A_TASK // leaves_below(layout_of(like), state_of(like)),
-        len(numbers) // (4 * workers),
-    )
     for first in range(0, len(numbers), _WINDOW):
         window = np.array(numbers[first : first + _WINDOW], np.int64)
         safest = _safest_cells(like, _starts_numbered(like, window))
         window = window[np.lexsort((safest[:, -1], *np.sort(safest[:, :-1]).T))].tolist()
-        for at in range(0, len(window), max(1, size)):
-            yield StartsTask(like, window[at : at + max(1, size)], seconds, takes_any_cell)
+        for at in range(0, len(window), size):
+            yield StartsTask(like, window[at : at + size], seconds)
 
 
 def prove_starts(task: StartsTask, worker: WorkerContext) -> StartsReport:
     """The time limit is for all of them. What is not proved here is for `sharing.prove`."""
     like, control = task.like, Control(task.seconds, worker.stop)
-    layout, marbles, states = layout_of(like), sum(like.hand), _starts_numbered(like, task.numbers)
+    states = _starts_numbered(like, task.numbers)
     safest = _safest_cells(like, states)[:, 0]
     cells, winners = np.full(len(states), NO_MOVE, np.int64), np.zeros(len(states), np.int64)
-    tablebase = worker.kept((like.board, like.rules), partial(Tablebase, layout))
+    tablebase = worker.kept((like.board, like.rules), partial(Tablebase, layout_of(like)))
 
-    def win_on_safest(prover: PlacementProver, rows: Array) -> None:
-        opened = [after(layout, State(*states[row].tolist()), int(safest[row])) for row in rows]
-        answers = prover.try_each(np.array(opened, np.int64), seat=0)
-        won = rows[(answers != UNPROVED) & ((answers != NO_MOVE) == (opened[0].turn == 0))]
-        cells[won] = safest[won]
-
-    def decide(prover: PlacementProver, rows: Array) -> None:
+    def work() -> None:
         """The first seat looks for a win, and then for a way to stop the other's. With neither, it loses."""
+        prover = placement_prover(tablebase, control, state_of(like), len(states))
+        rows = np.flatnonzero(safest != NO_MOVE)
         for seat, winner in ((0, 0), (1, NOBODY)):
-            answers = prover.try_each(states[rows], seat)
+            answers = np.full(len(rows), _NO_ANSWER, np.int64)
+            with suppress(LimitError):
+                prover.decide_each(states[rows], answers, seat)
             has_cell = answers >= 0
             cells[rows[has_cell]] = answers[has_cell]
             winners[rows[has_cell]] = winner
             rows = rows[answers == NO_MOVE]
         cells[rows] = safest[rows]
         winners[rows] = 1
-
-    def work() -> None:
-        leaves = leaves_below(layout, state_of(like)) * len(states)
-        method = decide if task.takes_any_cell or marbles <= MOST_DECIDED else win_on_safest
-        if len(rows := np.flatnonzero(safest != NO_MOVE)):
-            method(PlacementProver(Duels(tablebase, control, marbles, leaves), control), rows)
 
     with suppress(LimitError):
         control.run(work)

@@ -34,7 +34,7 @@ from ..runtime.memory import MemoryBudget
 from ..solver.blind import search_of
 from ..solver.methods import verdict_for
 from ..solver.request import Caches, Request, kind_of
-from ..solver.starts import prove_starts, starts_tasks
+from ..solver.starts import batch_size, prove_starts, starts_tasks
 from ..twoplayer.claims import ClaimCache, Start
 from ..twoplayer.placement_solver import known_verdict
 from .census_results import UNPLAYABLE, Census, CensusRow, PlacedCensus
@@ -156,14 +156,14 @@ class _Coordinator:
         )
 
     def _run_in_batches(self, numbers: Sequence[int], workers: Workers, seconds: float) -> Sequence[int]:
-        """Small starts are all decided so, and most others are won on their safest cell. Returns the rest."""
+        """Returns the starts that are left: those without room, and those for which a limit came first."""
         try:
             like = Position.new(self.board, marbles=self.hands, rules=self.rules, seed=0)
         except ImpossiblePositionError:
             return numbers
-        # `solve` gives the safest cell that wins, so it must refute the safer ones. Any will do for a book.
-        tasks = starts_tasks(like, numbers, seconds, self.book is not None, workers.count)
-        left = []
+        if (size := batch_size(like, len(numbers), workers.count)) < 2:
+            return numbers
+        left, tasks = [], starts_tasks(like, numbers, seconds, size)
         with closing(workers.results(prove_starts, tasks, self.control, queued=True)) as results:
             for task, report in results:
                 each = report.seconds / len(task.numbers)

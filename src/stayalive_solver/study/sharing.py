@@ -19,6 +19,7 @@ from ..notation.files import FilePath
 from ..parallel.workers import WorkerContext, Workers, open_workers
 from ..proof.store import Store
 from ..rules.rules import NO_MOVE, State, in_hand
+from ..rules.states import after
 from ..runtime import limits
 from ..runtime.attempts import attempt
 from ..runtime.control import Control, Reporter
@@ -26,8 +27,8 @@ from ..runtime.memory import MemoryBudget
 from ..solver.methods import placement_search
 from ..tablebase.arena import Tablebase
 from ..twoplayer import placement_solver
-from ..twoplayer.claims import ClaimCache, Claims, Start, has_claims, says_yes
-from ..twoplayer.placement_solver import PlacementSearch, solve_placing
+from ..twoplayer.claims import ClaimCache, Claims, Start, has_claims, question, says_yes
+from ..twoplayer.placement_solver import solve_placing
 
 
 class ProofTask(NamedTuple):
@@ -79,23 +80,32 @@ _FIRST_SLICE_SECONDS = 30.0
 """Tasks come back this often, so that a kill loses little."""
 
 
-class _SharedSearch(PlacementSearch):
+class _Coordinator:
     """The winner's own placements are tried one at a time, since the first nearly always wins."""
 
     def __init__(self, claims: ClaimCache, control: Control, workers: Workers) -> None:
-        super().__init__(claims, control)
+        self.claims, self.control = claims, control
         self._workers, self._slice = workers, _FIRST_SLICE_SECONDS
+
+    def ask(self, state: State, seat: int) -> int:
+        """A claim's answer, or LimitError."""
+        if (cell := self.claims.get(state, seat)) is None:
+            cell = self._choose(state, seat)
+            self.claims.record({question(state, seat): cell})
+            self.claims.save()
+        return cell
 
     def _choose(self, state: State, seat: int) -> int:
         if in_hand(state) <= 2:
             return self._hand_out([state], seat)[state]
-        children = self._children(state)
+        start = self.claims.start
+        cells = {after(start.layout, state, cell): cell for cell in start.ranked(state)}
         if seat == state.turn:
-            winning = (cell for cell, child in children if says_yes(child, seat, self.ask(child, seat)))
-            return next(winning, NO_MOVE)
-        answers = self._hand_out([child for _, child in children], seat)
-        refuting = {child for child, cell in answers.items() if not says_yes(child, seat, cell)}
-        return next((cell for cell, child in children if child in refuting), NO_MOVE)
+            return next((cells[at] for at in cells if says_yes(at, seat, self.ask(at, seat))), NO_MOVE)
+        answers = self._hand_out([*cells], seat)
+        return next(
+            (cells[at] for at in cells if at in answers and not says_yes(at, seat, answers[at])), NO_MOVE
+        )
 
     def _hand_out(self, states: list[State], seat: int) -> dict[State, int]:
         """Work on these until all have answers, or the seat is found not to win one."""
@@ -140,10 +150,10 @@ def solve_on(
 ) -> Solution:
     control, state = Control(seconds, stop, progress), state_of(position)
     claims = ClaimCache(Start(position), MemoryBudget(limits.usable_memory(None)))
-    search = _SharedSearch(claims, control, workers)
+    search = _Coordinator(claims, control, workers)
 
     def solve() -> Solution:
-        return solution_of(position, placement_solver.prove(state, search))
+        return solution_of(position, placement_solver.prove(state, claims, search.ask))
 
     try:
         with nullcontext() if store is None else Store(store, control.stop) as kept:

@@ -1,13 +1,15 @@
 """Runs `distance_search` on all threads, which share its transposition table and the tables it builds."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from ..errors import LimitError
 from ..game.verdicts import Forced, Verdict
 from ..native.jit import Array, Record
-from ..native.status import GOING
+from ..native.status import GOING, NO_ROOM, TOO_HARD
 from ..rules.layout import Layout
 from ..rules.rules import State
 from ..rules.states import has_lingering_lock
@@ -25,7 +27,8 @@ from .workspaces import make_transpositions
 
 _MISS_COUNTS = 2**12
 _MOST_THREADS = 16
-_MOST_EVICTIONS = 1
+_MOST_EVICTIONS, _MOST_EVICTIONS_FOR_MANY = 1, 64
+"""For one position, and for a kernel whose many positions may well need more tables than fit at once."""
 _WORDS_EXPECTED = 128
 """The tables that a search builds take about this many words, times GROWTH to the power of the marbles."""
 _NOTHING = np.empty(0, np.int64)
@@ -100,11 +103,6 @@ class DistanceSolver:
         best = self._search(state, _NOTHING, _NOTHING)
         return None if best is None else forced_of(state, best)
 
-    @property
-    def builder(self) -> Builder:
-        """This thread's."""
-        return self._threads.get().builder
-
     def space(self) -> DistanceSearch:
         """This thread's working space. It holds only for as long as the builder is reading."""
         tablebase = self._tablebase
@@ -114,14 +112,19 @@ class DistanceSolver:
         )
         return DistanceSearch(context, self._transpositions, tries, tablebase.lock.wanted_alone)
 
-    @property
-    def request(self) -> Record:
-        """What this thread's search needs when it returns NO_ROOM."""
-        return self._threads.get().info["request"]
+    def run(self, kernel: Callable[[], int]) -> int:
+        """Call a kernel that uses `space`, and return its status. It raises LimitError where it gives up."""
+        builder, info, _, _ = self._threads.get()
+        status = builder.resume(kernel, info["request"], _MOST_EVICTIONS_FOR_MANY)
+        if status == NO_ROOM:
+            raise self._tablebase.memory.exhausted()
+        if status == TOO_HARD:
+            raise LimitError("a win lies too many plies ahead for the tables to count")
+        return status
 
     def _search(self, state: State, values: Array, line: Array) -> int | None:
         """What `search_distances` returns, or None if the search will not get there."""
-        info = self._threads.get().info
+        builder, info, _, _ = self._threads.get()
         best = 0
 
         def search() -> int:
@@ -129,5 +132,5 @@ class DistanceSolver:
             best = search_distances(self._tablebase.layout, self.space(), state[:], values, line)
             return int(info["status"])
 
-        status = self.builder.resume(search, self.request, _MOST_EVICTIONS)
+        status = builder.resume(search, info["request"], _MOST_EVICTIONS)
         return best if status == GOING else None

@@ -53,7 +53,7 @@ SHARED = ALONE._replace(last_level=2, thresholds=_thresholds(at_once=3, base=0.0
 _THOROUGH = SHARED._replace(last_level=6, allowance=20.0)
 CHECKING = _THOROUGH._replace(thresholds=_thresholds(at_once=3, base=0.2)), _THOROUGH
 """`verify` audits each table that it uses, which costs more than the table. So it tries with fewer first."""
-SMALL = SHARED._replace(first_level=9, last_level=9, thresholds=_thresholds(at_once=4, base=0.015))
+SMALL = SHARED._replace(first_level=9, thresholds=_thresholds(at_once=4, base=0.015))
 """For so few marbles that a position's own outcome table is the quickest way."""
 _LEAF = SHARED._replace(first_level=3, last_level=3)
 _MOST_EVICTIONS, _MOST_PAUSES = 2, 32

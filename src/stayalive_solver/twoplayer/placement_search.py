@@ -6,12 +6,13 @@ The search goes in passes. In each, one side is the *attacker*, who tries to get
 - The attacker gives the next turn to the cell that has failed with the least effort, after a handicap for the
   less safe ones. So a close contest is left as soon as another cell wins easily.
 - The defender begins with the cell that has held out longest, and stops at the first that holds out again.
+- The root takes its cells in their order, so that its best move does not depend on the threads.
 
-With enough effort every cell is tried and every leaf is decided, so some pass ends with an answer. The table
-keeps all answers and failures from one pass to the next, and threads share it. The search has its own stack,
-so it goes on where it was whenever Python has had to step in.
+With enough effort every cell is tried and every leaf is decided, so some pass ends with an answer. The search
+has its own stack, so it goes on where it was whenever Python has had to step in.
 """
 
+import math
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -30,41 +31,47 @@ from .distance_search import DistanceSearch, wins_within
 from .outcome_search import OutcomeSearch, prove_sliding
 from .transpositions import MISS, Key, probe_transposition, store_transposition
 
-CELLS = SIDE * SIDE
-UNPROVED = NO_MOVE - 1
-"""In place of an answer."""
-MOST_EFFORT = 40
-"""With this much, no cell has a handicap."""
+# Tune these with `python -m benchmarks.tune constant`, on the workloads `starts` and `fullsize`.
+_MARBLES_AN_EFFORT = 2
+"""A state with more in hand begins with more effort, since more is lost when it is given up."""
+_HANDICAP = 1.75
+"""What a cell gives away in effort whenever its rank doubles."""
+_LEVELS_AN_EFFORT = 0.4
+_LAG = 3
+"""How much less effort the defender gets, at a leaf where the attacker has failed."""
+_DECIDING = 13
+"""From this effort, a leaf that neither side's search settles is solved exactly."""
+_FAVOUR = 5
+"""How many times more work the likelier attacker may lose than the other."""
+_PATIENCE = 1024
+"""The work that an attacker may lose in any case, in first allowances."""
 
-SCHEDULE = np.dtype(
-    [
-        ("least", np.int64, CELLS + 1),  # by marbles in hand: the first effort that such a state is given
-        ("handicaps", np.int64, (2, CELLS)),  # by whether the marble is among the last, and by a cell's rank
-        ("allowances", np.int64, MOST_EFFORT + 1),  # by effort: a leaf's nodes
-        ("levels", np.int64, MOST_EFFORT + 1),  # and its last level
-        ("lag", np.int64),  # how much less effort the defender gets, at a leaf where the attacker has failed
-        ("deciding", np.int64),  # from this effort, leaves are decided
-        ("last", np.int64),  # the effort after which a state is given up
-        ("favour", np.int64),  # how many times more work the likelier attacker may lose than the other
-        ("patience", np.int64),  # the work that an attacker may lose in any case
-        ("slides", np.int64),  # within which a win must come, or 0 for no bound
-    ]
-)
+CELLS = SIDE * SIDE
+_MOST_EFFORT = 40
+_HANDICAPS = tuple(round(_HANDICAP * math.log2(1 + rank)) for rank in range(CELLS))
+_ANSWERED, _FAILED = 2, 128
+"""A fact is _ANSWERED + an answer, or _FAILED with a byte above it for each attacker: 1 + its effort."""
+_FEWEST_UPPER = 3
+_STRETCH = 2**20
+"""The work after which Python gets to save claims and report progress."""
+
 GOAL = np.dtype(
     [
         ("seat", np.int64),  # whose win is in question
+        ("slides", np.int64),  # within which it must come, or 0 for no bound
+        ("allowance", np.int64),  # a leaf's nodes at no effort
+        ("is_plain", np.int64),  # whether there is one pass, which decides every leaf
+        ("likelier", np.int64),  # the attacker who is favoured
         ("thread", np.int64),
         ("done", np.int64),  # how many of the states have their answers
-        ("answer", np.int64),  # of the last pass
         ("depth", np.int64),  # of the stack
-        ("likelier", np.int64),  # the attacker who is favoured
-        ("efforts", np.int64, 2),  # by attacker: that of its next pass, or 0
+        ("attacker", np.int64),  # of this pass
+        ("efforts", np.int64, 2),  # by attacker: that of its next pass
         ("lost", np.int64, 2),  # and the work of the leaves that did not go its way
-        ("attacker", np.int64),  # of the pass
         ("leaf_wins", np.int64),  # from Python, after UNDECIDED: whether the seat wins that leaf
         ("cells", np.int64),  # how many are in `order`
         ("order", np.int64, CELLS),  # the free cells, safest first
-        ("killers", np.int64, CELLS + 1),  # by marbles in hand: the defender's cell that last held out
+        ("killers", np.int64, CELLS + 1),  # by marbles in hand: the cell that last held out, or last won late
         ("values", np.uint8, 2 * SLIDERS),  # working space for a leaf's slides
     ]
 )
@@ -80,13 +87,6 @@ FRAME = np.dtype(
 JOURNAL = np.dtype([("lock", np.int64, (1,)), ("size", np.int64)])
 CLAIM_WORDS = 4
 
-_ANSWERED, _FAILED = 2, 128
-"""A fact is _ANSWERED + an answer, or _FAILED with a byte above it for each attacker: 1 + its effort."""
-_FEWEST_UPPER = 3
-_LAST_MARBLES = 2
-_STRETCH = 2**20
-"""The work after which Python gets to save claims and report progress."""
-
 
 class Journal(NamedTuple):
     """The new claims of all threads, each after those that it rests on. With no rows, none are kept."""
@@ -95,28 +95,15 @@ class Journal(NamedTuple):
     rows: Int64Rows  # the marbles, those of the second seat, 2 × the turn + the seat in question, the answer
 
 
-class Shared(NamedTuple):
-    """What threads share, beside the tables of the outcome search."""
-
-    schedule: Annotated[Record, SCHEDULE]
-    upper: Int64s  # a transposition table for states with many in hand, which leaves must not push out
-    busy: Int64s  # by thread and marbles in hand: a hash of its state, and the cell that it is at
-    journal: Journal
-
-
-class Stack(NamedTuple):
-    """One thread's own."""
-
-    goal: Annotated[Record, GOAL]
-    frames: Annotated[Array, FRAME]
-    states: Int64Rows  # of the frames, and then of the leaf
-
-
 class PlacementSpace(NamedTuple):
-    outcomes: OutcomeSearch
+    outcomes: OutcomeSearch  # Its transposition table also holds the facts of states with few in hand.
     distances: DistanceSearch  # only for a bound on the slides
-    shared: Shared
-    stack: Stack
+    upper: Int64s  # a table for the other states, which leaves must not push out
+    busy: Int64s  # by thread and depth: a hash of its state, and the cell that it is at
+    journal: Journal
+    goal: Annotated[Record, GOAL]  # This and the next two are one thread's own.
+    frames: Annotated[Array, FRAME]
+    states: Int64Rows  # of the frames, and then of a leaf that is UNDECIDED
 
 
 @inline
@@ -127,19 +114,14 @@ def _key(occupied: int, seconds: int, setting: int, seats: int) -> Key:
 
 @inline
 def _place_of(space: PlacementSpace, state: State) -> tuple[Array, Key]:
-    seats = 2 * state.turn + space.stack.goal.seat | space.shared.schedule.slides << 2
-    table = space.shared.upper if in_hand(state) >= _FEWEST_UPPER else space.outcomes.transpositions
+    seats = 2 * state.turn + space.goal.seat | space.goal.slides << 2
+    table = space.upper if in_hand(state) >= _FEWEST_UPPER else space.outcomes.transpositions
     return table, _key(state.occupied, state.owner_low, state.setting, seats)
 
 
 @inline
 def _is_answer(fact: int) -> bool:
     return MISS < fact < _FAILED
-
-
-@inline
-def _says_yes(state: State, seat: int, fact: int) -> bool:
-    return (fact != _ANSWERED + NO_MOVE) == (state.turn == seat)
 
 
 @inline
@@ -155,11 +137,9 @@ def _failed_with(fact: int, attacker: int) -> int:
 
 @subroutine
 def _known(layout: Layout, space: PlacementSpace, state: State) -> int:
-    seat = space.stack.goal.seat
-    if holds_fortress(layout, state, 1 - seat):
-        return _bare_answer(state, seat, False)
-    table, key = _place_of(space, state)
-    return probe_transposition(table, key)
+    if holds_fortress(layout, state, 1 - space.goal.seat):
+        return _bare_answer(state, space.goal.seat, False)
+    return probe_transposition(*_place_of(space, state))
 
 
 @inline
@@ -171,7 +151,7 @@ def _remember(space: PlacementSpace, state: State, fact: int) -> int:
 
 @inline
 def _remember_failure(layout: Layout, space: PlacementSpace, state: State, effort: int) -> int:
-    fact, attacker = _known(layout, space, state), space.stack.goal.attacker
+    fact, attacker = _known(layout, space, state), space.goal.attacker
     if _is_answer(fact) or _failed_with(fact, attacker) >= effort:
         return fact
     shift = 8 + 8 * attacker
@@ -194,60 +174,56 @@ def _write_claim(journal: Journal, state: State, seat: int, cell: int) -> bool:
 @subroutine
 def _gets_its_way(layout: Layout, space: PlacementSpace, leaf: State, side: int, effort: int) -> int:
     """Whether the outcome search shows that a side wins, or else holds, if that is all that it needs."""
-    search, seat, schedule = space.outcomes, space.stack.goal.seat, space.shared.schedule
-    search.info.allowance = schedule.allowances[effort]
-    search.info.last_level = schedule.levels[effort]
+    search, effort = space.outcomes, min(effort, _DECIDING)
+    search.info.allowance = space.goal.allowance << effort
+    search.info.last_level = search.info.first_level + 2 + int(_LEVELS_AN_EFFORT * effort)
     result = prove_sliding(layout, search, leaf, side, 0)
-    return prove_sliding(layout, search, leaf, side, 1) if result == FAILED and side != seat else result
+    return (
+        prove_sliding(layout, search, leaf, side, 1)
+        if result == FAILED and side != space.goal.seat
+        else result
+    )
 
 
 @inline
-def _wins_by_tables(layout: Layout, space: PlacementSpace, leaf: State) -> int:
-    """Where the exact tables are missing, UNDECIDED asks Python."""
-    goal = space.stack.goal
+def _wins_leaf(layout: Layout, space: PlacementSpace, leaf: State, effort: int) -> int:
+    """PROVED if the seat wins, FAILED if it does not, and TOO_HARD if this effort does not tell."""
+    goal = space.goal
+    if goal.slides:
+        return wins_within(layout, space.distances, leaf, goal.seat, goal.slides)
+    if goal.leaf_wins != UNDECIDED:
+        result, goal.leaf_wins = goal.leaf_wins, UNDECIDED
+        return result
+    for side, own_effort in ((goal.attacker, effort), (1 - goal.attacker, effort - _LAG)):
+        result = _gets_its_way(layout, space, leaf, side, own_effort) if own_effort >= 0 else FAILED
+        if result != FAILED:
+            return FAILED if result == PROVED and side != goal.seat else result
+    if effort < _DECIDING:
+        return TOO_HARD
     best = value_moves(layout, space.outcomes.tables, leaf, goal.values)
     if best == NO_MOVE:
-        save_state(space.stack.states, goal.depth, leaf)
+        save_state(space.states, goal.depth, leaf)
         return UNDECIDED
     value = as_word(goal.values[best])
     return PROVED if (value > DRAW if leaf.turn == goal.seat else value < DRAW) else FAILED
 
 
 @inline
-def _wins_leaf(layout: Layout, space: PlacementSpace, leaf: State, effort: int) -> int:
-    """PROVED if the seat wins, FAILED if it does not, and TOO_HARD if this effort does not tell."""
-    goal, schedule = space.stack.goal, space.shared.schedule
-    if schedule.slides:
-        return wins_within(layout, space.distances, leaf, goal.seat, schedule.slides)
-    if goal.leaf_wins != UNDECIDED:
-        result, goal.leaf_wins = goal.leaf_wins, UNDECIDED
-        return result
-    for side in (goal.attacker, 1 - goal.attacker):
-        own_effort = effort - schedule.lag * (side != goal.attacker)
-        result = _gets_its_way(layout, space, leaf, side, own_effort) if own_effort >= 0 else FAILED
-        if result != FAILED:
-            return FAILED if result == PROVED and side != goal.seat else result
-    return _wins_by_tables(layout, space, leaf) if effort >= schedule.deciding else TOO_HARD
-
-
-@inline
-def _hear(space: PlacementSpace, frame: Record, state: State, child: State, fact: int) -> None:
+def _hear(goal: Record, frame: Record, mover: int, child: State, fact: int) -> None:
     """Take note of what is known after the frame's `cell`."""
-    seat = space.stack.goal.seat
     if not _is_answer(fact):
-        frame.failed[frame.cell] = _failed_with(fact, space.stack.goal.attacker)
+        frame.failed[frame.cell] = _failed_with(fact, goal.attacker)
         return
     frame.open &= ~(1 << frame.cell)
-    if _says_yes(child, seat, fact) == (state.turn == seat):
+    if (fact != _ANSWERED + NO_MOVE) == (child.turn == mover):
         frame.answer = frame.cell
 
 
 @subroutine
 def _push(layout: Layout, space: PlacementSpace, state: State, effort: int) -> int:
     """Many orders of placing meet, so it begins with what is known of every child."""
-    goal, frames, states = space.stack
-    frame = frames[goal.depth]
-    save_state(states, goal.depth, state)
+    goal, frame = space.goal, space.frames[space.goal.depth]
+    save_state(space.states, goal.depth, state)
     goal.depth += 1
     frame.effort = effort
     frame.answer = NO_MOVE
@@ -255,173 +231,167 @@ def _push(layout: Layout, space: PlacementSpace, state: State, effort: int) -> i
     while cells and frame.answer == NO_MOVE:
         frame.cell, cells = lowest(cells), without_lowest(cells)
         child = play(layout, state, frame.cell)
-        _hear(space, frame, state, child, _known(layout, space, child))
-    return 0
+        _hear(goal, frame, state.turn, child, _known(layout, space, child))
+    return GOING
 
 
 @inline
-def _mark_of(state: State) -> int:
-    return mix(mix(0, state.occupied), state.owner_low) & -CELLS
+def _least_effort(goal: Record, hand: int) -> int:
+    return _MOST_EFFORT if goal.is_plain else min(_DECIDING, max(0, hand - 2) // _MARBLES_AN_EFFORT)
 
 
 @inline
-def _busy_cells(busy: Array, thread: int, state: State) -> int:
-    """Those that other threads are searching from this state."""
-    cells = 0
-    for other in range(len(busy) // CELLS if in_hand(state) > 1 else 0):
-        mark = read_shared(busy, CELLS * other + in_hand(state) - 1)
-        cells |= (other != thread and mark & -CELLS == _mark_of(state)) << (mark & CELLS - 1)
-    return cells
-
-
-@inline
-def _next_attack(space: PlacementSpace, frame: Record, state: State, busy: int) -> tuple[int, int]:
-    """The attacker's next cell and its effort, or NO_MOVE. Threads part only for the last marble."""
-    goal, schedule = space.stack.goal, space.shared.schedule
-    is_last = in_hand(state) <= _LAST_MARBLES
-    free, rank = ~state.occupied, 0
-    chosen, chosen_effort, soonest = NO_MOVE, 0, 4 * MOST_EFFORT
+def _next_attack(goal: Record, frame: Record, state: State, busy: int) -> tuple[int, int]:
+    """The attacker's next cell and its effort, or NO_MOVE. Threads part only for its last marble."""
+    hand, rank = in_hand(state), 0
+    chosen, chosen_effort, soonest = NO_MOVE, 0, 4 * _MOST_EFFORT
     for place in range(goal.cells):
         cell = goal.order[place]
         if frame.open >> cell & 1:
-            effort = max(frame.failed[cell] + 1, schedule.least[in_hand(state) - 1])
-            turn = min(MOST_EFFORT, effort + schedule.handicaps[int(is_last), rank])
-            wait = MOST_EFFORT * (is_last and busy >> cell & 1)
+            effort = max(frame.failed[cell] + 1, _least_effort(goal, hand - 1))
+            turn = min(_MOST_EFFORT, effort + _HANDICAPS[rank])  # KILLER
+            wait = _MOST_EFFORT * (hand <= 2 and busy >> cell & 1)
             if turn <= frame.effort and turn + wait < soonest:
                 chosen, chosen_effort, soonest = cell, effort, turn + wait
-        rank += free >> cell & 1
+        rank += ~state.occupied >> cell & 1
     return chosen, chosen_effort
 
 
 @inline
-def _next_defence(space: PlacementSpace, frame: Record, state: State, busy: int) -> tuple[int, int]:
-    """The defender's next cell and its effort, or NO_MOVE."""
-    goal = space.stack.goal
-    chosen, hardest = NO_MOVE, -4 * MOST_EFFORT
+def _next_defence(goal: Record, frame: Record, state: State, busy: int) -> int:
+    """The defender's next cell, or NO_MOVE. Those that other threads are busy with come last."""
+    chosen, hardest = NO_MOVE, -4 * _MOST_EFFORT
     for place in range(goal.cells):
         cell = goal.order[place]
         if frame.open >> cell & 1:
             if frame.failed[cell] >= frame.effort:
                 goal.killers[in_hand(state)] = cell
-                return NO_MOVE, 0
+                return NO_MOVE
             hardness = 2 * frame.failed[cell] + (cell == goal.killers[in_hand(state)])
-            hardness -= 3 * MOST_EFFORT * (busy >> cell & 1)
+            hardness -= 3 * _MOST_EFFORT * (busy >> cell & 1)
             if hardness > hardest:
                 chosen, hardest = cell, hardness
-    return chosen, frame.effort
+    return chosen
+
+
+@inline
+def _next_in_order(goal: Record, frame: Record) -> int:
+    for place in range(goal.cells):
+        cell = goal.order[place]
+        if frame.open >> cell & 1:
+            return cell if frame.failed[cell] < frame.effort else NO_MOVE
+    return NO_MOVE
 
 
 @inline
 def _next_cell(layout: Layout, space: PlacementSpace, frame: Record, state: State) -> tuple[int, int]:
-    goal, busy = space.stack.goal, space.shared.busy
-    if frame.answer != NO_MOVE or (len(busy) and _is_answer(_known(layout, space, state))):
+    """With its effort. It tells the other threads, and sees what they are searching from the same state."""
+    goal, threads = space.goal, len(space.busy) // CELLS
+    if frame.answer != NO_MOVE or (threads > 1 and _is_answer(_known(layout, space, state))):
         return NO_MOVE, 0
-    others = _busy_cells(busy, goal.thread, state)
+    if goal.depth == 1:
+        return _next_in_order(goal, frame), frame.effort
+    is_shared = threads > 1 and in_hand(state) > 1
+    mark, busy = mix(mix(0, state.occupied), state.owner_low) & -CELLS, 0
+    for other in range(threads * is_shared):
+        theirs = read_shared(space.busy, CELLS * other + goal.depth)
+        busy |= (other != goal.thread and theirs & -CELLS == mark) << (theirs & CELLS - 1)
     if state.turn == goal.attacker:
-        cell, effort = _next_attack(space, frame, state, others)
+        cell, effort = _next_attack(goal, frame, state, busy)
     else:
-        cell, effort = _next_defence(space, frame, state, others)
-    if len(busy) and in_hand(state) > 1:
-        write_shared(busy, CELLS * goal.thread + in_hand(state) - 1, _mark_of(state) | cell & CELLS - 1)
+        cell, effort = _next_defence(goal, frame, state, busy), frame.effort
+    if is_shared:
+        write_shared(space.busy, CELLS * goal.thread + goal.depth, mark | cell & CELLS - 1)
     return cell, effort
 
 
 @inline
-def _debt(space: PlacementSpace, attacker: int) -> int:
+def _debt(goal: Record, attacker: int) -> int:
     """The attacker with less of it has the next pass."""
-    goal, schedule = space.stack.goal, space.shared.schedule
-    return schedule.patience + goal.lost[attacker] * (1 if attacker == goal.likelier else schedule.favour)
+    return _PATIENCE * goal.allowance + goal.lost[attacker] * (1 if attacker == goal.likelier else _FAVOUR)
 
 
 @inline
 def _visit_leaf(layout: Layout, space: PlacementSpace, frame: Record, state: State, effort: int) -> int:
     """Search the frame's `cell`. Returns GOING, FAILED if the other attacker is due, or what cut it short."""
-    goal, info = space.stack.goal, space.outcomes.info
+    goal, info = space.goal, space.outcomes.info
     leaf = play(layout, state, frame.cell)
     work_before = info.nodes + info.blocks
     result = _wins_leaf(layout, space, leaf, effort)
     if result in (PROVED, FAILED):
         fact = _remember(space, leaf, _bare_answer(leaf, goal.seat, result == PROVED))
-    elif result == TOO_HARD and effort < MOST_EFFORT:
+    elif result == TOO_HARD and not goal.slides:
         fact = _remember_failure(layout, space, leaf, effort)
     else:
         return result
-    _hear(space, frame, state, leaf, fact)
+    _hear(goal, frame, state.turn, leaf, fact)
     if result != (PROVED if goal.attacker == goal.seat else FAILED):
         goal.lost[goal.attacker] += 1 + info.nodes + info.blocks - work_before
-    return FAILED if _debt(space, goal.attacker) > 2 * _debt(space, 1 - goal.attacker) else GOING
+    is_due = _debt(goal, goal.attacker) > 2 * _debt(goal, 1 - goal.attacker)
+    return FAILED if is_due and not goal.is_plain else GOING
 
 
 @inline
 def _pop(layout: Layout, space: PlacementSpace, frame: Record, state: State) -> int:
     """Returns GOING, TOO_BIG if the journal is full, or at the root whether there is an answer."""
-    goal, frames, states = space.stack
-    journal = space.shared.journal
+    goal = space.goal
     if frame.answer == NO_MOVE and frame.open:
         fact = _remember_failure(layout, space, state, frame.effort)
-    elif len(journal.rows) and not _write_claim(journal, state, goal.seat, frame.answer):
+    elif len(space.journal.rows) and not _write_claim(space.journal, state, goal.seat, frame.answer):
         return TOO_BIG
     else:
         fact = _remember(space, state, _ANSWERED + frame.answer)
-    if frame.answer != NO_MOVE:
+    if frame.answer != NO_MOVE and state.turn != goal.attacker:
         goal.killers[in_hand(state)] = frame.answer
     goal.depth -= 1
     if goal.depth:
-        _hear(space, frames[goal.depth - 1], load_state(states, goal.depth - 1), state, fact)
+        _hear(goal, space.frames[goal.depth - 1], load_state(space.states, goal.depth - 1).turn, state, fact)
         return GOING
     goal.efforts[goal.attacker] = frame.effort + 1
-    goal.answer = fact - _ANSWERED
+    frame.answer = fact - _ANSWERED
     return PROVED if _is_answer(fact) else FAILED
 
 
 @subroutine
 def _step(layout: Layout, space: PlacementSpace) -> int:
     """Go down to the next cell of the top frame, or back up if it has none."""
-    goal, frames, states = space.stack
-    frame, state = frames[goal.depth - 1], load_state(states, goal.depth - 1)
-    effort = MOST_EFFORT
-    if goal.leaf_wins == UNDECIDED:
+    frame, state = space.frames[space.goal.depth - 1], load_state(space.states, space.goal.depth - 1)
+    effort = _MOST_EFFORT
+    if space.goal.leaf_wins == UNDECIDED:
         frame.cell, effort = _next_cell(layout, space, frame, state)
     if frame.cell == NO_MOVE:
         return _pop(layout, space, frame, state)
     if in_hand(state) == 1:
         return _visit_leaf(layout, space, frame, state, effort)
-    _push(layout, space, play(layout, state, frame.cell), effort)
-    return GOING
+    return _push(layout, space, play(layout, state, frame.cell), effort)
 
 
 @inline
 def _begin_pass(layout: Layout, space: PlacementSpace, state: State) -> int:
-    """Returns GOING, or PROVED with the answer UNPROVED if the state is given up."""
-    goal, schedule = space.stack.goal, space.shared.schedule
-    is_owed = _debt(space, goal.likelier) > _debt(space, 1 - goal.likelier) + schedule.patience
-    attacker = goal.attacker = goal.likelier ^ is_owed
-    effort = max(goal.efforts[attacker], schedule.least[in_hand(state)])
-    if effort > schedule.last:
-        goal.answer = UNPROVED
-        return PROVED
+    goal = space.goal
+    goal.attacker = goal.likelier ^ (_debt(goal, goal.likelier) > 1.5 * _debt(goal, 1 - goal.likelier))
     goal.cells = rank_cells(layout, state, goal.order)
-    _push(layout, space, state, effort)
-    return GOING
+    return _push(layout, space, state, max(goal.efforts[goal.attacker], _least_effort(goal, in_hand(state))))
 
 
 @compiled
 def decide_each(layout: Layout, space: PlacementSpace, states: Int64Rows, answers: Int64s) -> int:
-    """Give each placing state its claim's answer, or UNPROVED.
+    """Give each placing state its claim's answer.
 
     Returns PROVED after the last one. Otherwise it must be called again: at once after GOING, and after
     UNDECIDED with the value of the leaf above the stack.
     """
-    goal, info = space.stack.goal, space.outcomes.info
+    goal, info = space.goal, space.outcomes.info
     while goal.done < len(states):
         if should_stop(space.outcomes.signals) or info.nodes + info.blocks >= _STRETCH:
             return GOING
-        state = load_state(states, goal.done)
-        status = _step(layout, space) if goal.depth else _begin_pass(layout, space, state)
+        status = (
+            _step(layout, space) if goal.depth else _begin_pass(layout, space, load_state(states, goal.done))
+        )
         if status == FAILED:
             goal.depth = 0
         elif status == PROVED:
-            answers[goal.done] = goal.answer
+            answers[goal.done] = space.frames[0].answer
             goal.done += 1
             for attacker in range(2):
                 goal.efforts[attacker] = goal.lost[attacker] = 0

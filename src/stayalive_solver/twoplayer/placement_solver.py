@@ -1,10 +1,5 @@
-"""Proves who wins a two-player position with marbles in hand, one question at a time: can this seat win?
+"""Proves who wins a two-player position with marbles in hand, one question at a time: can this seat win?"""
 
-The root takes its cells in a fixed order, so that its best move does not depend on the threads. One placement
-that gets the mover its way settles it, and otherwise all must be looked at.
-"""
-
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -13,119 +8,68 @@ from typing import cast
 from ..errors import LimitError
 from ..game.verdicts import Forced, Verdict
 from ..rules.rules import NO_MOVE, NOBODY, State, in_hand
-from ..rules.states import after, children_of, marble_count, moves_in
-from ..runtime.control import Control
+from ..rules.states import after, children_of, moves_in
+from ..runtime.control import Control, Meter
 from .claims import ClaimCache, Claims, question, says_yes
-from .outcome_prover import leaves_below
-from .placement_prover import Leaves, PlacementProver
+from .placement_prover import PlacementProver
 
-Children = list[tuple[int, State]]
 REPLIES = "placements"
 """The stage of progress that counts the replies that are refuted."""
 _NODES_FOR_AN_EASY_CELL = 2**20
-_FEWEST_WATCHED = 2
 
 
-class PlacementSearch(ABC):
-    """A subclass says where the work below a state is done."""
+class PlacementSolver:
+    """Answers from the claims, or else by a prover that is made for the first state that needs one.
 
-    def __init__(self, claims: ClaimCache, control: Control) -> None:
-        self.claims, self.control, self._layout = claims, control, claims.start.layout
-
-    def ask(self, state: State, seat: int) -> int:
-        """A claim's answer, or LimitError."""
-        try:
-            return self._answer(state, seat, self._choose)
-        finally:
-            self.claims.save()
-
-    def _answer(self, state: State, seat: int, find: Callable[[State, int], int]) -> int:
-        cell = self.claims.get(state, seat)
-        if cell is None:
-            self.control.check()
-            cell = find(state, seat)
-            self.claims.record({question(state, seat): cell})
-        return cell
-
-    @abstractmethod
-    def _choose(self, state: State, seat: int) -> int:
-        """The answer for a state that has none yet."""
-
-    def _children(self, state: State) -> Children:
-        children = children_of(self._layout, state)
-        return [(cell, children[cell]) for cell in self.claims.start.ranked(state)]
-
-
-class ThreadedSearch(PlacementSearch):
-    """In this process, with the compiled search below the root.
-
-    Without `keeps_all`, that search's claims are dropped. `make_leaves` is given the number of marbles, and a
-    guess at the leaves.
+    Without `keeps_all`, only the claims that were asked for are kept.
     """
 
     def __init__(
-        self,
-        claims: ClaimCache,
-        control: Control,
-        make_leaves: Callable[[int, int], Leaves],
-        *,
-        keeps_all: bool = True,
+        self, claims: ClaimCache, control: Control, make: Callable[[State], PlacementProver], keeps_all: bool
     ) -> None:
-        super().__init__(claims, control)
-        self._make_leaves, self._keeps_all = make_leaves, keeps_all
+        self.claims, self.control = claims, control
+        self._make, self._keeps_all = make, keeps_all
         self._made: PlacementProver | None = None
-        self._replies, self._seat = list[State](), 0
 
     def _prover(self, state: State) -> PlacementProver:
-        """It is sized for the first state that needs it."""
         if self._made is None:
-            leaves = self._make_leaves(marble_count(state), leaves_below(self._layout, state))
-            self._made = PlacementProver(leaves, self.control)
-            self._made.learn(state, self.claims.all_known())
+            self._made = self._make(state)
+            self._made.learn(state.setting, self.claims.all_known())
         return self._made
 
-    def _take(self, claims: Claims) -> None:
-        self.claims.record(claims)
-        self._count_replies()
-
-    def _count_replies(self) -> None:
-        """Progress is how many of the opponent's first placements have been refuted."""
-        refuted = sum(self.claims.peek(reply, self._seat) is not None for reply in self._replies)
-        self.control.meter.count(REPLIES, refuted, len(self._replies) or None)
-
-    def _watch_replies(self, state: State, seat: int) -> None:
-        if state.turn != seat and in_hand(state) > _FEWEST_WATCHED:
-            self._replies, self._seat = [*children_of(self._layout, state).values()], seat
-            self._count_replies()
-
-    def _choose(self, state: State, seat: int) -> int:
-        self._prover(state)
-        self._watch_replies(state, seat)
-        for cell, child in self._children(state):
-            if state.turn == seat:
-                self._watch_replies(child, seat)
-            if self.wins(child, seat) == (state.turn == seat):
-                return cell
-        return NO_MOVE
-
-    def wins(self, state: State, seat: int) -> bool:
-        """Whether the seat wins, by whichever cell."""
+    def ask(self, state: State, seat: int) -> int:
+        """A claim's answer, or LimitError."""
+        if (cell := self.claims.get(state, seat)) is not None:
+            return cell
         prover = self._prover(state)
-        if not state.hand:
-            return prover.leaves.wins(state, seat)
-        decide = partial(prover.decide, on_claims=self._take if self._keeps_all else None)
-        return says_yes(state, seat, self._answer(state, seat, decide))
+        if self._keeps_all:
+            prover.on_claims = partial(_take, self.claims, self.control.meter, state, seat)
+        try:
+            cell = prover.decide(state, seat)
+            self.claims.record({question(state, seat): cell})
+        finally:
+            self.claims.save()
+        return cell
 
     def winner(self, state: State) -> int:
         """The seat that last got its way is asked about first, since it is likely to win again."""
         prover = self._prover(state)
         if not state.hand:
-            return prover.leaves.winner(state)
+            return prover.winner(state)
         seats = prover.likelier, 1 - prover.likelier
-        try:
-            return next((seat for seat in seats if self.wins(state, seat)), NOBODY)
-        finally:
-            self.claims.save()
+        return next((seat for seat in seats if says_yes(state, seat, self.ask(state, seat))), NOBODY)
+
+
+def _take(claims: ClaimCache, meter: Meter, root: State, seat: int, new: Claims) -> None:
+    """Progress is how many replies have been refuted, to the placement that is being tried."""
+    claims.record(new)
+    if in_hand(root) <= 2 or claims.peek(root, seat) is not None:
+        return
+    layout = claims.start.layout
+    tried = (after(layout, root, cell) for cell in claims.start.ranked(root))
+    state = root if root.turn != seat else next((at for at in tried if claims.peek(at, seat) is None), root)
+    replies = children_of(layout, state).values()
+    meter.count(REPLIES, sum(claims.peek(reply, seat) is not None for reply in replies), len(replies))
 
 
 Ask = Callable[[State, int], int | None]
@@ -158,19 +102,19 @@ def _verdict(state: State, claims: ClaimCache, ask: Ask) -> Verdict | None:
     return Verdict(Forced(winner), line, moves)
 
 
-def prove(state: State, search: PlacementSearch) -> Verdict:
+def prove(state: State, claims: ClaimCache, ask: Callable[[State, int], int]) -> Verdict:
     """Ask about each seat's win until the outcome is known. It raises LimitError if a limit comes first."""
-    verdict = _verdict(state, search.claims, search.ask)
+    verdict = _verdict(state, claims, ask)
     assert verdict is not None
     return verdict
 
 
-def solve_placing(state: State, search: ThreadedSearch, *, all_moves: bool) -> Verdict:
-    verdict = prove(state, search)
+def solve_placing(state: State, search: PlacementSolver, *, all_moves: bool) -> Verdict:
+    verdict = prove(state, search.claims, search.ask)
     return with_every_placement(state, verdict, search) if all_moves else verdict
 
 
-def with_every_placement(state: State, verdict: Verdict, search: ThreadedSearch) -> Verdict:
+def with_every_placement(state: State, verdict: Verdict, search: PlacementSolver) -> Verdict:
     """Add the winner after each move."""
     layout = search.claims.start.layout
 
