@@ -48,8 +48,8 @@ _THRESHOLD_GROWTH = 4.5
 ALONE = Effort(
     first_level=0, last_level=8, allowance=2.0, thresholds=_thresholds(at_once=3, base=0.03), build_limit=500
 )
-SHARED = ALONE._replace(last_level=2, thresholds=_thresholds(at_once=3, base=0.015), build_limit=200)
-"""For one of many positions, which share their tables, so that those are worth building sooner."""
+SHARED = ALONE._replace(last_level=2, build_limit=200)
+"""For one of many positions, which share their tables."""
 _THOROUGH = SHARED._replace(last_level=6, allowance=20.0)
 CHECKING = _THOROUGH._replace(thresholds=_thresholds(at_once=3, base=0.2)), _THOROUGH
 """`verify` audits each table that it uses, which costs more than the table. So it tries with fewer first."""

@@ -53,11 +53,12 @@ from .transpositions import MISS, probe_transposition, store_transposition
 _ENOUGH = -100
 """The score with which a table is worth asking, or a slide that drops a marble is tried first."""
 _FIRST_FLOOR = 50
-_FLOOR_STEP = 75
+_FLOOR_STEP = 55
 """The attacker tries no slide that scores less than the floor, which falls by this much at each level."""
 _WIDTH = 6
 _QUIET_MOVES = 2
-"""How many slides it tries, and how many it may make running that drop nothing."""
+_LEVELS_A_QUIET_MOVE = 3
+"""How many slides it tries, and how many it may make running that drop nothing: one more every few levels."""
 _FIRST_HOLDING_LEVEL = 2
 """Draws are rare where nobody holds a fortress, so there the search for one starts late."""
 _TABLE_TRIES = 4
@@ -221,6 +222,11 @@ def _rank_attacks(
             insert_sorted(frame.tries, listed, 32 * -score + move)
             listed += 1
     return listed
+
+
+@inline
+def _quiet_moves(level: int) -> int:
+    return _QUIET_MOVES + level // _LEVELS_A_QUIET_MOVE
 
 
 @inline
@@ -391,7 +397,8 @@ def _prove_win(
             result = _try_tables(layout, search, frame, reached, reply, move)
             if result == UNDECIDED:
                 child = after_our_slide(layout, reached, move)
-                quiet_moves_left = _QUIET_MOVES if child.theirs != reached.theirs else quiet_move_limit - 1
+                has_dropped = child.theirs != reached.theirs
+                quiet_moves_left = _quiet_moves(info.level) if has_dropped else quiet_move_limit - 1
                 miss_slot = info.miss_slot
                 nodes_before = info.nodes
                 result = _prove_win(layout, search, child, quiet_moves_left, depth + 1, 0)
@@ -421,9 +428,10 @@ def prove_sliding(layout: Layout, search: OutcomeSearch, state: State, attacker:
         return PROVED
     info.is_holding = is_holding
     info.deadline = info.nodes + info.allowance
-    quiet_move_limit = 0 if info.must_drop and is_attackers_turn and not is_holding else _QUIET_MOVES
+    must_drop = info.must_drop and is_attackers_turn and not is_holding
     for level in range(info.first_level, info.last_level + 1):
         info.level = level
+        quiet_move_limit = 0 if must_drop else _quiet_moves(level)
         result = _prove_win(layout, search, duel, quiet_move_limit, 0, as_word(is_attackers_turn))
         if result != FAILED:
             return FAILED if result == TOO_HARD else result

@@ -21,7 +21,7 @@ from .transpositions import ROW_WORDS
 from .workspaces import make_transpositions
 
 # Tune this with `python -m benchmarks.tune constant`, on the workloads `starts` and `fullsize`.
-_FIRST_ALLOWANCE = 0.02
+_FIRST_ALLOWANCE = 2.0
 """A leaf's nodes at no effort, as a multiple of GROWTH ** marbles."""
 
 _MOST_PLAIN = 4
@@ -90,7 +90,7 @@ class PlacementProver:
         goal = np.zeros(1, GOAL)[0]
         goal["seat"] = seat
         goal["slides"] = slides
-        goal["allowance"] = min(2**30, 1 + _FIRST_ALLOWANCE * GROWTH**self._outcomes.marbles)
+        goal["allowance"] = min(2**40, 1 + _FIRST_ALLOWANCE * GROWTH**self._outcomes.marbles)
         goal["is_plain"] = slides > 0 or self._outcomes.marbles <= _MOST_PLAIN
         goal["likelier"] = seat if slides else self.likelier
         goal["thread"] = thread

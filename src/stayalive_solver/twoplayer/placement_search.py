@@ -1,7 +1,7 @@
 """Decides whether a seat wins with marbles still in hand, by a best-first AND/OR search of the placements.
 
 The search goes in passes. In each, one side is the *attacker*, who tries to get its way, and a pass has an
-*effort*: a leaf may take twice the work for each unit of it.
+*effort*: with each unit of it, a leaf's search tries worse slides, and may take twice the work.
 
 - The attacker gives the next turn to the cell that has failed with the least effort, after a handicap for the
   less safe ones. So a close contest is left as soon as another cell wins easily.
@@ -36,14 +36,14 @@ _MARBLES_AN_EFFORT = 2
 """A state with more in hand begins with more effort, since more is lost when it is given up."""
 _HANDICAP = 1.75
 """What a cell gives away in effort whenever its rank doubles."""
-_LEVELS_AN_EFFORT = 0.4
+_LEVELS_AN_EFFORT = 0.5
 _LAG = 3
 """How much less effort the defender gets, at a leaf where the attacker has failed."""
 _DECIDING = 13
 """From this effort, a leaf that neither side's search settles is solved exactly."""
 _FAVOUR = 5
 """How many times more work the likelier attacker may lose than the other."""
-_PATIENCE = 1024
+_PATIENCE = 64
 """The work that an attacker may lose in any case, in first allowances."""
 
 CELLS = SIDE * SIDE
@@ -71,7 +71,7 @@ GOAL = np.dtype(
         ("leaf_wins", np.int64),  # from Python, after UNDECIDED: whether the seat wins that leaf
         ("cells", np.int64),  # how many are in `order`
         ("order", np.int64, CELLS),  # the free cells, safest first
-        ("killers", np.int64, CELLS + 1),  # by marbles in hand: the cell that last held out, or last won late
+        ("killers", np.int64, CELLS + 1),  # by marbles in hand: the defender's cell that last held out
         ("values", np.uint8, 2 * SLIDERS),  # working space for a leaf's slides
     ]
 )
@@ -176,7 +176,7 @@ def _gets_its_way(layout: Layout, space: PlacementSpace, leaf: State, side: int,
     """Whether the outcome search shows that a side wins, or else holds, if that is all that it needs."""
     search, effort = space.outcomes, min(effort, _DECIDING)
     search.info.allowance = space.goal.allowance << effort
-    search.info.last_level = search.info.first_level + 2 + int(_LEVELS_AN_EFFORT * effort)
+    search.info.last_level = search.info.first_level + 1 + int(_LEVELS_AN_EFFORT * effort)
     result = prove_sliding(layout, search, leaf, side, 0)
     return (
         prove_sliding(layout, search, leaf, side, 1)
@@ -249,7 +249,7 @@ def _next_attack(goal: Record, frame: Record, state: State, busy: int) -> tuple[
         cell = goal.order[place]
         if frame.open >> cell & 1:
             effort = max(frame.failed[cell] + 1, _least_effort(goal, hand - 1))
-            turn = min(_MOST_EFFORT, effort + _HANDICAPS[rank])  # KILLER
+            turn = min(_MOST_EFFORT, effort + _HANDICAPS[rank])
             wait = _MOST_EFFORT * (hand <= 2 and busy >> cell & 1)
             if turn <= frame.effort and turn + wait < soonest:
                 chosen, chosen_effort, soonest = cell, effort, turn + wait
