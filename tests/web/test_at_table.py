@@ -344,9 +344,6 @@ def test_random_taps_mistakes_reloads_tabs_and_restarts_never_lose_an_answer(pho
             tab.bring_to_front()
             expect(moves(tab)).to_have_count(len(game.moves))
             ready(tab)
-            if tab.inner_text("#toy-next") == "Back to the end":
-                tap(tab, "#toy-next")
-                ready(tab)
             tab.evaluate("scrollTo(0, 0)")
             move = generator.choice([each for each in real.legal_moves() if not real.play(each).is_over])
             is_in_the_middle = sum(each.slider == move.slider for each in real.legal_moves()) == 2

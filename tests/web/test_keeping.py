@@ -1,6 +1,7 @@
 """The page never loses work, never moves under the pointer, and works on a phone."""
 
 import json
+import re
 from urllib.parse import parse_qs, urlencode
 
 import pytest
@@ -89,6 +90,20 @@ def test_after_many_steps_the_link_and_a_reload_have_what_is_on_screen(page):
     play(page, "c2+")
     page.reload()
     expect(page.locator("#last-move")).to_contain_text("played c2+")
+
+
+@pytest.mark.parametrize("key", ["End", "ArrowRight"])
+def test_a_reload_that_began_just_before_the_link_changed_keeps_the_game(page, key):
+    page.visit(f"{SMALL} moves r2-")
+    expect(moves(page)).to_have_count(1)
+    page.keyboard.press("Home")
+    page.wait_for_url(re.compile("ply=0"))
+    overtaken = page.url
+    page.keyboard.press(key)
+    page.wait_for_url(re.compile("ply=1"))
+    page.evaluate("(link) => history.replaceState(null, '', link)", overtaken)
+    page.reload()
+    expect(page.locator("#last-move")).to_contain_text("played r2-")
 
 
 def test_what_an_earlier_release_stored_opens_whole(page, server):

@@ -52,7 +52,10 @@ export const wantOpening = () => want("opening", opening?.at, open);
 export function arrive(event = undefined) {
   // The tab may have written its own link over the new one before this event came.
   const hash = event ? new URL(event.newURL).hash : location.hash;
-  update(() => (opening = { link: hash === state.tab.link ? null : readLink(hash), at: Date.now() }));
+  // A reload keeps the link at which it began, and the tab may have written one more before it ended.
+  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  const isOvertaken = !event && visit?.type === "reload" && hash === state.tab.linkBefore;
+  update(() => (opening = { link: hash === state.tab.link || isOvertaken ? null : readLink(hash), at: Date.now() }));
 }
 
 function showLink() {
@@ -61,7 +64,7 @@ function showLink() {
   const link = linkOf(written.record, state.game.tree);
   if (link === location.hash) return;
   history.replaceState(null, "", link);
-  update(() => (state.tab.link = location.hash));
+  update(({ tab }) => Object.assign(tab, { link: location.hash, linkBefore: tab.link }));
 }
 
 /** @param {State} state */

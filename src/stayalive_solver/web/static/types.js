@@ -232,7 +232,7 @@
  * @property {Record<string, LookDraft>} lookDrafts By the id of their set.
  * @property {Game | null} game
  * @property {{ past: Edit[], future: Edit[] }} edits
- * @property {{ draft: Draft | null, look: ShownLook | null, link: string }} tab
+ * @property {{ draft: Draft | null, look: ShownLook | null, link: string, linkBefore?: string }} tab
  * @property {Choices | null} choices
  * @property {ListedSet[]} sets
  * @property {{ toy: Description | null, dialog: Description | null }} described
