@@ -16,7 +16,7 @@ MODULES = {
     "two_players": (
         "exact",
         "starts",
-        "random_starts",
+        "last_fortress",
         "shortest",
         "house_starts",
         "verifying",
@@ -25,6 +25,7 @@ MODULES = {
         "classic_starts",
         "workers",
     ),
+    "whole_games": ("random_starts", "hard_starts"),
     "multiplayer": ("verdicts", "knockouts"),
     "engines": ("league", "chances", "safety"),
     "blind": ("last_release", "blind_games", "easy", "risks", "blind_chances", "taps"),

@@ -10,12 +10,12 @@ import tempfile
 from functools import cache
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from stayalive_solver import BlindGame, Move, Position
 from stayalive_solver.game.blind import entry_of
 
-from .harness import ROOT
+from .harness import ROOT, cap_memory
 
 RELEASES = {"0.2.1": "60f4ddd", "0.4.0": "42f3340"}
 
@@ -84,3 +84,32 @@ class OtherVersion:
         options = self._options | {"seed": self._generator.getrandbits(31)}
         print(json.dumps([start, steps, options]), file=self._process.stdin, flush=True)
         return self._process.stdout.readline().strip()
+
+
+_SOLVE = """
+import json, sys
+from stayalive_solver import Position, solve
+texts, options = json.load(sys.stdin)
+for warming in (Position.new(seed=1), Position.new(seed=1, placed=True)):
+    solve(warming), solve(warming, seconds=1e-3)
+solutions = [solve(text, **options) for text in texts]
+json.dump([(str(each.outcome), each.seconds) for each in solutions], sys.stdout)
+"""
+
+
+class Solved(NamedTuple):
+    outcome: str
+    seconds: float
+
+
+def solved_by(source: Path, positions: list[Position], **options: Any) -> list[Solved]:
+    """What `solve` gives in a process of its own, from this source."""
+    answer = subprocess.check_output(
+        [sys.executable, "-c", _SOLVE],
+        input=json.dumps([list(map(str, positions)), options]),
+        env=os.environ | {"PYTHONPATH": str(source)},
+        cwd=source,
+        text=True,
+        preexec_fn=cap_memory,
+    )
+    return list(map(Solved._make, json.loads(answer)))

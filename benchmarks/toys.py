@@ -15,6 +15,7 @@ from typing import Any
 from examples.rules_of_thumb import RULES, RulesOfThumb
 from stayalive_solver import Position, Sitting, census, solve
 from stayalive_solver.game.explanations import holds_a_fortress
+from stayalive_solver.game.situation import points_at
 from stayalive_solver.notation.files import write_text
 from stayalive_solver.study.intervals import allowing_for, of_mean
 
@@ -80,8 +81,7 @@ def _hidden_game(
     sitting = Sitting(start, seats, hidden=True, nodes=nodes, ply_cap=PLY_CAP * (len(hands) - 1), seed=seed)
     while not (sitting.position.is_over or sitting.is_capped):
         sitting.play(sitting.suggest().move)
-    sharing = (sitting.position.winner,) if sitting.position.is_over else sitting.position.alive
-    return [(seat + 1 in sharing) / len(sharing) for seat in range(len(hands))]
+    return points_at(sitting.position)
 
 
 def hidden_shares(
@@ -117,7 +117,13 @@ def seats() -> Iterator[Row]:
             f"{rules}, hands {hands_text(hands)}",
             _in_words(hidden_shares(("auto",) * 2, SEAT_GAMES[2], rules, hands)),
         )
-    for players, rules in ((3, "standard"), (3, "first-slide-3"), (3, "snake"), (4, "standard")):
+    for players, rules in (
+        (3, "standard"),
+        (3, "first-slide-3"),
+        (3, "snake"),
+        (4, "standard"),
+        (4, "first-slide-4"),
+    ):
         shares = hidden_shares(("auto",) * players, SEAT_GAMES[players], rules)
         yield Row(f"{rules}, {players} players", _in_words(shares))
 

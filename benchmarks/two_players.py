@@ -158,17 +158,9 @@ def starts() -> Iterator[Row]:
         yield Row(label, f"{sum(solution.seconds for solution in solutions):.1f} s")
 
 
-def random_starts() -> Iterator[Row]:
-    """Empty boards within the default limits, with a new set for each start."""
+def last_fortress() -> Iterator[Row]:
+    """Whether `auto` finds the one placement that holds a draw."""
     warm_up()
-    for board, count, wanted in (("random", 100, 100), ("random-7x7", 10, 8), ("classic", 8, 8)):
-        solutions = [solve(Position.new(board, seed=seed)) for seed in fresh_seeds(count)]
-        proved, seconds = (
-            sum(each.outcome != "unknown" for each in solutions),
-            [each.seconds for each in solutions],
-        )
-        value = f"{proved} proved; mean {statistics.mean(seconds):.2f} s, {_spread(seconds)}"
-        yield Row(f"{count} starts of {board}", value, f"{wanted} proved", proved >= wanted)
     taken = [holds_the_draw(position) for position in islice(_last_fortresses(), 20)]
     yield Row("auto at 0.2 s takes the last fortress", f"{sum(taken)} of 20", "20", all(taken))
 

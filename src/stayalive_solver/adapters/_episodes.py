@@ -7,6 +7,7 @@ from ..game.blind import BlindGame
 from ..game.board import Board, BoardLike, as_board, dealt_board, random_kind
 from ..game.packing import Marbles
 from ..game.position import Position, as_position
+from ..game.situation import points_at
 from ..notation.words import check_rules
 from ..runtime import limits
 
@@ -122,6 +123,4 @@ class Options:
 
 def final_returns(position: Position, paying: int) -> list[float]:
     """Of the `paying` players, each who is out pays 1. The winner takes all, or those still in share it."""
-    sharing = (position.winner,) if position.is_over else position.alive
-    prize = (paying - len(sharing)) / len(sharing)
-    return [prize if player in sharing else -1.0 for player in range(1, position.players + 1)]
+    return [paying * points - 1 for points in points_at(position)]

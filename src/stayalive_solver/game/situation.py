@@ -245,3 +245,9 @@ class Situation:
 
     def __deepcopy__(self, _: object) -> Any:
         return self
+
+
+def points_at(end: Situation) -> list[float]:
+    """Each player's share of a game that stops here. The winner takes all, or those still in share it."""
+    sharing = (end.winner,) if end.is_over else end.alive
+    return [(player in sharing) / len(sharing) for player in range(1, end.players + 1)]

@@ -22,7 +22,7 @@ from ..game.position import Position, as_position
 from ..game.record import Game
 from ..game.referee import HIDDEN_TAG, shown_by
 from ..game.result import Result
-from ..game.situation import Document
+from ..game.situation import Document, points_at
 from ..notation.files import FilePath, make_folder
 from ..notation.rows import as_text, csv_text
 from ..notation.text import counted
@@ -114,7 +114,7 @@ class Match(Result):
         for number, (game, seating) in enumerate(zip(self.games, self.seatings, strict=True)):
             row: dict[str, Any] = {"game": number + 1, "start": number // len(seating) + 1}
             row |= {f"player_{seat}": self.scores[entrant].engine for seat, entrant in enumerate(seating, 1)}
-            row |= {f"points_{seat + 1}": _points(game, seat + 1) for seat in range(len(seating))}
+            row |= {f"points_{seat + 1}": points for seat, points in enumerate(points_at(game.end))}
             row |= {"winner": game.end.winner, "ending": game.ending or WON, "plies": len(game.moves)}
             rows.append(row | {"position": str(game.start), "moves": " ".join(map(str, game.moves))})
         return rows
@@ -278,14 +278,9 @@ def _budgets(seconds: Any, nodes: Any, seats: int) -> list[Budget]:
     ]
 
 
-def _points(game: Game, player: int) -> float:
-    sharing = (game.end.winner,) if game.end.is_over else game.end.alive
-    return (player in sharing) / len(sharing)
-
-
 def _score(name: str, played: Sequence[tuple[int, Game]], unfinished: int, seats: int) -> Score:
     """Each game comes with the player whose score this is. A start's games stand together."""
-    points = [_points(game, player) for player, game in played]
+    points = [points_at(game.end)[player - 1] for player, game in played]
     starts = range(0, len(played), seats)
     distinct = len({tuple(played[first : first + seats]) for first in starts})
     by_start = tuple(math.fsum(points[first : first + seats]) / seats for first in starts)
@@ -311,7 +306,7 @@ class _Stopper:
         self._points = defaultdict[int, list[float]](list)
 
     def add(self, fixture: _Fixture, game: Game) -> None:
-        self._points[fixture.start_number].append(_points(game, fixture.seating.index(0) + 1))
+        self._points[fixture.start_number].append(points_at(game.end)[fixture.seating.index(0)])
         while not self.test.verdict and len(self._points[self.test.count]) == 2:
             self.test.add(sum(self._points[self.test.count]) / 2)
 

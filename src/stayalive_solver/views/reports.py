@@ -139,7 +139,8 @@ def best_move_text(found: BestMove) -> str:
     position = found.position
     method = found.engine if found.method == found.engine else f"{found.engine} ({found.method})"
     lines = [f"best move: {advice(found.move)}", *_reason(explanation_of(position, found.move))]
-    lines.append(f"for player {position.turn}, {verdict_of(found)}")
+    is_impersonal = not found.proved and found.cannot_lose
+    lines.append(verdict_of(found) if is_impersonal else f"for player {position.turn}, {verdict_of(found)}")
     if len(found.line) > 1:
         lines.append(_wrapped("line: ", found.line))
     lines.append(f"{method}: depth {found.depth}, {counted(found.nodes, 'node')}, {found.seconds:.2f} s")

@@ -6,6 +6,8 @@ The page holds a game as plain lists. Only the server turns those into records, 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from ..errors import StayAliveError, quoted
@@ -71,10 +73,8 @@ def as_it_was_played(game: BlindGame) -> BlindGame:
     """With only what its set's earlier entries had shown."""
     looks, identity = game._setting.looks, game._setting.identity
     evidence = evidence_of(looks)
-    for later in evidence.entries[
-        [*(each.identity for each in evidence.entries), identity].index(identity) :
-    ]:
-        evidence = evidence.without(later.identity)
+    earlier = tuple(takewhile(lambda entry: entry.identity != identity, evidence.entries))
+    evidence = replace(evidence, entries=earlier)
     return in_set(entry_of(game).text, with_evidence(looks, evidence), identity)
 
 
