@@ -156,16 +156,17 @@ def test_a_users_function_leads_mcts_on_hidden_batches():
 def test_training_that_is_resumed_ends_with_the_same_weights(tmp_path):
     code = """
 import sys, pathlib, training.__main__ as script
-script.GAMES_A_PART, whole, resumed = 200, *(pathlib.Path(sys.argv[1], name) for name in "ab")
+script.STAGES = [stage._replace(parts=1, games=200) for stage in script.STAGES[:2]]
+whole, resumed = (pathlib.Path(sys.argv[1], name) for name in "ab")
 play = script.njit(script.play_and_learn)
 script.njit, save = lambda _: play, script.save
-script.train(whole, 2, 1, 64)
+script.train(whole, 1, 64)
 script.save = lambda *arguments: sys.exit(save(*arguments))
 try:
-    script.train(resumed, 2, 1, 64)
+    script.train(resumed, 1, 64)
 except SystemExit:
     script.save = save
-    script.train(resumed, 2, 1, 64)
+    script.train(resumed, 1, 64)
 """
     subprocess.run([sys.executable, "-c", code, tmp_path], cwd=ROOT, check=True, timeout=SECONDS)
     first, whole, resumed = (

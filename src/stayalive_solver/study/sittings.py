@@ -146,6 +146,7 @@ class Sitting:
         if hidden:
             self.game = self.game.with_tags(HIDDEN_TAG)
         self._seen = as_seen(self.game) if isinstance(self.game, Game) and is_hidden(self.game) else None
+        self._seen_of = self.game
         players, seats = self.game.end.players, limits.listed("seats", seats)
         if len(seats) != players:
             raise StayAliveError(
@@ -174,7 +175,8 @@ class Sitting:
         """The game as its players know it."""
         if self._seen is None or isinstance(self.game, BlindGame):
             return self.game
-        self._seen = as_seen(self.game, self._seen)
+        if self._seen_of is not self.game:
+            self._seen, self._seen_of = as_seen(self.game, self._seen), self.game
         return self._seen
 
     @property
