@@ -22,6 +22,7 @@ from ..game.verdicts import cut_short, solution_of, unknown
 from ..notation.files import FilePath
 from ..proof.store import Store
 from ..rules.rules import State
+from ..rules.states import marble_count
 from ..runtime import limits
 from ..runtime.attempts import attempt
 from ..runtime.control import Clock, Control, Reporter
@@ -43,6 +44,8 @@ _CLOSING_SECONDS = 0.0007
 _FALLBACK_SHARE, _FALLBACK_SECONDS = 0.05, 0.5
 """The part of a solve's time that is held back to find a move, should the answer be unknown."""
 _GUESSES = 3
+_FEWEST_WORTH_KEEPING = 5
+"""The tables of fewer marbles are built again sooner than a thread is woken to read them."""
 
 
 class _Options(NamedTuple):
@@ -99,7 +102,8 @@ class Solver:
         seconds = limits.check_seconds(seconds, limits.SOLVE_SECONDS)
         options = _Options(seconds, all_moves, plies, shortest, progress, stop)
         # A later call could use the tables only if both want every move's value.
-        return self._solve(position, options, keeps_tables=plies or all_moves)
+        keeps_tables = (plies or all_moves) and marble_count(state_of(position)) >= _FEWEST_WORTH_KEEPING
+        return self._solve(position, options, keeps_tables=keeps_tables)
 
     def _solve(self, position: Position, options: _Options, *, keeps_tables: bool) -> Solution:
         seconds, all_moves, plies, shortest, progress, stop = options

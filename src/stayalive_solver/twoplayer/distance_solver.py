@@ -43,9 +43,11 @@ class _ThreadData(NamedTuple):
     line: Array
 
 
-def _make_thread_data(tablebase: Tablebase, control: Control, marbles: int, thread: int) -> _ThreadData:
+def _make_thread_data(
+    tablebase: Tablebase, control: Control, marbles: int, settings: int, thread: int
+) -> _ThreadData:
     builder = Builder(tablebase, control, int(min(2**28, _WORDS_EXPECTED * GROWTH**marbles)))
-    builder.prepare(2 ** (marbles + 4))
+    builder.prepare(settings)
     info = np.zeros(1, SEARCH_INFO)[0]
     info["round"] = thread + 1
     return _ThreadData(builder, info, np.empty((DEEPEST, SLIDES), np.int32), np.empty(DRAW, np.int64))
@@ -72,13 +74,19 @@ def can_search(layout: Layout, state: State) -> bool:
 
 
 class DistanceSolver:
-    """Serves one call, and is sized for `positions` sliding positions of this many `marbles`."""
+    """Serves one call, and is sized for `positions` sliding positions of this many `marbles`.
 
-    def __init__(self, tablebase: Tablebase, control: Control, marbles: int, positions: int = 1) -> None:
+    Its threads begin with room to build a table of so many `settings`, or by default of a likely number.
+    """
+
+    def __init__(
+        self, tablebase: Tablebase, control: Control, marbles: int, positions: int = 1, settings: int = 0
+    ) -> None:
         self._tablebase, self._control = tablebase, control
         self._transpositions = make_transpositions(tablebase.memory, 4**marbles // 8 + 4 * positions)
         self._miss_counts = np.zeros(_MISS_COUNTS, np.int64)
-        self._threads = PerThread(partial(_make_thread_data, tablebase, control, marbles))
+        settings = settings or 2 ** (marbles + 3)
+        self._threads = PerThread(partial(_make_thread_data, tablebase, control, marbles, settings))
 
     def verdict(self, state: State, *, all_moves: bool = True) -> Verdict | None:
         """The value of every move and the best line, as the tables would give them. None if it gives up.

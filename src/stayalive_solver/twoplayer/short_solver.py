@@ -22,7 +22,7 @@ SHORT_BYTES = 32 * 2**20
 """A working space takes less than this."""
 SHORT_NODES, SHORT_SECONDS = 2**17, 0.25
 """So many nodes end well within this time, so that nobody need watch the clock or Ctrl-C meanwhile."""
-_ARENA_WORDS = 2**20
+_ARENA_WORDS, _SETTINGS = 2**20, 2**12
 
 
 class Plan(NamedTuple):
@@ -46,7 +46,7 @@ class _ShortSolver:
         """The transposition tables are cleared for each call, so they are no larger than need be."""
         outcomes = OutcomeProver(self._tablebase, Control(), marbles).space()
         set_effort(outcomes.info, ALONE, marbles, must_drop=True)
-        distances = DistanceSolver(self._tablebase, Control(), marbles).space()
+        distances = DistanceSolver(self._tablebase, Control(), marbles, settings=_SETTINGS).space()
         values, line = np.empty(SLIDES, np.int64), np.empty(DRAW, np.int64)
         return ShortSpace(outcomes, distances, np.empty(SLIDES, np.uint8), values, line)
 
