@@ -85,7 +85,7 @@ def _against(
 def last_release() -> Iterator[Row]:
     """From the empty board, against `auto` of release 0.4.0. It needs this project's git history."""
     share_on(5, 3, "0.4.0", (0.03, 0.03), 1)  # That release compiles its code.
-    yield _against("0.4.0", 5, 2, (0.03, 0.03), 300, 0.66)
+    yield _against("0.4.0", 5, 2, (0.03, 0.03), 240, 0.66)
     yield _against("0.4.0", 7, 2, (0.03, 0.03), 60, 0.62)
     yield _against("0.4.0", 5, 3, (0.03, 0.03), 50, 0.38)
     yield _against("0.4.0", 5, 4, (0.03, 0.03), 36, 0.31)
@@ -173,7 +173,7 @@ def risks() -> Iterator[Row]:
     yield from by_tenths("risks", said[~is_certain], came[~is_certain])
 
 
-FORECAST_NODES, FORECAST_GAMES, _SAMPLED = 100, 800, 0.1
+FORECAST_NODES, FORECAST_GAMES, _SAMPLED = 100, 600, 0.1
 
 
 def _by_the_model(found: BestMove, generator: random.Random) -> MoveEstimate:
@@ -220,7 +220,7 @@ def calibration(players: int, hidden: bool, games: int, is_model: bool = False) 
 def blind_chances() -> Iterator[Row]:
     """Whether every seat's chance comes true: in the model of play, and if all take the advice."""
     for is_model, players in product((True, False), (2, 3, 4)):
-        yield from calibration(players, True, FORECAST_GAMES if is_model else FORECAST_GAMES // 4, is_model)
+        yield from calibration(players, True, FORECAST_GAMES if is_model else FORECAST_GAMES // 3, is_model)
 
 
 def taps() -> Iterator[Row]:

@@ -1,13 +1,11 @@
 """A guess at who is ahead, from how many slides each marble is from falling."""
 
-import math
-
-from ..native.jit import Array, Int64s, compiled_brief, inline
-from ..rules.bits import count, insert_sorted, lowest, random_below, weighted_sum, without_lowest
+from ..native.jit import Array, Int64Rows, Int64s, compiled_brief, inline
+from ..rules.bits import count, insert_sorted, lowest, weighted_sum, without_lowest
 from ..rules.dangers import Dangers, dangers
 from ..rules.fortresses import holds_fortress
 from ..rules.layout import Layout
-from ..rules.rules import NOBODY, State, Words, is_over, legal_moves, marbles_of, play, winner_of
+from ..rules.rules import State, Words, in_hand, legal_moves, load_state, marbles_of, play, winner_of
 
 LOGIT = 100
 """The score that multiplies the odds of winning by e."""
@@ -118,6 +116,16 @@ def list_cells(layout: Layout, words: Words, order: Int64s) -> int:
     return rank_cells(layout, State(*words), order)
 
 
+@compiled_brief
+def rank_starts(layout: Layout, states: Int64Rows, order: Int64s, safest: Int64Rows) -> None:
+    """List each start's safest cells. Those without room are left as they were."""
+    for start in range(len(states)):
+        state = load_state(states, start)
+        free = rank_cells(layout, state, order)
+        for rank in range(min(safest.shape[1], free) if free >= in_hand(state) else 0):
+            safest[start, rank] = order[rank]
+
+
 CERTAIN = 1 << 20
 
 
@@ -127,48 +135,6 @@ def one_ply_score(layout: Layout, mover: int, child: State) -> int:
     if winner_of(child) == mover:
         return CERTAIN
     return score_for(layout, child, mover) if (child.alive >> mover) & 1 else -CERTAIN
-
-
-@inline
-def play_out(layout: Layout, state: State, plies: int, noise: int, generator: Array) -> State:
-    """Noise never outweighs CERTAIN, so wins are taken and suicide is avoided."""
-    while plies and not is_over(state):
-        moves, best, chosen = legal_moves(layout, state), -2 * CERTAIN, state
-        while moves:
-            child, moves = play(layout, state, lowest(moves)), without_lowest(moves)
-            score = one_ply_score(layout, state.turn, child) + random_below(generator, noise)
-            if score > best:
-                best, chosen = score, child
-        state, plies = chosen, plies - 1
-    return state
-
-
-@inline
-def write_win(returns: Array, winner: int) -> None:
-    for seat in range(len(returns)):
-        returns[seat] = seat == winner
-
-
-@inline
-def write_chances(layout: Layout, state: State, softness: float, returns: Array) -> None:
-    if winner_of(state) != NOBODY:
-        write_win(returns, winner_of(state))
-        return
-    if count(state.alive) == 2 and state.occupied & (layout.fortresses | ~layout.mortal):
-        score = duel_score(layout, state, marbles_of(state, state.turn))
-        write_win(returns, lowest(state.alive ^ 1 << state.turn))
-        returns[state.turn] = 1 / (1 + math.exp(-score / (softness * LOGIT)))
-        returns[lowest(state.alive ^ 1 << state.turn)] -= returns[state.turn]
-        return
-    danger, total = dangers(layout, state), 0.0
-    for seat in range(len(returns)):
-        is_in = (state.alive >> seat) & 1
-        returns[seat] = (
-            math.exp(seat_strength(layout, danger, state, seat) / (softness * LOGIT)) if is_in else 0.0
-        )
-        total += returns[seat]
-    for seat in range(len(returns)):
-        returns[seat] /= total
 
 
 @compiled_brief

@@ -3,7 +3,7 @@
 Transpositions share a node, and so its mean returns; visits are counted on the edges. A descent that meets
 its own path stops there. Once the arrays are full, the graph stops growing and the simulations go on.
 
-`simulate` values each leaf by a short playout, and selects by UCT. A *guided* search is the same descent, but
+`simulate` values each leaf by the network, and selects by UCT. A *guided* search is the same descent, but
 selects by PUCT, and hands its leaves out to be valued, many at a time: `gather`, and then `scatter`.
 """
 
@@ -12,7 +12,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..native.jit import Array, Int64Rows, Int64s, Record, compiled, inline
+from ..native.jit import Array, Float32s, Int32s, Int64Rows, Int64s, Record, compiled, inline
 from ..native.signals import report_work, should_stop
 from ..rules.batches import action_of
 from ..rules.bits import as_word, count, lowest, without_lowest
@@ -20,7 +20,9 @@ from ..rules.layout import Layout
 from ..rules.rules import NOBODY, State, Words, legal_moves, load_state, play, save_state, winner_of
 from ..rules.state_set import ABSENT, StateSet, slot_of
 from ..rules.symmetry import bits_that_matter, distinct_moves
-from .evaluation import CERTAIN, LOGIT, one_ply_score, play_out, write_chances, write_win
+from .evaluation import CERTAIN, LOGIT, one_ply_score
+from .features import Description, Sight, describe, rank_cells
+from .network import evaluate
 
 NODE = np.dtype(
     [
@@ -45,10 +47,7 @@ SEARCH_INFO = np.dtype(
     [
         ("is_guided", np.int64),
         ("exploration", np.float64),
-        ("playout_plies", np.int64),
-        ("noise", np.int64),  # the most that chance adds to a move's score in a playout
         ("softness", np.float64),  # what the evaluation's log-odds are divided by
-        ("generator", np.int64, (1,)),
         ("nodes", np.int64),
         ("edges", np.int64),
         ("descents", np.int64),
@@ -70,6 +69,17 @@ class Graph(NamedTuple):
     path: Int64s
 
 
+class Valuer(NamedTuple):
+    """All that it takes to ask the network about a known board."""
+
+    weights: Float32s
+    sight: Sight
+    rows: Int32s  # by cell: its row of the odds
+    description: Description
+    trace: Float32s
+    shares: Float32s
+
+
 class Leaves(NamedTuple):
     """The leaves of a guided search that wait for their values."""
 
@@ -77,6 +87,12 @@ class Leaves(NamedTuple):
     paths: Int64Rows
     lengths: Int64s
     nodes: Int64s  # ABSENT where the graph had no room for one
+
+
+@inline
+def _write_win(returns: Array, winner: int) -> None:
+    for seat in range(len(returns)):
+        returns[seat] = seat == winner
 
 
 @inline
@@ -89,7 +105,7 @@ def _node_for(layout: Layout, graph: Graph, info: Record, state: State) -> int:
         save_state(graph.known.states, info.nodes, state)
         node = graph.nodes[info.nodes]
         node.visits, node.last_descent, node.edges, node.winner, node.plies = 0, -1, 0, winner_of(state), 0
-        write_win(node.returns, NOBODY)
+        _write_win(node.returns, NOBODY)
     return graph.known.slots[slot]
 
 
@@ -183,7 +199,7 @@ def _descend(layout: Layout, graph: Graph, info: Record, path: Array) -> tuple[i
 @inline
 def _root_of(layout: Layout, graph: Graph, info: Record, root: Words) -> Record:
     """The root is node 1. Node 0 stands for every child not yet visited."""
-    write_win(graph.nodes[ABSENT].returns, NOBODY)
+    _write_win(graph.nodes[ABSENT].returns, NOBODY)
     graph.nodes[ABSENT].winner, graph.nodes[ABSENT].visits, graph.nodes[ABSENT].plies = NOBODY, 0, 0
     return graph.nodes[_node_for(layout, graph, info, State(*root))]
 
@@ -209,19 +225,23 @@ def simulate(
     layout: Layout,
     graph: Graph,
     info: Annotated[Record, SEARCH_INFO],
+    valuer: Valuer,
     root: Words,
     simulations: int,
     signals: Int64s,
 ) -> None:
     """Run simulations until there are so many, or the root is proved, or the flag is raised."""
-    top = _root_of(layout, graph, info, root)
+    top, start = _root_of(layout, graph, info, root), State(*root)
+    rank_cells(valuer.sight, start.setting, legal_moves(layout, start) if start.hand else 0)
     while info.simulations < simulations and top.winner == NOBODY:
         length, index, state = _descend(layout, graph, info, graph.path)
-        if graph.nodes[index].winner != NOBODY:
-            write_win(info.returns, graph.nodes[index].winner)
-        else:
-            end = play_out(layout, state, info.playout_plies, info.noise, info.generator)
-            write_chances(layout, end, info.softness, info.returns)
+        winner = winner_of(state) if index == ABSENT else as_word(graph.nodes[index].winner)
+        _write_win(info.returns, winner)
+        if winner == NOBODY:
+            describe(layout, state, valuer.sight, valuer.rows, valuer.description)
+            evaluate(valuer.weights, valuer.description, valuer.trace, valuer.shares, 0)
+            for seat in range(4):
+                info.returns[seat] = valuer.shares[seat]
         _back_up(graph, info, graph.path, length)
         if not info.simulations & 63:
             report_work(signals, 64)
@@ -250,7 +270,7 @@ def gather(
             save_state(leaves.states, waiting, state)
             leaves.lengths[waiting], leaves.nodes[waiting], waiting = length, index, waiting + 1
             continue
-        write_win(info.returns, winner)
+        _write_win(info.returns, winner)
         for seat in range(4 if winner == NOBODY else 0):
             info.returns[seat] = node.returns[seat] / node.visits
         _back_up(graph, info, leaves.paths[waiting], length)
@@ -276,7 +296,7 @@ def scatter(
                 edge.guess = priors[leaf, action_of(layout, state, as_word(edge.move))]
             if node.edges:
                 _try_to_prove(graph, node, state.turn)
-        write_win(info.returns, node.winner)
+        _write_win(info.returns, node.winner)
         for seat in range(layout.players if node.winner == NOBODY else 0):
             info.returns[seat] = chances[leaf, seat]
         _back_up(graph, info, leaves.paths[leaf], leaves.lengths[leaf])

@@ -1,4 +1,4 @@
-"""Runs MCTS within a budget, by its own playouts or by a user's function, and reads its graph."""
+"""Runs MCTS within a budget, by the network or by a user's function, and reads its graph."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,21 +10,23 @@ from ..game.batch import Batch, as_array, batch_of, refuse_rows, states_of
 from ..game.conversion import layout_of, state_of
 from ..game.position import Position
 from ..game.verdicts import Forced
+from ..knowledge.beliefs import CELLS
+from ..knowledge.odds import Odds
+from ..native.floats import NARROW
 from ..native.jit import Array, Record
 from ..rules.layout import Layout
 from ..rules.rules import NOBODY, STATE_WORDS, State
 from ..rules.state_set import ABSENT, BYTES_A_STATE, number_of
 from ..rules.states import after, facts_of, make_state_set, set_bits
 from ..runtime.control import Control
-from ..runtime.limits import seed_word
 from ..runtime.memory import MemoryBudget
 from . import mcts
 from .choice import Choice, Estimate
+from .features import DESCRIPTION, make_sight
+from .network import TRACE, aligned, shipped_weights
 
 # Tune these with `python -m benchmarks.tune constant`, on the workload `league`.
 EXPLORATION = 0.35
-PLAYOUT_PLIES = 4
-NOISE = 60
 SOFTNESS = 1.5
 
 _SIMULATIONS_A_SECOND = 0.3e6  # a rough rate on one core, which only sizes the graph
@@ -47,19 +49,23 @@ def make_graph(memory: MemoryBudget, control: Control, edges_a_node: int = _EDGE
     )
 
 
-def search(
-    layout: Layout,
-    state: State,
-    memory: MemoryBudget,
-    control: Control,
-    seed: int,
-) -> Choice:
-    """Spend the budget on playouts."""
+def _make_valuer(layout: Layout) -> mcts.Valuer:
+    return mcts.Valuer(
+        weights=shipped_weights(),
+        sight=make_sight(0)._replace(odds=Odds.of_board(layout).facts),
+        rows=np.arange(CELLS, dtype=np.int32),
+        description=np.empty(1, DESCRIPTION)[0],
+        trace=aligned(TRACE),
+        shares=aligned(NARROW),
+    )
+
+
+def search(layout: Layout, state: State, memory: MemoryBudget, control: Control) -> Choice:
     graph, info = make_graph(memory, control), np.zeros(1, mcts.SEARCH_INFO)[0]
-    info["exploration"], info["playout_plies"] = EXPLORATION, PLAYOUT_PLIES
-    info["noise"], info["softness"], info["generator"] = NOISE, SOFTNESS, seed_word(seed)
+    info["exploration"] = EXPLORATION
+    info["softness"] = SOFTNESS
     simulations = max(1, min(control.nodes_left, mcts.MOST_SIMULATIONS))
-    mcts.simulate(layout, graph, info, state[:], simulations, control.signals)
+    mcts.simulate(layout, graph, info, _make_valuer(layout), state[:], simulations, control.signals)
     control.nodes += int(info["simulations"])
     return choice_of(layout, graph, info, state, _moves(layout, graph, state))
 

@@ -32,9 +32,9 @@ class Odds:
     def __init__(self, height: int, width: int, known: Array) -> None:
         self.known = known
         self.beliefs = make_beliefs(height, width)
-        self._facts = np.zeros(CELLS * FACTS, np.float32)
+        self.facts = np.zeros(CELLS * FACTS, np.float32)
         self._size = height, width
-        believe(self.beliefs, known, all_cells(height, width), self._facts)
+        believe(self.beliefs, known, all_cells(height, width), self.facts)
 
     @classmethod
     def of_board(cls, layout: Layout) -> "Odds":
@@ -45,7 +45,7 @@ class Odds:
 
     @property
     def _by_cell(self) -> Array:
-        return self._facts.reshape(SIDE, SIDE, FACTS)[: self._size[0], : self._size[1]]
+        return self.facts.reshape(SIDE, SIDE, FACTS)[: self._size[0], : self._size[1]]
 
     @cached_property
     def opening(self) -> Array:

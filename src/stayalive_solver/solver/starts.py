@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..engines.evaluation import rank_cells
+from ..engines.evaluation import rank_starts
 from ..errors import LimitError
 from ..game.conversion import layout_of, state_of
 from ..game.position import Position
-from ..native.jit import Array, Int64Rows, Int64s, compiled_brief
+from ..native.jit import Array
 from ..parallel.workers import WorkerContext
-from ..rules.layout import NOTCHES, SIDE, Layout
-from ..rules.rules import NO_MOVE, NOBODY, State, in_hand, load_state
+from ..rules.layout import NOTCHES, SIDE
+from ..rules.rules import NO_MOVE, NOBODY, State
 from ..runtime.control import Control
 from ..tablebase.arena import Tablebase
 from ..twoplayer.outcome_prover import leaves_below
@@ -25,16 +25,6 @@ _LEAVES_A_TASK, _MOST_STARTS = 2**15, 256
 _WINDOW = 2**16
 _CELLS_COMPARED = 4
 _NO_ANSWER = NO_MOVE - 1
-
-
-@compiled_brief
-def _rank_starts(layout: Layout, states: Int64Rows, order: Int64s, safest: Int64Rows) -> None:
-    """List each start's safest cells. Those without room keep their NO_MOVE."""
-    for start in range(len(states)):
-        state = load_state(states, start)
-        free = rank_cells(layout, state, order)
-        for rank in range(min(_CELLS_COMPARED, free) if free >= in_hand(state) else 0):
-            safest[start, rank] = order[rank]
 
 
 class StartsTask(NamedTuple):
@@ -64,7 +54,7 @@ def _starts_numbered(like: Position, numbers: ArrayLike) -> Array:
 
 def _safest_cells(like: Position, states: Array) -> Array:
     safest = np.full((len(states), _CELLS_COMPARED), NO_MOVE, np.int64)
-    _rank_starts(layout_of(like), states, np.empty(SIDE * SIDE, np.int64), safest)
+    rank_starts(layout_of(like), states, np.empty(SIDE * SIDE, np.int64), safest)
     return safest
 
 

@@ -175,7 +175,8 @@ def _write_claim(journal: Journal, state: State, seat: int, cell: int) -> bool:
 def _gets_its_way(layout: Layout, space: PlacementSpace, leaf: State, side: int, effort: int) -> int:
     """Whether the outcome search shows that a side wins, or else holds, if that is all that it needs."""
     search, effort = space.outcomes, min(effort, _DECIDING)
-    search.info.allowance = space.goal.allowance << effort
+    # A search that is far larger than its transposition table would only repeat itself.
+    search.info.allowance = min(space.goal.allowance << effort, 8 * len(search.transpositions))
     search.info.last_level = search.info.first_level + 1 + int(_LEVELS_AN_EFFORT * effort)
     result = prove_sliding(layout, search, leaf, side, 0)
     return (

@@ -44,6 +44,7 @@ class PlacementSolver:
         prover = self._prover(state)
         if self._keeps_all:
             prover.on_claims = partial(_take, self.claims, self.control.meter, state, seat)
+            prover.on_claims({})
         try:
             cell = prover.decide(state, seat)
             self.claims.record({question(state, seat): cell})
