@@ -30,7 +30,7 @@ from stayalive_solver.tablebase.format import probe
 from stayalive_solver.tablebase.lookup import solve_by_tables
 
 from . import search_weights
-from .blind import PLY_CAP, on_both_cores, share_on
+from .blind import PLY_CAP, forecasts_of_game, on_both_cores, share_on
 from .engines import league_share
 from .harness import ROOT, TUNING_SEED, in_fresh_process, mid_game
 from .rivals import OtherVersion
@@ -41,12 +41,27 @@ def main() -> None:
     """Tune the solver's constants, on seeds that no benchmark uses."""
 
 
+def _miss_of_chances(players: int, is_model: bool) -> float:
+    """The mean, over the tenths, of the gap between what was said and what came true."""
+    work = partial(forecasts_of_game, players, True, is_model)
+    found = on_both_cores(work, range(TUNING_SEED, TUNING_SEED + 400))
+    said, came = np.array([row for rows, _ in found for row in rows]).T
+    tenths = np.minimum(9, (10 * said).astype(int))
+    return float(np.mean([abs((said - came)[tenths == tenth].mean()) for tenth in set(tenths)]))
+
+
 def cost_of(workload: str) -> float:
-    """Seconds, or for `league` and `blind` the share of the points that `auto` misses."""
+    """Seconds, but for three workloads.
+
+    `league` and `blind` give the share of the points that `auto` misses, and `chances` how far they are off.
+    """
     seeds = range(TUNING_SEED, TUNING_SEED + 60)
     if workload == "blind":
         work = partial(share_on, 5, 2, "0.4.0", (0.01, 0.01))
         return 1 - float(np.mean(on_both_cores(work, range(TUNING_SEED, TUNING_SEED + 400))))
+    if workload == "chances":
+        tables = product((2, 3, 4), (True, False))
+        return float(np.mean([_miss_of_chances(players, is_model) for players, is_model in tables]))
     if workload == "fullsize":
         boards = ("classic", "random-7x7")
         return sum(solve(Position.new(boards[seed % 2], seed=seed)).seconds for seed in seeds[:24])
@@ -64,7 +79,8 @@ def cost_of(workload: str) -> float:
 
 @main.command()
 @click.argument(
-    "workload", type=click.Choice(["plies", "outcomes", "starts", "fullsize", "verdicts", "league", "blind"])
+    "workload",
+    type=click.Choice(["plies", "outcomes", "starts", "fullsize", "verdicts", "league", "blind", "chances"]),
 )
 @click.argument("file")
 @click.argument("name")

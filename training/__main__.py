@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from stayalive_solver.engines.learned import make_graph, make_judge
-from stayalive_solver.engines.network import ROWS
+from stayalive_solver.engines.learned import make_graph, room_for_odds
+from stayalive_solver.engines.network import ROWS, make_judge
 from stayalive_solver.knowledge.beliefs import make_beliefs
 from stayalive_solver.knowledge.priors import strip_weights
 from stayalive_solver.native.compiler import njit
@@ -56,7 +56,7 @@ def train(folder: Path, seed: int, width: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     learner = make_learner(seed, width)
     graph = make_graph(1024)
-    judge = make_judge(learner.weights, make_beliefs(SIDE, SIDE))
+    judge = make_judge(learner.weights, make_beliefs(SIDE, SIDE), room_for_odds())
     memory = make_memory()
     play = njit(play_and_learn)
     parts = [(stage, place) for stage in STAGES for place in range(stage.parts)]

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stayalive_solver.engines.expectimax import Graph, Judge, back_up, expand, liking, plant, weigh_moves
+from stayalive_solver.engines.expectimax import Graph, back_up, expand, liking, plant, weigh_moves
 from stayalive_solver.engines.features import DESCRIPTION, describe
+from stayalive_solver.engines.network import Judge
 from stayalive_solver.knowledge.beliefs import ROUNDS, Beliefs, propagate
 from stayalive_solver.native.jit import Array, inline, subroutine
 from stayalive_solver.rules.bits import lowest, random_below, without_lowest

@@ -69,7 +69,10 @@ def test_the_compiled_network_is_the_plain_one(position):
     graph, seen = search._graph, search._judge.description
     last = np.flatnonzero(~graph.nodes["is_final"][: graph.counts["nodes"]])[-1]
     shares = graph.values[8 * last :][seen["seats"][: seen["players"]]]
-    assert shares == pytest.approx(plain_shares(seen), abs=1e-4)
+    wanted = plain_shares(seen)
+    if graph.states[last, 0] == graph.counts["stand_off"]:
+        wanted *= graph.tilt[seen["seats"][: seen["players"]]]
+    assert shares == pytest.approx(wanted / wanted.sum(), abs=1e-4)
 
 
 @settings(max_examples=40)
@@ -97,7 +100,13 @@ def test_the_transposition_table_changes_only_the_work():
     subject, graph = position._odds, search._graph._replace(node_index=np.zeros(1, np.int32))
     wanted = [each.chances for each in search.choice().estimates]
     expectimax.begin(
-        position._layout, graph, search._judge, subject.known, position._state[:], position._facts.open_cells
+        position._layout,
+        graph,
+        search._judge,
+        subject.known,
+        position._state[:],
+        position._facts.open_cells,
+        0,
     )
     assert np.array([each.chances for each in search.choice().estimates]) == pytest.approx(
         np.array(wanted), abs=1e-6
@@ -125,6 +134,19 @@ def test_rivals_do_not_share_one_chance_and_it_holds_over_a_placement():
         found = best_move(as_seen(real), nodes=2000)
         real = real.play(found.move)
         assert best_move(as_seen(real), nodes=2000).chances == pytest.approx(found.chances, abs=0.06)
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_a_lead_that_nobody_can_use_fades(players):
+    """No cell can open, but the players do not know that, and the first has the most marbles."""
+    board = Board(("xxxxxxx",) * 5, ("xxxxxxx",) * 5)
+    real = Game(Position.new(board, players=players, marbles=(6, 1, 1, 1)[:players], seed=1, placed=True))
+    leads = []
+    for _ in range(2):
+        leads.append(best_move(as_seen(real), nodes=1).chances[0] - 1 / players)
+        for _ in range(80):
+            real = real.play(real.end.legal_moves()[0])
+    assert leads[0] > 0.06 and abs(leads[1]) < 0.03
 
 
 @pytest.mark.parametrize(("players", "least"), [(2, 0.7), (3, 0.55)])

@@ -7,6 +7,9 @@ notches from then on. A node's value is what its mover gets by choosing well, bu
 Each pass of the iterative deepening has an *effort*: about how many nodes it may open. A node hands its
 effort on to its edges, by their chances and by how near their moves are to the best.
 
+The network cannot see a *stand-off*, in which slide follows slide and nothing falls. The longer that lasts,
+the more of the root's lead is taken off every node with the same marbles. So the leader tries to use it.
+
 Nothing here is a proof. `learned.py` runs it.
 """
 
@@ -15,9 +18,9 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ..knowledge.beliefs import CELLS, Beliefs, opening, write_odds
+from ..knowledge.beliefs import opening, write_odds
 from ..knowledge.priors import FACTS, OPENS
-from ..native.floats import NARROW, every_narrow, load_narrow, only, plus_scaled, scaled, store
+from ..native.floats import NARROW, every_narrow, load_narrow, only, plus_scaled, scaled, store, times, total
 from ..native.jit import (
     Array,
     Float32s,
@@ -33,7 +36,7 @@ from ..native.jit import (
 from ..native.signals import should_stop
 from ..rules.bits import as_word, count, lowest, mix, next_subset, without_lowest
 from ..rules.certainties import settled_cells
-from ..rules.layout import NOTCHES, SLIDERS, Layout
+from ..rules.layout import CELLS, NOTCHES, SLIDERS, Layout
 from ..rules.rules import (
     NO_LAST_MOVE,
     State,
@@ -48,8 +51,8 @@ from ..rules.rules import (
     slide_dropping,
     winner_of,
 )
-from .features import Description, Sight, describe, notch_pair, rank_cells
-from .network import evaluate
+from .features import notch_pair, rank_cells
+from .network import Judge, write_shares
 
 # The model of play that the network is trained on. To change one of these is to train it again.
 PATIENCE = 0.995
@@ -61,6 +64,13 @@ DUEL_SLACK, CROWD_SLACK = 0.01, 0.025
 _BREADTH = 0.03
 """A move that gives up this much gets a quarter of the best one's effort."""
 _HANDED_ON = 0.9
+
+# Tune these with `python -m benchmarks.tune constant`, on the workload `chances`.
+_FADING_PLIES = 20
+"""In so many slides without a fall, the belief in a lead shrinks to 1/e."""
+_DUEL_GRACE = 4
+_CROWD_GRACE = -6
+"""The slides before it begins to. Three or four often wait for each other, so there it has begun already."""
 
 _NEGLIGIBLE = 0.003
 """An outcome that is less likely is left out. With eight marbles on a line, one is always likelier."""
@@ -84,7 +94,10 @@ NODE = np.dtype(
 )
 EDGE = np.dtype([("move", np.int32), ("child", np.int32), ("chance", np.float32), ("share", np.float32)])
 COUNTS = np.dtype(
-    [(name, np.int64) for name in ("nodes", "edges", "odds", "most_nodes", "opened", "settled", "deepest")]
+    [
+        *((name, np.int64) for name in ("nodes", "edges", "odds", "most_nodes", "deepest")),
+        *((name, np.int64) for name in ("opened", "settled", "stand_off")),  # These three are sets of cells.
+    ]
 )
 
 
@@ -102,16 +115,7 @@ class Graph(NamedTuple):
     rows: Annotated[Array, np.int32, 2]  # by ply and cell: its row of the odds
     returns: Float32s  # eight floats for each move of one node
     risks: Float32s  # by cell, for one slide
-
-
-class Judge(NamedTuple):
-    """All that it takes to value a position."""
-
-    weights: Float32s
-    beliefs: Beliefs
-    sight: Sight
-    description: Description
-    trace: Float32s
+    tilt: Float32s  # by seat: what its share is multiplied by, for as long as no marble falls
 
 
 @inline
@@ -128,6 +132,12 @@ def _key_of(layout: Layout, graph: Graph, state: State, ply: int) -> int:
         last = last_of(state, seat)
         locks = locks << 8 | (last if last == NO_LAST_MOVE or busy >> last & 1 else 0xFF)
     return mix(mix(key, state.setting & busy), locks)
+
+
+@inline
+def _tilt(graph: Graph, number: int) -> None:
+    tilted = times(load_narrow(graph.values, NARROW * number), load_narrow(graph.tilt, 0))
+    store(graph.values, NARROW * number, scaled(tilted, 1 / total(tilted)))
 
 
 @subroutine
@@ -151,8 +161,9 @@ def _node_of(layout: Layout, graph: Graph, judge: Judge, state: State, ply: int)
     if node.is_final:
         store(graph.values, NARROW * number, only(every_narrow(1.0), 1 << winner_of(state)))
     else:
-        describe(layout, state, judge.sight, graph.rows[ply], judge.description)
-        evaluate(judge.weights, judge.description, judge.trace, graph.values, NARROW * number)
+        write_shares(layout, judge, state, graph.rows[ply], graph.values, NARROW * number)
+        if state.occupied == graph.counts.stand_off:
+            _tilt(graph, number)
     return number
 
 
@@ -348,7 +359,7 @@ def _search(
 def plant(layout: Layout, graph: Graph, judge: Judge, known: Array, state: State, opened: int) -> None:
     """Begin a graph that holds only its root. The beliefs must be up to date with what is `known`."""
     counts = graph.counts
-    counts.nodes = counts.edges = counts.deepest = 0
+    counts.nodes = counts.edges = counts.deepest = counts.stand_off = 0
     counts.odds = CELLS
     counts.opened = opened
     counts.settled = settled_cells(known, layout.cells)
@@ -361,10 +372,26 @@ def plant(layout: Layout, graph: Graph, judge: Judge, known: Array, state: State
     _node_of(layout, graph, judge, state, 0)
 
 
+@inline
+def _doubt_the_lead(graph: Graph, state: State, quiet_plies: int) -> None:
+    """Tilting, unlike shrinking, keeps the differences between the moves that drop nothing."""
+    grace = _DUEL_GRACE if count(state.alive) == 2 else _CROWD_GRACE
+    doubt = 1 - math.exp(-max(0, quiet_plies - grace) / _FADING_PLIES)
+    for seat in range(NARROW):
+        graph.tilt[seat] = math.exp(-doubt * math.log(graph.values[seat] + 1e-9))
+    graph.counts.stand_off = state.occupied
+    _tilt(graph, 0)
+
+
 @compiled_brief
-def begin(layout: Layout, graph: Graph, judge: Judge, known: Int64s, root: Words, opened: int) -> None:
+def begin(
+    layout: Layout, graph: Graph, judge: Judge, known: Int64s, root: Words, opened: int, quiet_plies: int
+) -> None:
     """Value every move of the root, whatever the budget."""
-    plant(layout, graph, judge, known, State(*root), opened)
+    state = State(*root)
+    plant(layout, graph, judge, known, state, opened)
+    if not state.hand:
+        _doubt_the_lead(graph, state, quiet_plies)
     expand(layout, graph, judge, 0, 0)
 
 

@@ -10,11 +10,10 @@ from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..knowledge.beliefs import CELLS
 from ..knowledge.priors import FACTS, HAS_HOLE, IS_FORTRESS, NEVER_OPENS, OPENS
 from ..native.jit import Array, Float32s, Int64s, Record, inline, subroutine
 from ..rules.bits import count, insert_sorted, lowest, without_lowest
-from ..rules.layout import NOTCHES, SIDE, SLIDERS, Layout
+from ..rules.layout import CELLS, NOTCHES, SIDE, SLIDERS, Layout
 from ..rules.rules import (
     State,
     hand_of,
@@ -74,9 +73,8 @@ class Sight(NamedTuple):
     losses: Float32s  # by slide: how many marbles it is expected to cost each seat, and _ALL of them
 
 
-def make_sight(rows: int) -> Sight:
-    losses = np.empty(2 * SLIDERS * _LOSSES, np.float32)
-    return Sight(np.empty(rows * FACTS, np.float32), np.empty(CELLS + 1, np.int64), losses)
+def make_sight(odds: Array) -> Sight:
+    return Sight(odds, np.empty(CELLS + 1, np.int64), np.empty(2 * SLIDERS * _LOSSES, np.float32))
 
 
 @inline

@@ -6,21 +6,21 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ..errors import LimitError
+from ..game.conversion import layout_of, opened_in, state_of
+from ..game.situation import Situation
 from ..game.verdicts import Forced
-from ..knowledge.beliefs import CELLS, Beliefs
-from ..knowledge.odds import Odds
+from ..knowledge.priors import FACTS
 from ..native.floats import NARROW
 from ..native.jit import Array
-from ..rules.layout import Layout
+from ..rules.layout import CELLS
 from ..rules.rules import NOBODY, STATE_WORDS, State
 from ..rules.states import set_bits
 from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
 from . import expectimax
 from .choice import Choice, Estimate
-from .expectimax import Graph, Judge
-from .features import DESCRIPTION, make_sight
-from .network import TRACE, aligned, shipped_weights
+from .expectimax import Graph
+from .network import make_judge, shipped_weights
 
 NODES_A_SECOND = 400_000
 """A rough rate on one core. It only sizes the graph."""
@@ -39,11 +39,6 @@ _LEAST_EFFORT_TO_SOLVE = 12
 SolveDuel = Callable[[State], Forced]
 
 
-def make_judge(weights: Array, beliefs: Beliefs) -> Judge:
-    sight = make_sight(expectimax.ODDS_ROWS)
-    return Judge(weights, beliefs, sight, np.empty(1, DESCRIPTION)[0], aligned(TRACE))
-
-
 def make_graph(nodes: int, allocate: Callable[..., Array] = np.empty) -> Graph:
     """With room for so many nodes, and then for one more to be expanded."""
     capacity = nodes + expectimax.MOST_EDGES + 1
@@ -59,7 +54,12 @@ def make_graph(nodes: int, allocate: Callable[..., Array] = np.empty) -> Graph:
         rows=np.empty((expectimax.DEEPEST + 1, CELLS), np.int32),
         returns=np.empty(CELLS * NARROW, np.float32),
         risks=np.empty(CELLS, np.float32),
+        tilt=np.empty(NARROW, np.float32),
     )
+
+
+def room_for_odds() -> Array:
+    return np.empty(expectimax.ODDS_ROWS * FACTS, np.float32)
 
 
 def estimate_of(move: int, visits: int, shares: Sequence[float], mover: int) -> Estimate:
@@ -71,16 +71,17 @@ def estimate_of(move: int, visits: int, shares: Sequence[float], mover: int) -> 
 class Search:
     """One search from one state. A position that the network values counts as a node."""
 
-    def __init__(
-        self, layout: Layout, state: State, opened: int, odds: Odds, memory: MemoryBudget, control: Control
-    ) -> None:
+    def __init__(self, subject: Situation, memory: MemoryBudget, control: Control) -> None:
+        layout, state, odds = layout_of(subject), state_of(subject), subject._odds
         self._layout, self._state, self._control = layout, state, control
         nodes = int(
             max(0, min(_MOST_NODES, control.affords(NODES_A_SECOND), memory.workspace // (2 * _BYTES_A_NODE)))
         )
         self._graph = make_graph(nodes, memory.array if nodes > expectimax.MOST_EDGES else np.empty)
-        self._judge = make_judge(shipped_weights(), odds.beliefs)
-        expectimax.begin(layout, self._graph, self._judge, odds.known, state[:], opened)
+        self._judge = make_judge(shipped_weights(), odds.beliefs, room_for_odds())
+        expectimax.begin(
+            layout, self._graph, self._judge, odds.known, state[:], opened_in(subject), subject._quiet_plies
+        )
         self._counted = 0
         self._count_nodes()
 

@@ -21,8 +21,8 @@ from ..rules.rules import NOBODY, State, Words, legal_moves, load_state, play, s
 from ..rules.state_set import ABSENT, StateSet, slot_of
 from ..rules.symmetry import bits_that_matter, distinct_moves
 from .evaluation import CERTAIN, LOGIT, one_ply_score
-from .features import Description, Sight, describe, rank_cells
-from .network import evaluate
+from .features import rank_cells
+from .network import Judge, write_shares
 
 NODE = np.dtype(
     [
@@ -67,17 +67,6 @@ class Graph(NamedTuple):
     nodes: Annotated[Array, NODE]
     edges: Annotated[Array, EDGE]
     path: Int64s
-
-
-class Valuer(NamedTuple):
-    """All that it takes to ask the network about a known board."""
-
-    weights: Float32s
-    sight: Sight
-    rows: Int32s  # by cell: its row of the odds
-    description: Description
-    trace: Float32s
-    shares: Float32s
 
 
 class Leaves(NamedTuple):
@@ -225,23 +214,27 @@ def simulate(
     layout: Layout,
     graph: Graph,
     info: Annotated[Record, SEARCH_INFO],
-    valuer: Valuer,
+    judge: Judge,
+    rows: Int32s,
+    shares: Float32s,
     root: Words,
     simulations: int,
     signals: Int64s,
 ) -> None:
-    """Run simulations until there are so many, or the root is proved, or the flag is raised."""
+    """Run simulations until there are so many, or the root is proved, or the flag is raised.
+
+    `rows` gives each cell's row of the odds, and `shares` is room for a leaf's.
+    """
     top, start = _root_of(layout, graph, info, root), State(*root)
-    rank_cells(valuer.sight, start.setting, legal_moves(layout, start) if start.hand else 0)
+    rank_cells(judge.sight, start.setting, legal_moves(layout, start) if start.hand else 0)
     while info.simulations < simulations and top.winner == NOBODY:
         length, index, state = _descend(layout, graph, info, graph.path)
         winner = winner_of(state) if index == ABSENT else as_word(graph.nodes[index].winner)
         _write_win(info.returns, winner)
         if winner == NOBODY:
-            describe(layout, state, valuer.sight, valuer.rows, valuer.description)
-            evaluate(valuer.weights, valuer.description, valuer.trace, valuer.shares, 0)
+            write_shares(layout, judge, state, rows, shares, 0)
             for seat in range(4):
-                info.returns[seat] = valuer.shares[seat]
+                info.returns[seat] = shares[seat]
         _back_up(graph, info, graph.path, length)
         if not info.simulations & 63:
             report_work(signals, 64)

@@ -12,10 +12,11 @@ three and four players share the marbles' layers, and have their own from POOLED
 import math
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from ..knowledge.beliefs import CELLS
+from ..knowledge.beliefs import Beliefs
 from ..native.floats import (
     WIDE,
     Floats,
@@ -31,9 +32,21 @@ from ..native.floats import (
     times,
     total,
 )
-from ..native.jit import Array, inline, subroutine
+from ..native.jit import Array, Float32s, inline, subroutine
 from ..rules.bits import lowest, without_lowest
-from .features import INPUTS, PLACES, PLAYER_INPUTS, Description, first_place
+from ..rules.layout import CELLS, Layout
+from ..rules.rules import State
+from .features import (
+    DESCRIPTION,
+    INPUTS,
+    PLACES,
+    PLAYER_INPUTS,
+    Description,
+    Sight,
+    describe,
+    first_place,
+    make_sight,
+)
 
 WEIGHTS_FILE = Path(__file__).with_name("value.npy")
 
@@ -58,6 +71,16 @@ SUM_SCALE = 0.5
 _LARGEST_LOGIT = 20.0
 
 
+class Judge(NamedTuple):
+    """All that it takes to value a position."""
+
+    weights: Float32s
+    beliefs: Beliefs
+    sight: Sight
+    description: Description
+    trace: Float32s
+
+
 def aligned(size: int) -> Array:
     """Zeros that begin on a cache line, since a load that straddles two costs double."""
     floats = np.zeros(size + 16, np.float32)
@@ -73,6 +96,10 @@ def load_weights(path: Path) -> Array:
 @cache
 def shipped_weights() -> Array:
     return load_weights(WEIGHTS_FILE)
+
+
+def make_judge(weights: Array, beliefs: Beliefs, odds: Array) -> Judge:
+    return Judge(weights, beliefs, make_sight(odds), np.empty(1, DESCRIPTION)[0], aligned(TRACE))
 
 
 @inline
@@ -147,3 +174,10 @@ def evaluate(weights: Array, seen: Description, trace: Array, shares: Array, at:
     odds = load_narrow(shares, at)
     store(shares, at, scaled(odds, 1 / total(odds)))
     return 0
+
+
+@inline
+def write_shares(layout: Layout, judge: Judge, state: State, rows: Array, shares: Array, at: int) -> None:
+    """`rows` gives each cell's row of the odds."""
+    describe(layout, state, judge.sight, rows, judge.description)
+    evaluate(judge.weights, judge.description, judge.trace, shares, at)

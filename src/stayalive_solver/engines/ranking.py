@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..rules.layout import SIDE, Layout
+from ..rules.layout import CELLS, Layout
 from ..rules.rules import State
 from ..rules.states import set_bits
 from .evaluation import list_cells, score_moves
@@ -10,7 +10,7 @@ from .evaluation import list_cells, score_moves
 
 def cells_by_safety(layout: Layout, state: State) -> list[int]:
     """`rank_cells`, for Python."""
-    order = np.empty(SIDE * SIDE, np.int64)
+    order = np.empty(CELLS, np.int64)
     return order[: list_cells(layout, state[:], order)].tolist()
 
 

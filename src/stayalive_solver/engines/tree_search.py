@@ -10,11 +10,9 @@ from ..game.batch import Batch, as_array, batch_of, refuse_rows, states_of
 from ..game.conversion import layout_of, state_of
 from ..game.position import Position
 from ..game.verdicts import Forced
-from ..knowledge.beliefs import CELLS
-from ..knowledge.odds import Odds
 from ..native.floats import NARROW
 from ..native.jit import Array, Record
-from ..rules.layout import Layout
+from ..rules.layout import CELLS, Layout
 from ..rules.rules import NOBODY, STATE_WORDS, State
 from ..rules.state_set import ABSENT, BYTES_A_STATE, number_of
 from ..rules.states import after, facts_of, make_state_set, set_bits
@@ -22,8 +20,7 @@ from ..runtime.control import Control
 from ..runtime.memory import MemoryBudget
 from . import mcts
 from .choice import Choice, Estimate
-from .features import DESCRIPTION, make_sight
-from .network import TRACE, aligned, shipped_weights
+from .network import aligned, make_judge, shipped_weights
 
 # Tune these with `python -m benchmarks.tune constant`, on the workload `league`.
 EXPLORATION = 0.35
@@ -49,23 +46,15 @@ def make_graph(memory: MemoryBudget, control: Control, edges_a_node: int = _EDGE
     )
 
 
-def _make_valuer(layout: Layout) -> mcts.Valuer:
-    return mcts.Valuer(
-        weights=shipped_weights(),
-        sight=make_sight(0)._replace(odds=Odds.of_board(layout).facts),
-        rows=np.arange(CELLS, dtype=np.int32),
-        description=np.empty(1, DESCRIPTION)[0],
-        trace=aligned(TRACE),
-        shares=aligned(NARROW),
-    )
-
-
-def search(layout: Layout, state: State, memory: MemoryBudget, control: Control) -> Choice:
+def search(position: Position, memory: MemoryBudget, control: Control) -> Choice:
+    layout, state, odds = layout_of(position), state_of(position), position._odds
+    judge = make_judge(shipped_weights(), odds.beliefs, odds.facts)
     graph, info = make_graph(memory, control), np.zeros(1, mcts.SEARCH_INFO)[0]
     info["exploration"] = EXPLORATION
     info["softness"] = SOFTNESS
     simulations = max(1, min(control.nodes_left, mcts.MOST_SIMULATIONS))
-    mcts.simulate(layout, graph, info, _make_valuer(layout), state[:], simulations, control.signals)
+    rows = np.arange(CELLS, dtype=np.int32)
+    mcts.simulate(layout, graph, info, judge, rows, aligned(NARROW), state[:], simulations, control.signals)
     control.nodes += int(info["simulations"])
     return choice_of(layout, graph, info, state, _moves(layout, graph, state))
 

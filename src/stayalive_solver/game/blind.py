@@ -180,6 +180,11 @@ class BlindGame(Situation, _Record):
         return [(row + 1, column + 1) for row, column in np.argwhere(by_cell).tolist()]
 
     @property
+    def _quiet_plies(self) -> int:
+        now = self._state.occupied, self._state.hand
+        return sum((step.state.occupied, step.state.hand) == now for step in self._step.history()[:-1])
+
+    @property
     def _board_label(self) -> str:
         return UNKNOWN
 

@@ -68,6 +68,11 @@ class Situation:
         return []
 
     @property
+    def _quiet_plies(self) -> int:
+        """The slides since a marble was last placed or dropped, as far as they are known."""
+        return 0
+
+    @property
     def _board_label(self) -> str:
         raise NotImplementedError
 

@@ -27,11 +27,10 @@ from ..native.floats import (
 from ..native.jit import Array, Float32s, Int64s, compiled_brief, inline, subroutine
 from ..rules.bits import lowest, without_lowest
 from ..rules.certainties import CLOSED, HOLES, SOLIDS, deduce
-from ..rules.layout import NOTCHES, SIDE, SLIDERS
+from ..rules.layout import CELLS, NOTCHES, SIDE, SLIDERS
 from ..rules.states import signed
 from .priors import ANY, FACTS, WINDOWS, cell_facts, strip_weights
 
-CELLS = SIDE * SIDE
 ROUNDS = 8
 """The odds have stopped moving by then. The tests compare them with plain enumeration."""
 

@@ -7,9 +7,9 @@ import numpy as np
 from ..native.jit import Array
 from ..notation.observations import Cell, Notches
 from ..rules.certainties import CLOSED, KNOWN_WORDS, SET_WORDS, SOLIDS
-from ..rules.layout import NOTCHES, SIDE, SLIDERS, Layout
+from ..rules.layout import CELLS, NOTCHES, SIDE, SLIDERS, Layout
 from ..rules.states import signed
-from .beliefs import CELLS, believe, make_beliefs
+from .beliefs import believe, make_beliefs
 from .priors import ANY, FACTS, IS_FORTRESS, KINDS, NEVER_OPENS, OPENS, Kind
 
 _NEVER = 1e-45

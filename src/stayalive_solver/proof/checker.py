@@ -12,7 +12,7 @@ import numpy as np
 
 from ..native.jit import Array, Bools, Int64Rows, Record, UInt8s, compiled, compiled_brief, inline
 from ..rules.bits import as_word, lowest, without_lowest
-from ..rules.layout import NOTCHES, SIDE, Layout
+from ..rules.layout import CELLS, NOTCHES, SIDE, Layout
 from ..rules.rules import (
     State,
     Words,
@@ -50,7 +50,7 @@ class Checker(NamedTuple):
 
 HISTORIES = 5
 """A last move as a cell sees it: none of its two sliders, its row's once or twice, or its column's."""
-SURVIVALS_SHAPE = (SIDE * SIDE, NOTCHES, NOTCHES, 2, HISTORIES, HISTORIES)
+SURVIVALS_SHAPE = (CELLS, NOTCHES, NOTCHES, 2, HISTORIES, HISTORIES)
 """By cell, its two notches, whether its owner is to move, the owner's history and the other's."""
 
 

@@ -19,6 +19,7 @@ from ..native.jit import Record
 from .variant import Variant
 
 SIDE = 8
+CELLS = SIDE * SIDE
 SLIDERS = 2 * SIDE
 NOTCHES = 3
 LOW_BITS = 0x5555_5555
@@ -31,7 +32,7 @@ LAYOUT = np.dtype(
         ("holes_now", np.int64, (4, 256)),  # the same for four sliders, by a byte of the setting
         ("holes_next", np.int64, (4, 256)),  # the cells over a hole after one slide either way
         ("line", np.int64, SLIDERS),  # the cells over each slider
-        ("significant", np.int64, SIDE * SIDE),  # the bits of a setting that matter to a marble on each cell
+        ("significant", np.int64, CELLS),  # the bits of a setting that matter to a marble on each cell
         ("cells", np.int64),
         ("mortal", np.int64),  # the cells that some setting opens
         ("exposed", np.int64),  # the cells where one slider shows a hole at every notch

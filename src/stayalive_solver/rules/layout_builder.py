@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from .layout import LAYOUT, NOTCHES, SIDE, Layout
+from .layout import CELLS, LAYOUT, NOTCHES, SIDE, Layout
 from .patterns import has_fortress_pattern
 from .states import signed
 from .variant import Variant
@@ -54,7 +54,7 @@ def _kinds_of_cell(row_slots: str, column_slots: str) -> tuple[str, ...]:
 
 def _add_cells(layout: Layout, rows: Sequence[str], columns: Sequence[str]) -> None:
     """Blind advice makes a layout for each board that it draws, so NumPy is touched as little as can be."""
-    bitboards, significant = defaultdict[str, int](int), [0] * SIDE * SIDE
+    bitboards, significant = defaultdict[str, int](int), [0] * CELLS
     for (row, across), (column, down) in product(enumerate(rows), enumerate(columns)):
         cell, row_slots, column_slots = SIDE * row + column, across[column:][:NOTCHES], down[row:][:NOTCHES]
         if kinds := _kinds_of_cell(row_slots, column_slots):

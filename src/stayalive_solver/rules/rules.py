@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..native.jit import Array, Int64Rows, compiled_brief, inline
 from .bits import count, lowest, without_lowest
-from .layout import LOW_BITS, SIDE, SLIDERS, Layout
+from .layout import CELLS, LOW_BITS, SIDE, SLIDERS, Layout
 
 NOBODY = -1
 NO_MOVE = -1
@@ -192,7 +192,7 @@ def _pass_turn(layout: Layout, state: State) -> State:
 @inline
 def _snake_placer(layout: Layout, state: State) -> int:
     """Of those with a marble in hand, one with the fewest on the grid: the lowest seat if that is even."""
-    placer, fewest = 0, SIDE * SIDE
+    placer, fewest = 0, CELLS
     for seat in range(layout.players):
         placed = count(marbles_of(state, seat))
         if hand_of(state, seat) and placed < fewest + (placed & 1):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..native.jit import Array
-from .layout import SIDE, Layout
+from .layout import CELLS, SIDE, Layout
 from .planes import PLANES_A_PLAYER, SHARED_PLANES, write_planes, write_planes_of_each
 from .rules import (
     NO_LAST_MOVE,
@@ -48,7 +48,7 @@ class Facts(NamedTuple):
 
 def children_of(layout: Layout, state: State) -> dict[int, State]:
     """The state after each legal move."""
-    rows = np.empty((SIDE * SIDE, STATE_WORDS), np.int64)
+    rows = np.empty((CELLS, STATE_WORDS), np.int64)
     moves = set_bits(write_children(layout, state[:], rows))
     return dict(zip(moves, map(State._make, rows[: len(moves)].tolist()), strict=True))
 

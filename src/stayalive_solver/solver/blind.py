@@ -11,7 +11,7 @@ from ..engines.choice import Choice, Estimate
 from ..engines.expectimax import PATIENCE
 from ..engines.learned import Search, estimate_of
 from ..errors import LimitError
-from ..game.conversion import layout_of, opened_in
+from ..game.conversion import layout_of
 from ..game.position import on_board
 from ..game.verdicts import Forced, Verdict
 from ..rules.rules import NOBODY, State
@@ -27,11 +27,7 @@ _GUESS_WEIGHT = 0.01
 
 
 def search_of(request: Request) -> Search:
-    subject = request.subject or request.position
-    caches = request.caches
-    return Search(
-        caches.layout, request.state, opened_in(subject), subject._odds, caches.memory, request.control
-    )
+    return Search(request.subject or request.position, request.caches.memory, request.control)
 
 
 def choose_by_odds(request: Request) -> Choice:

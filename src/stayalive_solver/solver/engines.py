@@ -64,7 +64,7 @@ def _alphabeta(request: Request) -> Choice:
 def _mcts(request: Request) -> Choice:
     caches, control = request.caches, request.control
     control.meter.begin("simulations")
-    found = tree_search.search(caches.layout, request.state, caches.memory, control)
+    found = tree_search.search(request.position, caches.memory, control)
     return _with_shortest_win(request, found)
 
 

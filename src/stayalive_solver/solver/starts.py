@@ -14,7 +14,7 @@ from ..game.conversion import layout_of, state_of
 from ..game.position import Position
 from ..native.jit import Array
 from ..parallel.workers import WorkerContext
-from ..rules.layout import NOTCHES, SIDE
+from ..rules.layout import CELLS, NOTCHES, SIDE
 from ..rules.rules import NO_MOVE, NOBODY, State
 from ..runtime.control import Control
 from ..tablebase.arena import Tablebase
@@ -54,7 +54,7 @@ def _starts_numbered(like: Position, numbers: ArrayLike) -> Array:
 
 def _safest_cells(like: Position, states: Array) -> Array:
     safest = np.full((len(states), _CELLS_COMPARED), NO_MOVE, np.int64)
-    rank_starts(layout_of(like), states, np.empty(SIDE * SIDE, np.int64), safest)
+    rank_starts(layout_of(like), states, np.empty(CELLS, np.int64), safest)
     return safest
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..native.jit import Array, Record
 from ..native.status import FAILED, PROVED, UNDECIDED
+from ..rules.layout import CELLS
 from ..rules.rules import NO_MOVE, STATE_WORDS, State, in_hand
 from ..runtime.control import Control
 from ..runtime.threads import share_out
@@ -16,7 +17,7 @@ from .claims import Claims, as_rows, from_rows
 from .distance_solver import DistanceSolver, unused_space
 from .outcome_prover import SHARED, SMALL, OutcomeProver
 from .outcome_search import OutcomeSearch
-from .placement_search import CELLS, CLAIM_WORDS, FRAME, GOAL, JOURNAL, Journal, PlacementSpace
+from .placement_search import CLAIM_WORDS, FRAME, GOAL, JOURNAL, Journal, PlacementSpace
 from .transpositions import ROW_WORDS
 from .workspaces import make_transpositions
 

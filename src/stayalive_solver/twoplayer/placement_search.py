@@ -23,7 +23,7 @@ from ..native.signals import acquire, read_shared, release, should_stop, write_s
 from ..native.status import FAILED, GOING, PROVED, TOO_BIG, TOO_HARD, UNDECIDED
 from ..rules.bits import as_word, count, lowest, mix, without_lowest
 from ..rules.fortresses import holds_fortress
-from ..rules.layout import SIDE, SLIDERS, Layout
+from ..rules.layout import CELLS, SLIDERS, Layout
 from ..rules.rules import NO_MOVE, State, in_hand, legal_moves, load_state, play, save_state
 from ..tablebase.entries import DRAW
 from ..tablebase.probe import value_moves
@@ -46,7 +46,6 @@ _FAVOUR = 5
 _PATIENCE = 64
 """The work that an attacker may lose in any case, in first allowances."""
 
-CELLS = SIDE * SIDE
 _MOST_EFFORT = 40
 _HANDICAPS = tuple(round(_HANDICAP * math.log2(1 + rank)) for rank in range(CELLS))
 _ANSWERED, _FAILED = 2, 128
