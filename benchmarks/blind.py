@@ -173,7 +173,7 @@ def risks() -> Iterator[Row]:
     yield from by_tenths("risks", said[~is_certain], came[~is_certain])
 
 
-FORECAST_NODES, FORECAST_GAMES, _SAMPLED = 100, 600, 0.1
+FORECAST_NODES, FORECAST_GAMES, _SAMPLED = 100, 1200, 0.1
 
 
 def _by_the_model(found: BestMove, generator: random.Random) -> MoveEstimate:

@@ -35,6 +35,11 @@ def _spread(solved: list[Solved]) -> str:
     )
 
 
+def _proved(solved: list[Solved], wanted: float) -> Row:
+    proved = sum(each.outcome != "unknown" for each in solved)
+    return Row("proved", f"{proved} of {len(solved)}", f"{wanted:.0%}", proved >= wanted * len(solved))
+
+
 def _compare(label: str, starts: list[Position], ours: list[Solved], wanted: float) -> Iterator[Row]:
     """A start that meets the limit counts with the limit's time, for either release."""
     theirs = solved_by(source_of("0.4.0"), starts)
@@ -56,7 +61,9 @@ def random_starts() -> Iterator[Row]:
         ("100 starts of random that need a search", list(islice(_starts_to_search("random"), 100))),
         ("8 starts of classic", [Position.new("classic", seed=seed) for seed in fresh_seeds(8)]),
     ):
-        yield from _compare(label, starts, solved_by(ROOT / "src", starts), 2)
+        ours = solved_by(ROOT / "src", starts)
+        yield _proved(ours, 1)
+        yield from _compare(label, starts, ours, 2)
 
 
 def hard_starts() -> Iterator[Row]:
@@ -66,7 +73,7 @@ def hard_starts() -> Iterator[Row]:
     starts = list(islice(searched, HARD_STARTS))
     ours = solved_by(ROOT / "src", starts)
     proved = [(start, own) for start, own in zip(starts, ours, strict=True) if own.outcome != "unknown"]
-    yield Row("proved", f"{len(proved)} of {len(starts)}", "90%", len(proved) >= 0.9 * len(starts))
+    yield _proved(ours, 0.9)
     yield from _compare(f"{len(starts)} starts of random-7x7", starts, ours, 5)
     # One thread must be able to finish them within the same limit.
     timed = [(start, own) for start, own in proved if own.seconds < 20][:TIMED_ON_ONE_THREAD]

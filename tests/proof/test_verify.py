@@ -8,7 +8,9 @@ import pytest
 
 from stayalive_solver import Position, StayAliveError, solve, verify
 from stayalive_solver.game.conversion import fields_of
+from stayalive_solver.native.status import FAILED, PROVED
 from stayalive_solver.proof import leaves, verification
+from stayalive_solver.twoplayer.outcome_search import prove_each
 from tests.helpers import run, sql
 from tests.proof.test_store import forge
 
@@ -94,14 +96,26 @@ def test_a_false_leaf_is_caught_though_the_tables_call_everything_a_win(false_st
             if header["first"] & header["second"]:
                 tables.arena[header["entries_at"] : header["index_at"] + header["words"]] = -1
         prover.transpositions[:], prover.on_return = 0, on_return
-        prove(prover, states, attacker, effort, is_holding=is_holding)
-        fooled.append(prover.space().info["logged"] > 0)
+        results = []
+
+        def one_by_one(search):
+            """The kernel gives only its last state's result."""
+            while search.info["done"] < len(states):
+                upto = states[: search.info["done"] + 1]
+                status = prove_each(prover.layout, search, upto, attacker, int(is_holding))
+                if status not in (PROVED, FAILED):
+                    return status
+                results.append(status)
+            return PROVED
+
+        prover.run(one_by_one, effort)
+        fooled.append(results == [PROVED] * len(states))
 
     fooled = []
     monkeypatch.setattr(leaves.OutcomeProver, "prove", prove_with_false_tables)
     counts = spy_on(monkeypatch)
     assert verify(store).problems == (fault,)
-    assert all(fooled) and counts["rejected"]
+    assert fooled and all(fooled) and counts["rejected"]
 
 
 @pytest.mark.parametrize("kept", ["none", "all", "too many"])

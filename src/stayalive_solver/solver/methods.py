@@ -1,9 +1,8 @@
 """Every choice of an exact method, and the numbers that decide it. docs/architecture.md draws the choice."""
 
 import math
-import threading
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 
 from ..errors import OutOfMemory
 from ..game.conversion import layout_of, seat_of, state_of, without_vacant_seats
@@ -14,13 +13,12 @@ from ..rules.rules import NOBODY, State
 from ..rules.states import has_lingering_lock, marble_count, moves_in
 from ..runtime.attempts import attempt
 from ..runtime.control import Control
-from ..runtime.threads import PerThread
 from ..tablebase.arena import Tablebase
 from ..tablebase.builder import Builder
 from ..tablebase.lookup import solve_by_tables, tables_of
 from ..twoplayer.claims import ClaimCache, has_claims
 from ..twoplayer.distance_solver import DistanceSolver, can_search
-from ..twoplayer.outcome_prover import ALONE, OutcomeProver, leaves_below, verdict_of_proof
+from ..twoplayer.outcome_prover import ALONE, LEAF, OutcomeProver, leaves_below, verdict_of_proof
 from ..twoplayer.placement_prover import PlacementProver
 from ..twoplayer.placement_solver import PlacementSolver, solve_placing, with_every_placement
 from ..twoplayer.short_solver import MOST_MARBLES_SHORT, Plan, short_verdict
@@ -91,9 +89,9 @@ def _solve_for_length(request: Request, search: PlacementSolver) -> Verdict:
     """The outcome comes first, so that a limit can cost only the plies."""
     state, tablebase, control = request.state, request.caches.tablebase, request.control
     verdict = control.so_far = solve_placing(state, search, all_moves=False)
-    prover = placement_prover(tablebase, control, state, _LEAVES_WITH_A_BOUND // 16)
     leaves = _LEAVES_WITH_A_BOUND * leaves_below(tablebase.layout, state)
-    prover.distances = DistanceSolver(tablebase, control, marble_count(state), leaves)
+    distances = DistanceSolver(tablebase, control, marble_count(state), leaves)
+    prover = placement_prover(tablebase, control, state, _LEAVES_WITH_A_BOUND // 16, distances)
     solve_leaf = partial(solve_for_plies, tablebase=tablebase, control=control)
     length = WinLength(search.claims.start, prover, control, solve_leaf)
     if verdict.forced.seat != NOBODY:
@@ -139,10 +137,29 @@ def placement_search(
     return PlacementSolver(claims, control, partial(placement_prover, tablebase, control), keeps_all)
 
 
-def placement_prover(tablebase: Tablebase, control: Control, like: State, times: int = 1) -> PlacementProver:
+def placement_prover(
+    tablebase: Tablebase,
+    control: Control,
+    like: State,
+    times: int = 1,
+    distances: DistanceSolver | None = None,
+) -> PlacementProver:
     """It is sized for so many times the proof of this state."""
-    duels = Duels(tablebase, control, marble_count(like), times * leaves_below(tablebase.layout, like))
-    return PlacementProver(duels.prover, duels.winner, control)
+    leaves = times * leaves_below(tablebase.layout, like)
+    outcomes = OutcomeProver(tablebase, control, marble_count(like), leaves)
+    return PlacementProver(outcomes, distances, partial(_winner_of_leaf, outcomes, control), control)
+
+
+def _winner_of_leaf(outcomes: OutcomeProver, control: Control, state: State) -> int:
+    """On this thread, by the outcome search, or else the distance search, or else the tables."""
+    if found := outcomes.search(state, LEAF):
+        return found[0]
+    tablebase = outcomes.builder.tablebase
+    if _is_for_distance_search(state, tablebase):
+        if forced := DistanceSolver(tablebase, control, marble_count(state)).forced(state):
+            return forced.seat
+    with tables_of(state, outcomes.builder) as tables:
+        return tables.forced(state).seat
 
 
 def _is_for_distance_search(state: State, tablebase: Tablebase) -> bool:
@@ -172,34 +189,3 @@ def solve_for_outcome(state: State, tablebase: Tablebase, control: Control) -> V
         if found := OutcomeProver(tablebase, control, marbles).search(state, ALONE, must_drop=True):
             return verdict_of_proof(tablebase.layout, state, *found)
     return solve_for_plies(state, tablebase, control, all_moves=False).without_plies()
-
-
-class Duels:
-    """Says who wins sliding states of two players, by the cheapest method that settles each.
-
-    That is a fortress, the outcome search, the distance search, and last the tables. It serves one call and
-    all of its threads, and is sized for `positions` states of this many `marbles`.
-    """
-
-    def __init__(self, tablebase: Tablebase, control: Control, marbles: int, positions: int = 1) -> None:
-        self._tablebase = tablebase
-        self._making = threading.Lock()
-        self._make_distance_solver = partial(DistanceSolver, tablebase, control, marbles, positions)
-        self._builders = PerThread(lambda _: Builder(tablebase, control, expected_words=2**16))
-        self.prover = OutcomeProver(tablebase, control, marbles, positions)
-
-    @cached_property
-    def _distance_solver(self) -> DistanceSolver:
-        return self._make_distance_solver()
-
-    def winner(self, state: State) -> int:
-        """The seat that wins, or NOBODY for a draw."""
-        if (winner := self.prover.found_winner(state)) is not None:
-            return winner
-        if _is_for_distance_search(state, self._tablebase):
-            with self._making:
-                solver = self._distance_solver
-            if forced := solver.forced(state):
-                return forced.seat
-        with tables_of(state, self._builders.get()) as tables:
-            return tables.forced(state).seat

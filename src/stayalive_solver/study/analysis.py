@@ -38,7 +38,7 @@ from ..solver.api import Solver, as_solver
 
 _LEAST_SHARE = 0.1
 _SEED = 0
-"""Every analysis has the same seed, so that a second look gives the same best move."""
+"""Every analysis has the same seed, so that only the time that it gets can change what it finds."""
 
 
 @dataclass(frozen=True)

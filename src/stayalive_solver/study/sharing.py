@@ -27,7 +27,7 @@ from ..runtime.memory import MemoryBudget
 from ..solver.methods import placement_search
 from ..tablebase.arena import Tablebase
 from ..twoplayer import placement_solver
-from ..twoplayer.claims import ClaimCache, Claims, Start, has_claims, question, says_yes
+from ..twoplayer.claims import ClaimCache, Claims, Start, has_claims, says_yes
 from ..twoplayer.placement_solver import solve_placing
 
 
@@ -88,12 +88,7 @@ class _Coordinator:
         self._workers, self._slice = workers, _FIRST_SLICE_SECONDS
 
     def ask(self, state: State, seat: int) -> int:
-        """A claim's answer, or LimitError."""
-        if (cell := self.claims.get(state, seat)) is None:
-            cell = self._choose(state, seat)
-            self.claims.record({question(state, seat): cell})
-            self.claims.save()
-        return cell
+        return self.claims.answer(state, seat, self._choose)
 
     def _choose(self, state: State, seat: int) -> int:
         if in_hand(state) <= 2:

@@ -62,6 +62,11 @@ def _list_edge(work: Blocks, shape: Shape) -> tuple[int, int]:
 
 
 @inline
+def _count_planes(watched: int) -> int:
+    return 1 + 2 * count(watched)
+
+
+@inline
 def _history_of(watched: int, plane: int) -> int:
     """The defender's last move in a plane."""
     return (
@@ -81,14 +86,14 @@ def _find_child(
         marble, fallen = small.marbles[lowest(fallen)], without_lowest(fallen)
         attackers, defenders = attackers & ~marble, defenders & ~marble
     small.index_at[child] = ENDING_INDEX_AT
-    for plane in range(1 + 2 * count(watched)):
+    for plane in range(_count_planes(watched)):
         small.entries_at[plane, child] = NO_WIN_AT if defenders else WON_AT if attackers else MOVER_WON_AT
     is_table = child and attackers and defenders
     table = find_outcomes(tables, attackers, defenders, small.is_holding) if is_table else MISSING
     if table != MISSING:
         header = tables.headers[table]
         small.index_at[child] = header.index_at
-        for plane in range(1 + 2 * count(watched)):
+        for plane in range(_count_planes(watched)):
             own_plane = plane_of(header, _history_of(watched, plane))
             small.entries_at[plane, child] = header.entries_at + own_plane * header.settings
         for place in range(shape.sliders):
@@ -124,7 +129,7 @@ def _copy_edge(
         _find_child(tables, work, shape, attackers, defenders, watched, child)
     _number_settings(work, shape, 0, shape.inner, 0)
     _number_settings(work, shape, shape.inner, shape.sliders, PAIRS * PAIRS)
-    for plane in range(1 + 2 * count(watched)):
+    for plane in range(_count_planes(watched)):
         for place in range(listed):
             edge = as_word(work.edge[place])
             block, lane, child = edge >> 10, (edge >> 5) & 31, edge & 31
@@ -139,13 +144,13 @@ def _copy_edge(
 
 @inline
 def _first_plane(watched: int, slider: int) -> int:
-    return (1 + 2 * count(watched & ((1 << slider) - 1))) * ((watched >> slider) & 1)
+    return _count_planes(watched & ((1 << slider) - 1)) * ((watched >> slider) & 1)
 
 
 @inline
 def _link_planes(small: Record, shape: Shape, watched: int, links: int) -> None:
     """Rule 7, for the watched sliders."""
-    for plane in range(1 + 2 * count(watched)):
+    for plane in range(_count_planes(watched)):
         for link in range(links):
             first = _first_plane(watched, small.link_sliders[link])
             target = BLOCK * (1 + shape.blocks * (first + (first != 0 and plane == first)))
@@ -241,7 +246,7 @@ def _publish(
     tables: Tables, work: Blocks, shape: Shape, name: tuple[int, int], watched: int, live: int
 ) -> int:
     """If another thread has built the same table meanwhile, that one stays."""
-    usage, planes, settings = tables.usage, 1 + 2 * count(watched), 0
+    usage, planes, settings = tables.usage, _count_planes(watched), 0
     for block in range(shape.blocks):
         settings += count(work.standing[block])
     words = work.small.words = shape.blocks + planes * settings
@@ -286,7 +291,7 @@ def _settle(work: Blocks, shape: Shape, planes: int, live: int, links: int) -> N
 @inline
 def _build(layout: Layout, tables: Tables, work: Blocks, shape: Shape, attackers: int, defenders: int) -> int:
     watched = watched_sliders(layout, defenders)
-    live, planes = find_standing(layout, work, shape, attackers | defenders), 1 + 2 * count(watched)
+    live, planes = find_standing(layout, work, shape, attackers | defenders), _count_planes(watched)
     links = link_blocks(layout, work, shape, live)
     _link_planes(work.small, shape, watched, links)
     at_first = lanes.every_pair(-1 if work.small.is_holding else 0)

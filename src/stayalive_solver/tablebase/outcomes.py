@@ -11,8 +11,8 @@ four masks, each with a bit for every slider:
 
 The defender is excused from rule 7, so a set bit is a proof and a clear one says nothing. But marbles
 could then shelter for ever over two solid slots. So rule 7 holds for such a slider if all of the defender's
-marbles are on its line, and it is *watched*. The
-table then has a *plane* of words for each history: none, and each watched slider moved once and twice.
+marbles are on its line, and it is *watched*. The table then has a *plane* of words for each history: none,
+and each watched slider moved once and twice.
 
 A *holding* table has the same form, but in it the attacker gets its way in endless play too. So a set bit
 there shows that the attacker does not lose.

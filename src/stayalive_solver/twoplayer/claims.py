@@ -8,6 +8,7 @@ strategy.
 
 import threading
 import time
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -166,6 +167,16 @@ class ClaimCache:
         cell = self.peek(state, seat)
         if cell is None and self._store and (cell := self._store.answer(self.start, state, seat)) is not None:
             self.learn({question(state, seat): cell})
+        return cell
+
+    def answer(self, state: State, seat: int, decide: Callable[[State, int], int]) -> int:
+        """A claim's answer, which is decided and kept if it is not known. That may raise LimitError."""
+        if (cell := self.get(state, seat)) is None:
+            try:
+                cell = decide(state, seat)
+                self.record({question(state, seat): cell})
+            finally:
+                self.save()
         return cell
 
     def learn(self, claims: Claims) -> None:

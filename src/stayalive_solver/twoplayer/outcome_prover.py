@@ -14,7 +14,7 @@ from ..native.jit import Array, Record
 from ..native.status import NO_ROOM, PAUSED, PROVED
 from ..rules.layout import Layout
 from ..rules.rules import NOBODY, State
-from ..rules.states import facts_of, has_lingering_lock, moves_in
+from ..rules.states import has_lingering_lock, moves_in
 from ..runtime.control import Control
 from ..runtime.threads import PerThread
 from ..tablebase.arena import Tablebase
@@ -55,7 +55,7 @@ CHECKING = _THOROUGH._replace(thresholds=_thresholds(at_once=3, base=0.2)), _THO
 """`verify` audits each table that it uses, which costs more than the table. So it tries with fewer first."""
 SMALL = SHARED._replace(first_level=9, thresholds=_thresholds(at_once=4, base=0.015))
 """For so few marbles that a position's own outcome table is the quickest way."""
-_LEAF = SHARED._replace(first_level=3, last_level=3)
+LEAF = SHARED._replace(first_level=3, last_level=3)
 _MOST_EVICTIONS, _MOST_PAUSES = 2, 32
 _MOST_WITHOUT_TABLES, _SMALL_TABLE = 2**12, 4
 """A proof with more leaves would never end without room for tables of so many marbles, so it is given up."""
@@ -185,10 +185,3 @@ class OutcomeProver:
 
         is_proved = self.run(kernel, effort, must_drop=must_drop) == PROVED
         return (int(info["attacker"]), int(info["answer"])) if is_proved else None
-
-    def found_winner(self, state: State) -> int | None:
-        """For one of many sliding states: the winner or NOBODY, if a search shows it."""
-        if (winner := facts_of(self.layout, state).winner) != NOBODY:
-            return winner
-        found = self.search(state, _LEAF)
-        return found and found[0]

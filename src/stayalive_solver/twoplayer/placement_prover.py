@@ -29,20 +29,22 @@ _MOST_PLAIN = 4
 """With so few marbles in all, a leaf's own outcome table is the quickest way, so every leaf is decided."""
 _JOURNAL_ROWS = 1024
 
+Winner = Callable[[State], int]
+
 
 class PlacementProver:
-    """Serves one call. `winner` decides a leaf."""
+    """Serves one call. `winner` decides a leaf, and `distances` is for a bound on the slides."""
 
-    def __init__(self, outcomes: OutcomeProver, winner: Callable[[State], int], control: Control) -> None:
-        self.winner, self._outcomes, self._control = winner, outcomes, control
-        self.distances: DistanceSolver | None = None
-        """For questions with a bound on the slides."""
+    def __init__(
+        self, outcomes: OutcomeProver, distances: DistanceSolver | None, winner: Winner, control: Control
+    ) -> None:
+        self.winner, self._outcomes, self._distances, self._control = winner, outcomes, distances, control
         self.on_claims: Callable[[Claims], None] | None = None
         """It is given all new claims, each after those that it rests on."""
         self.likelier = 0
         """The side that last got its way."""
-        self._memory = outcomes.builder.tablebase.memory
-        self._upper = make_transpositions(self._memory, len(outcomes.transpositions) // (8 * ROW_WORDS))
+        rows = len(outcomes.transpositions) // (8 * ROW_WORDS)
+        self._upper = make_transpositions(outcomes.builder.tablebase.memory, rows)
         self._copying = threading.Lock()
 
     def learn(self, setting: int, claims: Claims) -> None:
@@ -72,7 +74,7 @@ class PlacementProver:
 
             def kernel(outcomes: OutcomeSearch) -> int:
                 distances = (
-                    self.distances.space() if self.distances else unused_space(outcomes.tables, workspace)
+                    self._distances.space() if self._distances else unused_space(outcomes.tables, workspace)
                 )
                 space = PlacementSpace(outcomes, distances, self._upper, busy, journal, goal, frames, stack)
                 return search.decide_each(self._outcomes.layout, space, states, answers)
@@ -99,8 +101,8 @@ class PlacementProver:
         return goal
 
     def _run(self, kernel: Callable[[OutcomeSearch], int], journal: Journal) -> int:
-        if self.distances:
-            return self.distances.run(lambda: kernel(self._outcomes.space()))
+        if self._distances:
+            return self._distances.run(lambda: kernel(self._outcomes.space()))
         try:
             return self._outcomes.run(kernel, SMALL if self._outcomes.marbles <= _MOST_PLAIN else SHARED)
         finally:

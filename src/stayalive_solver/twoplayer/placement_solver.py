@@ -10,7 +10,7 @@ from ..game.verdicts import Forced, Verdict
 from ..rules.rules import NO_MOVE, NOBODY, State, in_hand
 from ..rules.states import after, children_of, moves_in
 from ..runtime.control import Control, Meter
-from .claims import ClaimCache, Claims, question, says_yes
+from .claims import ClaimCache, Claims, says_yes
 from .placement_prover import PlacementProver
 
 REPLIES = "placements"
@@ -38,19 +38,14 @@ class PlacementSolver:
         return self._made
 
     def ask(self, state: State, seat: int) -> int:
-        """A claim's answer, or LimitError."""
-        if (cell := self.claims.get(state, seat)) is not None:
-            return cell
+        return self.claims.answer(state, seat, self._decide)
+
+    def _decide(self, state: State, seat: int) -> int:
         prover = self._prover(state)
         if self._keeps_all:
             prover.on_claims = partial(_take, self.claims, self.control.meter, state, seat)
             prover.on_claims({})
-        try:
-            cell = prover.decide(state, seat)
-            self.claims.record({question(state, seat): cell})
-        finally:
-            self.claims.save()
-        return cell
+        return prover.decide(state, seat)
 
     def winner(self, state: State) -> int:
         """The seat that last got its way is asked about first, since it is likely to win again."""
