@@ -1,4 +1,4 @@
-"""History, reload and links, in Firefox and in WebKitGTK. The release check runs them."""
+"""Undo, reload and links, in Firefox and in WebKitGTK. The release check runs them."""
 
 import os
 import shutil
@@ -34,7 +34,7 @@ def driver(request):
         yield opened
 
 
-def test_history_reload_and_links(driver, server):
+def test_undo_reload_and_links(driver, server):
     from selenium.webdriver.common.keys import Keys
     from selenium.webdriver.support.wait import WebDriverWait
 
@@ -55,9 +55,9 @@ def test_history_reload_and_links(driver, server):
     find("#open-new").click()
     find("#new .primary").click()
     shows("#status-text", "to place")
-    driver.back()
+    find("#undo").click()
     shows("#last-move", "played r1+")
-    driver.forward()
+    find("#redo").click()
     shows("#status-text", "to place")
     driver.get(link)
     shows("#last-move", "played r1+")
