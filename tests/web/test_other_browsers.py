@@ -42,6 +42,10 @@ def test_undo_reload_and_links(driver, server):
         read = f"return document.querySelector('{part}')?.textContent ?? ''"
         WebDriverWait(driver, PATIENCE / 12).until(lambda _: text in driver.execute_script(read), text)
 
+    def links_to(is_wanted):
+        """The address follows the game after a pause."""
+        WebDriverWait(driver, PATIENCE / 12).until(lambda _: is_wanted(driver.current_url))
+
     def find(part):
         return driver.find_element("css selector", part)
 
@@ -49,6 +53,7 @@ def test_undo_reload_and_links(driver, server):
     shows("#verdict", "player 1 wins in 6 plies")
     find("#typed").send_keys("r1+", Keys.ENTER)
     shows("#last-move", "played r1+")
+    links_to(lambda address: "r1%2B" in address)
     link = driver.current_url
     driver.refresh()
     shows("#last-move", "played r1+")
@@ -59,6 +64,7 @@ def test_undo_reload_and_links(driver, server):
     shows("#last-move", "played r1+")
     find("#redo").click()
     shows("#status-text", "to place")
+    links_to(lambda address: address != link)
     driver.get(link)
     shows("#last-move", "played r1+")
     find("#back").click()
