@@ -90,7 +90,7 @@ def last_release() -> Iterator[Row]:
     yield _against("0.4.0", 5, 3, (0.03, 0.03), 50, 0.38)
     yield _against("0.4.0", 5, 4, (0.03, 0.03), 36, 0.31)
     yield _against("0.4.0", 5, 2, (0.0005, 0.03), 120, 0.5)
-    yield _against("0.4.0", 5, 2, (0.3, 0.3), 26, 0.62)
+    yield _against("0.4.0", 5, 2, (0.3, 0.3), 60, 0.62)
 
 
 def blind_games() -> Iterator[Row]:
