@@ -66,7 +66,8 @@ def cost_of(workload: str) -> float:
         boards = ("classic", "random-7x7")
         return sum(solve(Position.new(boards[seed % 2], seed=seed)).seconds for seed in seeds[:24])
     if workload == "league":
-        return 1 - float(np.mean(on_both_cores(partial(league_share, "mcts", 3, 0.01), seeds)))
+        works = (partial(league_share, rival, 3, 0.01) for rival in ("mcts", "alphabeta"))
+        return 1 - float(np.mean([on_both_cores(work, seeds) for work in works]))
     kinds = list(product(("travel", "classic", "random"), seeds))
     if workload == "verdicts":
         positions = [mid_game(board, 3 + seed % 2, seed) for board, seed in kinds]

@@ -158,6 +158,11 @@ def test_it_beats_the_rules_of_thumb(players, least):
     assert result.scores[0].share > least
 
 
+def test_among_three_it_takes_a_fair_share_from_rivals_who_put_anyone_out():
+    options = {"board": "random", "games": 150, "nodes": 1000, "ply_cap": 60, "seed": 1, "workers": 1}
+    assert match(["auto", "alphabeta", "alphabeta"], **options).scores[0].share > 1 / 3
+
+
 def test_a_users_function_leads_mcts_on_hidden_batches():
     game, shown = BlindGame.of(Position.new("random", seed=1, placed=True)), []
 

@@ -6,8 +6,9 @@ from contextlib import suppress
 
 from ..engines.chances import exact_chances
 from ..engines.choice import Choice, Estimate
+from ..engines.evaluation import LOGIT
 from ..engines.learned import Search
-from ..engines.ranking import by_one_ply_score
+from ..engines.ranking import by_one_ply_score, one_ply_scores
 from ..errors import LimitError
 from ..game.verdicts import Forced
 from ..multiplayer.forced_wins import MultiplayerSolver, solve_multiplayer
@@ -18,6 +19,11 @@ from ..rules.states import children_of
 _PROOF_SHARE = 0.3
 _SEARCH_SHARE = 0.7
 """Of what the proofs leave. The rest is held back to prove the move that the search likes best."""
+_CAUTION = 0.03
+"""The chance that one LOGIT of the evaluation is worth.
+
+The search trusts a rival not to put the mover out only to lose the duel, but many rivals will do just that.
+"""
 
 
 class Adviser:
@@ -41,10 +47,19 @@ class Adviser:
             return self._win()
         with self._control.share(1 if self._is_complete() else _SEARCH_SHARE):
             self._search.run(self._solver.forced)
-        found = self._search.choice()
+        found = self._with_caution(self._search.choice())
         with suppress(LimitError):
             self._prove_first([each.move for each in found.estimates])
         return self._win() if self._wins() else self._choice(found)
+
+    def _with_caution(self, found: Choice) -> Choice:
+        """Among moves of about the same chance, prefer the one that leaves the mover's marbles safest."""
+        scores, mover = one_ply_scores(self._solver.layout, self._state), self._state.turn
+
+        def worth(each: Estimate) -> float:
+            return each.chances[mover] + _CAUTION * scores[each.move] / LOGIT
+
+        return found._replace(estimates=sorted(found.estimates, key=worth, reverse=True))
 
     def _attempt(self, move: int, level: int) -> None:
         if move not in self._values and (forced := self._solver.attempt(self._children[move], level)):
