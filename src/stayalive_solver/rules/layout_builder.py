@@ -53,7 +53,7 @@ def _kinds_of_cell(row_slots: str, column_slots: str) -> tuple[str, ...]:
 
 
 def _add_cells(layout: Layout, rows: Sequence[str], columns: Sequence[str]) -> None:
-    """Blind advice makes a layout for each board that it draws, so NumPy is touched as little as can be."""
+    """Every random set needs a layout of its own, so NumPy is touched as little as can be."""
     bitboards, significant = defaultdict[str, int](int), [0] * CELLS
     for (row, across), (column, down) in product(enumerate(rows), enumerate(columns)):
         cell, row_slots, column_slots = SIDE * row + column, across[column:][:NOTCHES], down[row:][:NOTCHES]
