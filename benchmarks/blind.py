@@ -148,9 +148,13 @@ def _forecasts(seed: int) -> list[tuple[float, bool]]:
     return found
 
 
+def tenths_of(chances: np.ndarray) -> np.ndarray:
+    return np.minimum(9, (10 * chances).astype(int))
+
+
 def by_tenths(what: str, said: np.ndarray, came: np.ndarray) -> Iterator[Row]:
     for tenth in range(10):
-        inside = np.minimum(9, (10 * said).astype(int)) == tenth
+        inside = tenths_of(said) == tenth
         if inside.sum() >= ENOUGH:
             value = f"{said[inside].mean():.1%} said, {came[inside].mean():.1%} came true"
             is_met = bool(abs(said[inside].mean() - came[inside].mean()) <= 0.05)

@@ -30,7 +30,7 @@ from stayalive_solver.tablebase.format import probe
 from stayalive_solver.tablebase.lookup import solve_by_tables
 
 from . import search_weights
-from .blind import PLY_CAP, forecasts_of_game, on_both_cores, share_on
+from .blind import PLY_CAP, forecasts_of_game, on_both_cores, share_on, tenths_of
 from .engines import league_share
 from .harness import ROOT, TUNING_SEED, in_fresh_process, mid_game
 from .rivals import OtherVersion
@@ -46,7 +46,7 @@ def _miss_of_chances(players: int, is_model: bool) -> float:
     work = partial(forecasts_of_game, players, True, is_model)
     found = on_both_cores(work, range(TUNING_SEED, TUNING_SEED + 400))
     said, came = np.array([row for rows, _ in found for row in rows]).T
-    tenths = np.minimum(9, (10 * said).astype(int))
+    tenths = tenths_of(said)
     return float(np.mean([abs((said - came)[tenths == tenth].mean()) for tenth in set(tenths)]))
 
 
